@@ -1,0 +1,1 @@
+"""From a URL to the Markdown that a model reads."""

@@ -1,0 +1,1 @@
+"""Pure helpers for the text that vendors and users send."""
