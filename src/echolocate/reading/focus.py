@@ -1,0 +1,155 @@
+"""The passages of a text that answer a question, within a budget of characters."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+
+from echolocate.reading.markdown import last_break, unlinked
+from echolocate.reading.matching import find_terms
+from echolocate.reading.ranking import rank
+from echolocate.reading.units import Units
+
+GAP = "[…]"
+_NEARBY_LINES = 3
+
+
+def focus(text: str, question: str, max_chars: int) -> str:
+    """The passages of `text` that best answer `question`, or its start if none does. At most `max_chars` long.
+
+    Passages come in the text's order, under their headings, with `[…]` wherever something was left out between
+    them. Code blocks and tables are whole where they fit. A text that fits is returned as it is.
+    """
+    if len(text) <= max_chars:
+        return text
+    return passages(text, question, max_chars) or _start(text, max_chars)
+
+
+def passages(text: str, question: str, max_chars: int) -> str | None:
+    """As `focus`, but None when nothing in the text matches the question."""
+    if not question.strip():
+        return None
+    units = Units(text)
+    terms = find_terms(units, question)
+    if not terms:
+        return None
+    if len(text) <= max_chars:
+        return text
+    ranked = rank(units, terms, question, most=20 + max_chars // 60)
+    excerpt = _Excerpt(units, max_chars)
+    if not excerpt.take(ranked[0], best=True):
+        rarest_first = sorted(terms, key=lambda term: len(term.hits) / term.weight)
+        hits = (term.hits[ranked[0]].position for term in rarest_first if ranked[0] in term.hits)
+        return _around(units, ranked[0], next(hits, units.starts[ranked[0]]), max_chars)
+    for unit in ranked[1:]:
+        excerpt.take(unit, best=False)
+    excerpt.complete_paragraphs(ranked)
+    return str(excerpt)
+
+
+class _Excerpt:
+    """A growing choice of units that always knows its exact length as text."""
+
+    def __init__(self, units: Units, max_chars: int) -> None:
+        self._units = units
+        self._max_chars = max_chars
+        self._chosen: list[int] = []
+        self._length = 0
+
+    def take(self, unit: int, *, best: bool) -> bool:
+        """Add `unit` with as much of its setting as there is room for. Only the best may go without any."""
+        units, block = self._units, self._units.block(unit)
+        headings, frame = self._headings(unit), units.frame(unit)
+        forms: list[Iterable[int]] = []
+        # A lesser match may not spend most of the budget on one block.
+        if frame and block.end - block.start <= (self._max_chars if best else self._max_chars // 3):
+            forms.append(units.siblings(unit))
+        if block.kind == "code":
+            nearby = range(unit - _NEARBY_LINES, unit + _NEARBY_LINES + 1)
+            forms.append([*frame, *(line for line in nearby if line in units.siblings(unit))])
+        forms.append([*frame, unit])
+        if best:
+            return any(self._add([*above, *form]) for form in [*forms, [unit]] for above in (headings, []))
+        return any(self._add([*headings, *form]) for form in forms)
+
+    def complete_paragraphs(self, ranked: list[int]) -> None:
+        """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
+        chosen = set(self._chosen)
+        for siblings in dict.fromkeys(self._units.siblings(unit) for unit in ranked if unit in chosen):
+            block = self._units.block(siblings[0])
+            if block.end - block.start <= self._max_chars // 2:
+                self._add(siblings)
+
+    def _headings(self, unit: int) -> list[int]:
+        """The headings over `unit`, nearest first, while they take a small share of the budget."""
+        kept: list[int] = []
+        room = self._max_chars // 8
+        for heading in self._units.headings(unit):
+            room -= self._units.size(heading)
+            if room < 0:
+                break
+            kept.append(heading)
+        return kept
+
+    def _add(self, group: Iterable[int]) -> bool:
+        """Add all of `group` if it fits, else none of it."""
+        chosen, length = self._chosen, self._length
+        added: list[int] = []
+        for unit in group:
+            place = bisect_left(chosen, unit)
+            before = chosen[place - 1] if place else None
+            after = chosen[place] if place < len(chosen) else None
+            if after != unit:
+                joints = len(self._joint(before, unit)) + len(self._joint(unit, after))
+                length += self._units.size(unit) + joints - len(self._joint(before, after))
+                insort(chosen, unit)
+                added.append(unit)
+        if length <= self._max_chars:
+            self._length = length
+            return True
+        for unit in added:
+            del chosen[bisect_left(chosen, unit)]
+        return False
+
+    def _joint(self, before: int | None, after: int | None) -> str:
+        """What stands between two chosen units. None is the excerpt's start or end."""
+        units = self._units
+        if before is None:
+            return f"{GAP} " if after is not None and not self._starts_line(after) else ""
+        if after is None:
+            return f" {GAP}" if before != units.siblings(before)[-1] and not units.frame(before) else ""
+        if after == before + 1:
+            return units.text[units.ends[before] : units.starts[after]]
+        if units.block_of[before] != units.block_of[after]:
+            return f"\n\n{GAP}\n\n"
+        return f"\n{GAP}\n" if self._starts_line(after) or units.frame(after) else f" {GAP} "
+
+    def _starts_line(self, unit: int) -> bool:
+        start = self._units.starts[unit]
+        return start == 0 or self._units.text[start - 1] == "\n"
+
+    def __str__(self) -> str:
+        before = [None, *self._chosen]
+        quotes = (self._joint(before[place], unit) + self._units.quote(unit) for place, unit in enumerate(self._chosen))
+        return "".join(quotes) + self._joint(before[-1], None)
+
+
+def _around(units: Units, unit: int, position: int, max_chars: int) -> str:
+    """The part around `position` of a unit that is too long for the budget."""
+    head = unlinked(units.text[units.starts[unit] : position])
+    tail = unlinked(units.text[position : units.ends[unit]])
+    room = max_chars - len(GAP) - 1
+    lead = max(room // 2, room - len(tail))
+    if len(head) + len(tail) <= max_chars or len(head) <= lead:
+        return _start(head + tail, max_chars)
+    if room < 20:
+        return _start(tail, max_chars)
+    head = head[-lead:]
+    return f"{GAP} " + _start(head[head.find(" ", 0, 20) + 1 :] + tail, room)
+
+
+def _start(text: str, max_chars: int) -> str:
+    room = max_chars - len(GAP) - 1
+    if len(text) <= max_chars or room < 20:
+        return text[: max(0, max_chars)]
+    return f"{text[: last_break(text, room // 2, room)].rstrip()} {GAP}"
