@@ -56,7 +56,7 @@ class Rate(NamedTuple):
 class Query(NamedTuple):
     text: str
     """Already cut to the engine's `max_query`."""
-    count: int = 8
+    count: int = 8  # type: ignore[assignment]  # hides tuple.count, which nobody wants of a query
     """Already cut to the engine's `max_count`."""
     since: date | None = None
     period: str = ""
