@@ -1,0 +1,43 @@
+"""HTML to Markdown: parse, cut into blocks, choose the main content, write it."""
+
+from __future__ import annotations
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+from echolocate.reading.document import Document
+from echolocate.reading.html.limits import check_markup
+from echolocate.reading.html.markdown import write_markdown
+from echolocate.reading.html.metadata import Metadata, choose_title, date_by_headline, find_headline, read_metadata
+from echolocate.reading.html.page import Page
+from echolocate.reading.html.selection import main_content
+from echolocate.reading.html.walk import cut_into_blocks
+
+__all__ = ["extract_html"]
+
+
+def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Document:
+    """The main content of a decoded page, or with `whole_page` all of its visible text.
+
+    Raises a `Failure` of kind `UNUSABLE` for markup past the limits in `limits`.
+    """
+    page, metadata = parse(html, url)
+    headline = find_headline(page.blocks, metadata)
+    chosen = range(len(page.blocks)) if whole_page else main_content(page, metadata, headline)
+    markdown = write_markdown(page, chosen, metadata.base)
+    return Document(
+        content=markdown.text,
+        title=choose_title(page, headline, metadata),
+        links=markdown.links,
+        published_at=metadata.published_at or date_by_headline(page, headline),
+        language=metadata.language,
+        anchors=markdown.anchors,
+        notes=tuple(dict.fromkeys(page.notes)),
+        url=url,
+    )
+
+
+def parse(html: str, url: str) -> tuple[Page, Metadata]:
+    check_markup(html)
+    tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    metadata = read_metadata(tree, url)
+    return cut_into_blocks(tree), metadata

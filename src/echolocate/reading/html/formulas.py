@@ -1,0 +1,89 @@
+"""Formulas as TeX, from MathML and from what KaTeX, MathJax and MediaWiki leave in a page."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+TAGS = frozenset({"math", "mjx-container"})
+
+_WRAPPER = re.compile(r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|ztext-math|MathJax\w*|latex|tex|ee_img)(?:\s|$)")
+_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_MAX_DEPTH = 60
+_LAYOUTS = {
+    "mfrac": r"\frac{{{}}}{{{}}}",
+    "mroot": r"\sqrt[{1}]{{{0}}}",
+    "msup": "{}^{{{}}}",
+    "msub": "{}_{{{}}}",
+    "msubsup": "{}_{{{}}}^{{{}}}",
+    "mover": r"\overset{{{1}}}{{{0}}}",
+    "munder": r"\underset{{{1}}}{{{0}}}",
+    "munderover": "{}_{{{}}}^{{{}}}",
+}
+_SYMBOLS = str.maketrans({"{": r"\{", "}": r"\}", "%": r"\%", "\u2061": " ", "\u2062": None, "\u2063": None})
+
+
+@lru_cache(maxsize=4096)
+def is_wrapper(classes: str) -> bool:
+    return _WRAPPER.search(classes) is not None
+
+
+def adopt_scripts(tree: LexborHTMLParser) -> None:
+    """Turn the scripts in which MathJax 2 keeps its TeX into `math` elements, in place of their drawings."""
+    scripts = tree.css('script[type^="math/tex"]')
+    if not scripts:
+        return
+    for drawing in reversed(tree.css('span[class^="MathJax"], div[class^="MathJax"]')):
+        drawing.decompose()
+    for script in scripts:
+        formula = tree.create_node("math")
+        formula.attrs["alttext"] = script.text()
+        formula.attrs["display"] = "block" if "display" in script.attrs.sget("type") else "inline"
+        script.insert_before(formula)
+
+
+def formula_markdown(node: LexborNode) -> str:
+    """The formula between dollar signs, or nothing if the element does not give its source."""
+    math = node if node.tag == "math" else node.css_first("math")
+    if math is not None:
+        annotation = math.css_first('annotation[encoding*="tex" i]')
+        tex = annotation.text() if annotation else math.attrs.sget("alttext") or _from_mathml(math, 0)
+    else:
+        source = node.css_first("[data-tex], img[alt]") or node
+        tex = source.attrs.sget("data-tex") or source.attrs.sget("alt")
+    tex = " ".join(tex.split()).strip("$")
+    if styled := _STYLE_WRAPPER.fullmatch(tex):
+        tex = styled[1].strip()
+    displayed = (
+        "-display" in node.attrs.sget("class")
+        or node.attrs.get("display") == "true"
+        or (math is not None and math.attrs.get("display") == "block")
+    )
+    return tex and (f"$${tex}$$" if displayed else f"${tex}$")
+
+
+def _from_mathml(node: LexborNode, depth: int) -> str:
+    tag = node.tag or ""
+    if tag in ("annotation", "annotation-xml", "mphantom"):
+        return ""
+    children = [child for child in node.iter() if child.is_element_node]
+    if not children or depth > _MAX_DEPTH:
+        text = node.text().strip().translate(_SYMBOLS)
+        return rf"\text{{{text}}}" if tag == "mtext" and text else text
+    parts = [_from_mathml(child, depth + 1) for child in children]
+    if tag in _LAYOUTS and len(parts) == (3 if tag in ("msubsup", "munderover") else 2):
+        if _LAYOUTS[tag].startswith("{}") and len(parts[0]) > 1:
+            parts[0] = f"{{{parts[0]}}}"
+        return _LAYOUTS[tag].format(*parts)
+    match tag:
+        case "msqrt":
+            return rf"\sqrt{{{''.join(parts)}}}"
+        case "mtable":
+            return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+        case "mtr":
+            return " & ".join(parts)
+        case "mfenced":
+            return node.attrs.sget("open", "(") + ",".join(parts) + node.attrs.sget("close", ")")
+    return "".join(parts)

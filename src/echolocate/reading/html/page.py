@@ -1,0 +1,82 @@
+"""A page as extraction sees it: a flat list of text blocks, and the boxes that enclose runs of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Final
+
+# The bits of a run's style.
+STRONG: Final = 1
+EMPHASIS: Final = 2
+STRUCK: Final = 4
+CODE: Final = 8
+SUPERSCRIPT: Final = 16
+SUBSCRIPT: Final = 32
+KEEP_LINES: Final = 64  # CSS shows the source's line breaks
+LITERAL: Final = 128  # already Markdown: a formula or a checkbox
+IMAGE: Final = 256  # the run's text is the image's description, and its link the image's address
+
+LINE_BREAK: Final = "\u2028"
+"""Stands for `<br>` in a run, where a newline is only white space."""
+GAP: Final = "\u2029"
+"""Stands between two elements that the source joins and a style sheet probably sets apart."""
+
+HEADINGS: Final = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
+
+Run = tuple[str, int, str]
+"""Text, its style bits, and the target of the link around it as the page wrote it."""
+
+
+class Form(Enum):
+    TEXT = auto()
+    IMAGE = auto()
+    CODE = auto()
+    TABLE = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element. It encloses `Page.blocks[start:end]`."""
+
+    tag: str
+    names: str
+    """Its class, id, role and microdata names."""
+    attributes: dict[str, str | None]
+    parent: Box | None
+    index: int
+    start: int
+    end: int = 0
+    heading: int = 0
+    """The level of the heading that it is, or is in."""
+    holder: Box | None = None
+    """The nearest list item or quotation around it, itself included."""
+    number: int = 0
+    """A numbered item's number; for the list itself, the number of its next item."""
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A paragraph, heading, listing or whole table: the unit that is kept or dropped."""
+
+    form: Form
+    box: Box
+    text: str
+    """The visible text; empty for an image."""
+    runs: list[Run] = field(default_factory=list)
+    names: str = ""
+    """The names of its inline elements."""
+    language: str = ""
+    """A listing's programming language."""
+    rows: list[list[list[Run]]] | None = None
+    """A table's cells, the header row first."""
+
+
+@dataclass(slots=True)
+class Page:
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    """In document order, so a parent comes before its children. Only the first, the body, can be empty."""
+    anchors: list[tuple[str, int]] = field(default_factory=list)
+    """Each fragment name, with the index of the block where it starts."""
+    notes: list[str] = field(default_factory=list)

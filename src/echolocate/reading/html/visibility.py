@@ -1,0 +1,85 @@
+"""What a reader of the page would not see as text: hidden elements, icons and controls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+Attributes = Mapping[str, str | None]
+
+NEVER_TEXT = frozenset(
+    """audio base canvas datalist embed head iframe link map meta meter noembed noframes object progress rp rt
+    script select source style svg template textarea title track video""".split()
+)
+
+_HIDING_CLASSES = frozenset("hidden hide d-none is-hidden u-hidden invisible none ng-hide".split())
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|visible)")
+_HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"""(?:^|\s)(?:
+        sr-only | (?:u-)?visually-?hidden | screen-?reader[\w-]* | show-for-sr | a-offscreen
+        | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink
+        | jammer  # Discuz scatters invisible noise through posts to spoil copies
+        | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
+        | linenos? | linenodiv | gutter | line-numbers-(?:rows|wrapper) | blob-num | hljs-ln-numbers | crayon-nums
+    )(?:\s|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ONE_CLICK_AWAY = re.compile(
+    r"accordion|collaps|tab-?(?:pane|content|item)|faq|spoiler|toggle-?content|read-?more|paywall", re.IGNORECASE
+)
+_NAVIGATION = re.compile(r"nav|menu", re.IGNORECASE)
+_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, and a script moves them into place
+_MIN_PAGE_TEXT = 100
+_MAX_UNVEILED = 8
+
+
+@lru_cache(maxsize=4096)
+def is_furniture(classes: str) -> bool:
+    """Whether the classes mark an icon, a permalink, a copy button, line numbers or a screen reader's hint."""
+    return _FURNITURE.search(classes) is not None
+
+
+@lru_cache(maxsize=4096)
+def _has_hiding_class(classes: str) -> bool:
+    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    if "hidden" in attributes or attributes.get("aria-hidden") == "true":
+        return True
+    if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
+        return True
+    classes = attributes.get("class")
+    return _has_hiding_class(classes) if classes else False
+
+
+class Unveiler:
+    """Finds the hidden elements that a script would show: closed tabs and accordions, and the page's own body."""
+
+    def __init__(self, body: LexborNode) -> None:
+        self._body = body
+        self._page_size = 0
+        self._unveiled = 0
+
+    def shows(self, node: LexborNode, attributes: Attributes) -> bool:
+        if attributes.get("hidden") == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
+            return True
+        names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('role')}"
+        if node.tag in ("div", "section", "dd", "p") and _ONE_CLICK_AWAY.search(names):
+            return not _NAVIGATION.search(names)
+        return self._unveiled < _MAX_UNVEILED and self._holds_the_page(node)
+
+    def _holds_the_page(self, node: LexborNode) -> bool:
+        """WeChat hides its article until a script runs, and Discourse puts its thread in `noscript`."""
+        size = len(node.text(strip=True))
+        if size < _MIN_PAGE_TEXT:
+            return False
+        self._page_size = self._page_size or len(self._body.text(strip=True))
+        if size < 0.4 * self._page_size or len(node.css("p, br, section, article, [itemprop]")) < 2:
+            return False
+        self._unveiled += 1
+        return True

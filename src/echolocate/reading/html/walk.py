@@ -1,0 +1,267 @@
+"""One pass over the parsed tree, cutting its visible text into blocks. A stack stands in for recursion."""
+
+from __future__ import annotations
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from echolocate.reading.html import formulas, listings, visibility
+from echolocate.reading.html.limits import MAX_BLOCKS
+from echolocate.reading.html.page import (
+    CODE,
+    EMPHASIS,
+    GAP,
+    HEADINGS,
+    IMAGE,
+    KEEP_LINES,
+    LINE_BREAK,
+    LITERAL,
+    STRONG,
+    STRUCK,
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    Block,
+    Box,
+    Form,
+    Page,
+    Run,
+)
+from echolocate.reading.html.tables import fold_table
+
+_PROSE_TAGS = frozenset({"p", *HEADINGS})
+_BOX_TAGS = _PROSE_TAGS | frozenset(
+    """address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure
+    footer form header hgroup hr legend li main menu nav noscript ol search section summary table tbody td tfoot th
+    thead tr ul""".split()
+)
+_STYLES = {
+    **dict.fromkeys(("b", "strong"), STRONG),
+    **dict.fromkeys(("i", "em"), EMPHASIS),
+    **dict.fromkeys(("s", "del", "strike"), STRUCK),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
+    "sup": SUPERSCRIPT,
+    "sub": SUBSCRIPT,
+}
+_LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
+_LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
+_NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
+_NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "rel", "data-testid", "slot")
+_SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
+_KEEPS_LINES = re.compile(r"white-?space(?:\s*:\s*|-)pre")
+_EMOJI = re.compile(r"emoji|smil|emoticon", re.IGNORECASE)
+_PORTRAIT = re.compile(r"avatar|logo|icon", re.IGNORECASE)
+_MAX_NAMES = 12
+_CUT = f"The page was cut after its first {MAX_BLOCKS:,} paragraphs and table cells."
+
+
+def cut_into_blocks(tree: LexborHTMLParser) -> Page:
+    """The page's blocks. The tree loses its scripts on the way."""
+    formulas.adopt_scripts(tree)
+    tree.strip_tags(["script", "style"])
+    return _Walk(tree.body).run() if tree.body else Page()
+
+
+class _Walk:
+    def __init__(self, body: LexborNode) -> None:
+        self.body = body
+        self.unveiler = visibility.Unveiler(body)
+        self.box = Box("body", body.attrs.sget("class"), {}, None, 0, 0)
+        self.page = Page(boxes=[self.box])
+        self.runs: list[Run] = []  # of the block being gathered
+        self.names: list[str] = []
+        self.cells: list[list[Box]] = []  # of each open table
+        self.budget = MAX_BLOCKS
+
+    def run(self) -> Page:
+        runs = self.runs
+        stack: list[tuple[LexborNode, int, str, bool]] = []
+        node, style, link = self.body.first_child, 0, ""
+        follows_element = False
+        while node is not None or stack:
+            if node is None:
+                element, style, link, is_box = stack.pop()
+                if is_box:
+                    self.close_box()
+                node = element.next if self.budget > 0 else None
+                follows_element = True
+                continue
+            tag = node.tag
+            if tag == "-text":
+                text = node.text_content
+                if text and (runs or not text.isspace()):
+                    runs.append((text, style, link))
+                follows_element = False
+            elif tag not in _SKIPPED:
+                assert tag is not None
+                attributes = node.attributes
+                if self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link):
+                    is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
+                    stack.append((node, style, link, is_box))
+                    if is_box:
+                        self.open_box(tag, attributes)
+                    else:
+                        style |= _STYLES.get(tag, 0)
+                        if tag == "a":
+                            link = attributes.get("href") or link
+                        if attributes or tag in _NAMING_TAGS:
+                            self.note_inline(tag, attributes, follows_element and not style & CODE)
+                    if attributes and _keeps_lines(attributes):
+                        style |= KEEP_LINES
+                    node = node.first_child
+                    follows_element = False
+                    continue
+            node = node.next if self.budget > 0 else None
+        self.end_block()
+        self.box.end = len(self.page.blocks)
+        if self.budget <= 0:
+            self.page.notes.append(_CUT)
+        return self.page
+
+    def is_shown(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> bool:
+        if tag == "button" and not self.box.heading:
+            # The only buttons that are content are the questions that open an accordion.
+            return "aria-expanded" in attributes and len(node.text(strip=True)) > 20
+        if tag == "noscript" or (attributes and visibility.is_hidden(attributes)):
+            return node.first_child is not None and self.unveiler.shows(node, attributes)
+        classes = attributes.get("class")
+        if classes and visibility.is_furniture(classes):
+            # A grid's `gutter`, unlike a listing's, is full of words.
+            return tag in _BOX_TAGS and "gutter" in classes and node.css_first("p, a, h1, h2") is not None
+        return True
+
+    def take_whole(self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str) -> bool:
+        """Take in an element whose children are not ordinary text; false if it is no such element."""
+        classes = attributes.get("class")
+        if (tag in formulas.TAGS or (classes and formulas.is_wrapper(classes))) and self.add_formula(node):
+            return True
+        if tag in _LISTING_TAGS or (classes and listings.is_container(classes)):
+            self.add_listing(node, attributes)
+        elif tag not in _LEAF_TAGS:
+            return False
+        elif tag == "br":
+            self.add_break()
+        elif tag == "img":
+            self.add_image(attributes, style, link)
+        elif tag == "input":
+            if attributes.get("type") == "checkbox" and "disabled" in attributes and self.box.holder:
+                self.runs.append(("[x] " if "checked" in attributes else "[ ] ", LITERAL, ""))
+        elif tag == "code" and not self.runs and listings.stands_alone(node):
+            self.add_listing(node, attributes)
+        else:
+            return False
+        return True
+
+    def is_custom_box(self, node: LexborNode) -> bool:
+        """A custom element is inline by default, but between blocks it is nearly always laid out as one."""
+        return not self.runs and self.box.tag not in _PROSE_TAGS and node.first_child != node.last_child
+
+    def note_inline(self, tag: str, attributes: dict[str, str | None], follows_element: bool) -> None:
+        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self.page.anchors.append((anchor, len(self.page.blocks)))
+        names = _names(attributes)
+        if tag in _NAMING_TAGS:
+            names = f"{tag} {names}"
+        if names and len(self.names) < _MAX_NAMES:
+            self.names.append(names)
+        if follows_element and self.runs and (names or tag == "a") and self.box.tag not in _PROSE_TAGS:
+            self.runs.append((GAP, 0, ""))
+
+    def add_formula(self, node: LexborNode) -> bool:
+        if formula := formulas.formula_markdown(node):
+            self.runs.append((formula, LITERAL, ""))
+        return bool(formula)
+
+    def add_listing(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
+        self.open_box("pre", attributes)
+        if text := listings.listing_text(node):
+            self.add(Block(Form.CODE, self.box, text, [(text, CODE, "")], language=listings.listing_language(node)))
+        self.close_box()
+
+    def add_break(self) -> None:
+        """One break ends a line, and a second one the paragraph."""
+        runs = self.runs
+        while runs and runs[-1][0] != LINE_BREAK and runs[-1][0].isspace():
+            runs.pop()
+        if runs and runs[-1][0] == LINE_BREAK:
+            self.end_block()
+        elif runs:
+            runs.append((LINE_BREAK, 0, ""))
+
+    def add_image(self, attributes: dict[str, str | None], style: int, link: str) -> None:
+        """Only an image that has a description tells a text model anything."""
+        description = (attributes.get("alt") or "").strip()
+        if not description:
+            return
+        classes = attributes.get("class") or ""
+        if _EMOJI.search(classes):
+            if not description.isascii():
+                self.runs.append((description, style, link))
+        elif not _PORTRAIT.search(classes):
+            address = attributes.get("data-src") or attributes.get("data-original") or attributes.get("src")
+            self.runs.append((description, IMAGE, address or ""))
+
+    def open_box(self, tag: str, attributes: dict[str, str | None]) -> None:
+        if self.runs:
+            self.end_block()
+        page, parent = self.page, self.box
+        start = len(page.blocks)
+        box = self.box = Box(tag, _names(attributes) if attributes else "", attributes, parent, len(page.boxes), start)
+        box.heading = HEADINGS.get(tag, parent.heading)
+        box.holder = box if tag == "li" or tag == "blockquote" else parent.holder
+        page.boxes.append(box)
+        if anchor := attributes.get("id"):
+            page.anchors.append((anchor, start))
+        if tag == "li" and parent.tag == "ol":
+            box.number = _number(attributes.get("value"), parent.number)
+            parent.number = box.number + (-1 if "reversed" in parent.attributes and box.number > 1 else 1)
+        elif tag == "ol":
+            box.number = _number(attributes.get("start"), 1)
+        elif tag == "table":
+            self.cells.append([])
+        elif (tag == "td" or tag == "th") and self.cells:
+            self.cells[-1].append(box)
+
+    def close_box(self) -> None:
+        if self.runs:
+            self.end_block()
+        self.names.clear()
+        page, box = self.page, self.box
+        if box.tag == "table":
+            fold_table(page, box, self.cells.pop())
+        box.end = len(page.blocks)
+        if box.start == box.end:
+            page.boxes.pop()
+        self.box = box.parent or box
+
+    def end_block(self) -> None:
+        runs = self.runs
+        text = " ".join("".join([text for text, style, _ in runs if style != IMAGE]).split())
+        if text.strip("\u200b\u200c\u200d\ufeff "):
+            self.add(Block(Form.TEXT, self.box, text, runs.copy(), " ".join(self.names)))
+        elif images := [run for run in runs if run[1] == IMAGE]:
+            self.add(Block(Form.IMAGE, self.box, "", images))
+        runs.clear()
+        self.names.clear()
+
+    def add(self, block: Block) -> None:
+        self.page.blocks.append(block)
+        self.budget -= 1
+
+
+def _names(attributes: dict[str, str | None]) -> str:
+    names = attributes.get("class") or ""
+    if len(attributes) > 1 or not names:
+        for key in _NAMING_ATTRIBUTES:
+            if key in attributes:
+                names = f"{names} {attributes[key] or ''}"
+    return names[:300]
+
+
+def _keeps_lines(attributes: dict[str, str | None]) -> bool:
+    style = attributes.get("style")
+    return "whitespace-pre-" in (attributes.get("class") or "") or bool(style and _KEEPS_LINES.search(style))
+
+
+def _number(value: str | None, default: int) -> int:
+    return int(value) if value and value.isdecimal() and len(value) < 9 else default
