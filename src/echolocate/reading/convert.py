@@ -1,0 +1,171 @@
+"""From the bytes that a URL leads to, or a cloud reader's Markdown, to a `Document`.
+
+Each format's library is imported when that format turns up, so importing this module is cheap.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urldefrag
+
+from echolocate.errors import Failure, Kind
+from echolocate.reading import formats, markdown, verdict
+from echolocate.reading.document import Document
+from echolocate.reading.formats import MAX_PDF_BYTES, MAX_TEXT_BYTES
+from echolocate.reading.verdict import Page
+from echolocate.text.dates import iso_date
+
+__all__ = ["MAX_PDF_BYTES", "MAX_TEXT_BYTES", "Redirect", "extract", "from_markdown", "read_response"]
+
+_AT_ONCE = 1  # seconds within which a meta refresh leaves nobody time to read the page
+_SOON = 10  # seconds within which it is a redirect still, if the page is only a notice of the move
+_NOTICE_SIZE = 300
+_REFRESH = re.compile(r"""equiv ?= ?["']?refresh""", re.IGNORECASE)
+# Replacement and private-use characters, then the marks of UTF-8 read as Latin, of Chinese read as Latin, and of
+# UTF-8 read as GBK.
+_DAMAGE = (
+    "[\ufffd\ue000-\uf8ff\x00-\x08]|[ÂÃÐÑ][\x80-\xbf]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|[\xa1-\xff]{6}"
+    "|锟斤拷|锛[^ -~]|銆[^ -~]|鐨[^ -~]"
+)
+
+
+class Redirect(NamedTuple):
+    url: str
+
+
+class _Reading(NamedTuple):
+    document: Document
+    evidence: str
+    """The text to judge the reply by."""
+    html: str = ""
+
+
+def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False) -> Document:
+    """The content of a page or file, without using the network.
+
+    HTML gives its main content as Markdown (all of it with `whole_page`), a PDF its text by page, and a feed a list.
+    JSON, Markdown and plain text come back untouched. Any other file is described in a line. `url` makes links
+    absolute, and `content_type` is the header's value, if there was one.
+
+    Raises `Failure` for a file over the size limit, and for a PDF that is scanned, locked or damaged.
+    """
+    if not isinstance(body, bytes | bytearray | memoryview):
+        raise TypeError(f"extract() takes the page's bytes, not {type(body).__name__}. Encode text as UTF-8 first.")
+    return _read(bytes(body), url, content_type, whole_page).document
+
+
+def read_response(body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool) -> Document | Redirect:
+    """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
+    try:
+        document, evidence, html = _read(body, url, headers.get("content-type", ""), whole_page)
+    except Failure as failure:
+        verdict.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
+        raise Failure(failure.kind, failure.message, status=status) from None
+    page = Page(evidence, document.title, url, status, headers, html)
+    delay, target = _refresh(page)
+    if target and delay <= _AT_ONCE:
+        return Redirect(target)
+    is_moving = target and delay <= _SOON and page.size < _NOTICE_SIZE
+    try:
+        verdict.check(page)
+    except Failure as failure:
+        # A "not found" notice that goes on to the home page must not turn into that page.
+        if not (is_moving and failure.kind in (Kind.SCRIPT_ONLY, Kind.UNUSABLE)):
+            raise
+    return Redirect(target) if is_moving else document
+
+
+def from_markdown(
+    text: str, *, url: str, title: str = "", status: int | None = None, published: object = None
+) -> Document:
+    """A cloud reader's reply as a document, held to the same verdict as a page read here."""
+    title = " ".join(title.split())
+    verdict.check(Page(text, title, url, status))
+    document = _text_document(text, url)
+    return _flag_damage(replace(document, title=title or document.title, published_at=iso_date(published)))
+
+
+def _read(body: bytes, url: str, content_type: str, whole_page: bool) -> _Reading:
+    if formats.is_pdf(body):
+        formats.check_size(body, MAX_PDF_BYTES, "PDF")
+        from echolocate.reading.pdf import read_pdf
+
+        document = read_pdf(body, url)
+        return _Reading(_flag_damage(document), document.content)
+    if description := formats.describe_binary(body, content_type):
+        return _Reading(Document(description, url=url), description)
+
+    formats.check_size(body, MAX_TEXT_BYTES, "page")
+    from w3lib.encoding import html_to_unicode
+
+    _, text = html_to_unicode(content_type, body, url=url)
+    match formats.text_format(text, url, content_type):
+        case "html":
+            reading = _read_html(text, url, whole_page)
+            return reading._replace(document=_flag_damage(reading.document))
+        case "feed":
+            from echolocate.reading.feeds import read_feed
+
+            document = read_feed(text, url) or Document(text, url=url)
+        case "text":
+            document = _text_document(text, url)
+    return _Reading(_flag_damage(document), document.content)
+
+
+def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
+    from echolocate.reading.html import extract_html
+
+    document = replace(extract_html(html, url, whole_page=whole_page), url=url)
+    if verdict.text_size(document.content) >= verdict.LONG:
+        return _Reading(document, document.content, html)
+
+    # On a wall or a shell, the telling words are often the ones that do not look like content.
+    whole = document if whole_page else replace(extract_html(html, url, whole_page=True), url=url)
+    if not document.content.strip():
+        document = whole
+    evidence = whole.content if verdict.text_size(whole.content) < verdict.LONG else document.content
+    if verdict.is_shell(Page(document.content, html=html)):
+        from echolocate.reading.embedded import embedded_text
+
+        evidence = document.content
+        if text := embedded_text(html, url):
+            note = "The page is drawn by scripts. This text comes from the data in it, and may be incomplete."
+            links = tuple(markdown.links(text, url))
+            return _Reading(replace(document, content=text, links=links, anchors={}, notes=(note,)), text)
+    return _Reading(document, evidence, html)
+
+
+def _text_document(text: str, url: str) -> Document:
+    if re.match(r'\s*(?:\{|\[\s*[\[{"\d])', text[:100]):  # in JSON, what looks like a link is only a value
+        return Document(text, url=url)
+    first = next(markdown.blocks(text), None)
+    title = markdown.heading_text(text, first) if first and first.level == 1 else ""
+    return Document(text, title, tuple(markdown.links(text, url)), url=url)
+
+
+def _refresh(page: Page) -> tuple[float, str]:
+    """The delay and target of the page's refresh. The target is empty unless it is another page."""
+    if page.status != 200 or not _REFRESH.search(page.html, 0, 100_000):
+        return 0, ""  # the parser takes longer to import than a page takes to convert
+    from w3lib.html import get_meta_refresh
+
+    try:
+        delay, target = get_meta_refresh(page.html[:100_000], page.url)
+    except ValueError:
+        return 0, ""
+    target = markdown.absolute(target or "", page.url)
+    return delay or 0, target if urldefrag(target).url != urldefrag(page.url).url else ""
+
+
+def _flag_damage(document: Document) -> Document:
+    """Mark text in which more than one character in fifty shows a wrong encoding. A stray one harms nothing."""
+    sample = document.content[:20_000]
+    if sample.isascii() and sample.isprintable():
+        return document
+    damaged = re.findall(_DAMAGE, sample)
+    if len(damaged) < 3 or sum(map(len, damaged)) * 50 < len(markdown.unlinked(sample)):
+        return document
+    note = "Some of the text is garbled: the page's encoding, or the PDF's fonts, are wrongly declared."
+    return replace(document, garbled=True, notes=(*document.notes, note))

@@ -1,0 +1,99 @@
+"""What kind of file a body is, by its bytes first and its label second, and how large each kind may be."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from echolocate.errors import Failure, Kind
+
+MAX_TEXT_BYTES = 20 * 1024**2
+MAX_PDF_BYTES = 50 * 1024**2
+
+_SIGNATURES = {
+    rb"\x89PNG": "a PNG image",
+    rb"\xff\xd8\xff": "a JPEG image",
+    rb"GIF8[79]a": "a GIF image",
+    rb"RIFF....WEBP": "a WebP image",
+    rb"RIFF....WAVE|ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]": "an audio file",
+    rb"\x00...ftyp(?:avif|heic)": "an image",
+    rb"\x00...ftyp|\x1a\x45\xdf\xa3": "a video or audio file",
+    rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|word/|xl/|ppt/)|\xd0\xcf\x11\xe0": "an Office document",
+    rb"PK\x03\x04": "a ZIP archive",
+    rb"\x1f\x8b\x08": "a gzip archive",
+    rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": "a compressed archive",
+    rb"\x7fELF|MZ.{0,60}\x00|\xcf\xfa\xed\xfe|\x00asm": "a program",
+    rb"wOF[F2]": "a font",
+}
+_CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
+_BINARY_LABELS = ("image/", "audio/", "video/", "font/")
+_VAGUE_LABELS = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "application/pdf", "*/*")
+_PROLOGUE = r"\s*+(?:(?:<\?[^>]*+>|<!--(?s:.*?)-->|<!doctype[^>]*+>)\s*+){0,8}?"
+_FEED = re.compile(rf"{_PROLOGUE}<(?:rss|(?:atom:)?feed|rdf:RDF)[\s>]", re.IGNORECASE)
+_WHOLE_HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+_HTML_PART = re.compile(
+    r"\s*+<(?:!--|(?:head|body|meta|title|link|script|style|div|main|article|section|header|nav|table|h[1-6]|p|pre|ul"
+    r"|ol|a|b|br|span|center|font|form|iframe|blockquote|figure|img)[\s>/])",
+    re.IGNORECASE,
+)
+_TEXT_FILE = re.compile(r"[^?#]*\.(?:md|markdown|mdx|txt|rst)(?:[?#]|$)", re.IGNORECASE)
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_pdf(body: bytes) -> bool:
+    # Readers accept junk before the header. The end marker tells such a file from text that mentions the header.
+    start = body.find(b"%PDF-", 0, 1024)
+    return start == 0 or (start > 0 and body[-1024:].rstrip(b"\0 \t\r\n").endswith(b"%%EOF"))
+
+
+def check_size(body: bytes, limit: int, what: str) -> None:
+    if len(body) > limit:
+        raise Failure(Kind.UNUSABLE, f"The {what} is {_size(len(body))}; the most that is read is {_size(limit)}.")
+
+
+def describe_binary(body: bytes, content_type: str) -> str | None:
+    """One line about a file that is not text; None for text."""
+    label, head = media_type(content_type), body[:2048]
+    name = next((name for magic, name in _SIGNATURES.items() if re.match(magic, head, re.DOTALL)), None)
+    if name is None:
+        is_wide_text = head.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in content_type.lower()
+        controls = 0 if is_wide_text else len(head) - len(head.translate(None, _CONTROL_BYTES))
+        is_media = label.startswith(_BINARY_LABELS) and not head.lstrip().startswith((b"<", b"{", b"#"))
+        if controls * 50 <= len(head) and not (is_media and not head.isascii()):
+            return None
+    details = _size(len(body)) if label.startswith("text/") or not label else f"{label[:100]}, {_size(len(body))}"
+    return f"This is {name or 'a binary file'} ({details}), which cannot be read as text."
+
+
+def text_format(text: str, url: str, content_type: str) -> Literal["html", "feed", "text"]:
+    label, head = media_type(content_type), text[:4096]
+    if _FEED.match(head):
+        return "feed"
+    if label in ("text/html", "application/xhtml+xml"):
+        return "text" if _is_json(text) else "html"
+    if label in _VAGUE_LABELS or label.startswith(_BINARY_LABELS):
+        looks_like_html = _WHOLE_HTML.match(head) or _HTML_PART.match(head) or "</html>" in text[-200:].lower()
+        return "html" if looks_like_html and not _TEXT_FILE.match(url) else "text"
+    return "html" if label.endswith("xml") and _WHOLE_HTML.match(head) else "text"
+
+
+def _is_json(text: str) -> bool:
+    """Many servers label everything as HTML, their APIs' replies included."""
+    if not text[:100].lstrip().startswith(("{", "[")):
+        return False
+    import json
+
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _size(count: int) -> str:
+    if count < 1024:
+        return f"{count} bytes"
+    return f"{count / 1024:.0f} KB" if count < 1024**2 else f"{count / 1024**2:.1f} MB".replace(".0 ", " ")

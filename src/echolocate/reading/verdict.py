@@ -1,0 +1,188 @@
+"""Whether a reply is the page that was asked for, or something in its place.
+
+Words alone never condemn a page. A wall, a login form or a "not found" notice has little else to say, so the
+more text a page has, the more evidence it takes, and a page of any real length is a page.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from http import HTTPStatus
+
+from echolocate.errors import Failure, Kind
+from echolocate.reading import markdown, walls
+
+# Sizes of text, as `text_size` measures them.
+LONG = 2500
+_SHORT = 1200
+_TINY = 350
+_TOKEN = 100
+
+_DENSE = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
+_REFUSALS = frozenset({403, 406, 412, 418, 423, 429, 444, 451, 999})
+_TRAILING = " .!?…。！？"
+_TITLE_SEPARATOR = r" [-–—·•:]+ |[|_｜]|(?<![ -~])-|-(?![ -~])"
+# Where a sentence starts: after a line's markup, after another sentence, or as a value in JSON.
+_SENTENCE_START = r'(?:^|(?<=[.!?] )|(?<=[。！？])|(?<=":")|(?<=": "))'
+
+
+def text_size(text: str) -> int:
+    """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
+    sample = " ".join(markdown.unlinked(text[: 20 * LONG]).split())[:LONG]
+    return len(sample) + 2 * len(_DENSE.findall(sample))
+
+
+@dataclass(frozen=True)
+class Page:
+    """The evidence. A cloud reader's reply has no HTML or headers, and may have no status."""
+
+    text: str
+    title: str = ""
+    url: str = ""
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    html: str = ""
+
+    @cached_property
+    def size(self) -> int:
+        return text_size(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """What the page says in its own voice, so without code and quotations, bare and in lower case."""
+        text = self.text[: 20 * LONG]
+        prose = "\n".join(text[block.start : block.end] for block in markdown.blocks(text) if block.kind != "code")
+        lines = _plain(markdown.unescaped(markdown.unlinked(prose)).replace("**", "")).splitlines()
+        return [bare for line in lines if (bare := " ".join(line.strip("#*_-= \t").split())) and bare[0] != ">"]
+
+    @cached_property
+    def title_parts(self) -> list[str]:
+        return [
+            bare for part in re.split(_TITLE_SEPARATOR, _plain(self.title[:300])) if (bare := part.strip(_TRAILING))
+        ]
+
+    @cached_property
+    def markup(self) -> str:
+        return self.html[:300_000].lower()
+
+    @property
+    def has_a_subject(self) -> bool:
+        """A title as long as a headline belongs to a real page."""
+        return any(text_size(part) > 32 for part in self.title_parts)
+
+    def is_titled(self, pattern: str) -> bool:
+        """Whether the title, a part of it or the first line is wholly `pattern`."""
+        names = self.title_parts + [line.strip(_TRAILING) for line in self.lines[:1]]
+        return bool(pattern) and any(re.fullmatch(pattern, name) for name in names if name)
+
+    def says(self, pattern: str) -> int:
+        """How many sentences start with `pattern`."""
+        return len(re.findall(f"(?m){_SENTENCE_START}(?:{pattern})", "\n".join(self.lines))) if pattern else 0
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def check(page: Page) -> None:
+    """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for."""
+    if failure := _known_wall(page) or _bad_status(page) or _stand_in(page):
+        raise failure
+
+
+def is_shell(page: Page) -> bool:
+    """Whether the page is only a frame for scripts to fill."""
+    if page.size >= _SHORT or (page.html and not re.search("<script", page.html, re.IGNORECASE)):
+        return False
+    notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
+    rest = page.size - sum(text_size(line) + 1 for line in notices)
+    if not page.html:
+        return bool(notices) and rest < _TOKEN / 3
+    if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
+        return rest < _TINY  # a template that nothing has filled in
+    if re.search(walls.EMPTY_ROOT, page.markup):
+        return rest < (_TINY if notices else _TOKEN)
+    return rest < _TOKEN / 2 if notices else not any(map(str.isalnum, page.text))
+
+
+def _known_wall(page: Page) -> Failure | None:
+    if page.headers.get("cf-mitigated") == "challenge":
+        name = "Cloudflare"
+    elif page.headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
+        name = "AWS WAF"
+    elif page.size < LONG:
+        name = next((wall.name for wall in walls.WALLS if _is_behind(page, wall)), "")
+    else:
+        name = ""
+    if not name:
+        return None
+    message = f"The page is blocked: {name} answered with a bot check or a refusal instead."
+    return Failure(Kind.BLOCKED, message, status=page.status, sample=name)
+
+
+def _is_behind(page: Page, wall: walls.Wall) -> bool:
+    is_error = (page.status or 200) >= 400
+    if wall.address and re.search(wall.address, page.url.lower()):
+        return True
+    marked = bool(wall.markup and re.search(wall.markup, page.markup) and not re.search(wall.markup, page.text.lower()))
+    titled, phrases = page.is_titled(wall.titles), page.says(wall.phrases)
+    signs = marked + titled + min(phrases, 2)
+    if is_error:
+        return signs >= 1
+    if page.has_a_subject and not titled:
+        return (signs >= 2 and page.size < _TINY) or (marked and page.size < _TOKEN)
+    if signs >= 2:
+        return page.size < _SHORT or titled
+    return signs == 1 and page.size < (_TINY if phrases else _TOKEN)
+
+
+def _bad_status(page: Page) -> Failure | None:
+    status = page.status
+    if status is None or 200 <= status < 300:
+        return None
+    answer = f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".rstrip()
+    if status in (404, 410):
+        return Failure(Kind.MISSING, f"The page does not exist ({answer}).", status=status)
+    if status in (401, 402):
+        return Failure(Kind.LOGIN, f"The page needs a login or a subscription ({answer}).", status=status)
+    if status in _REFUSALS or (page.size < _SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
+        return Failure(Kind.BLOCKED, f"The page is blocked: the site refused the request ({answer}).", status=status)
+    return Failure(Kind.UNREACHABLE, f"The site answered with an error ({answer}).", status=status)
+
+
+def _stand_in(page: Page) -> Failure | None:
+    """What a reply with a good status is, if not the page."""
+    if page.size >= _SHORT:
+        return None
+    if _is_behind(page, walls.UNKNOWN_WALL):
+        kind, message = Kind.BLOCKED, "The page is blocked: the site answered with a bot check or a refusal instead."
+    elif _is_missing(page):
+        kind, message = Kind.MISSING, "The page does not exist: the site answered with a notice that says so."
+    elif _is_login(page):
+        kind, message = Kind.LOGIN, "The page needs a login: the site answered with its sign-in page."
+    elif is_shell(page):
+        kind, message = Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts."
+    elif not page.text.strip():
+        kind, message = Kind.UNUSABLE, "The page is empty: it has no text to read."
+    else:
+        return None
+    return Failure(kind, message, status=page.status)
+
+
+def _is_missing(page: Page) -> bool:
+    titled, said = page.is_titled(walls.MISSING_TITLES), page.says(walls.MISSING_PHRASES)
+    if titled and said:
+        return True
+    return not page.has_a_subject and page.size < (_TINY if said else 1.5 * _TOKEN if titled else 0)
+
+
+def _is_login(page: Page) -> bool:
+    has_form = bool(re.search(walls.LOGIN_FORM, page.markup) if page.html else page.says(walls.LOGIN_LABELS))
+    titled = page.is_titled(walls.LOGIN_TITLES) and not page.has_a_subject
+    sent_here = bool(re.search(walls.LOGIN_ADDRESS, page.url.lower()[:2000]))
+    if titled or sent_here:
+        return has_form or (titled and sent_here) or page.size < _TOKEN / 2
+    return page.size < (_TINY if has_form else _TOKEN) and bool(page.says(walls.LOGIN_PHRASES))

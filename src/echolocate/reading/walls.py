@@ -1,0 +1,163 @@
+"""How bot walls, login pages, missing pages and empty shells word themselves. All patterns are in lower case.
+
+They stay strings: most pages are too long to be suspected, and never need them compiled.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Wall(NamedTuple):
+    name: str
+    titles: str = ""
+    """Matches a whole title, or a whole part of one."""
+    phrases: str = ""
+    """Matches at the start of a sentence."""
+    markup: str = ""
+    """Found in the challenge page's HTML, but not in the ordinary pages that the same vendor guards."""
+    address: str = ""
+    """Found in the address that the wall redirects to."""
+
+
+WALLS = (
+    Wall(
+        "Cloudflare",
+        titles="just a moment|attention required|请稍候|請稍候|un instant|un momento|nur einen moment|один момент"
+        "|しばらくお待ちください|잠시만 기다리십시오",
+        phrases=r"enable javascript and cookies to continue|checking (?:if the site connection|your browser before)"
+        r"|verify(?:ing)? you are human(?: by completing|\. this may take)|sorry, you have been blocked"
+        r"|\S+ needs to review the security of your connection|performing security verification"
+        r"|this website (?:is using|uses) a security service to protect|the owner of this website .{0,80}has banned"
+        r"|正在验证您是否是真人|请完成以下操作，验证您是真人|\S+ 需要先检查您的连接的安全性",
+        markup=r"_cf_chl_opt|cf-browser-verification|/cdn-cgi/challenge-platform/h/\w/orchestrate",
+    ),
+    Wall(
+        "WeChat",
+        phrases="当前环境异常|环境异常$|完成验证后即可继续访问|访问过于频繁，请用微信扫描|请在微信客户端打开链接",
+        markup="secitptpage/(?:template/)?verify",
+        address=r"mp\.weixin\.qq\.com/mp/wappoc_appmsgcaptcha",
+    ),
+    Wall(
+        "Zhihu",
+        phrases="您当前请求存在异常|系统监测到您的网络环境存在异常",
+        markup='id="zh-zse-ck"',
+        address=r"zhihu\.com/account/unhuman",
+    ),
+    Wall(
+        "Reddit",
+        phrases="you've been blocked by network security|whoa there, pardner"
+        "|your request has been blocked due to a network policy",
+    ),
+    Wall(
+        "Akamai",
+        phrases=r"you don't have permission to access \"?http|reference #\d+\.[0-9a-f]+\.\d+",
+        markup="sec-if-cpt-container|bm-verify=",
+    ),
+    Wall(
+        "DataDome",
+        phrases="please enable js and disable any ad blocker",
+        markup=r"(?:geo|ct)\.captcha-delivery\.com",
+    ),
+    Wall(
+        "Baidu",
+        titles="百度安全验证",
+        address=r"wappass\.baidu\.com/static/captcha",
+    ),
+    Wall("Sogou", phrases="此验证码用于确认这些请求是您的正常行为", address=r"sogou\.com/antispider"),
+    Wall(
+        "HUMAN",
+        titles="access to this page has been denied",
+        phrases="press (?:&|and) hold to confirm|access to this page has been denied",
+        markup='id="px-captcha"',
+    ),
+    Wall(
+        "Imperva",
+        titles="pardon our interruption",
+        phrases="(?:request unsuccessful. )?incapsula incident id|as you were browsing,? something about your browser",
+        markup=r"_incapsula_resource\?(?:cwudnsai|swudnsai)|incapsula incident id",
+    ),
+    Wall("AWS WAF", markup=r"window\.gokuprops|awswafintegration\.checkforcerefresh"),
+    Wall(
+        "Amazon",
+        titles="robot check",
+        phrases="sorry, we just need to make sure you're not a robot",
+        markup="/errors/validatecaptcha",
+    ),
+    Wall("Google", phrases="our systems have detected unusual traffic", address=r"google\.[a-z.]+/sorry/"),
+    Wall("Anubis", titles="making sure you're not a bot", markup='id="anubis_challenge"'),
+    Wall("Vercel", titles="vercel security checkpoint"),
+    Wall("Fastly", titles="client challenge"),
+    Wall("DDoS-Guard", titles="ddos-guard"),
+    Wall("Sucuri", titles="sucuri website firewall", markup="sucuri_cloudproxy_js"),
+    Wall("Kasada", markup=r"kpsdk\.now"),
+    Wall(
+        "Alibaba Cloud",
+        titles="滑动验证页面",
+        phrases="为了更好的访问体验，请进行验证|亲，请拖动下方滑块",
+        markup=r"aliyun_waf_aa|acw_sc__v2|var arg1='[0-9a-f]{40}'",
+        address="/_____tmd_____/punish",
+    ),
+    Wall("Jiasule", markup="__jsl_clearance"),
+    Wall("SafeLine", markup=r"/\.safeline/"),
+)
+
+UNKNOWN_WALL = Wall(
+    "",
+    titles="access denied|(?:403 )?forbidden|(?:request|access) (?:rejected|blocked)|blocked|(?:429 )?too many requests"
+    "|(?:human|bot|security) (?:verification|check)|captcha|verification required|are you (?:a )?(?:robot|human)"
+    "|(?:安全|人机|访问|滑动|滑块)验证|验证码(?:中间页)?|访问(?:被拒绝|受限|异常)|禁止访问|拒绝访问|доступ (?:ограничен|запрещ[её]н)",
+    phrases=r"(?:please )?(?:verify|confirm|prove) (?:that )?you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
+    r"|(?:please )?(?:complete|solve) the (?:security check|captcha)(?: below)?(?: to (?:continue|access|proceed)|\W*$)"
+    r"|we(?:'ve| have) detected unusual (?:activity|traffic)|the requested url was rejected|checking your browser"
+    r"|your (?:ip(?: address)?|request|access) (?:has been|was) (?:temporarily )?(?:blocked|denied|banned)"
+    r"|(?:请|請)(?:先)?(?:完成|进行|進行)(?:下方|以下)?(?:安全|人机|人機)?(?:验证|驗證)|请?(?:按住|拖动|向右滑动)滑块"
+    r"|您?的?(?:访问|请求|操作)(?:过于|太)频繁|您的(?:访问|请求|ip)(?:已被|被|存在)(?:拦截|阻断|限制|异常)"
+    r"|ロボットではないことを|подтвердите, что (?:вы не робот|запросы отправляли вы)"
+    r"|bitte bestätigen sie, dass sie (?:ein mensch|kein roboter)|(?:veuillez )?confirme[rz] que vous (?:êtes|n'êtes)"
+    r"|(?:verifica|verifique|confirma) que (?:eres|es|no eres) (?:un )?(?:humano|robot)",
+)
+
+MISSING_TITLES = (
+    r"(?:oops\W+|sorry\W+)?(?:(?:http |error )?(?:404|410)(?: error)?\W*)?"
+    r"(?:(?:(?:page|file|article|post|content) )?not found|(?:that |this )?page (?:can't|cannot|could not) be found)?"
+    r"(?:\W*404\)?)?|(?:404\W*)?(?:错误)?(?:(?:页面|网页|文章|内容|頁面|網頁)(?:不存在|未找到|找不到|已删除|没有?找到)了?"
+    r"|找不到(?:页面|网页|頁面|網頁)|页面|ページが見つかりません|страница не найдена|seite nicht gefunden"
+    r"|page (?:introuvable|non trouvée)|página no encontrada)|404错误"
+)
+MISSING_PHRASES = (
+    r"(?:(?:oops|sorry|we're sorry|unfortunately)\W+(?:but )?)?"
+    r"(?:(?:the|this|that) (?:requested )?(?:page|url|article|post)(?: that)?(?: you(?:'re| are| were)? "
+    r"(?:looking for|requested))? (?:(?:was|is|could|can) ?(?:not|n't|'t) (?:be )?found|does(?: not|n't) exist"
+    r"|(?:is )?no longer (?:exists|available)|(?:has been|might have been) (?:removed|deleted))"
+    r"|we (?:can't|cannot|couldn't|could not) (?:seem to )?find (?:the|that|this) page)"
+    r"|(?:很?抱歉|对不起|哎呀)?\W*(?:[您你]要?(?:所要?)?(?:访问|查找|请求|浏览|找)的|该|此)(?:页面|网页|文章|内容)"
+    r"(?:不存在|未找到|找不到|已被?(?:发布者|作者)?删除|因违规无法查看|被多人投诉)|你似乎来到了没有知识存在的荒原|此[帐账]号已(?:被屏蔽|自主注销)"
+)
+
+LOGIN_TITLES = (
+    r"(?:user |member |account |please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|required)\b.{0,40})?|authentication required"
+    r"|.{0,12}(?:登录|登入|登錄|统一身份认证)|ログイン|로그인|anmelden|connexion|iniciar sesión|вход|sina visitor system"
+)
+LOGIN_PHRASES = (
+    r"(?:please |you (?:must|need to|have to) )?(?:be )?(?:log|sign)(?:ged|ed)?[ -]?in(?: or \w+(?: up)?)? to "
+    r"(?:continue|(?:view|see|read|access) (?:this|the))|请先?登录后(?:再|继续)?(?:查看|访问|阅读|浏览)|请先登录$"
+    r"|[您你]?需要先?登录(?:后)?才[能可](?:查看|访问|阅读|继续)|登录后(?:即可|才能|可)?(?:查看|继续)"
+)
+LOGIN_ADDRESS = (
+    r"/(?:log-?in|sign[-_]?in|sso|authwall|servicelogin)\b[^?]*\?.*(?:next|return|redirect|continue|service)"
+)
+LOGIN_FORM = r"""<input\b[^<>]{0,500}(?:type=["']?password|autocomplete=["']?username)"""
+LOGIN_LABELS = r"forgot (?:your )?(?:password|email)|password$|忘记密码|密码$|扫码登录|获取(?:短信)?验证码"
+
+SCRIPT_NOTICES = (
+    r"(?:please |you (?:need to|must) )?(?:enable|turn on|activate) (?:javascript|js)\b|please enable it to continue"
+    r"|.{0,80}(?:(?:doesn't|does not|won't) work (?:properly )?without|requires|needs|works best with) javascript"
+    r"|javascript (?:is|must be|seems to be|needs to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
+    r"|.{0,30}(?:启用|开启|啟用|打开|不支持) ?javascript|.{0,30}javascript ?を有効|включите javascript"
+    r"|(?:loading|please wait|redirecting)(?: \w+)?\W*$|.{0,4}(?:加载中|正在加载|載入中|正在跳转)\W*$|skip to (?:main )?content$"
+)
+EMPTY_ROOT = (
+    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|react-root|q-app)\b(?!-)"""
+    r"[^<>]{0,200}>\s*+</|<app-root\b[^<>]{0,200}>\s*+</"
+)
