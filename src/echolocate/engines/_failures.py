@@ -1,7 +1,9 @@
-"""Failures that many vendors share: a refusal of the caller, and the trouble of a page."""
+"""A vendor's refusal as a failure: its kind, its words and its wait."""
 
 from __future__ import annotations
 
+import time
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from echolocate.engines._replies import dig, number_of, text_of
@@ -21,25 +23,13 @@ _KEYLESS_WORDS = {
     Kind.SERVER: "the service failed",
     Kind.UNREADABLE: "the service sent an error that is not known",
 }
-_PAGE_WORDS = {
-    Kind.MISSING: "the page does not exist",
-    Kind.BLOCKED: "the page is closed to this reader",
-    Kind.LOGIN: "the page needs a login or a subscription",
-    Kind.UNREACHABLE: "the reader could not load the page",
-    Kind.UNUSABLE: "the reader found no text in the page",
-}
-_PAGE_KIND_BY_STATUS = {
-    **dict.fromkeys((404, 410), Kind.MISSING),
-    **dict.fromkeys((403, 429, 451), Kind.BLOCKED),
-    **dict.fromkeys((401, 402), Kind.LOGIN),
-}
 
 
 def refusal(
     io: Io, reply: Reply, message: object = "", kind: Kind | None = None, wait: object = None, fix: str = ""
 ) -> Failure:
     """The vendor's error as a failure. What is left out follows from the reply's status and headers."""
-    failure = reply.failure(_shortened(message), kind, number_of(wait), fix)
+    failure = reply.failure(shortened(message), kind, number_of(wait), fix)
     if io.key:
         return failure
     kind = Kind.DENIED if failure.kind is Kind.AUTH else failure.kind
@@ -55,24 +45,24 @@ def message_in(body: Any) -> str:
     return next(filter(None, (text_of(dig(body, *place)) for place in places)), "")
 
 
-def page_failure(kind: Kind | None = None, status: object = None, detail: object = "") -> Failure:
-    """A page's own trouble. `status` is the page's, never the vendor's, and decides where `kind` is left out."""
-    code = status if isinstance(status, int) and status >= 400 else None
-    kind = kind or _PAGE_KIND_BY_STATUS.get(code or 0, Kind.UNREACHABLE)
-    cause = f"HTTP {code}" if code else _shortened(detail)
-    return Failure(kind, f"{_PAGE_WORDS[kind]} ({cause})" if cause else _PAGE_WORDS[kind], status=code)
+def _seconds_until(moment: str) -> float | None:
+    """The wait for a reset that is written as Unix seconds, Unix milliseconds or an ISO time."""
+    try:
+        at = float(moment) if moment.replace(".", "", 1).isdecimal() else datetime.fromisoformat(moment).timestamp()
+    except ValueError:
+        return None
+    wait = (at / 1000 if at > 1e11 else at) - time.time()
+    return wait if wait > 0 else None
 
 
-def page_text(value: object) -> str:
-    """The text of a page that the vendor claims to have read."""
-    if not isinstance(value, str | None):
-        raise TypeError("the page is not text")
-    if not value or value.isspace():
-        raise page_failure(Kind.UNUSABLE)
-    return value
+def limit_wait(reply: Reply) -> float | None:
+    """`Retry-After`, or else the time in `X-RateLimit-Reset`, which replies that are no limit carry too."""
+    if reply.retry_after is not None or reply.status != 429:
+        return reply.retry_after
+    return _seconds_until(reply.headers.get("x-ratelimit-reset", ""))
 
 
-def _shortened(message: object) -> str:
+def shortened(message: object) -> str:
     # Cut between words: half of an echoed key would escape redaction.
     text = " ".join((text_of(message) or "").split())
     return text if len(text) <= _MAX_MESSAGE else text[:_MAX_MESSAGE].rpartition(" ")[0] + " …"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from echolocate.engine import Filter, Query
 
+GOOGLE_PERIODS = {"day": "qdr:d", "week": "qdr:w", "month": "qdr:m", "year": "qdr:y"}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _HOME_OF = {"zh": "CN", "ja": "JP", "ko": "KR", "ru": "RU", "th": "TH", "he": "IL", "hi": "IN"}
 _EARLIEST = date(1990, 1, 1)
@@ -14,6 +17,21 @@ _EARLIEST = date(1990, 1, 1)
 def unapplied(**missed: object) -> frozenset[Filter]:
     """The filters, by name, whose argument is true."""
     return frozenset(Filter(name) for name, value in missed.items() if value)
+
+
+class Domains(NamedTuple):
+    included: tuple[str, ...]
+    excluded: tuple[str, ...]
+    unapplied: frozenset[Filter]
+
+
+def domains(query: Query, max_included: int, max_excluded: int, together: bool = True) -> Domains:
+    """The sites that fit a vendor's two lists. Without `together`, it takes only one list in a request."""
+    # All of the wanted sites or none: a part would hide the others.
+    included = query.sites if len(query.sites) <= max_included else ()
+    excluded = query.exclude_sites[:max_excluded] if together or not included else ()
+    missed = unapplied(sites=included != query.sites, exclude_sites=excluded != query.exclude_sites)
+    return Domains(included, excluded, missed)
 
 
 def covering_period(query: Query) -> str:
@@ -29,6 +47,11 @@ def plain_period(query: Query) -> str:
     return "" if query.until else query.period
 
 
+def since_unapplied(query: Query) -> frozenset[Filter]:
+    """A covering period reaches further back than the date that was asked for."""
+    return unapplied(since=query.since and not query.period)
+
+
 def date_range(query: Query) -> tuple[date, date] | None:
     """Both ends, inclusive, for vendors that ignore an open range."""
     if not (query.since or query.until):
@@ -36,6 +59,14 @@ def date_range(query: Query) -> tuple[date, date] | None:
     # Tomorrow, since the vendor's day may be ahead of the user's.
     last = query.until or max(date.today() + timedelta(days=1), query.since or date.min)
     return query.since or min(_EARLIEST, last), last
+
+
+def period_or_range(query: Query, periods: Mapping[str, str], between: str) -> str:
+    """For one field that takes a period's name or a range. `between` formats `first` and `last`."""
+    if name := periods.get(plain_period(query)):
+        return name
+    ends = date_range(query)
+    return between.format(first=ends[0], last=ends[1]) if ends else ""
 
 
 def day_after(day: date | None) -> date | None:
@@ -73,7 +104,7 @@ def with_operators(query: Query, max_chars: int, max_words: int) -> tuple[str, f
         return len(text) <= max_chars and len(text.split()) <= max_words
 
     narrowed = f"{query.text} {' OR '.join(f'site:{site}' for site in query.sites)}".rstrip()
-    has_sites = fits(narrowed)  # all of them or none: a part would hide the other sites
+    has_sites = fits(narrowed)
     text = narrowed if has_sites else query.text
     left_out = list(query.exclude_sites)
     while left_out and fits(longer := f"{text} -site:{left_out[0]}"):

@@ -54,9 +54,7 @@ def hits_in(
     """The hits in a vendor's list, given its field names. Of several names, the first with a value counts."""
     if not isinstance(items, list):
         raise TypeError("the results are not a list")
-    if items and not any(isinstance(item, dict) and url in item for item in items):
-        raise ValueError(f"no result has a {url!r}")
-    return [
+    hits = [
         Hit(
             item[url],
             text_of(item.get(title)),
@@ -66,3 +64,6 @@ def hits_in(
         for item in items
         if isinstance(dig(item, url), str) and item[url]
     ]
+    if items and not hits:
+        raise ValueError("no result has an address")
+    return hits

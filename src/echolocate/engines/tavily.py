@@ -6,15 +6,15 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from echolocate.engine import Engine, Filter, Found, Group, Page, Query, Rate, Target, Text
-from echolocate.engines._failures import message_in, page_failure, page_text, refusal
-from echolocate.engines._filters import day_after, google_language, market, plain_period, unapplied
+from echolocate.engines._failures import message_in, refusal
+from echolocate.engines._filters import day_after, domains, google_language, market, plain_period, unapplied
+from echolocate.engines._pages import cache_notes, page_failure, page_text
 from echolocate.engines._replies import body_of, dig, hits_in, number_of, text_of
 from echolocate.errors import Kind
 
 if TYPE_CHECKING:
     from echolocate.io.handle import Io
 
-_MAX_SITES, _MAX_EXCLUDED = 300, 150
 # Tavily takes a country's name, from a closed list.
 # fmt: off
 _COUNTRIES = {
@@ -34,6 +34,7 @@ _COUNTRIES = {
 
 async def search(io: Io, query: Query) -> Found:
     period = plain_period(query)
+    sites = domains(query, 300, 150)
     country = None if query.news else _COUNTRIES.get(market(query))  # only the general topic takes one
     request = {
         "query": query.text,
@@ -43,8 +44,8 @@ async def search(io: Io, query: Query) -> Found:
         "time_range": period,
         "start_date": None if period else query.since,
         "end_date": day_after(query.until),
-        "include_domains": query.sites if len(query.sites) <= _MAX_SITES else (),
-        "exclude_domains": query.exclude_sites[:_MAX_EXCLUDED],
+        "include_domains": sites.included,
+        "exclude_domains": sites.excluded,
         "country": country,
         "language": google_language(query),
         "include_answer": True,
@@ -55,11 +56,7 @@ async def search(io: Io, query: Query) -> Found:
     return Found(
         hits_in(_results(body), text=["content"], published=["published_date"]),
         summary=text_of(body.get("answer")),
-        unapplied=unapplied(
-            sites=len(query.sites) > _MAX_SITES,
-            exclude_sites=query.exclude_sites[_MAX_EXCLUDED:],
-            region=query.region and not country,
-        ),
+        unapplied=sites.unapplied | unapplied(region=query.region and not country),
         credits=_credits(io, body),
     )
 
@@ -74,7 +71,11 @@ async def read(io: Io, target: Target) -> Page:
         raise page_failure(status=status and int(status[1]), detail=error)
     page = results[0]
     return Page(
-        page_text(page["raw_content"]), text_of(page.get("title")), text_of(page.get("url")), credits=_credits(io, body)
+        page_text(page["raw_content"]),
+        text_of(page.get("title")),
+        text_of(page.get("url")),
+        notes=cache_notes(target),
+        credits=_credits(io, body),
     )
 
 

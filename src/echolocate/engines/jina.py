@@ -1,0 +1,103 @@
+"""Jina: search with a key, and its Reader with or without one."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urldefrag
+
+from echolocate.engine import Engine, Filter, Found, Group, Page, Query, Target, Text
+from echolocate.engines._failures import message_in, refusal
+from echolocate.engines._filters import google_language, market, unapplied
+from echolocate.engines._pages import page_failure, page_text
+from echolocate.engines._replies import body_of, dig, hits_in, number_of, text_of
+from echolocate.errors import Failure, Kind
+
+if TYPE_CHECKING:
+    from echolocate.io.handle import Io
+    from echolocate.io.reply import Reply
+
+_READER = "https://r.jina.ai"
+_BLOCKED = ("SecurityCompromiseError", "AbuseAlleviationError")
+
+
+async def search(io: Io, query: Query) -> Found:
+    params = {"q": query.text, "num": query.count, "site": query.sites, "type": "news" if query.news else None}
+    locale = {"gl": market(query).lower(), "hl": google_language(query)}
+    headers = {**io.bearer, "X-Respond-With": "no-content"}  # or else every hit is fetched, at a cost
+    reply, body = _opened(await io.get("/", {**params, **locale}, headers))
+    locale_refused = reply.status == 400 and any(locale.values())  # both are checked against unpublished lists
+    if locale_refused:
+        reply, body = _opened(await io.get("/", params, headers))
+    missed = unapplied(region=locale_refused and query.region, language=locale_refused and query.language)
+    if reply.status == 422 and "No search results available" in message_in(body):
+        return Found([], unapplied=missed)
+    if not reply.ok:
+        raise _failure(io, reply, body)
+    hits = hits_in(body["data"], text=["description", "content"], published=["date"])
+    return Found(hits, unapplied=missed, credits=_tokens(io, body.get("meta")))
+
+
+async def read(io: Io, target: Target) -> Page:
+    path = "/" + quote(urldefrag(target.url).url, safe="%/:?@!$&'()*+,;=[]")
+    headers = {**io.bearer, "X-Retain-Images": "none", **({"X-No-Cache": "true"} if target.fresh else {})}
+    reply, body = _opened(await io.get(path, headers=headers, origin=_READER))
+    if dig(body, "name") in _BLOCKED or reply.status == 451:
+        raise page_failure(Kind.BLOCKED)
+    if reply.status == 422:
+        raise page_failure()
+    if not reply.ok:
+        raise _failure(io, reply, body)
+    page = body["data"]
+    warning = text_of(page.get("warning")) or ""
+    if status := re.search(r"Target URL returned error (\d{3})", warning):
+        raise page_failure(status=int(status[1]))
+    return Page(
+        page_text(page["content"]),
+        text_of(page.get("title")),
+        text_of(page.get("url")),
+        published=page.get("publishedTime"),
+        notes=["The reader served a stored copy of the page."] if "cached snapshot" in warning else (),
+        credits=_tokens(io, page),
+    )
+
+
+def _opened(reply: Reply) -> tuple[Reply, Any]:
+    """The reply with its true status, which an error inside a 200 gives as `code`."""
+    body = body_of(reply)
+    code = dig(body, "code")
+    return (reply._replace(status=code) if reply.ok and isinstance(code, int) and code >= 400 else reply), body
+
+
+def _failure(io: Io, reply: Reply, body: Any) -> Failure:
+    kind = Kind.REQUEST if dig(body, "name") in _BLOCKED else None
+    return refusal(io, reply, message_in(body), kind, dig(body, "retryAfter"))
+
+
+def _tokens(io: Io, holder: Any) -> float | None:
+    return number_of(dig(holder, "usage", "tokens")) if io.key else None
+
+
+ENGINES = (
+    Engine(
+        id="jina",
+        vendor="Jina",
+        group=Group.KEYED,
+        rank=26,
+        label=Text("Jina", "Jina"),
+        about=Text(
+            "Web and news search. Reads pages in a browser, even without a key.",
+            "网页和新闻搜索；用浏览器读取网页，读取无需密钥。",
+        ),
+        cost=Text("Paid in tokens, five times as many for news", "按 token 计费，新闻搜索为五倍"),
+        checked="the source of Jina's server",
+        search=search,
+        read=read,
+        origin="https://s.jina.ai",
+        needs="apiKey",
+        reads_without_key=True,
+        key_env=("JINA_API_KEY",),
+        key_url="https://jina.ai/api-dashboard",
+        filters=frozenset({Filter.SITES, Filter.REGION, Filter.LANGUAGE, Filter.NEWS}),
+    ),
+)
