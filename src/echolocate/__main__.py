@@ -1,0 +1,3 @@
+from echolocate.cli import run
+
+run()

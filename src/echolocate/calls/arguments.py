@@ -1,0 +1,160 @@
+"""The arguments of a call, from any door, checked before anything is spent."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple, TypedDict
+
+from echolocate.engine import Filter, Query
+from echolocate.errors import UsageError
+from echolocate.text import typed
+from echolocate.text.clean import one_line
+from echolocate.text.dates import iso_date
+from echolocate.text.language import language_of
+from echolocate.text.urls import site_of
+
+MAX_QUERY = 10_000
+MAX_RESULTS = 100
+MAX_SITES = 100
+MAX_HANDLES = 20
+MAX_READ = 5
+PERIODS = {"day": 1, "week": 7, "month": 30, "year": 365}
+
+
+class CallOptions(TypedDict, total=False):
+    engine: str | None
+    """Binding: no other engine is reached."""
+    timeout_ms: int | None
+    fresh: bool
+    model: str | None
+    prompt: str | None
+    workdir: str | None
+
+
+class _Window(CallOptions, total=False):
+    max_results: int | None
+    since: str | date | None
+    until: str | date | None
+
+
+class SearchOptions(_Window, total=False):
+    sites: Sequence[str] | str | None
+    exclude_sites: Sequence[str] | str | None
+    region: str | None
+    language: str | None
+    news: bool
+    read: int | None
+    """Also read this many of the top results."""
+    read_chars: int | None
+    """The characters that their passages share."""
+
+
+class XOptions(_Window, total=False):
+    handles: Sequence[str] | str | None
+    stand_in: bool
+    """Let the web answer, marked `degraded`, when X cannot. On by default."""
+
+
+class ReadOptions(CallOptions, total=False):
+    offset: int | None
+    max_chars: int | None
+    max_bytes: int | None
+    """A cap on `content` in UTF-8, for hosts that count that way."""
+    whole_page: bool
+    allow_private_network: bool
+
+
+class Request(NamedTuple):
+    query: Query
+    filters: frozenset[Filter]
+    """Those that the caller asked for; a language that we guessed is not one."""
+
+
+def known(options: Mapping[str, Any], declared: type) -> dict[str, Any]:
+    """The options that were given a value. A name that the call does not have is refused."""
+    for name in options.keys() - declared.__annotations__.keys():
+        raise UsageError(f"There is no option {name!r}. {typed.nearest(name, declared.__annotations__)}")
+    return {name: value for name, value in options.items() if value not in (None, "", [], ())}
+
+
+def text_of(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{name} must be text.")
+    if len(value) > MAX_QUERY:
+        raise UsageError(f"{name} is longer than {MAX_QUERY:,} characters. Give a few words or one sentence.")
+    return one_line(value)
+
+
+def request_of(text: object, options: Mapping[str, Any], default_count: int, today: date) -> Request:
+    if not (text := text_of(text, "The query")):
+        raise UsageError("The query is empty.")
+    since, period = _day(options.get("since"), "since", today)
+    until, _ = _day(options.get("until"), "until", today)
+    if since and until and since > until:
+        raise UsageError(f"since ({since}) is after until ({until}), so nothing can match.")
+    if since and since > today + timedelta(days=1):  # somewhere it is tomorrow already
+        raise UsageError(f"since ({since}) is in the future: today is {today}.")
+    query = Query(
+        text,
+        count=typed.integer(options.get("max_results", default_count), "max_results", 1, MAX_RESULTS),
+        since=since,
+        period=period,
+        until=until,
+        sites=_sites(options.get("sites", ()), "sites"),
+        exclude_sites=_sites(options.get("exclude_sites", ()), "exclude_sites"),
+        region=_region(options.get("region", "")),
+        language=_language(options.get("language", "")),
+        news=typed.switch(options.get("news", False), "news"),
+        handles=_handles(options.get("handles", ())),
+        prompt=text_of(options.get("prompt", ""), "The prompt"),
+    )
+    filters = frozenset(name for name in Filter if getattr(query, name))
+    return Request(query._replace(language=query.language or language_of(text)), filters)
+
+
+def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
+    if value is None:
+        return None, ""
+    text = typed.word(str(value), name).lower()
+    if name == "since" and (period := re.sub(r"^(?:past|last)[ _-]", "", text)) in PERIODS:
+        return today - timedelta(days=PERIODS[period]), period
+    if (not text.isdecimal() or len(text) == 8) and (day := iso_date(text)):  # a bare number would be Unix time
+        return date.fromisoformat(day), ""
+    periods = f"{', '.join(PERIODS)} or " if name == "since" else ""
+    raise UsageError(f"{name} must be {periods}a date as YYYY-MM-DD, not {text[:40]!r}.")
+
+
+def _sites(value: object, name: str) -> tuple[str, ...]:
+    sites = typed.words(value, name)
+    if len(sites) > MAX_SITES:
+        raise UsageError(f"{name} takes at most {MAX_SITES} sites.")
+    return tuple(dict.fromkeys(map(site_of, sites)))
+
+
+def _region(value: object) -> str:
+    region = typed.word(value, "region").upper()
+    if not re.fullmatch(r"(?:[A-Z]{2})?", region):
+        raise UsageError(f"region must be a two-letter country code such as US or CN, not {region[:40]!r}.")
+    return "GB" if region == "UK" else region
+
+
+def _language(value: object) -> str:
+    text = typed.word(value, "language").lower().replace("_", "-")
+    text = {"zh-hans": "zh-cn", "zh-hant": "zh-tw", "cn": "zh", "jp": "ja"}.get(text, text)
+    if not (found := re.fullmatch(r"(?:([a-z]{2,3})(?:-[a-z]{4})?(-[a-z]{2})?)?", text)):
+        raise UsageError(f"language must be a code such as en, zh or zh-TW, not {text[:40]!r}.")
+    return (found[1] or "") + (found[2] or "").upper()
+
+
+def _handles(value: object) -> tuple[str, ...]:
+    handles = []
+    for word in typed.words(value, "handles"):
+        found = re.fullmatch(r"(?ai)(?:(?:https?://)?(?:www\.)?(?:x|twitter)\.com/|from:)?[@＠]?(\w{1,20})/?", word)
+        if not found:
+            raise UsageError(f"{word[:40]!r} is not an X handle. Give one like @NASA.")
+        handles.append(found[1])
+    if len(handles) > MAX_HANDLES:
+        raise UsageError(f"handles takes at most {MAX_HANDLES}.")
+    return tuple(dict.fromkeys(handles))

@@ -1,0 +1,69 @@
+"""What every step of one call needs to know."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+
+from echolocate.engine import Engine, Group, Options
+from echolocate.io.handle import Resources
+from echolocate.results import Attempt
+from echolocate.routing.ledger import Ledger
+from echolocate.settings.current import Settings
+
+
+class Call:
+    def __init__(
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        resources: Resources,
+        *,
+        timeout: float,
+        engine: str = "",
+        model: str = "",
+        workdir: str = "",
+        fresh: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.ledger = ledger
+        self.resources = resources
+        self.engine = engine  # the caller's binding choice, or ""
+        self.model = model
+        self.workdir = workdir
+        self.fresh = fresh
+        self.timeout = timeout
+        self.now = asyncio.get_running_loop().time
+        self.started = self.now()
+        self.attempts: list[Attempt] = []
+        self.warnings: list[str] = []
+
+    @property
+    def elapsed(self) -> float:
+        return self.now() - self.started
+
+    @property
+    def left(self) -> float:
+        return self.timeout - self.elapsed
+
+    def options(self, engine: Engine) -> Options:
+        """The engine's settings under this call's flags. `-m` does not turn a plain search into a model's run."""
+        options = self.settings.options(engine)
+        takes_model = engine.model is not None and (engine.id == self.engine or runs_model(engine, options))
+        return options._replace(model=self.model if self.model and takes_model else options.model, workdir=self.workdir)
+
+    def branch(self, timeout: float, inherit: bool = False) -> Call:
+        """A further call on this one's clock and within its deadline, with a record of its own.
+
+        Only with `inherit` does it keep the caller's choice of engine and model.
+        """
+        branch = copy.copy(self)
+        branch.timeout = min(self.timeout, self.elapsed + timeout)
+        branch.attempts, branch.warnings = [], []
+        if not inherit:
+            branch.engine = branch.model = ""
+        return branch
+
+
+def runs_model(engine: Engine, options: Options) -> bool:
+    return engine.group is Group.PROGRAM or bool(options.model)

@@ -1,0 +1,120 @@
+"""From a route to the order of this one call: a place for each key, turns taken, resting engines last."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from echolocate.engine import Ability, Engine, Options
+from echolocate.routing import health
+from echolocate.routing.call import Call, runs_model
+from echolocate.routing.health import Health, Scale
+from echolocate.routing.ledger import digest
+from echolocate.routing.routes import Route, Stop
+from echolocate.settings.schema import FREE
+
+T = TypeVar("T")
+
+
+class Entrant(NamedTuple):
+    """An engine with one of its keys."""
+
+    stop: Stop
+    ability: Ability
+    options: Options
+    key_index: int
+    account: str
+    """Stands for the key and the endpoint in the store, so that changing either starts afresh."""
+    health: Health = Health()
+    resting: bool = False
+    patient: bool = False
+    """It was passed over once for its pace. Now the call waits for it."""
+    retried: bool = False
+
+    @property
+    def engine(self) -> Engine:
+        return self.stop.engine
+
+    @property
+    def health_key(self) -> str:
+        return f"{self.engine.id}:{self.ability}:{self.account}"
+
+    @property
+    def scale(self) -> Scale:
+        if runs_model(self.engine, self.options):
+            return health.RUNNING_A_MODEL
+        return health.READING if self.ability == "read" else health.SEARCHING
+
+
+def entrants_of(stop: Stop, ability: Ability, options: Options, proxy: str) -> list[Entrant]:
+    # Without a key, a vendor knows us by our address, which the proxy decides.
+    accounts = [digest(key, options.base_url, options.bin)[:12] for key in options.keys or [f"via {proxy}"]]
+    return [Entrant(stop, ability, options, index, account) for index, account in enumerate(accounts)]
+
+
+async def line_up(call: Call, stops: Sequence[Stop], ability: Ability) -> list[Entrant]:
+    proxy = call.settings["proxy"]
+    entrants = [one for stop in stops for one in entrants_of(stop, ability, call.options(stop.engine), proxy)]
+    if call.settings["cooldown"]:
+        healths = await call.ledger.healths([entrant.health_key for entrant in entrants])
+        entrants = _with_health(entrants, healths, call.ledger.clock())
+    # Turns are taken among the awake, or the engine after a resting one would get a double share.
+    awake = [entrant for entrant in entrants if not entrant.resting]
+    round_robin = call.settings["mode"] == "round-robin" and ability == "search"
+    if round_robin:
+        awake = _rotate_members(awake, await call.ledger.turn("members"))
+    # In round-robin, `free` takes a turn only when it leads: counting every call could skip some engines for ever.
+    several_free = sum(entrant.stop.member == FREE for entrant in awake) > 1
+    if several_free and (not round_robin or awake[0].stop.member == FREE):
+        awake = _rotate_free(awake, await call.ledger.turn(f"{FREE}:{ability}"))
+
+    if awake:
+        ahead = entrants[: max(at for at, one in enumerate(entrants) if one.stop.member == awake[0].stop.member) + 1]
+        call.warnings += [_passed_over(entrant, call.ledger.clock()) for entrant in ahead if entrant.resting]
+    return awake + sorted((entrant for entrant in entrants if entrant.resting), key=lambda one: one.health.until)
+
+
+def fingerprint(call: Call, route: Route, *particulars: object) -> str:
+    """Equal for two calls only if each could have got the other's answer."""
+    options = [(stop.engine.id, call.options(stop.engine)) for stop in route.stops]
+    servers = [call.settings.servers.get(engine) for engine, _ in options]
+    engines = [(engine, own.keys, own.base_url, own.model, own.bin) for engine, own in options]
+    return digest(engines, servers, call.settings["proxy"], particulars)
+
+
+def span(seconds: float) -> str:
+    for size, unit in ((86400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit}"
+    return f"{max(1, round(seconds))} s"
+
+
+def _with_health(entrants: list[Entrant], healths: list[Health], now: float) -> list[Entrant]:
+    pairs = list(zip(entrants, healths, strict=True))
+    # An engine that hangs or crashes does so for every key.
+    down = {one.engine.id: own for one, own in pairs if own.resting(now) and own.kind not in health.KEY_KINDS}
+    judged = [(one, own if own.resting(now) else down.get(one.engine.id, own)) for one, own in pairs]
+    return [one._replace(health=own, resting=own.resting(now)) for one, own in judged]
+
+
+def _rotate_members(entrants: list[Entrant], turn: int) -> list[Entrant]:
+    """The members of the leading tier take turns."""
+    leading = [entrant for entrant in entrants if entrant.stop.tier[:2] == entrants[0].stop.tier[:2]]
+    members = _rotated([list(group) for _, group in groupby(leading, lambda one: one.stop.member)], turn)
+    return [entrant for member in members for entrant in member] + entrants[len(leading) :]
+
+
+def _rotate_free(entrants: list[Entrant], turn: int) -> list[Entrant]:
+    runs = groupby(entrants, lambda one: one.stop.member == FREE and (FREE, one.stop.tier))
+    return [entrant for free, run in runs for entrant in _rotated(list(run), turn if free else 0)]
+
+
+def _rotated(items: list[T], turn: int) -> list[T]:
+    split = turn % len(items) if items else 0
+    return items[split:] + items[:split]
+
+
+def _passed_over(entrant: Entrant, now: float) -> str:
+    key = f" (key {entrant.key_index + 1})" if len(entrant.options.keys) > 1 else ""
+    return f"{entrant.engine.id}{key} is cooling for {span(entrant.health.until - now)} more: {entrant.health.cause}"

@@ -1,0 +1,145 @@
+"""Asking engines until enough have answered: failover, hedging, second opinions and fusing are this one loop."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Generic
+
+from echolocate.errors import Failure, Kind
+from echolocate.routing import health
+from echolocate.routing.attempt import Ask, Run, T
+from echolocate.routing.call import Call
+from echolocate.routing.lineup import Entrant
+
+MOMENT = 1.0
+"""Seconds that a call waits for an engine's turn while another engine could answer."""
+SHORT_WAIT = 3.0
+"""When nobody else is left, a vendor's wait of up to this is sat out."""
+OPINIONS = 2
+
+
+class Race(Generic[T]):
+    def __init__(
+        self,
+        call: Call,
+        entrants: Sequence[Entrant],
+        ask: Ask[T],
+        width: int = 1,
+        is_final: Callable[[list[Failure]], bool] = lambda failures: False,
+    ) -> None:
+        """`width` members are asked at once. `is_final` says when the failures so far make asking on pointless."""
+        self.good: list[Run[T]] = []
+        self.weak: list[Run[T]] = []
+        self.failures: list[Failure] = []
+        self._call = call
+        self._waiting = list(entrants)
+        self._running: list[Run[T]] = []
+        self._ask = ask
+        self._width = width
+        self._is_final = is_final
+        self._hedges: bool = call.settings["hedge"]
+
+    async def run(self) -> None:
+        overtaken = False
+        try:
+            while True:
+                await self._fill()
+                now = self._call.now()
+                if not self._running or self._decided(now):
+                    break
+                moments = [
+                    at for run in self._running for at in (run.overdue_at, run.overdue_at + run.delay) if at > now
+                ]
+                await asyncio.wait(
+                    [run.task for run in self._running],
+                    timeout=min(moments) - now if moments else None,
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                await self._collect()
+            overtaken = True
+        finally:
+            await self._stop(overtaken)
+
+    def _decided(self, now: float) -> bool:
+        if len(self.good) >= self._width:
+            return True
+        if self.good:  # a fused answer does not wait for a straggler
+            return all(now >= run.overdue_at for run in self._running)
+        return bool(self.weak) and all(now >= run.overdue_at + run.delay for run in self._running)
+
+    async def _fill(self) -> None:
+        while self._call.left > 0 and (entrant := self._next()):
+            self._waiting.remove(entrant)
+            others = [other for other in self._waiting if not other.resting]
+            patient = entrant.patient or not others
+            wait = await self._wait_for(entrant, self._call.left * 0.8 if patient else min(MOMENT, self._call.left / 2))
+            if wait is not None:
+                # An engine that no hedge can relieve leaves half of the time for the next.
+                relieved = self._hedges and bool(others)
+                alone = all(other.engine is entrant.engine for other in self._waiting)
+                self._running.append(Run(self._call, entrant, self._ask, wait, 1 if relieved or alone else 0.5))
+            elif not patient:
+                self._waiting.insert(len(others), entrant._replace(patient=True))
+            else:
+                message = "its rate limit leaves no turn before the deadline"
+                self._call.warnings.append(f"{entrant.engine.id} was skipped: {message}.")
+                self.failures.append(Failure(Kind.RATE, message))
+
+    def _next(self) -> Entrant | None:
+        now = self._call.now()
+        relievable = self._hedges and not self.good
+        counted = self.good + [run for run in self._running if not relievable or now < run.overdue_at]
+        if (
+            len(counted) >= self._width
+            or (not self.good and len(self.weak) >= OPINIONS)
+            or self._is_final(self.failures)
+        ):
+            return None
+        members = {run.entrant.stop.member for run in counted}
+        engines = {run.entrant.engine for run in self._running}
+        vendors = {run.entrant.engine.vendor for run in self.weak + self.good}  # the same index is no second opinion
+        last_resort = not (self._running or self.good or self.weak)
+        for entrant in self._waiting:
+            fresh = entrant.stop.member not in members and entrant.engine not in engines
+            if fresh and entrant.engine.vendor not in vendors and (last_resort or not entrant.resting):
+                return entrant
+        return None
+
+    async def _wait_for(self, entrant: Entrant, patience: float) -> float | None:
+        """Seconds until the entrant may be asked, or None if that is past `patience`."""
+        ledger = self._call.ledger
+        rest = entrant.health.until - ledger.clock() if entrant.health.kind == Kind.RATE else 0.0
+        rest = rest if 0 < rest <= min(SHORT_WAIT, patience) else 0.0
+        if entrant.options.rate is None:
+            return rest
+        return await ledger.reserve(f"{entrant.engine.id}:{entrant.account}", entrant.options.rate, patience, rest)
+
+    async def _collect(self) -> None:
+        for run in [run for run in self._running if run.task.done()]:
+            self._running.remove(run)
+            await run.settle(overtaken=False)
+            if run.answer:
+                (self.weak if run.answer.weak or run.answer.junk else self.good).append(run)
+            if run.failure:
+                self.failures.append(run.failure)
+            if not run.failure or run.failure.kind not in health.KEY_KINDS:
+                self._waiting = [other for other in self._waiting if other.engine is not run.entrant.engine]
+            elif run.failure.kind is Kind.RATE and 0 < (run.failure.wait or 0) <= SHORT_WAIT:
+                self._retry(run.entrant, run.failure)
+
+    def _retry(self, entrant: Entrant, failure: Failure) -> None:
+        """Once more after the vendor's short wait, if nobody else answers first."""
+        if not entrant.retried and (failure.wait or 0) < self._call.left / 2:
+            rested = health.after_failure(entrant.health, failure, self._call.ledger.clock(), 0)
+            awake = sum(not other.resting for other in self._waiting)
+            self._waiting.insert(awake, entrant._replace(health=rested, resting=True, retried=True))
+
+    async def _stop(self, overtaken: bool) -> None:
+        if not self._running:
+            return
+        for run in self._running:
+            run.task.cancel()
+        await asyncio.wait([run.task for run in self._running])
+        for run in self._running:
+            await run.settle(overtaken)

@@ -1,0 +1,46 @@
+"""Vendors' text without markup or characters that a terminal or a model would act on."""
+
+from __future__ import annotations
+
+import re
+
+# Controls, lone surrogates, and the invisible characters that reorder text or hide words in it.
+_INVISIBLE = (
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+)
+_HIGHLIGHT = r"(?i)</?(?:b|strong|em|mark|span|font|hl)(?:\s[^<>]{0,300})?>"
+_INLINE = r"(?i)</?(?:a|i|u|s|sub|sup|small|code|img)(?:\s[^<>]{0,2000})?/?>"
+_BLOCK = r"(?i)</?(?:p|br|hr|div|li|ul|ol|tr|td|th|table|tbody|thead|h[1-6])(?:\s[^<>]{0,300})?/?>"
+_MARKDOWN = (
+    ("](", r"!\[[^\[\]]{0,300}\]\([^()]{0,2000}\)", ""),
+    ("](", r"(?<![\w\]])\[([^\[\]]{0,300})\]\((?:https?:|/|#)(?:[^()]|\([^()]{0,100}\)){0,2000}\)", r"\1"),
+    ("**", r"(?<![A-Za-z0-9*/])\*\*(?=[^\s*/])([^*\n]{1,300})(?<=\S)\*\*(?![A-Za-z0-9])", r"\1"),
+    ("# ", r"(?m)^#{1,6} +", ""),
+)
+
+
+def visible(text: str) -> str:
+    return text if text.isprintable() else re.sub(_INVISIBLE, "", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(" ".join(text.split())).split())
+
+
+def plain(text: str, is_html: bool = False) -> str:
+    """`text` without HTML or Markdown. `vector<int>` stays, and so does a tag that the text is about."""
+    if "<" in text and (is_html or re.search(r"(?i)</[a-z1-6]{1,6}>|<br ?/?>", text)):
+        text = re.sub(_BLOCK, "\n", re.sub(_INLINE, "", re.sub(_HIGHLIGHT, "", text)))
+    if "&" in text and ";" in text:
+        from html import unescape
+
+        # Only whole references: the library would also read the `&copy=1` of a URL as ©.
+        text = re.sub(r"&#?\w{1,10};", lambda reference: unescape(reference[0]), text)
+    for sign, pattern, replacement in _MARKDOWN:
+        if sign in text:
+            text = re.sub(pattern, replacement, text)
+    return text
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(0, limit - 1)].rstrip() + "…"

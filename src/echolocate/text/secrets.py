@@ -1,0 +1,55 @@
+"""Keeping keys and passwords out of everything that leaves the process."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote, unquote
+
+HIDDEN = "***"
+_PASSWORD = r"(?<=://)([^/\s:@]*:)?[^/\s]+(?=@)"
+_NAMED = r"(?i)((?:key|token|secret|password|passwd|signature|auth|authorization)[=:] ?(?:bearer )?)([^\s&\"']+)"
+# Some gateways and MCP servers take the key as a part of the path.
+_RANDOM_PART = r"(?<=[^/][/=])(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{12})[\w-]{24,}(?![\w.])"
+
+
+class Mask:
+    def __init__(self, keys: Sequence[str], passwords: Sequence[str] = ()) -> None:
+        # A short key or a password may be an ordinary word, which a result must keep.
+        self._in_content = _spellings(key for key in keys if len(key) >= 8)
+        self._in_messages = _spellings(secret for secret in (*keys, *passwords) if len(secret) >= 4)
+
+    def content(self, text: str) -> str:
+        """Mask a result or a page. Its length stays the same, so offsets into it still hold."""
+        for secret in self._in_content:
+            text = text.replace(secret, "*" * len(secret))
+        return text
+
+    def finds(self, text: str) -> bool:
+        return any(secret in text for secret in self._in_content)
+
+    def message(self, text: str) -> str:
+        """Mask an error, a warning or a setting."""
+        for secret in self._in_messages:
+            text = text.replace(secret, HIDDEN)
+        return without_password(text)
+
+
+def without_password(text: str) -> str:
+    return re.sub(_PASSWORD, rf"\1{HIDDEN}", text) if "@" in text else text
+
+
+def secrets_in(value: str | tuple[str, ...]) -> list[str]:
+    """The passwords and keys that a user wrote into an address or a command line."""
+    if isinstance(value, tuple):
+        value = re.sub(r"(--[\w-]+) (?!-)", r"\1=", " ".join(value))
+    elif len(value) < 20 and "@" not in value:
+        return []
+    passwords = [found[0].removeprefix(found[1] or "") for found in re.finditer(_PASSWORD, value)]
+    named = [found[2] for found in re.finditer(_NAMED, value)]
+    return [unquote(secret) for secret in (*passwords, *named, *re.findall(_RANDOM_PART, value))]
+
+
+def _spellings(secrets: Iterable[str]) -> list[str]:
+    forms = {form for secret in secrets for form in (secret, quote(secret, safe=""), secret.replace("/", "\\/"))}
+    return sorted(forms, key=len, reverse=True)

@@ -1,0 +1,1 @@
+"""The three tools that a model calls, defined once: schema, argument check, and the text that it reads."""
