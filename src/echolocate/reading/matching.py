@@ -83,7 +83,9 @@ def _word_term(units: Units, folded: str, root: str) -> Term:
     for other in _distinct([stem(word) for word in _KINDRED.get(root, ())]):
         if other != root:
             _find(units, folded, other, partial(_judge_kindred, other), hits)
-    return Term(1.0, hits)
+    if not hits and len(root) >= _SHARED_START and root.isalpha():
+        _find(units, folded, root[:2], partial(_judge_misspelt, root), hits)
+    return Term(1.0 if len(root) > 1 or root.isdigit() else 0.4, hits)
 
 
 def _find(units: Units, folded: str, key: str, judge: _Judge, hits: dict[int, Hit]) -> dict[int, Hit]:
@@ -117,6 +119,17 @@ def _judge_word(root: str, folded: str, at: int) -> float:
 
 def _judge_kindred(root: str, folded: str, at: int) -> float:
     return 0.6 if not (at and _word_at(folded, at - 1)) and stem(_word_at(folded, at)) == root else 0.0
+
+
+def _judge_misspelt(root: str, folded: str, at: int) -> float:
+    """The same word but for one letter added, dropped or changed, or two swapped."""
+    if at and folded[at - 1].isalnum():
+        return 0.0
+    other = stem(_word_at(folded, at))
+    same = next((index for index, (a, b) in enumerate(zip(root, other, strict=False)) if a != b), len(other))
+    ours, theirs = root[same:], other[same:]
+    is_close = ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:] or ours[1::-1] + ours[2:] == theirs
+    return 0.45 if is_close else 0.0
 
 
 def _judge_name(name: str, folded: str, at: int) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from echolocate.reading.markdown import SENTENCE_END, Block, blocks, last_break
 
-_LONGEST_SENTENCE = 500
+_LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
 _LINE_END = re.compile("\n")
 
