@@ -77,6 +77,10 @@ class Server(NamedTuple):
     key_env: str
     tool: str
 
+    @property
+    def runs_preset(self) -> bool:
+        return list(self.command) == PRESETS.get(self.preset, {}).get("command")
+
 
 def declare(name: str, fields: Mapping[str, Any]) -> Engine:
     """The engine for a server. It never raises: what is wrong with `fields` comes out of `unready`."""
@@ -105,8 +109,8 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
         rank=39,
         label=Text(f"{name} (MCP)", f"{name}（MCP）"),
         about=Text(f"A search MCP server {where.en}.", f"{where.zh}的搜索 MCP 服务器。"),
-        cost=Text("Whatever the server charges.", "以该服务器的收费为准。"),
-        checked="Third-party servers from npm and a server on the official SDK, all on loopback.",
+        cost=Text("Whatever the server charges", "以该服务器的收费为准"),
+        checked="real servers from npm and on the official SDK, all on loopback",
         search=search,
         origin=f"{server.url.partition(':')[0].lower()}://{host}" if host else "",
         needs="apiKey" if needs_key else "",
