@@ -37,9 +37,9 @@ class Redirect(NamedTuple):
 
 class _Reading(NamedTuple):
     document: Document
-    evidence: str
-    """The text to judge the reply by."""
     html: str = ""
+    whole_text: str = ""
+    """All that a page with little content shows."""
 
 
 def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False) -> Document:
@@ -59,17 +59,17 @@ def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: b
 def read_response(body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool) -> Document | Redirect:
     """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
     try:
-        document, evidence, html = _read(body, url, headers.get("content-type", ""), whole_page)
+        document, html, whole_text = _read(body, url, headers.get("content-type", ""), whole_page)
     except Failure as failure:
         verdict.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
         raise Failure(failure.kind, failure.message, status=status) from None
-    page = Page(evidence, document.title, url, status, headers, html)
+    page = Page(document.content, document.title, url, status, headers, html)
     delay, target = _refresh(page)
     if target and delay <= _AT_ONCE:
         return Redirect(target)
     is_moving = target and delay <= _SOON and page.size < _NOTICE_SIZE
     try:
-        verdict.check(page)
+        verdict.check(page, whole_text)
     except Failure as failure:
         # A "not found" notice that goes on to the home page must not turn into that page.
         if not (is_moving and failure.kind in (Kind.SCRIPT_ONLY, Kind.UNUSABLE)):
@@ -92,10 +92,9 @@ def _read(body: bytes, url: str, content_type: str, whole_page: bool) -> _Readin
         formats.check_size(body, MAX_PDF_BYTES, "PDF")
         from echolocate.reading.pdf import read_pdf
 
-        document = read_pdf(body, url)
-        return _Reading(_flag_damage(document), document.content)
+        return _Reading(_flag_damage(read_pdf(body, url)))
     if description := formats.describe_binary(body, content_type):
-        return _Reading(Document(description, url=url), description)
+        return _Reading(Document(description, url=url))
 
     formats.check_size(body, MAX_TEXT_BYTES, "page")
     from w3lib.encoding import html_to_unicode
@@ -111,30 +110,29 @@ def _read(body: bytes, url: str, content_type: str, whole_page: bool) -> _Readin
             document = read_feed(text, url) or Document(text, url=url)
         case "text":
             document = _text_document(text, url)
-    return _Reading(_flag_damage(document), document.content)
+    return _Reading(_flag_damage(document))
 
 
 def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
     from echolocate.reading.html import extract_html
 
-    document = replace(extract_html(html, url, whole_page=whole_page), url=url)
+    document = extract_html(html, url, whole_page=whole_page)
     if verdict.text_size(document.content) >= verdict.LONG:
-        return _Reading(document, document.content, html)
+        return _Reading(document, html)
 
     # On a wall or a shell, the telling words are often the ones that do not look like content.
-    whole = document if whole_page else replace(extract_html(html, url, whole_page=True), url=url)
-    if not document.content.strip():
-        document = whole
-    evidence = whole.content if verdict.text_size(whole.content) < verdict.LONG else document.content
-    if verdict.is_shell(Page(document.content, html=html)):
+    whole = document if whole_page else extract_html(html, url, whole_page=True)
+    is_mostly_links = len(markdown.unlinked(whole.content)) * 2 < len(whole.content)
+    if verdict.is_shell(Page(document.content or ("" if is_mostly_links else whole.content), html=html)):
         from echolocate.reading.embedded import embedded_text
 
-        evidence = document.content
-        if text := embedded_text(html, url):
-            note = "The page is drawn by scripts. This text comes from the data in it, and may be incomplete."
-            links = tuple(markdown.links(text, url))
-            return _Reading(replace(document, content=text, links=links, anchors={}, notes=(note,)), text)
-    return _Reading(document, evidence, html)
+        text = embedded_text(html, url)
+        if not text:
+            return _Reading(document, html, whole.content)
+        note = "The page is drawn by scripts. This text comes from the data in it, and may be incomplete."
+        links = tuple(markdown.links(text, url))
+        return _Reading(replace(document, content=text, links=links, anchors={}, notes=(note,)))
+    return _Reading(document if document.content else whole, html, whole.content)
 
 
 def _text_document(text: str, url: str) -> Document:

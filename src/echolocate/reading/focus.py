@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from echolocate.reading.markdown import last_break, unlinked
 from echolocate.reading.matching import find_terms
@@ -12,6 +12,7 @@ from echolocate.reading.units import Units
 
 GAP = "[…]"
 _NEARBY_LINES = 3
+_LEADERS = 6  # the best matches, which may take most of the budget, and are worth having even out of context
 
 
 def focus(text: str, question: str, max_chars: int) -> str:
@@ -37,12 +38,12 @@ def passages(text: str, question: str, max_chars: int) -> str | None:
         return text
     ranked = rank(units, terms, question, most=20 + max_chars // 60)
     excerpt = _Excerpt(units, max_chars)
-    if not excerpt.take(ranked[0], best=True):
+    if not excerpt.take(ranked[0], place=0):
         rarest_first = sorted(terms, key=lambda term: len(term.hits) / term.weight)
         hits = (term.hits[ranked[0]].position for term in rarest_first if ranked[0] in term.hits)
         return _around(units, ranked[0], next(hits, units.starts[ranked[0]]), max_chars)
-    for unit in ranked[1:]:
-        excerpt.take(unit, best=False)
+    for place, unit in enumerate(ranked[1:], start=1):
+        excerpt.take(unit, place=place)
     excerpt.complete_paragraphs(ranked)
     return str(excerpt)
 
@@ -56,28 +57,51 @@ class _Excerpt:
         self._chosen: list[int] = []
         self._length = 0
 
-    def take(self, unit: int, *, best: bool) -> bool:
-        """Add `unit` with as much of its setting as there is room for. Only the best may go without any."""
+    def take(self, unit: int, *, place: int) -> bool:
+        """Add the match of rank `place` with as much of its setting as fits. Only the best may go without any."""
+        headings = self._headings(unit)
+        if place:
+            return any(self._add([*headings, *form]) for form in self._forms(unit, place))
+        forms = [*self._forms(unit, place), [*self._units.frame(unit), unit], [unit]]
+        return any(self._add([*above, *form]) for form in forms for above in (headings, []))
+
+    def _forms(self, unit: int, place: int) -> Iterator[Iterable[int]]:
+        """The ways to quote `unit` that make sense, fullest first."""
         units, block = self._units, self._units.block(unit)
-        headings, frame = self._headings(unit), units.frame(unit)
-        forms: list[Iterable[int]] = []
-        # A lesser match may not spend most of the budget on one block.
-        if frame and block.end - block.start <= (self._max_chars if best else self._max_chars // 3):
-            forms.append(units.siblings(unit))
-        if block.kind == "code":
-            nearby = range(unit - _NEARBY_LINES, unit + _NEARBY_LINES + 1)
-            forms.append([*frame, *(line for line in nearby if line in units.siblings(unit))])
-        forms.append([*frame, unit])
-        if best:
-            return any(self._add([*above, *form]) for form in [*forms, [unit]] for above in (headings, []))
-        return any(self._add([*headings, *form]) for form in forms)
+        siblings, frame = units.siblings(unit), units.frame(unit)
+        lead = [siblings[0] - 1] if units.leads_in(siblings[0] - 1) else []
+        small, is_leader = self._max_chars // 3, place < _LEADERS
+        if block.kind == "text":
+            if units.leads_in(unit):
+                sequel = units.siblings(unit + 1)
+                if self._size(sequel) <= small:
+                    yield [unit, *sequel]
+                if not is_leader and units.frame(unit + 1):
+                    return  # "Run this:" with nothing after it
+            if not place and self._size(siblings) <= small:
+                yield [*lead, *siblings]
+            if lead and units.size(lead[0]) <= small // 2:
+                yield [*lead, unit]
+            yield [unit]
+        elif frame:
+            if self._size(siblings) <= (self._max_chars if is_leader else small):
+                yield [*lead, *siblings]
+                if is_leader:
+                    yield siblings
+            if block.kind == "table":
+                yield [*frame, unit]
+            elif self._size(siblings) > small:  # a few lines of a short program are no use
+                nearby = range(unit - _NEARBY_LINES, unit + _NEARBY_LINES + 1)
+                yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _size(self, run: range) -> int:
+        return self._units.ends[run[-1]] - self._units.starts[run[0]]
 
     def complete_paragraphs(self, ranked: list[int]) -> None:
         """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
         chosen = set(self._chosen)
         for siblings in dict.fromkeys(self._units.siblings(unit) for unit in ranked if unit in chosen):
-            block = self._units.block(siblings[0])
-            if block.end - block.start <= self._max_chars // 2:
+            if self._size(siblings) <= self._max_chars // 2:
                 self._add(siblings)
 
     def _headings(self, unit: int) -> list[int]:

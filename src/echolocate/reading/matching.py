@@ -65,7 +65,7 @@ def find_terms(units: Units, question: str) -> list[Term]:
         return Term(weight, _find(units, folded, key, judge, {}))
 
     found = [_word_term(units, folded, root) for root in roots]
-    found += [literal(pair, 0.7) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
+    found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
     found += [literal(name, 1.0, partial(_judge_name, name)) for name in _distinct(_IDENTIFIER.findall(fold(question)))]
     if not any(hit.quality >= 0.5 for term in found for hit in term.hits.values()):
         return []

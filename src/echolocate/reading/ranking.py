@@ -71,7 +71,9 @@ def rank(units: Units, terms: list[Term], question: str, most: int) -> list[int]
             score += weights[index] * (credit - repeated + _REPEAT_BONUS * repeated)
         scores[unit] = score and score * _promise(units, unit, wants_number)
     floor = _FLOOR * max(scores.values())
-    return sorted((unit for unit in scores if scores[unit] > floor), key=scores.__getitem__, reverse=True)
+    ranked = sorted((unit for unit in scores if scores[unit] > floor), key=scores.__getitem__, reverse=True)
+    # Headings, fences and headers come with the text under them, so they are ranked only if nothing else is.
+    return [unit for unit in ranked if not units.block(unit).level and unit not in units.frame(unit)] or ranked
 
 
 def _rarity(units: Units, term: Term) -> float:
@@ -100,10 +102,10 @@ def _surroundings(units: Units, unit: int) -> Iterator[tuple[int, float]]:
     for depth, heading in enumerate(units.headings(unit)):
         nearness = 0.7 + 0.3 * _FADE ** (unit - heading - 1)
         yield heading, _IN_HEADING * nearness * 0.7**depth
-    if siblings[0] and _is_introduced(units, siblings[0]):
+    if units.leads_in(siblings[0] - 1):
         yield siblings[0] - 1, _IN_HEADING
     if kind == "table":  # a row is explained by the header, and not by the rows around it
-        yield siblings[0], _IN_HEADING if unit != siblings[0] else 0.0
+        yield siblings[0], _IN_HEADING
         return
     before = range(unit - 1, max(unit - _REACH, 0) - 1, -1)
     after = range(unit + 1, min(unit + _REACH + 1, len(units)))
@@ -115,24 +117,12 @@ def _surroundings(units: Units, unit: int) -> Iterator[tuple[int, float]]:
             share *= _FADE
 
 
-def _is_introduced(units: Units, first: int) -> bool:
-    """Whether the unit before a block's `first` leads into it: before code or a table, or with a colon."""
-    return units.block(first).kind in ("code", "table") or units.quote(first - 1).rstrip("*")[-1:] in (
-        ":",
-        "：",
-        "?",
-        "？",
-    )
-
-
 def _promise(units: Units, unit: int, wants_number: bool) -> float:
     """What a unit's form and place say about its worth, whatever its words."""
     quote = units.quote(unit)
     shown = unlinked(quote)
     promise = math.pow(_TYPICAL_SIZE / max(len(quote), _TYPICAL_SIZE / 2), 0.15)
-    if units.block(unit).level:
-        promise *= 0.5  # a heading comes anyway with the text under it
-    elif len(shown) < len(quote) and quote.lstrip(" \t-*+.0123456789").startswith("[") and quote.endswith(")"):
+    if len(shown) < len(quote) and quote.lstrip(" \t-*+.0123456789").startswith("[") and quote.endswith(")"):
         promise *= 0.5  # an entry in a table of contents points to the answer, and is not it
     elif unit == units.siblings(unit)[0]:
         promise *= 1.08  # a paragraph states its subject first

@@ -9,6 +9,7 @@ from echolocate.reading.markdown import SENTENCE_END, Block, blocks, last_break
 
 _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
+_LONGEST_LABEL = 120  # a signature, a term being defined, a question, an author
 _LINE_END = re.compile("\n")
 
 
@@ -60,6 +61,16 @@ class Units:
         while number is not None:
             yield self._firsts[number]
             number = self._parents[number]
+
+    def leads_in(self, unit: int) -> bool:
+        """Whether `unit` introduces the next block: as the sentence before code or a table, or as a label."""
+        if not 0 <= unit < len(self) - 1 or unit != self.siblings(unit)[-1] or self.block(unit).kind != "text":
+            return False
+        if self.block(unit + 1).kind != "text":
+            return self.block(unit + 1).kind != "heading"
+        last = self.quote(unit).rstrip("*")[-1:]
+        is_label = len(self.siblings(unit)) == 1 and self.size(unit) <= _LONGEST_LABEL and last not in '.!。！"”'
+        return is_label or last in (":", "：")
 
     def frame(self, unit: int) -> list[int]:
         """What a row or a line of code needs around it: the table's header, or the fences."""

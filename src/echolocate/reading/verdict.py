@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from http import HTTPStatus
 
@@ -87,10 +87,20 @@ def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def check(page: Page) -> None:
-    """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for."""
-    if failure := _known_wall(page) or _bad_status(page) or _stand_in(page):
-        raise failure
+def check(page: Page, whole_text: str = "") -> None:
+    """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for.
+
+    `whole_text` is all that the page shows, where `page.text` is only its main content. Both are judged.
+    """
+    views = [page, replace(page, text=whole_text)] if whole_text and whole_text != page.text else [page]
+    for judge in (_known_wall, _bad_status, _stand_in):
+        for view in views:
+            if failure := judge(view):
+                raise failure
+    if is_shell(page):
+        raise Failure(Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts.", status=page.status)
+    if not page.text.strip():
+        raise Failure(Kind.UNUSABLE, "The page is empty: it has no text to read.", status=page.status)
 
 
 def is_shell(page: Page) -> bool:
@@ -99,13 +109,16 @@ def is_shell(page: Page) -> bool:
         return False
     notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
     rest = page.size - sum(text_size(line) + 1 for line in notices)
+    has_a_sentence = any(line.endswith((".", "。")) for line in page.lines if line not in notices)
     if not page.html:
-        return bool(notices) and rest < _TOKEN / 3
+        return bool(notices) and rest < _TOKEN / 2 and not has_a_sentence
     if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
         return rest < _TINY  # a template that nothing has filled in
     if re.search(walls.EMPTY_ROOT, page.markup):
-        return rest < (_TINY if notices else _TOKEN)
-    return rest < _TOKEN / 2 if notices else not any(map(str.isalnum, page.text))
+        return rest < _TINY if notices else rest < _TOKEN and not has_a_sentence
+    if notices:
+        return rest < _TOKEN / 2 and not has_a_sentence
+    return not any(map(str.isalnum, page.text))
 
 
 def _known_wall(page: Page) -> Failure | None:
@@ -163,10 +176,6 @@ def _stand_in(page: Page) -> Failure | None:
         kind, message = Kind.MISSING, "The page does not exist: the site answered with a notice that says so."
     elif _is_login(page):
         kind, message = Kind.LOGIN, "The page needs a login: the site answered with its sign-in page."
-    elif is_shell(page):
-        kind, message = Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts."
-    elif not page.text.strip():
-        kind, message = Kind.UNUSABLE, "The page is empty: it has no text to read."
     else:
         return None
     return Failure(kind, message, status=page.status)

@@ -106,7 +106,8 @@ UNKNOWN_WALL = Wall(
     "",
     titles="access denied|(?:403 )?forbidden|(?:request|access) (?:rejected|blocked)|blocked|(?:429 )?too many requests"
     "|(?:human|bot|security) (?:verification|check)|captcha|verification required|are you (?:a )?(?:robot|human)"
-    "|(?:安全|人机|访问|滑动|滑块)验证|验证码(?:中间页)?|访问(?:被拒绝|受限|异常)|禁止访问|拒绝访问|доступ (?:ограничен|запрещ[её]н)",
+    "|(?:安全|人机|访问|滑动|滑块)验证|验证码(?:中间页)?|访问(?:被拒绝|受限|异常)"
+    "|禁止访问|拒绝访问|доступ (?:ограничен|запрещ[её]н)",
     phrases=r"(?:please )?(?:verify|confirm|prove) (?:that )?you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
     r"|(?:please )?(?:complete|solve) the (?:security check|captcha)(?: below)?(?: to (?:continue|access|proceed)|\W*$)"
     r"|we(?:'ve| have) detected unusual (?:activity|traffic)|the requested url was rejected|checking your browser"
@@ -132,12 +133,14 @@ MISSING_PHRASES = (
     r"|(?:is )?no longer (?:exists|available)|(?:has been|might have been) (?:removed|deleted))"
     r"|we (?:can't|cannot|couldn't|could not) (?:seem to )?find (?:the|that|this) page)"
     r"|(?:很?抱歉|对不起|哎呀)?\W*(?:[您你]要?(?:所要?)?(?:访问|查找|请求|浏览|找)的|该|此)(?:页面|网页|文章|内容)"
-    r"(?:不存在|未找到|找不到|已被?(?:发布者|作者)?删除|因违规无法查看|被多人投诉)|你似乎来到了没有知识存在的荒原|此[帐账]号已(?:被屏蔽|自主注销)"
+    r"(?:不存在|未找到|找不到|已被?(?:发布者|作者)?删除|因违规无法查看|被多人投诉)"
+    r"|你似乎来到了没有知识存在的荒原|此[帐账]号已(?:被屏蔽|自主注销)"
 )
 
 LOGIN_TITLES = (
-    r"(?:user |member |account |please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|required)\b.{0,40})?|authentication required"
-    r"|.{0,12}(?:登录|登入|登錄|统一身份认证)|ログイン|로그인|anmelden|connexion|iniciar sesión|вход|sina visitor system"
+    r"(?:user |member |account |please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|required)\b.{0,40})?"
+    r"|authentication required|sina visitor system"
+    r"|.{0,12}(?:登录|登入|登錄|统一身份认证)|ログイン|로그인|anmelden|connexion|iniciar sesión|вход"
 )
 LOGIN_PHRASES = (
     r"(?:please |you (?:must|need to|have to) )?(?:be )?(?:log|sign)(?:ged|ed)?[ -]?in(?: or \w+(?: up)?)? to "
@@ -155,7 +158,8 @@ SCRIPT_NOTICES = (
     r"|.{0,80}(?:(?:doesn't|does not|won't) work (?:properly )?without|requires|needs|works best with) javascript"
     r"|javascript (?:is|must be|seems to be|needs to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
     r"|.{0,30}(?:启用|开启|啟用|打开|不支持) ?javascript|.{0,30}javascript ?を有効|включите javascript"
-    r"|(?:loading|please wait|redirecting)(?: \w+)?\W*$|.{0,4}(?:加载中|正在加载|載入中|正在跳转)\W*$|skip to (?:main )?content$"
+    r"|(?:loading|please wait|redirecting)(?: \w+)?\W*$|.{0,4}(?:加载中|正在加载|載入中|正在跳转)\W*$"
+    r"|skip to (?:main )?content$"
 )
 EMPTY_ROOT = (
     r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|react-root|q-app)\b(?!-)"""

@@ -73,9 +73,9 @@ def stem(word: str) -> str:
     if not word.isascii():
         return _without(_RUSSIAN_ENDING, word, keep=3)
     root = _without(_DERIVATION, _without(_INFLECTION, word, keep=3), keep=5)
-    if len(root) > 3 and (root[-1] in "eiy" or root[-1] == root[-2]):
-        return root[:-1]
-    return root
+    if len(root) > 3 and root[-1] in "eiy":
+        root = root[:-1]
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
 def _without(ending: re.Pattern[str], word: str, *, keep: int) -> str:

@@ -1,0 +1,152 @@
+"""The walls here are synthetic: each vendor's wording, in minimal markup."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from echolocate.errors import Failure, Kind
+from echolocate.reading.convert import from_markdown, read_response
+
+URL = "https://example.com/a"
+CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
+SCRIPT = '<script src="/app.js"></script>'
+MENU = "<nav>" + "".join(f'<a href="/{n}">Department number {n}</a> ' for n in range(150)) + "</nav>"
+ESSAY = "<p>Such pages are a common sight, and this essay explains at some length why sites put them up.</p>" * 30
+
+
+def read(title, body, status=200, url=URL, **headers):
+    html = f"<!doctype html><html><head><title>{title}</title></head><body>{body}</body></html>"
+    return read_response(html.encode(), url, status, {"content-type": "text/html; charset=utf-8", **headers}, False)
+
+
+def failure(call, *args, **options):
+    with pytest.raises(Failure) as raised:
+        call(*args, **options)
+    return raised.value
+
+
+@pytest.mark.parametrize("status", [200, 403, 404, 503])
+@pytest.mark.parametrize(
+    ("name", "title", "body"),
+    [
+        ("Cloudflare", "Just a moment...", "<noscript>Enable JavaScript and cookies to continue</noscript>"),
+        ("Cloudflare", "Einen Augenblick", "<script>window._cf_chl_opt={}</script>"),
+        ("Cloudflare", "Attention Required! | Cloudflare", "<h1>Sorry, you have been blocked</h1>"),
+        ("WeChat", "", "<h2>环境异常</h2><p>当前环境异常，完成验证后即可继续访问。</p><a>去验证</a>"),
+        (
+            "Zhihu",
+            "安全验证 - 知乎",
+            "<p>系统监测到您的网络环境存在异常，为保证您的正常访问，请点击下方验证按钮进行验证。</p>",
+        ),
+        ("Reddit", "", "<div>You’ve been blocked by network security.</div><div>To continue, log in.</div>"),
+        ("Akamai", "Access Denied", '<h1>Access Denied</h1>You don\'t have permission to access "http://a/" here.'),
+        ("DataDome", "example.com", "<p>Please enable JS and disable any ad blocker</p>"),
+        ("Baidu", "百度安全验证", "<div>网络不给力，请稍后重试</div>"),
+    ],
+)
+def test_a_known_wall_is_named_whatever_the_status(name, title, body, status):
+    found = failure(read, title, body, status)
+    assert (found.kind, found.sample, found.status) == (Kind.BLOCKED, name, status)
+
+
+def test_a_wall_is_known_by_its_header_or_in_json():
+    assert failure(read, "", ESSAY, **{"cf-mitigated": "challenge"}).sample == "Cloudflare"
+    body = json.dumps({"error": {"message": "您当前请求存在异常，暂时限制本次访问。"}}, ensure_ascii=False).encode()
+    assert failure(read_response, body, URL, 403, {"content-type": "application/json"}, False).sample == "Zhihu"
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"),
+    [
+        *((status, Kind.MISSING) for status in (404, 410)),
+        *((status, Kind.BLOCKED) for status in (403, 429, 451, 999)),
+        *((status, Kind.UNREACHABLE) for status in (302, 400, 500, 522)),
+        (401, Kind.LOGIN),
+    ],
+)
+def test_a_bad_status_is_never_a_page(status, kind):
+    found = failure(read, "Example", f"{ESSAY}<p>Cloudflare Ray ID: 1</p>", status)
+    assert (found.kind, found.status, found.sample) == (kind, status, "")
+
+
+@pytest.mark.parametrize(
+    ("kind", "title", "body"),
+    [
+        (Kind.BLOCKED, "Example", "<p>Please verify you are a human to continue.</p>"),
+        (Kind.BLOCKED, "提示", "<p>您的访问过于频繁，请稍后再试。</p>"),
+        (Kind.BLOCKED, "Access Denied", "<h1>Access Denied</h1>"),
+        (Kind.MISSING, "404 Not Found", "<h1>404 Not Found</h1><hr>nginx"),
+        (Kind.MISSING, "Page not found | Shop", f"{MENU}<main><h1>Oops!</h1><p>We can't find that page.</p></main>"),
+        (Kind.MISSING, "Shop", "<p>Sorry, the page you are looking for doesn’t exist.</p>"),
+        (Kind.MISSING, "", f"<p>该内容已被发布者删除</p>{SCRIPT}"),
+        (Kind.MISSING, "页面不存在", '<meta http-equiv="refresh" content="3;url=/"><p>三秒后返回首页</p>'),
+        (Kind.LOGIN, "Sign in · Forge", '<form><label>Password</label><input type="password"></form>'),
+        (Kind.LOGIN, "论坛", "<p>请登录后查看</p>"),
+        (Kind.SCRIPT_ONLY, "App", f'<div id="root"></div>{SCRIPT}'),
+        (Kind.SCRIPT_ONLY, "App", f"<noscript>You need to enable JavaScript to run this app.</noscript>{SCRIPT}"),
+        (Kind.SCRIPT_ONLY, "App", f"<div>Loading...</div>{SCRIPT}"),
+        (Kind.SCRIPT_ONLY, "App", f'{MENU}<div id="app"></div>{SCRIPT}'),
+        (Kind.SCRIPT_ONLY, "App", "<h1>{{ title }}</h1><p>{{ author }}: {{ text }}</p>" + SCRIPT),
+        (Kind.UNUSABLE, "", ""),
+    ],
+)
+def test_a_stand_in_with_a_good_status_is_a_failure(kind, title, body):
+    found = failure(read, title, body)
+    assert (found.kind, found.status, found.sample) == (kind, 200, "")
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Status", f"<p>OK</p>{SCRIPT}"),
+        ("通知", f"<p>明天放假。</p>{SCRIPT}"),
+        ("Hours", f'<p>Open daily from nine to five.</p><div id="app"></div>{SCRIPT}'),
+        ("Just a moment...", f"<h1>Just a moment...</h1><p>Enable JavaScript and cookies to continue</p>{ESSAY}"),
+        ("Captchas", '<p>A captcha says "verify you are human" and then waits for a click.</p>'),
+        (
+            "CAPTCHA",
+            "<p>A CAPTCHA is a test that tells people from programs. " + "Most show warped text. " * 5 + "</p>",
+        ),
+        ("My scraper gets this, what can I do about it?", "<p>Sorry, you have been blocked</p><p>Any ideas?</p>"),
+        ("Help", "<p>I get this:</p><pre>Sorry, you have been blocked\n_cf_chl_opt</pre>"),
+        ("微信环境异常怎么办", "<p>打开文章时提示“当前环境异常，完成验证后即可继续访问”，换个网络即可。</p>"),
+        ("404 Not Found - HTTP", "<p>" + "This status means that the server has no such resource. " * 5 + "</p>"),
+        ("Login", "<p>Call <code>client.login()</code> with a token before making any other request.</p>"),
+        ("News", '<header><input type="password"></header><p>The bridge reopens on Monday.</p>'),
+        (
+            "Note",
+            f"<p>Closed on Monday.</p><noscript>Please enable JavaScript to view comments.</noscript>{SCRIPT}",
+        ),
+        ("Note", '<p>The bridge reopens.</p><script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>'),
+    ],
+)
+def test_a_real_page_is_a_page_however_short_or_whatever_its_subject(title, body):
+    assert read(title, body).content.strip()
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "options"),
+    [
+        (Kind.BLOCKED, "## 环境异常\n\n当前环境异常，完成验证后即可继续访问。\n\n[去验证](javascript:;)", {}),
+        (Kind.BLOCKED, "example.com\n-----\n\nVerify you are human by completing the action below.", {}),
+        (Kind.BLOCKED, "You've been blocked by network security.\n\n[Log in](https://example.com/login)", {}),
+        (Kind.MISSING, "A fine page, but for its status.", {"status": 404}),
+        (Kind.MISSING, "# 404\n\nThis page could not be found.", {}),
+        (Kind.LOGIN, "Email\n\nPassword\n\n[Forgot password?](/reset)", {"title": "Log in"}),
+        (Kind.SCRIPT_ONLY, "You need to enable JavaScript to run this app.", {}),
+        (Kind.UNUSABLE, " \n", {}),
+    ],
+)
+def test_a_cloud_readers_reply_gets_the_same_verdict(kind, text, options):
+    assert failure(from_markdown, text, url=URL, **options).kind == kind
+
+
+@pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the page corpus")
+def test_no_chinese_corpus_page_is_refused_or_called_garbled():
+    with lzma.open(CORPUS / "pages-zh.jsonl.xz", "rt", encoding="utf-8") as lines:
+        for record in map(json.loads, lines):
+            headers = {"content-type": "text/html; charset=utf-8"}
+            document = read_response(record["html"].encode(), record["url"] or URL, 200, headers, False)
+            assert document.content and not document.garbled, record["id"]
