@@ -107,6 +107,21 @@ async def usage(settings: Settings, ledger: Ledger, month: str = "") -> list[dic
     ]
 
 
+def worth_probing(settings: Settings) -> list[Engine]:
+    """Ready engines that are on a route or that the user set up. A probe contacts no one whom the user kept out."""
+    routed = {name for route in routes_now(settings).values() for name in route["engines"]}
+    return [
+        engine
+        for engine in settings.engines.values()
+        for ability in [name for name in ABILITIES[:2] if engine.can(name)][:1]
+        if not readiness.obstacle(settings, engine, ability)
+        and (
+            engine.id in routed
+            or (readiness.volunteers(settings, engine, ability) and readiness.set_up_by_user(settings, engine))
+        )
+    ]
+
+
 async def probe(client: AsyncClient, engine: Engine) -> dict[str, Any]:
     """One real one-result search on this engine alone."""
     search = client.search if engine.can("search") else client.search_x

@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from echolocate.cli.terminal import table
+from echolocate.cli.terminal import table, value_text
 from echolocate.errors import UsageError
 from echolocate.settings import edit, files, keys
 from echolocate.settings.current import Loader, Settings
@@ -86,7 +86,7 @@ def _change(home: Path, typed: str, value: str | list[str] | None) -> None:
     if source and source.source == "env":
         print(f"{key} is {'saved' if stored else 'reset'}, but the variable {source.variable} overrides it.")
     else:
-        print(f"{key} = {_text(settings.shown(key))}" if stored else f"{key} is reset.")
+        print(f"{key} = {value_text(settings.shown(key))}" if stored else f"{key} is reset.")
 
 
 def _show(settings: Settings, as_json: bool) -> None:
@@ -102,12 +102,6 @@ def _show(settings: Settings, as_json: bool) -> None:
         return
     sources = {key: f"{settings.get(key).source} {settings.get(key).variable}".strip() for key in shown}
     print(f"Settings in {settings.home}\n")
-    print(table(("KEY", "SOURCE", "VALUE"), [(key, sources[key], _text(settings.shown(key))) for key in shown]))
+    print(table(("KEY", "SOURCE", "VALUE"), [(key, sources[key], value_text(settings.shown(key))) for key in shown]))
     for remark in remarks:
         print(f"\n{remark}")
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return ", ".join(value) if isinstance(value, list) else str(value)

@@ -15,7 +15,7 @@ from typing import Any
 
 from echolocate import __version__, status
 from echolocate.cli.loop import with_client
-from echolocate.cli.terminal import table
+from echolocate.cli.terminal import table, value_text
 from echolocate.client import AsyncClient
 from echolocate.errors import SettingsError
 from echolocate.io import guard, proxy
@@ -49,9 +49,7 @@ async def _examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
     usable = not problems
     ledger, routes = client.ledger(settings), status.routes_now(settings)
     engines = [status.engine_state(settings, engine) for engine in settings.engines.values()]
-    probed = [
-        settings.engines[one["id"]] for one in engines if probes and one["ready"] and one["abilities"] != ["read"]
-    ]
+    probed = status.worth_probing(settings) if probes else []
     outcomes = await asyncio.gather(*(status.probe(client, engine) for engine in probed))
     address, source = proxy.describe(settings["proxy"], settings.environ)
 
@@ -114,7 +112,7 @@ def _store_fix(trouble: str, home: Path) -> str:
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     present = [f"{name} {mode}" for name, mode in report["files"].items() if mode]
     changed = [
-        f"{key}{'=' + str(one['value']) if key in GENERAL else ''} ({one['variable'] or one['source']})"
+        f"{key}{'=' + value_text(one['value']) if key in GENERAL else ''} ({one['variable'] or one['source']})"
         for key, one in report["settings"].items()
     ]
     used = report["proxy"]
@@ -129,8 +127,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield table((f"echolocate {report['version']}", ""), facts)
 
     if report["routes"]:
-        rows = [(ability, " > ".join(route["members"]) or "none") for ability, route in report["routes"].items()]
-        yield "\n" + table(("ROUTE", f"ENGINES (mode: {report['mode']})"), rows)
+        order = [(ability, " > ".join(route["members"]) or "none") for ability, route in report["routes"].items()]
+        yield "\n" + table(("ROUTE", f"ENGINES (mode: {report['mode']})"), order)
         rows = [
             (one["name"], one["host"], ", ".join(_RECEIVES[what] for what in one["receives"]))
             for one in report["recipients"]
@@ -146,7 +144,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for one in report["cooling"]:
         key = "" if one["keyIndex"] is None else f", key {one['keyIndex'] + 1}"
         until = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(one["until"]))
-        yield f"  {one['engine']} ({one['ability']}{key}) until {until}, {span(one['until'] - time.time())}: {one['cause']}"
+        left = span(one["until"] - time.time())
+        yield f"  {one['engine']} ({one['ability']}{key}) until {until}, {left} from now: {one['cause']}"
     if "probes" in report:
         yield "\nProbes:"
         yield from (line for one in report["probes"] for line in _probe_lines(one))

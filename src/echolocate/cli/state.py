@@ -30,6 +30,7 @@ async def _clear(client: AsyncClient) -> None:
         for part in set_aside(settings.home / STATE_FILE):
             part.unlink()
     if is_damaged(settings.home / USAGE_FILE):
-        counts = f"The usage counts were damaged and start again; their file is now {set_aside(settings.home / USAGE_FILE)[0]}."
+        kept = set_aside(settings.home / USAGE_FILE)[0]
+        counts = f"The usage counts were damaged and start again; their file is now {kept}."
     await client.ledger(settings).forget()
     print(f"Cooldowns, pacing and the cache are cleared. {counts}")

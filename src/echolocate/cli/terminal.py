@@ -60,6 +60,12 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
+def value_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return ",".join(value) if isinstance(value, list) else str(value)
+
+
 def _search(out: Console, result: SearchResult, titled: bool) -> None:
     from rich.padding import Padding
 

@@ -12,7 +12,7 @@ from echolocate.routing.attempt import Ask, Run, T
 from echolocate.routing.call import Call
 from echolocate.routing.lineup import Entrant
 
-MOMENT = 1.0
+MOMENT = 1.2
 """Seconds that a call waits for an engine's turn while another engine could answer."""
 SHORT_WAIT = 3.0
 """When nobody else is left, a vendor's wait of up to this is sat out."""

@@ -1,0 +1,48 @@
+"""Our real routing beside a sequential 15 s policy, over three simulated engines. `python -m bench.routing`."""
+
+import asyncio
+import math
+import random
+import statistics
+
+from echolocate.errors import Failure, Kind, SearchFailed
+from tests.support.simulation import Fake, Simulated, hits, now, simulate
+
+CALLS = 10_000
+SEEDS = (1, 2, 3)
+POLICIES = {"echolocate": {}, "sequential, 15 s": {"hedge": False, "cooldown": False}}
+
+
+async def run(values, seed):
+    """Log-normal latency with median 0.8 s and sigma 0.5; 5% hangs; 5% errors, which take as long as an answer."""
+    chance = random.Random(seed)
+
+    async def behave(io):
+        luck = chance.random()
+        await asyncio.sleep(10**6 if luck < 0.05 else chance.lognormvariate(math.log(0.8), 0.5))
+        return Failure(Kind.SERVER, "error") if luck < 0.10 else hits("a")
+
+    fakes = [Fake(name, 0, behave) for name in "abc"]
+    client = Simulated(fakes, {"cache": False, **values})
+    seconds, failed = [], 0
+    for number in range(CALLS):
+        began = now()
+        try:
+            await client.search(f"query {number}")
+        except SearchFailed:
+            failed += 1
+        seconds.append(now() - began)
+    return seconds, sum(len(fake.asked) for fake in fakes), failed
+
+
+def main():
+    print("| Policy | p50 | p95 | p99 | Requests a call | Failed calls |\n|---|---|---|---|---|---|")
+    for name, values in POLICIES.items():
+        runs = [simulate(run(values, seed)) for seed in SEEDS]
+        cuts = statistics.quantiles([one for seconds, _, _ in runs for one in seconds], n=100)
+        requests, failed = (sum(one[column] for one in runs) / (CALLS * len(SEEDS)) for column in (1, 2))
+        print(f"| {name} | {cuts[49]:.2f} s | {cuts[94]:.2f} s | {cuts[98]:.2f} s | {requests:.3f} | {failed:.2%} |")
+
+
+if __name__ == "__main__":
+    main()

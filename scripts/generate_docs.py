@@ -1,0 +1,86 @@
+"""Write the manual's reference tables from the declarations. A test fails when they are stale."""
+
+import re
+import sys
+from pathlib import Path
+
+from echolocate.cli.terminal import value_text
+from echolocate.engine import Filter, Group
+from echolocate.engines import discover
+from echolocate.settings.schema import GENERAL, PER_ENGINE, PER_SERVER, variables_of
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+GROUPS = {
+    Group.FREE: "No key (`free`)",
+    Group.KEYED: "With a key or an address",
+    Group.CHINA: "China",
+    Group.PROGRAM: "Signed-in programs",
+    Group.X: "X",
+    Group.LOCAL: "On your machine",
+}
+ABILITIES = {"search": "search", "x": "X", "read": "read"}
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def code(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def engine_row(engine):
+    name = f"[`{engine.id}`]({engine.key_url})" if engine.key_url else f"`{engine.id}`"
+    variables = [code(engine.key_env + engine.url_env), *(f"`{name}`†" for name in engine.chat_key_env)]
+    return [
+        name + (f" (also {code(engine.aliases)})" if engine.aliases else ""),
+        ", ".join(label for ability, label in ABILITIES.items() if engine.can(ability)),
+        f"{engine.about.en} {engine.cost.en.rstrip('.')}.",
+        ", ".join(name for name in Filter if name in engine.filters),
+        ", ".join(filter(None, variables)),
+        engine.checked.rstrip("."),
+    ]
+
+
+def engines():
+    header = ["Engine", "Can", "About", "Filters that it applies", "Variables", "Checked against"]
+    return "\n\n".join(
+        f"### {title}\n\n" + table(header, [engine_row(one) for one in discover().values() if one.group is group])
+        for group, title in GROUPS.items()
+    )
+
+
+def settings(declared, prefix="", variables=False):
+    rows = []
+    for setting in declared.values():
+        default = setting.default
+        shown = "" if default in (None, "", ()) else f"`{value_text(default)}`"
+        choices = f" One of {code(setting.choices)}." if setting.type == "choice" and setting.choices else ""
+        row = [f"`{prefix}{setting.name}`", shown, setting.help.en + choices]
+        rows.append([*row, code(variables_of(setting.name))] if variables else row)
+    return table(["Key", "Default", "Meaning", *["Variable"] * variables], rows)
+
+
+TABLES = {
+    "engines": engines,
+    "general": lambda: settings(GENERAL, variables=True),
+    "per-engine": lambda: settings(PER_ENGINE, "ENGINE."),
+    "per-server": lambda: settings(PER_SERVER, "mcp.NAME."),
+}
+
+
+def filled(text):
+    marked = r"(?s)(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)"
+    return re.sub(marked, lambda found: f"{found[1]}\n{TABLES[found[2]]()}\n\n{found[3]}", text)
+
+
+def stale():
+    texts = {page: page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md"))}
+    return {page: filled(text) for page, text in texts.items() if filled(text) != text}
+
+
+if __name__ == "__main__":
+    for page, text in stale().items():
+        page.write_text(text, encoding="utf-8", newline="\n")
+        print(f"Wrote {page}", file=sys.stderr)

@@ -1,0 +1,87 @@
+"""The real client and routing over made-up engines, on a clock that jumps instead of waiting."""
+
+import asyncio
+import inspect
+import selectors
+from pathlib import Path
+
+from echolocate.client import AsyncClient
+from echolocate.engine import Engine, Found, Group, Hit, Text
+from echolocate.routing.ledger import Ledger
+from echolocate.settings.current import Settings, Value
+from echolocate.store.sqlite import SqliteStore
+
+
+class _Jumping(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "everything waits and no timer is set"
+        self.now += timeout
+        return []
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self):
+        self.clock = _Jumping()
+        super().__init__(self.clock)
+
+    def time(self):
+        return self.clock.now
+
+
+def simulate(work):
+    with asyncio.Runner(loop_factory=_Loop) as runner:
+        return runner.run(work)
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
+def hits(*names):
+    return [Hit(f"https://{name}.example/", f"Bats at {name}", "How bats echolocate.") for name in names]
+
+
+class Fake:
+    """An engine that takes `seconds`, then gives `outcome`: hits, a Found, a Failure, or a function of its Io to one."""
+
+    def __init__(self, name, seconds=0.5, outcome=None, ability="search", **declared):
+        self.seconds, self.outcome = seconds, hits(name) if outcome is None else outcome
+        self.asked, self.keys, self.queries = [], [], []
+        text = Text(name, name)
+        fields = {"vendor": name, "group": Group.KEYED, "rank": 1, "label": text, "about": text, "cost": text}
+        self.engine = Engine(id=name, checked="", **{ability: self._answer}, **fields | declared)
+
+    async def _answer(self, io, query):
+        self.asked.append(now())
+        self.keys.append(io.key)
+        self.queries.append(query)
+        await asyncio.sleep(self.seconds)
+        outcome = self.outcome(io) if callable(self.outcome) else self.outcome
+        outcome = await outcome if inspect.isawaitable(outcome) else outcome
+        if isinstance(outcome, Exception):
+            raise outcome
+        return Found(outcome) if isinstance(outcome, list) else outcome
+
+
+class Simulated(AsyncClient):
+    """`values` are clean settings. A client made with `beside` shares that one's store, as another process would."""
+
+    def __init__(self, fakes, values=None, beside=None):
+        super().__init__()
+        self._fakes = fakes
+        self.change(values or {})
+        self.store = beside.store if beside else SqliteStore(None, clock=now)
+        self._ledger = Ledger(self.store, self.store, clock=now)
+
+    def change(self, values):
+        self._settings = Settings(Path(), {}, {})
+        self._settings.engines = {fake.engine.id: fake.engine for fake in self._fakes}
+        self._settings.values = {key: Value(value, "file") for key, value in values.items()}
+
+    def settings(self):
+        return self._settings
+
+    def ledger(self, settings=None):
+        return self._ledger
