@@ -126,7 +126,7 @@ def test_a_pdf_is_known_by_its_bytes_and_read_by_page():
     assert document.content == (
         "## Page 1\n\nFirst words.\n\n## Page 2\n\n(No text on this page.)\n\n## Page 3\n\n\\# Last words."
     )
-    assert document.notes[0].endswith("were not read: 2.")
+    assert document.notes[0].endswith("was not read: 2.")
     assert view(document, fragment="page=3", max_chars=100).content.startswith("## Page 3")
 
 

@@ -52,6 +52,11 @@ def test_a_matching_heading_brings_its_section():
     )
 
 
+def test_headlines_with_nothing_under_them_are_passages_too():
+    result = focus(buried("A walrus came by.", "### Walrus wins prize", "### Seal loses"), "walrus prize", 200)
+    assert "### Walrus wins prize" in result
+
+
 def test_code_comes_whole_with_the_sentence_that_introduces_it():
     block = f"To rotate the logs:\n\n{code(12)}"
     assert block in focus(buried(block), "rotate logs", 600)

@@ -30,8 +30,11 @@ def stall(path):
         file.write(str(os.getpid()))
     re.match("(a+)+b", "a" * 60)  # holds the interpreter, as a stuck parser would
 
+hoard = []
+
 def allocate(megabytes):
-    return len(b"x" * (megabytes << 20))
+    hoard.append(b"x" * (megabytes << 20))
+    return len(hoard[-1])
 """
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and Linux's limits")
 

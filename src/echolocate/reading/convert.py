@@ -117,7 +117,7 @@ def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
     from echolocate.reading.html import extract_html
 
     document = extract_html(html, url, whole_page=whole_page)
-    if verdict.text_size(document.content) >= verdict.LONG:
+    if verdict.text_size(document.content) >= verdict.SHORT:
         return _Reading(document, html)
 
     # On a wall or a shell, the telling words are often the ones that do not look like content.
@@ -160,7 +160,7 @@ def _refresh(page: Page) -> tuple[float, str]:
 def _flag_damage(document: Document) -> Document:
     """Mark text in which more than one character in fifty shows a wrong encoding. A stray one harms nothing."""
     sample = document.content[:20_000]
-    if sample.isascii() and sample.isprintable():
+    if sample.isascii() and "\x01" not in sample:  # a PDF font without a character map counts from 1
         return document
     damaged = re.findall(_DAMAGE, sample)
     if len(damaged) < 3 or sum(map(len, damaged)) * 50 < len(markdown.unlinked(sample)):

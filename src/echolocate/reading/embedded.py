@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from echolocate.reading.html import extract_html
@@ -34,11 +35,9 @@ _FURNITURE_TYPES = ("Organization", "WebSite", "BreadcrumbList", "ImageObject")
 def embedded_text(html: str, url: str) -> str:
     """The prose in the page's data, as Markdown; empty unless there is enough of it to be the page's content."""
     pieces: dict[str, str] = {}
-    for data in _data(html):
-        for lead, body in _prose(data):
-            if len(pieces) < _MOST_PIECES:
-                text = extract_html(body, url, whole_page=True).content if _TAG.search(body) else body.strip()
-                pieces.setdefault(text, lead)
+    for lead, body in islice(chain.from_iterable(map(_prose, _data(html))), _MOST_PIECES):
+        text = extract_html(body, url, whole_page=True).content if _TAG.search(body) else body
+        pieces.setdefault(text.strip(), lead)
     if sum(map(text_size, pieces)) < _LEAST_TEXT:
         return ""
     paragraphs = (paragraph for text, lead in pieces.items() for paragraph in (lead, text))

@@ -12,6 +12,7 @@ from echolocate.reading.units import Units
 
 GAP = "[…]"
 _NEARBY_LINES = 3
+_GAPS_REFUND = 50  # how far over budget a group may go on the way, since closing a gap gives its marker back
 _LEADERS = 6  # the best matches, which may take most of the budget, and are worth having even out of context
 
 
@@ -71,7 +72,7 @@ class _Excerpt:
         siblings, frame = units.siblings(unit), units.frame(unit)
         lead = [siblings[0] - 1] if units.leads_in(siblings[0] - 1) else []
         small, is_leader = self._max_chars // 3, place < _LEADERS
-        if block.kind == "text":
+        if not frame:
             if units.leads_in(unit):
                 sequel = units.siblings(unit + 1)
                 if self._size(sequel) <= small:
@@ -83,7 +84,7 @@ class _Excerpt:
             if lead and units.size(lead[0]) <= small // 2:
                 yield [*lead, unit]
             yield [unit]
-        elif frame:
+        elif not self._has(unit):
             if self._size(siblings) <= (self._max_chars if is_leader else small):
                 yield [*lead, *siblings]
                 if is_leader:
@@ -94,13 +95,16 @@ class _Excerpt:
                 nearby = range(unit - _NEARBY_LINES, unit + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
 
+    def _has(self, unit: int) -> bool:
+        place = bisect_left(self._chosen, unit)
+        return self._chosen[place : place + 1] == [unit]
+
     def _size(self, run: range) -> int:
         return self._units.ends[run[-1]] - self._units.starts[run[0]]
 
     def complete_paragraphs(self, ranked: list[int]) -> None:
         """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
-        chosen = set(self._chosen)
-        for siblings in dict.fromkeys(self._units.siblings(unit) for unit in ranked if unit in chosen):
+        for siblings in dict.fromkeys(self._units.siblings(unit) for unit in ranked if self._has(unit)):
             if self._size(siblings) <= self._max_chars // 2:
                 self._add(siblings)
 
@@ -128,6 +132,8 @@ class _Excerpt:
                 length += self._units.size(unit) + joints - len(self._joint(before, after))
                 insort(chosen, unit)
                 added.append(unit)
+            if length > self._max_chars + _GAPS_REFUND:
+                break
         if length <= self._max_chars:
             self._length = length
             return True

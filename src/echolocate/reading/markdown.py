@@ -23,7 +23,7 @@ _FENCE_LINE = re.compile(r"\n[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.MULTILINE)
 _INK = re.compile(r"\S")
 
 LINK_TARGET = r"\]\(<?(?P<target>(?:[^\s()<>\\]|\\.|\([^\s()]{0,200}\)){1,2000})>?(?: \"[^\"\n]{0,300}\")?\)"
-_LINK = re.compile(rf"(?P<image>!)?\[(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){LINK_TARGET}")
+_LINK = re.compile(rf"(?P<image>!)?\[(?<!\\\[)(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){LINK_TARGET}")
 _LINK_OR_CODE = re.compile(rf"`[^`\n]{{1,500}}`|<(?P<bare>https?://[^\s<>]{{1,2000}})>|{_LINK.pattern}")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 

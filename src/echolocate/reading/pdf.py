@@ -46,12 +46,15 @@ def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
     parts: list[str] = []
     anchors: dict[str, int] = {}
     unread: list[int] = []
+    stamps: set[str] = set()
     offset, has_text = 0, False
     for number in range(1, min(len(pdf), MOST_PAGES) + 1):
         text, is_unread = _page(pdf, number)
-        has_text = has_text or bool(text and not is_unread)
         if is_unread:
             unread.append(number)
+            stamps.add("".join(filter(str.isalpha, text)))
+        # A watermark is the same on every page; the few words on slides with a backdrop are not.
+        has_text = has_text or bool(text and not is_unread) or len(stamps) > 2
         heading = f"## Page {number}: {sections[number]}" if number in sections else f"## Page {number}"
         parts.append(f"{heading}\n\n{text or '(No text on this page.)'}")
         anchors[f"page={number}"] = offset
@@ -66,7 +69,9 @@ def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
     notes = []
     if unread:
         listed = ", ".join(map(str, unread[:10])) + (f" and {len(unread) - 10} more" if len(unread) > 10 else "")
-        notes.append(f"These pages of the PDF are scanned, pictures or damaged, and were not read: {listed}.")
+        notes.append(
+            f"These pages of the PDF are scanned, pictures or damaged, so what they show was not read: {listed}."
+        )
     if len(parts) < len(pdf):
         notes.append(f"The PDF was cut: only the first {len(parts)} of its {len(pdf)} pages were read.")
     content = "\n\n".join(parts)

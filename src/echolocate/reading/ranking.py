@@ -36,7 +36,7 @@ _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and ad
 
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|large|big|often)\b|\b(?:when|year|date|percent|percentage|price|cost|version)\b"
-    r"|多少|多久|[几幾]|哪一?年|何[时時年]|[时時][候间間]|[价價]格|版本"
+    r"|多少|多久|几|幾|哪一?年|何时|何時|何年|时候|時候|时间|時間|价格|價格|版本"
 )
 _NUMBER = re.compile(
     r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred|thousand|million)\b"
@@ -72,8 +72,7 @@ def rank(units: Units, terms: list[Term], question: str, most: int) -> list[int]
         scores[unit] = score and score * _promise(units, unit, wants_number)
     floor = _FLOOR * max(scores.values())
     ranked = sorted((unit for unit in scores if scores[unit] > floor), key=scores.__getitem__, reverse=True)
-    # Headings, fences and headers come with the text under them, so they are ranked only if nothing else is.
-    return [unit for unit in ranked if not units.block(unit).level and unit not in units.frame(unit)] or ranked
+    return [unit for unit in ranked if not units.is_setting(unit)] or ranked
 
 
 def _rarity(units: Units, term: Term) -> float:

@@ -62,6 +62,12 @@ class Units:
             yield self._firsts[number]
             number = self._parents[number]
 
+    def is_setting(self, unit: int) -> bool:
+        """Whether `unit` only goes with others: a fence, a table's header, or a heading that has text under it."""
+        if self.block(unit).level:
+            return unit + 1 < len(self) and unit in self.headings(unit + 1)
+        return unit in self.frame(unit)
+
     def leads_in(self, unit: int) -> bool:
         """Whether `unit` introduces the next block: as the sentence before code or a table, or as a label."""
         if not 0 <= unit < len(self) - 1 or unit != self.siblings(unit)[-1] or self.block(unit).kind != "text":

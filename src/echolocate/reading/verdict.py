@@ -16,12 +16,11 @@ from echolocate.errors import Failure, Kind
 from echolocate.reading import markdown, walls
 
 # Sizes of text, as `text_size` measures them.
-LONG = 2500
-_SHORT = 1200
+_LONG = 2500
+SHORT = 1200
 _TINY = 350
 _TOKEN = 100
 
-_DENSE = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 _REFUSALS = frozenset({403, 406, 412, 418, 423, 429, 444, 451, 999})
 _TRAILING = " .!?…。！？"
 _TITLE_SEPARATOR = r" [-–—·•:]+ |[|_｜]|(?<![ -~])-|-(?![ -~])"
@@ -31,8 +30,8 @@ _SENTENCE_START = r'(?:^|(?<=[.!?] )|(?<=[。！？])|(?<=":")|(?<=": "))'
 
 def text_size(text: str) -> int:
     """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
-    sample = " ".join(markdown.unlinked(text[: 20 * LONG]).split())[:LONG]
-    return len(sample) + 2 * len(_DENSE.findall(sample))
+    sample = " ".join(markdown.unlinked(text[: 8 * _LONG]).split(maxsplit=_LONG))[:_LONG]
+    return len(sample) if sample.isascii() else len(sample) + 2 * sum(character > "\u3040" for character in sample)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Page:
     @cached_property
     def lines(self) -> list[str]:
         """What the page says in its own voice, so without code and quotations, bare and in lower case."""
-        text = self.text[: 20 * LONG]
+        text = self.text[: 8 * _LONG]
         prose = "\n".join(text[block.start : block.end] for block in markdown.blocks(text) if block.kind != "code")
         lines = _plain(markdown.unescaped(markdown.unlinked(prose)).replace("**", "")).splitlines()
         return [bare for line in lines if (bare := " ".join(line.strip("#*_-= \t").split())) and bare[0] != ">"]
@@ -105,7 +104,7 @@ def check(page: Page, whole_text: str = "") -> None:
 
 def is_shell(page: Page) -> bool:
     """Whether the page is only a frame for scripts to fill."""
-    if page.size >= _SHORT or (page.html and not re.search("<script", page.html, re.IGNORECASE)):
+    if page.size >= SHORT or (page.html and not re.search("<script", page.html, re.IGNORECASE)):
         return False
     notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
     rest = page.size - sum(text_size(line) + 1 for line in notices)
@@ -126,7 +125,7 @@ def _known_wall(page: Page) -> Failure | None:
         name = "Cloudflare"
     elif page.headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         name = "AWS WAF"
-    elif page.size < LONG:
+    elif page.size < _LONG:
         name = next((wall.name for wall in walls.WALLS if _is_behind(page, wall)), "")
     else:
         name = ""
@@ -148,7 +147,7 @@ def _is_behind(page: Page, wall: walls.Wall) -> bool:
     if page.has_a_subject and not titled:
         return (signs >= 2 and page.size < _TINY) or (marked and page.size < _TOKEN)
     if signs >= 2:
-        return page.size < _SHORT or titled
+        return page.size < SHORT or titled
     return signs == 1 and page.size < (_TINY if phrases else _TOKEN)
 
 
@@ -161,14 +160,14 @@ def _bad_status(page: Page) -> Failure | None:
         return Failure(Kind.MISSING, f"The page does not exist ({answer}).", status=status)
     if status in (401, 402):
         return Failure(Kind.LOGIN, f"The page needs a login or a subscription ({answer}).", status=status)
-    if status in _REFUSALS or (page.size < _SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
+    if status in _REFUSALS or (page.size < SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
         return Failure(Kind.BLOCKED, f"The page is blocked: the site refused the request ({answer}).", status=status)
     return Failure(Kind.UNREACHABLE, f"The site answered with an error ({answer}).", status=status)
 
 
 def _stand_in(page: Page) -> Failure | None:
     """What a reply with a good status is, if not the page."""
-    if page.size >= _SHORT:
+    if page.size >= SHORT:
         return None
     if _is_behind(page, walls.UNKNOWN_WALL):
         kind, message = Kind.BLOCKED, "The page is blocked: the site answered with a bot check or a refusal instead."

@@ -23,8 +23,7 @@ class Wall(NamedTuple):
 WALLS = (
     Wall(
         "Cloudflare",
-        titles="just a moment|attention required|请稍候|請稍候|un instant|un momento|nur einen moment|один момент"
-        "|しばらくお待ちください|잠시만 기다리십시오",
+        titles="just a moment|attention required",
         phrases=r"enable javascript and cookies to continue|checking (?:if the site connection|your browser before)"
         r"|verify(?:ing)? you are human(?: by completing|\. this may take)|sorry, you have been blocked"
         r"|\S+ needs to review the security of your connection|performing security verification"
@@ -105,6 +104,7 @@ WALLS = (
 UNKNOWN_WALL = Wall(
     "",
     titles="access denied|(?:403 )?forbidden|(?:request|access) (?:rejected|blocked)|blocked|(?:429 )?too many requests"
+    "|请稍候|請稍候|un instant|un momento|nur einen moment|один момент|しばらくお待ちください|잠시만 기다리십시오"
     "|(?:human|bot|security) (?:verification|check)|captcha|verification required|are you (?:a )?(?:robot|human)"
     "|(?:安全|人机|访问|滑动|滑块)验证|验证码(?:中间页)?|访问(?:被拒绝|受限|异常)"
     "|禁止访问|拒绝访问|доступ (?:ограничен|запрещ[её]н)",
@@ -123,8 +123,8 @@ MISSING_TITLES = (
     r"(?:oops\W+|sorry\W+)?(?:(?:http |error )?(?:404|410)(?: error)?\W*)?"
     r"(?:(?:(?:page|file|article|post|content) )?not found|(?:that |this )?page (?:can't|cannot|could not) be found)?"
     r"(?:\W*404\)?)?|(?:404\W*)?(?:错误)?(?:(?:页面|网页|文章|内容|頁面|網頁)(?:不存在|未找到|找不到|已删除|没有?找到)了?"
-    r"|找不到(?:页面|网页|頁面|網頁)|页面|ページが見つかりません|страница не найдена|seite nicht gefunden"
-    r"|page (?:introuvable|non trouvée)|página no encontrada)|404错误"
+    r"|找不到(?:页面|网页|頁面|網頁)|ページが見つかりません|страница не найдена|seite nicht gefunden"
+    r"|page (?:introuvable|non trouvée)|página no encontrada)|404 ?(?:错误|页面)"
 )
 MISSING_PHRASES = (
     r"(?:(?:oops|sorry|we're sorry|unfortunately)\W+(?:but )?)?"

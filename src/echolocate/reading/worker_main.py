@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 HEADER = struct.Struct("!Q")
 """Each message is its length, then a pickle."""
 MEMORY_LIMIT = 2 * 1024**3
-_BLOATED_BY = 300 * 1024**2  # growth after which a worker is replaced, since memory is seldom given back
+_BLOATED_BY = 300 * 1024**2  # growth after which a worker is replaced
 _LARGE_REQUEST = 8 * 1024**2  # stands in for that measure where the system gives none
 
 
@@ -39,7 +39,7 @@ def main() -> None:
     _confine()
     _load()
     _send(sink, pickle.dumps(Outcome()))
-    usual = _peak_memory()
+    usual = _memory_held()
     while True:
         _send(sink, _answer(requests.get(), usual))
 
@@ -69,12 +69,12 @@ def _send(sink: BinaryIO, message: bytes) -> None:
 
 
 def _load() -> None:
-    """Convert a tiny page, which loads everything that a real one needs. A fault here shows in the first job."""
+    """Convert a small page, which loads everything that a real one needs. A fault here shows in the first job."""
     gc.disable()  # importing makes many objects and no garbage
     with contextlib.suppress(Exception):
         from echolocate.reading.convert import read_response
 
-        page = b"<title>Ready</title><h1>Ready</h1><p>Now ready for <a href='/'>pages</a>.</p><p>Send one.</p>"
+        page = b"<title>Ready</title><p>" + b"Long enough not to be suspected of being a wall. " * 60
         read_response(page, "https://example.com/", 200, {"content-type": "text/html"}, False)
     gc.freeze()
     gc.enable()
@@ -92,14 +92,14 @@ def _answer(request: bytes, usual_memory: int) -> bytes:
     except Exception as error:
         message = f"The page could not be converted ({type(error).__name__}: {str(error)[:200]})."
         outcome = Outcome(error=Failure(Kind.UNUSABLE, message))
-    if len(request) > _LARGE_REQUEST or _peak_memory() - usual_memory > _BLOATED_BY:
+    if len(request) > _LARGE_REQUEST or _memory_held() - usual_memory > _BLOATED_BY:
         outcome = outcome._replace(worn_out=True)
     return pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
 
 
 if sys.platform == "win32":
 
-    def _peak_memory() -> int:
+    def _memory_held() -> int:
         return 0
 
     def _confine() -> None:
@@ -130,9 +130,12 @@ if sys.platform == "win32":
 
 else:
 
-    def _peak_memory() -> int:
+    def _memory_held() -> int:
+        """On Linux the resident size, as the peak there starts at the parent's. Elsewhere the peak."""
         import resource
 
+        with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
+            return int(sizes.read().split()[1]) * resource.getpagesize()
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     def _confine() -> None:

@@ -6,12 +6,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
+# Patterns over large alphabets take milliseconds to compile, so they stay strings until a text needs them.
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but glues its particles to its words.
-_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-# Indic vowel signs are part of a word, though `\w` leaves them out.
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0970-\u0dff])+")
+_UNSPACED = "[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3]+"
+# The vowel signs of South and South-East Asian scripts are part of a word, though `\w` leaves them out.
+_WORD = r"(?:[^\W_]+|[\u0900-\u0963\u0970-\u0eff\u1000-\u109f\u1780-\u17ff])+"
 # Accented Latin, Greek and Cyrillic letters, full-width ASCII and the curly apostrophe.
-_VARIANT = re.compile("[\u00c0-\u024f\u0386-\u03ce\u0451\u1e00-\u1eff\u2019\uff01-\uff5e]")
+_VARIANT = "[\u00c0-\u024f\u0386-\u03ce\u0451\u1e00-\u1eff\u2019\uff01-\uff5e]"
 _CONTRACTION = re.compile(r"(?<=\w)'(?:s|t|re|ve|ll|d|m)\b")
 
 _STOP_WORDS = """
@@ -24,14 +25,14 @@ _STOP_WORDS = """
     das dem den der ein eine fur ist und von welche wer wie wo
     в где и как какая какие какои когда кто на о по почему с что это
 """
-STOP_WORDS = frozenset(_STOP_WORDS.split())
-_ASKING = re.compile(
+_SAYS_NOTHING = frozenset(_STOP_WORDS.split())
+_ASKING = (
     "[为為]?[什甚][么麼]|怎[么麼][样樣办辦]?|怎[样樣]|如何|[为為]何|哪[一个個些里裡儿种種位]*|多少|是否|[请請][问問]"
     "|[谁誰吗嗎呢的]|ですか|ますか|とは"
 )
 _INFLECTION = re.compile(r"(?:i(?:es|ed)|(?<!e)ed|(?<=ee)d|ings?|(?<![su])s)$")
 _DERIVATION = re.compile(r"(?:(?:i[sz])?ation|ion|ment|ness|ally|ly|ate?|i[sz]e?)$")
-_RUSSIAN_ENDING = re.compile(r"(?:[аяыи]ми|[ое]го|[ое]му|[аяыиое][мхв]|ть(?:ся)?|[аеиоуыьюя]{1,2})$")
+_RUSSIAN_ENDING = r"(?:[аяыи]ми|[ое]го|[ое]му|[аяыиое][мхв]|ть(?:ся)?|[аеиоуыьюя]{1,2})$"
 
 
 def terms(text: str) -> list[str]:
@@ -45,13 +46,18 @@ def terms(text: str) -> list[str]:
 def keywords(text: str) -> list[str]:
     """The folded words, and runs of unspaced script, that carry the subject; all of them if none does."""
     folded = _CONTRACTION.sub("", fold(unicodedata.normalize("NFKC", text)))
-    return [word for word in _WORD.findall(_ASKING.sub(" ", folded)) if word not in STOP_WORDS] or _WORD.findall(folded)
+    if folded.isascii():
+        words = re.findall("[a-z0-9]+", folded)
+    else:
+        spaced = re.sub(_UNSPACED, r" \g<0> ", folded)
+        words = re.findall(_WORD, re.sub(_ASKING, " ", spaced)) or re.findall(_WORD, spaced)
+    return [word for word in words if word not in _SAYS_NOTHING] or words
 
 
 def fold(text: str) -> str:
     """`text` without case, accents or width. Every character keeps its position."""
     lowered = text.replace("İ", "i").lower()  # the one capital whose lower case is two characters
-    return lowered if lowered.isascii() else _VARIANT.sub(lambda match: _plain(match[0]), lowered)
+    return lowered if lowered.isascii() else re.sub(_VARIANT, lambda match: _plain(match[0]), lowered)
 
 
 def is_unspaced(word: str) -> bool:
@@ -71,7 +77,7 @@ def stem(word: str) -> str:
     if not word.isalpha():
         return word
     if not word.isascii():
-        return _without(_RUSSIAN_ENDING, word, keep=3)
+        return _without(re.compile(_RUSSIAN_ENDING), word, keep=3)
     root = _without(_DERIVATION, _without(_INFLECTION, word, keep=3), keep=5)
     if len(root) > 3 and root[-1] in "eiy":
         root = root[:-1]
