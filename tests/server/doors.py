@@ -1,0 +1,74 @@
+"""The real `echolocate mcp` and `echolocate serve`, and callers for them."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import asynccontextmanager
+
+import httpx2
+from mcp import Client, StdioServerParameters
+
+COMMAND = [sys.executable, "-m", "echolocate"]
+HEADERS = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
+
+
+def over_stdio(mode="legacy"):
+    return Client(
+        StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=dict(os.environ)), mode=mode
+    )
+
+
+def request(name, arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():  # noqa: ASYNC110 (it is another thread or process that makes it true)
+            await asyncio.sleep(0.01)
+
+
+class Served:
+    def __init__(self, process, port, http, log):
+        self.process, self.port, self.http, self._log = process, port, http, log
+        self.url = f"http://127.0.0.1:{port}/mcp"
+
+    @property
+    def log(self):
+        return _text_of(self._log)
+
+    def post(self, message=None, **headers):
+        message = message or {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        return self.http.post("/mcp", json=message, headers=headers)
+
+    async def call(self, name, **arguments):
+        """The result's text, after `ERROR ` if it is marked as one."""
+        result = (await self.post(request(name, arguments))).json()["result"]
+        return "ERROR " * result["isError"] + result["content"][0]["text"]
+
+    def search(self, query):
+        return self.call("web_search", queries=[query])
+
+
+@asynccontextmanager
+async def serve(*flags, **environ):
+    with tempfile.TemporaryFile("a+b") as log:
+        command = [*COMMAND, "serve", "--port", "0", *map(str, flags)]
+        process = subprocess.Popen(command, env=os.environ | environ, stderr=log)  # noqa: ASYNC220
+        try:
+            await until(lambda: "/mcp\n" in _text_of(log) or process.poll() is not None)
+            assert (found := re.search(r":(\d+)/mcp", _text_of(log))), _text_of(log)
+            async with httpx2.AsyncClient(base_url=f"http://127.0.0.1:{found[1]}", headers=HEADERS, timeout=60) as http:
+                yield Served(process, int(found[1]), http, log)
+            assert "Traceback" not in _text_of(log)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _text_of(log):
+    log.seek(0)
+    return log.read().decode().replace("\r\n", "\n")
