@@ -81,6 +81,11 @@ def test_a_table_is_whole_if_it_fits_and_else_keeps_its_header():
     assert "| tier317 | $3170 |" in result
 
 
+def test_a_wrapped_sentence_is_not_cut_at_its_line_break():
+    wrapped = "If the strict flag is set then the function will not decode any\nBER elements."
+    assert wrapped in focus(buried(f"It has two modes. {wrapped} {filler(1) * 3}"), "strict flag", 90)
+
+
 def test_a_link_target_is_not_a_match():
     assert passages(buried("See [this](https://example.com/walrus)."), "walrus", 300) is None
 

@@ -28,13 +28,13 @@ _LINK_OR_CODE = re.compile(rf"`[^`\n]{{1,500}}`|<(?P<bare>https?://[^\s<>]{{1,20
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 # A full stop ends a sentence unless it follows an initial, a list number or a common abbreviation. A line break
-# ends one unless the next line reads as the rest of a wrapped sentence.
+# ends one unless the sentence seems wrapped: the next line starts in lower case, or a long line ends in it.
 SENTENCE_END = re.compile(
     r"""[.!?。！？；।؟\n](?:
         (?<=[.!?।؟]) (?<!\b[A-Z]\.) (?<!\b(?:Mr|Ms|Dr|St|No|vs|al)\.) (?<!\b(?:e\.g|i\.e|Mrs|Fig)\.)
             (?<!^\d\.) (?<!^\d\d\.) (?<!\ \ \d\.) ["'”’)*]{0,3} (?=[ \t]++[^\sa-z]|[ \t\r]*+\n)
       | (?<=[。！？；]) [”’」』）*]{0,3}
-      | (?<=\n) (?![ \t]*+[a-z]++[ ,.])
+      | (?<=\n) (?![ \t]*+[a-z]++[ ,.]) (?!(?<=[^\n]{55}[a-z,]\n)[A-Za-z(])
     )""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -14,6 +14,7 @@ from echolocate.text.dates import iso_date
 
 MOST_PAGES = 5000
 MOST_CHARS = 20_000_000
+_WRAPPED_CHARS = 18  # even a narrow column of Chinese has this many; a list of terms has fewer
 _STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
 
 # Fonts often map a Han character to the radical that looks the same, and Latin pairs to ligatures. Neither matches
@@ -132,8 +133,13 @@ def _tidied(text: str) -> str:
     lines = [line.rstrip() for line in _MARKUP_LOOKALIKE.sub(r"\\", text).split("\n") if line.strip()]
     if not lines:
         return ""
-    # A PDF has lines and no paragraphs. A sentence that stops well short of the margin ends one.
     full_width = sorted(map(len, lines))[len(lines) * 3 // 4]
-    return "".join(
-        line + ("\n\n" if len(line) < 0.85 * full_width and line[-1] in ".!?:。！？：" else "\n") for line in lines
-    ).rstrip()
+    return "".join(line + _line_end(line, full_width) for line in lines).rstrip()
+
+
+def _line_end(line: str, full_width: int) -> str:
+    """A PDF has lines and no paragraphs. A sentence that stops well short of the margin ends one."""
+    if len(line) < 0.85 * full_width:
+        return "\n\n" if line[-1] in ".!?:。！？：" else "\n"
+    # Chinese and Japanese wrap in the middle of words, which a search would then miss.
+    return "" if len(line) >= _WRAPPED_CHARS and "\u3041" <= line[-1] <= "\u9fff" else "\n"

@@ -21,6 +21,7 @@ SHORT = 1200
 _TINY = 350
 _TOKEN = 100
 
+_NOT_DENSE = bytes(range(0xE3))  # in UTF-8, only characters from U+3000 up have a byte above these
 _REFUSALS = frozenset({403, 406, 412, 418, 423, 429, 444, 451, 999})
 _TRAILING = " .!?…。！？"
 _TITLE_SEPARATOR = r" [-–—·•:]+ |[|_｜]|(?<![ -~])-|-(?![ -~])"
@@ -31,7 +32,7 @@ _SENTENCE_START = r'(?:^|(?<=[.!?] )|(?<=[。！？])|(?<=":")|(?<=": "))'
 def text_size(text: str) -> int:
     """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
     sample = " ".join(markdown.unlinked(text[: 8 * _LONG]).split(maxsplit=_LONG))[:_LONG]
-    return len(sample) if sample.isascii() else len(sample) + 2 * sum(character > "\u3040" for character in sample)
+    return len(sample) + 2 * len(sample.encode(errors="replace").translate(None, _NOT_DENSE))
 
 
 @dataclass(frozen=True)
