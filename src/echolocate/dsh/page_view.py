@@ -1,0 +1,177 @@
+"""Everything that the settings page draws. The browser knows no engine and no setting but from here."""
+
+from __future__ import annotations
+
+import copy
+import time
+from typing import Any
+
+from echolocate import status
+from echolocate.client import AsyncClient
+from echolocate.dsh import page_words as words
+from echolocate.dsh.page_fields import engine_fields, field, new_server
+from echolocate.engine import Ability, Engine, Group, Text
+from echolocate.errors import Kind, SettingsError
+from echolocate.io import proxy
+from echolocate.routing import readiness
+from echolocate.settings.current import Settings
+from echolocate.settings.schema import FREE, GENERAL, PER_ENGINE
+from echolocate.store import StoreError
+
+# Each route's own setting, and the settings drawn above its engines.
+_ROUTES: dict[Ability, tuple[str, tuple[str, ...]]] = {
+    "search": ("chain", ("mode", "engine")),
+    "read": ("readChain", ("cloudRead", "keylessRead")),
+    "x": ("xChain", ()),
+}
+# A setting that is named neither here nor above is drawn under a last heading.
+_SECTIONS = {
+    Text("Results", "结果"): ("maxResults", "truncateChars", "blockedDomains", "cache"),
+    Text("Tools", "工具"): ("xSearchTool", "readPageTool"),
+    Text("When an engine is slow or fails", "引擎变慢或出错时"): (
+        "cooldown",
+        "cooldownSeconds",
+        "attemptTimeoutMs",
+        "timeoutMs",
+        "hedge",
+    ),
+    Text("Network", "网络"): ("proxy", "allowPrivateNetwork"),
+}
+_OTHER = Text("Other", "其他")
+
+
+async def describe(client: AsyncClient) -> dict[str, Any]:
+    settings = client.settings()
+    ledger, problems = client.ledger(settings), _problems(settings)
+    try:
+        usage = await status.usage(settings, ledger)
+    except StoreError as error:
+        usage = []
+        problems.append({"cause": words.STORE_TROUBLE, "detail": settings.mask.message(str(error))})
+    cooling = [
+        {**one, "cause": words.failure(Kind(one["kind"]), settings.mask.message(one["cause"]))}
+        for one in await status.cooling(settings, ledger)
+    ]
+    now = status.routes_now(settings)
+    return {
+        "time": time.time(),
+        "problems": problems,
+        "proxy": settings.mask.message(proxy.describe(settings["proxy"], settings.environ)[0]),
+        "routes": [_route(settings, ability, now[ability]) for ability in _ROUTES],
+        "engines": {FREE: _free(settings)} | {one.id: _engine(settings, one) for one in settings.engines.values()},
+        "servers": list(settings.servers),
+        "newServer": new_server(),
+        "sections": _sections(settings),
+        "cooling": cooling,
+        "usage": usage,
+    }
+
+
+def mark(settings: Settings, engine: Engine, ability: Ability) -> dict[str, Any]:
+    """A word on whether the engine can be asked, and if it cannot, the fix."""
+    options = settings.options(engine)
+    if obstacle := readiness.obstacle(settings, engine, ability):
+        has = {
+            "apiKey": options.keys,
+            "baseURL": options.base_url,
+            "bin": options.bin and settings.program(options.bin),
+        }
+        lacks = engine.needs if not has.get(engine.needs, True) else ""
+        text, fix = words.LACKS[lacks]
+        return {
+            "ready": False,
+            "text": text,
+            "fix": fix,
+            "detail": "" if lacks else settings.mask.message(str(obstacle)),
+        }
+    if readiness.awaits_naming(settings, engine):
+        return {"ready": True, "text": words.HAS["chatKey"], "fix": words.AWAITS_NAMING}
+    if options.keys:
+        return {"ready": True, "good": True, "text": words.HAS["apiKey"]}
+    if engine.needs == "bin" or engine.group is Group.MCP:
+        return {"ready": True, "good": True, "text": words.HAS["bin" if engine.needs else "server"]}
+    if engine.needs and options.base_url:
+        return {"ready": True, "good": True, "text": words.HAS["baseURL"]}
+    return {"ready": True, "text": words.HAS["nothing"]}
+
+
+def _route(settings: Settings, ability: Ability, now: dict[str, Any]) -> dict[str, Any]:
+    chain, above = _ROUTES[ability]
+    marks = {one.id: mark(settings, one, ability) for one in settings.engines.values() if one.can(ability)}
+    if ability != "x":
+        marks = {FREE: {"ready": True, "text": words.HAS["nothing"]}} | marks
+    # `mode` and `engine` have fields of their own, so the list shows the search route without them.
+    unset = (chain, *above) if ability == "search" else (chain,)
+    automatic = copy.copy(settings)
+    automatic.values = {key: value for key, value in settings.values.items() if key not in unset}
+    named = dict.fromkeys((settings["engine"], *settings[chain]) if ability == "search" else settings[chain])
+    return {
+        "ability": ability,
+        "members": now["members"],
+        "skipped": [
+            name for name in named if name in marks and not marks[name]["ready"] and name not in now["members"]
+        ],
+        "recipients": [one for one in status.recipients(settings) if ability in one["receives"]],
+        "remark": _remark(settings, ability, now),
+        "chain": field(settings, chain, GENERAL[chain]),
+        "automatic": status.routes_now(automatic)[ability]["members"],
+        "marks": [{"engine": name, **state} for name, state in marks.items()],
+        "fields": [field(settings, key, GENERAL[key]) for key in above],
+    }
+
+
+def _remark(settings: Settings, ability: Ability, now: dict[str, Any]) -> Text | None:
+    if ability == "search" and settings["mode"] != GENERAL["mode"].default:
+        return words.CHOICES["mode"][settings["mode"]][0]
+    return words.STAND_IN if ability == "x" and now["automatic"] else None
+
+
+def _engine(settings: Settings, engine: Engine) -> dict[str, Any]:
+    return {
+        "id": engine.id,
+        "label": engine.label,
+        "group": words.GROUPS[engine.group],
+        "about": engine.about,
+        "cost": engine.cost,
+        "link": engine.key_url and {"url": engine.key_url, "text": words.GET["apiKey" if engine.takes_key else ""]},
+        "testable": engine.can("search") or engine.can("x"),
+        "fields": engine_fields(settings, engine),
+    }
+
+
+def _free(settings: Settings) -> dict[str, Any]:
+    return {
+        "id": FREE,
+        "label": words.FREE_LABEL,
+        "group": words.GROUPS[Group.FREE],
+        "about": words.FREE_ABOUT,
+        "members": [engine.id for engine in settings.engines.values() if engine.group is Group.FREE],
+        "fields": [field(settings, f"{FREE}.enabled", PER_ENGINE["enabled"])],
+    }
+
+
+def _sections(settings: Settings) -> list[dict[str, Any]]:
+    placed = {key for chain, above in _ROUTES.values() for key in (chain, *above)}.union(*_SECTIONS.values())
+    sections = _SECTIONS | {_OTHER: tuple(key for key in GENERAL if key not in placed)}
+    return [
+        {"title": title, "fields": [field(settings, key, GENERAL[key]) for key in keys]}
+        for title, keys in sections.items()
+        if keys
+    ]
+
+
+def _problems(settings: Settings) -> list[dict[str, Any]]:
+    """Stored values that make no sense. `reset` is the key that removes one, unless it comes from a variable."""
+    try:
+        settings.check()
+        refusal = ""
+    except SettingsError as error:
+        refusal = str(error)
+    return [
+        {
+            "cause": words.IGNORED if key in settings.unknown else words.STOPS if text in refusal else words.UNUSABLE,
+            "detail": settings.mask.message(text),
+            "reset": key if text.startswith(str(settings.home)) and settings.mask.message(key) == key else None,
+        }
+        for key, text in (settings.problems | settings.unknown).items()
+    ]
