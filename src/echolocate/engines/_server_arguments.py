@@ -92,7 +92,7 @@ def _say_dates(form: _Form, query: Query) -> tuple[bool, bool]:
     until = bool(query.until) and form.put(_END, str(day_after(query.until)))
     if since or until:
         return since, until
-    if (ends := date_range(query)) and "YYYY-MM-DDtoYYYY-MM-DD".lower() in form.description(("freshness",)):
+    if (ends := date_range(query)) and "yyyy-mm-ddtoyyyy-mm-dd" in form.description(("freshness",)):
         said = form.put(("freshness",), "{}to{}".format(*ends))
         return said, said
     if period := covering_period(query):
@@ -170,7 +170,8 @@ def _allowed(shape: Mapping[str, Any], value: str | bool) -> object:
         return value if _is(shape, "boolean") else None
     if choices := [shape["const"]] if "const" in shape else shape.get("enum"):
         return next((choice for choice in choices if str(choice).lower() == value.lower()), None)
-    if not (value and _is(shape, "string")):
+    takes_anything = not {"type", "anyOf", "oneOf", "allOf", "$ref"} & shape.keys()
+    if not (value and (takes_anything or _is(shape, "string"))):
         return None
     return f"{value}T00:00:00Z" if shape.get("format") == "date-time" else value[: shape.get("maxLength")]
 

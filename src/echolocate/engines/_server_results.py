@@ -28,8 +28,8 @@ _NO_RESULTS = re.compile(
     r"(?i)(?:#[^\n]*\n)?\W{0,8}(?:no (?:\w+ )?results|found 0 |0 results|detailed results:\s*\Z"
     r"|(?:没有|未)(?:找到|搜索到))"
 )
-_COMPLAINT = re.compile(r"(?i)\W{0,8}(?:[\w-]+ ){0,4}(?:error|failed|failure)\b|\W{0,8}\S{0,8}(?:错误|失败)")
-_SALES_TALK = re.compile(r"(?i)api.?key|sign.?up|upgrade|subscri")
+_COMPLAINT = re.compile(r"(?i)[^\w#*-]{0,8}(?:[a-z_]+ ){0,2}(?:error|failed|错误|搜索失败) ?[:：(]")
+_NOTICE = re.compile(r"(?i)error|fail|错误|失败|api.?key|sign.?up|upgrade|subscri")
 _LONGEST_NOTICE = 600
 _MAYBE_BLOCKED = "The server found nothing, but it says the same when its own search is blocked or times out."
 _FROM_PROSE = "The server answered in prose, so these are the links in its answer."
@@ -58,13 +58,12 @@ def _without_json_hits(documents: list[Any], prose: str, whole: str) -> Found:
     # Servers wrap their text in an object of one field to give it as structured content.
     wrapped = (text_of(*value.values()) for value in documents if isinstance(value, dict) and len(value) == 1)
     text = prose or next(filter(None, wrapped), "")
+    complains = _COMPLAINT.match(text)
+    if not complains and (listed := listed_in(text)).hits:
+        return listed
     if _NO_RESULTS.match(text):
         return Found([], uncertainty=[_MAYBE_BLOCKED] if "bot detection" in text else [])
-    listed = listed_in(text)
-    if listed.hits:
-        return listed
-    is_short = len(text) <= _LONGEST_NOTICE
-    if _COMPLAINT.match(text) or (is_short and (kind_in(text) or _SALES_TALK.search(text))):
+    if complains or (len(text) <= _LONGEST_NOTICE and (kind_in(text) or _NOTICE.search(text))):
         raise failure_in(text, Kind.SERVER)  # Tavily's keyless limit, for one, does not come as an error
     if any(map(_is_empty, documents)):
         return Found([])
@@ -77,6 +76,7 @@ def _parsed(text: str) -> Any:
     """The object or list that `text` is; None for any other text."""
     try:
         value = json.loads(text.strip().removeprefix("```json").removesuffix("```"))
+        value = json.loads(value) if isinstance(value, str) else value  # some servers encode it twice
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict | list) else None
@@ -95,7 +95,8 @@ def _hits(value: Any, depth: int = 0) -> Iterator[Hit]:
     elif isinstance(value, dict):
         url = _first_text(value, _URL)
         # An envelope may have a URL too, that of the search itself.
-        if url and host_of(url) and not any(isinstance(value.get(name), list) for name in _RESULT_LISTS):
+        is_envelope = depth == 0 and any(isinstance(value.get(name), list) for name in _RESULT_LISTS)
+        if url and host_of(url) and not is_envelope:
             date = next(filter(None, map(value.get, _DATE)), None)
             yield Hit(url, _first_text(value, _TITLE), _first_text(value, _TEXT), date)
         else:

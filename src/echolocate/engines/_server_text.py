@@ -18,9 +18,8 @@ _DATE_LABELS = ("date", "published", "published date")
 _TEXT_LABELS = ("content", "description", "summary", "snippet", "text", "highlights")
 _OTHER_LABELS = ("id", "author", "relevance score", "score", "engines", "category", "favicon", "thumbnail")
 _LINK_ALONE = re.compile(r"\W{0,8}(?:\[[^\]]*\]\(\S+\)|https?://\S+)\s*")
-_TITLE_LINK = re.compile(r"\**\[.*?\]\(\S+\)\**[\s:–—-]*")
+_TITLE_LINK = re.compile(r"\**\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]\(\S+\)\**[\s:–—-]*")
 _TAVILY_HEADING = re.compile(r"^Detailed Results:$", re.MULTILINE)
-_LONGEST_TITLE = 1000
 
 
 def listed_in(text: str) -> Found:
@@ -45,7 +44,10 @@ def _style(lines: list[str]) -> re.Pattern[str] | None:
     """How the result opens whose URL is on the last of `lines`."""
     if any(map(_TITLED.match, lines)):
         return _TITLED
-    styles = (style for line in reversed(lines) for style in _OPENINGS if style.match(line))
+    # Right at the URL, or else at the start of a paragraph: what lies between may be a snippet's own list.
+    paragraphs = [line for before, line in zip(["", *lines], lines, strict=False) if not before.strip()]
+    nearest_first = reversed([*lines, *paragraphs, *lines[-2:]])
+    styles = (style for line in nearest_first for style in _OPENINGS if style.match(line))
     return next(styles, _BULLET if _BULLET.match(lines[-1]) else None)
 
 
@@ -70,8 +72,9 @@ def _hit(record: list[str], opening: re.Pattern[str], labelled: bool) -> Hit:
     title = opening.sub(r"\1", record[0], count=1)
     text, date = [], None
     if place == 0:
-        text.append(_TITLE_LINK.sub("", title, count=1) if _TITLE_LINK.match(title) else "")
-        title = links_in(title)[0][0]
+        link = _TITLE_LINK.match(title)
+        text.append(title[link.end() :] if link else "")
+        title = next((words for words, _ in links_in(title)), "")
     for line in record[1:place] + record[place + 1 :]:
         label, value = _label_of(line)
         if label in _DATE_LABELS:
@@ -92,7 +95,7 @@ def _url_in(line: str) -> str:
     if label in _URL_LABELS and host_of(value):
         return value
     opened = next((found[1] for style in (*_OPENINGS, _BULLET) if (found := style.match(line))), "")
-    is_own = label in _URL_LABELS or _LINK_ALONE.fullmatch(line) or _TITLE_LINK.match(opened[:_LONGEST_TITLE])
+    is_own = label in _URL_LABELS or _LINK_ALONE.fullmatch(line) or _TITLE_LINK.match(opened)
     return links[0][1] if is_own and (links := links_in(line)) else ""
 
 

@@ -17,7 +17,8 @@ from echolocate.engines._briefs import (
     quoted,
     search_brief,
 )
-from echolocate.engines._failures import message_in, page_failure
+from echolocate.engines._failures import message_in
+from echolocate.engines._pages import page_failure
 from echolocate.engines._replies import text_of
 from echolocate.errors import Failure, Kind
 

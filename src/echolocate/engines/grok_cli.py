@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from echolocate.io.handle import Io
     from echolocate.io.process import Output
 
+_BIN = "grok"
 _SIGN_IN = "run `grok login`"
 _REPLY = (
     "Answer in the JSON schema. Each item is one post: its URL (https://x.com/HANDLE/status/ID), its author's handle"
@@ -54,10 +55,9 @@ async def search_x(io: Io, query: Query) -> Found:
     from echolocate.io.process import fresh_folder, run
 
     files = {"agent.md": _agent(query), "prompt.txt": search_brief("Search X with x_search.", query, _REPLY)}
-    # The environment's XAI_API_KEY is gone from this, and comes back only if the core hands it over.
     env = child_environment(io.environ, io.proxy, "https://api.x.ai") | _SWITCHES
-    if io.key:
-        env["XAI_API_KEY"] = io.key
+    if key := io.key or _lent_key(io.options, io.environ):
+        env["XAI_API_KEY"] = key
     with fresh_folder(io.options.workdir, files) as folder:
         command = [
             io.options.bin,
@@ -112,13 +112,19 @@ def _last_answer(events: list[dict[str, Any]]) -> dict[str, Any] | None:
     return answers[-1] if answers else None
 
 
+def _lent_key(options: Options, environ: Mapping[str, str]) -> str:
+    """XAI_API_KEY pays for chat models too. It is not spent merely because grok happens to be on the PATH."""
+    return environ.get("XAI_API_KEY", "").strip() if options.bin != _BIN else ""
+
+
 def _unready(options: Options, environ: Mapping[str, str]) -> str:
     from pathlib import Path
 
     home = environ.get("USERPROFILE" if os.name == "nt" else "HOME") or Path.home()
-    if options.keys or Path(environ.get("GROK_HOME") or Path(home, ".grok"), "auth.json").exists():
+    sign_in = Path(environ.get("GROK_HOME") or Path(home, ".grok"), "auth.json")
+    if options.keys or _lent_key(options, environ) or sign_in.exists():
         return ""
-    return f"grok is not signed in; {_SIGN_IN}"
+    return f"grok is not signed in; {_SIGN_IN}, or `echolocate config set grok-cli.apiKey`"
 
 
 ENGINES = (
@@ -137,9 +143,8 @@ ENGINES = (
         checked="the real grok 1.0.41 against a stand-in model, never signed in",
         x=search_x,
         needs="bin",
-        bin="grok",
+        bin=_BIN,
         key_optional=True,
-        chat_key_env=("XAI_API_KEY",),
         key_url="https://github.com/xai-org/grok-build",
         model="",
         unready=_unready,

@@ -49,8 +49,9 @@ def child_environment(environ: Mapping[str, str], proxy: str, origin: str = "htt
         if name.lower() in _PROXY_NAMES or not (_SECRET_NAME.search(name) or _URL_WITH_PASSWORD.search(value))
     }
     chosen = proxy_for(origin, proxy, environ)
-    if proxy == "off" or chosen:
-        direct = "*" if proxy == "off" else ",".join(filter(None, (_either_case(kept, "no_proxy"), _LOOPBACK)))
+    is_off = proxy.strip().lower() == "off"
+    if is_off or chosen:
+        direct = "*" if is_off else ",".join(filter(None, (_either_case(kept, "no_proxy"), _LOOPBACK)))
         settings = dict.fromkeys(_PROXY_NAMES, chosen) | {"no_proxy": direct}
         kept = {name: value for name, value in kept.items() if name.lower() not in settings}
         # Programs differ in the case that they read, except on Windows, where names have none.

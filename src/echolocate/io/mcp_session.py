@@ -63,6 +63,8 @@ class Session:
             if isinstance(error, ConnectionClosedError):
                 self.is_lost = True
                 raise await self._link.explain(error) from None
+            if error.code in (types.PARSE_ERROR, types.INVALID_REQUEST):
+                raise _not_a_server(error) from None
             return Result([error.message], failed=True)
         except (ValidationError, RuntimeError):
             raise Failure(Kind.UNREADABLE, "the server's reply is not a tool's result") from None
@@ -204,7 +206,7 @@ async def _note_refusal(response: httpx2.Response) -> None:
 
 
 def _not_a_server(error: BaseException) -> Failure:
-    said = gist(error.message) if isinstance(error, MCPError) else type(error).__name__
+    said = gist(error.message.partition("\n")[0]) if isinstance(error, MCPError) else type(error).__name__
     return Failure(Kind.UNREADABLE, f"it does not answer as an MCP server: {said}", fix="check its URL or command")
 
 

@@ -117,7 +117,7 @@ async def _end_tree(pid: int, exited: asyncio.Future[None]) -> None:
         if not exited.done():  # afterwards the number may be another program's
             taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
             command = [str(taskkill), "/T", "/F", "/PID", str(pid)]
-            await asyncio.to_thread(subprocess.run, command, capture_output=True, **_APART)
+            await asyncio.to_thread(lambda: subprocess.run(command, capture_output=True, **_APART))
     else:
         try:
             with suppress(ProcessLookupError, PermissionError):
