@@ -1,0 +1,1 @@
+"""Registering echolocate with the agents that use it, and taking it away again."""
