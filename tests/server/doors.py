@@ -60,7 +60,8 @@ async def serve(*flags, **environ):
         process = subprocess.Popen(command, env=os.environ | environ, stderr=log)  # noqa: ASYNC220
         try:
             await until(lambda: "/mcp\n" in _text_of(log) or process.poll() is not None)
-            assert (found := re.search(r":(\d+)/mcp", _text_of(log))), _text_of(log)
+            found = re.search(r":(\d+)/mcp", _text_of(log))
+            assert found, _text_of(log)
             async with httpx2.AsyncClient(base_url=f"http://127.0.0.1:{found[1]}", headers=HEADERS, timeout=60) as http:
                 yield Served(process, int(found[1]), http, log)
             assert "Traceback" not in _text_of(log)

@@ -53,7 +53,7 @@ async def test_other_programs_keys_are_left_alone(redis, connect):
     store = connect(redis.url)
     await count(store)
     await store.keep("page", 1, 60)
-    assert [key for key in redis.client.keys() if not key.startswith(PREFIX.encode())] == [b"theirs"]
+    assert [key for key in redis.client.scan_iter() if not key.startswith(PREFIX.encode())] == [b"theirs"]
     await store.delete("")
     assert redis.client.get("theirs") == b"1"
 
