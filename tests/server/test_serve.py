@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 import threading
+from contextlib import closing
 
 import httpx2
 import pytest
@@ -11,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
+from echolocate.client import AsyncClient
 from echolocate.server.access import Access
-from echolocate.server.app import MAX_BODY
-from tests.server.doors import request, serve, until
+from echolocate.server.app import MAX_BODY, App
+from tests.server.doors import HEADERS, request, serve, until
 from tests.support.client import cli, configure, tavily_at, tavily_reply
 from tests.support.server import Response
 
@@ -150,6 +152,45 @@ async def test_requests_that_are_not_mcp_get_a_clear_refusal():
         assert (await served.post(request("web_search", "bats"))).json()["error"]["code"] == -32602
         assert (await served.post({**call, "method": "config/set"})).json()["error"]["code"] == -32601
         assert "mcp-session-id" not in (await served.post()).headers
+
+
+async def test_a_caller_that_stalls_is_dropped_and_an_idle_one_is_not():
+    head = b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n"
+
+    async def answer_to(sent):
+        reader, writer = await asyncio.open_connection("127.0.0.1", served.port)
+        writer.write(sent)
+        with closing(writer):
+            return await reader.read()
+
+    async with serve() as served, asyncio.timeout(60):
+        reader, writer = await asyncio.open_connection("127.0.0.1", served.port)
+        writer.write(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        silent, half_a_head, half_a_body = await asyncio.gather(*map(answer_to, [b"", head, head + b"\r\n{"]))
+        writer.write(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+        with closing(writer):
+            assert (await reader.read()).count(b"200 OK") == 2
+    assert silent == half_a_head == b""
+    assert half_a_body.startswith(b"HTTP/1.1 408")
+
+
+async def test_no_task_outlives_a_request_whenever_its_caller_hangs_up():
+    headers = {**HEADERS, "host": "localhost", "content-type": "application/json"}
+    scope = {"type": "http", "method": "POST", "path": "/mcp"}
+    scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
+    app, replies = App(AsyncClient(), Access(), max_calls=1), asyncio.Queue()
+    async with app.exchanges.running():
+        before = asyncio.all_tasks()
+        for steps in range(100):
+            messages = asyncio.Queue()
+            messages.put_nowait({"type": "http.request", "body": json.dumps(request("web_search", {})).encode()})
+            serving = asyncio.create_task(app(scope, messages.get, replies.put))
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            messages.put_nowait({"type": "http.disconnect"})
+            await serving
+        await until(lambda: asyncio.all_tasks() == before)
+    assert 0 < replies.qsize() < 200
 
 
 async def test_overload_is_refused_at_once_and_passes(server):

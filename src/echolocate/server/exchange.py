@@ -21,17 +21,23 @@ class Exchanges:
 
     async def answer(self, request: Request, body: bytes, send: Send) -> None:
         """Cancelled if the caller hangs up, which the SDK does only for the newest protocol."""
-        work = asyncio.create_task(self._transport(request, body, send))
-        hung_up = asyncio.ensure_future(request.receive())  # with the body read, no other message is left
-        try:
-            await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            hung_up.cancel()
-            work.cancel()
-        if work.done():
-            work.result()
-
-    async def _transport(self, request: Request, body: bytes, send: Send) -> None:
         unread: asyncio.Queue[Message] = asyncio.Queue()
         unread.put_nowait({"type": "http.request", "body": body})
-        await self._manager.handle_request(request.scope, unread.get, send)
+
+        async def watch() -> None:
+            await request.receive()  # with the body read, only the disconnection is left
+            work.cancel()
+
+        async def reply(message: Message) -> None:
+            watcher.cancel()  # the end of a reply reads as a disconnection too
+            await send(message)
+
+        work = asyncio.create_task(self._manager.handle_request(request.scope, unread.get, reply))
+        watcher = asyncio.create_task(watch())
+        try:
+            await asyncio.wait([work])
+        finally:
+            watcher.cancel()
+            work.cancel()
+        if not work.cancelled():
+            work.result()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import signal
 import socket
@@ -11,6 +12,7 @@ from contextlib import aclosing
 import uvicorn
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from echolocate.client import AsyncClient
 from echolocate.errors import EcholocateError
@@ -21,6 +23,26 @@ from echolocate.settings.schema import variables_of
 _BACKLOG = 2048
 # Longer than a proxy or a client keeps an idle connection, so that none sends a request into one that is closing.
 _KEEP_ALIVE_SECONDS = 95
+
+
+class _Connection(H11Protocol):
+    """Uvicorn would keep for ever a connection that sends nothing, or never finishes its headers."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._check = self.loop.call_later(BODY_SECONDS, self._close_if_stuck, None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._check.cancel()
+        super().connection_lost(exc)
+
+    def _close_if_stuck(self, answered: object) -> None:
+        """`answered` is the request that was the latest, and had its reply, at the last check."""
+        if self.cycle is None or self.cycle is answered:
+            self.transport.abort()
+        else:
+            answered = self.cycle if self.cycle.response_complete else None
+            self._check = self.loop.call_later(_KEEP_ALIVE_SECONDS, self._close_if_stuck, answered)
 
 
 async def serve(host: str, port: int, access: Access, max_calls: int) -> None:
@@ -34,6 +56,7 @@ async def serve(host: str, port: int, access: Access, max_calls: int) -> None:
         app = App(client, access, max_calls)
         config = uvicorn.Config(
             _for_pages(app, access),
+            http=_Connection,
             lifespan="off",
             ws="none",
             log_level="warning",
