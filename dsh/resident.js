@@ -1,0 +1,148 @@
+/** Keeps one Python process running: finds an interpreter that works, and replaces a process that has ended. */
+
+import path from 'node:path'
+
+import { Child, unlessAborted } from './child.js'
+import { candidates, searchPath } from './interpreters.js'
+import { manifest } from './manifest.js'
+
+const SLOW_MS = 4_000
+const PROOF_MS = 20_000
+const DOWNLOAD_MS = 600_000
+/** What a call leaves of dsh's budget, so that our account of a timeout arrives before dsh's. */
+const MARGIN_MS = 1_500
+
+export class Resident {
+  /** `state` is `starting`, `installing`, `ready` or `failed`. */
+  status = { state: 'starting', detail: '', fix: '' }
+  #environment
+  #log
+  #child = null
+  #starting = null
+  #stalled = false
+  #closed = false
+
+  constructor(environment, log) {
+    this.#environment = environment
+    this.#log = log
+  }
+
+  /** Resolves with the running child, or with null when no interpreter works. */
+  start() {
+    this.#starting ??= this.#search().then((child) => {
+      if (!child) this.#starting = null
+      return child
+    })
+    return this.#starting
+  }
+
+  /** Whether a question will be answered soon: a process is running, or about to be. */
+  get answering() {
+    return this.#starting !== null && !this.#stalled
+  }
+
+  /** Starts a failed set-up again. */
+  retry() {
+    if (this.status.state !== 'failed') return
+    this.status = { state: 'starting', detail: '', fix: '' }
+    if (this.#starting) this.#child.send({ retry: true })
+    else this.start()
+  }
+
+  /** Python's result, or an Error whose text is meant for the reader. `budgetMs` includes any wait for Python. */
+  async call(op, args, { signal, budgetMs }) {
+    const deadline = performance.now() + budgetMs - Math.min(MARGIN_MS, budgetMs / 4)
+    const child = await this.#running(signal, deadline)
+    for (;;) {
+      const values = await this.#environment.lookUp(child.names)
+      const seconds = (deadline - performance.now()) / 1000
+      const reply = await child.request({ op, arguments: args, seconds, ...values }, signal)
+      if (reply.error !== undefined) throw new Error(reply.error)
+      if (!reply.names) return reply.result
+      child.names = reply.names
+    }
+  }
+
+  close() {
+    this.#closed = true
+    this.#child?.close()
+  }
+
+  async #running(signal, deadline) {
+    let timer
+    const late = new Promise((resolve) => {
+      timer = setTimeout(resolve, deadline - performance.now())
+    })
+    const child = await unlessAborted(Promise.race([this.start(), late]), signal).finally(() => clearTimeout(timer))
+    if (child) return child
+    const { state, detail, fix } = this.status
+    throw new Error(state === 'failed' ? `${detail} ${fix}` : `echolocate is not ready yet. ${detail} Call again soon.`)
+  }
+
+  async #search() {
+    const { variable, inherited } = this.#environment
+    const env = Object.fromEntries(Object.entries(inherited()).filter(([name]) => name.toUpperCase() !== 'PATH'))
+    env.PATH = searchPath(variable).join(path.delimiter)
+    const refusals = []
+    for (const candidate of candidates(variable)) {
+      if (this.#closed) break
+      this.status = candidate.downloads
+        ? { state: 'installing', detail: 'uv is fetching Python.', fix: '' }
+        : { state: 'starting', detail: '', fix: '' }
+      const slow = setTimeout(() => (this.#stalled = true), SLOW_MS)
+      const cause = await this.#try(candidate, env).catch((error) => error.code ?? error.message)
+      clearTimeout(slow)
+      this.#stalled = false
+      if (!cause) return this.#child
+      refusals.push({ ...candidate, cause })
+    }
+    this.status = noPython(refusals)
+    if (!this.#closed) this.#log(`${this.status.detail} ${this.status.fix}`)
+    return null
+  }
+
+  /** Resolves with nothing once the candidate has said that it can serve, or else with why it cannot. */
+  #try(candidate, env) {
+    return new Promise((resolve) => {
+      let proven = false
+      let lastWords = ''
+      const onEvent = ({ event, ...fields }) => {
+        if (event === 'log') this.#log(fields.text)
+        if (event !== 'status') return
+        this.status = fields
+        proven = true
+        clearTimeout(timer)
+        resolve()
+      }
+      const onNoise = (line) => {
+        lastWords = line.slice(0, 500)
+        if (proven) this.#log(lastWords)
+      }
+      const child = new Child(candidate, env, onEvent, onNoise)
+      const timer = setTimeout(() => child.kill(), candidate.downloads ? DOWNLOAD_MS : PROOF_MS)
+      this.#child = child
+      child.ended.then((cause) => {
+        clearTimeout(timer)
+        if (proven) this.#lost(cause)
+        resolve(lastWords || cause)
+      })
+    })
+  }
+
+  #lost(cause) {
+    this.#starting = null
+    if (this.#closed) return
+    this.status = { state: 'failed', detail: `Python stopped (${cause}).`, fix: 'The next call starts it again.' }
+    this.#log(`${this.status.detail} ${this.status.fix}`)
+  }
+}
+
+function noPython(refusals) {
+  const tried = refusals.map(({ program, cause }) => `${program} (${cause})`).slice(0, 6).join('; ')
+  const { python, interpreterVariable, fixes } = manifest
+  if (refusals[0]?.own) {
+    return { state: 'failed', detail: `${interpreterVariable} does not work: ${tried}.`, fix: fixes.own }
+  }
+  const detail = `echolocate needs Python ${python} or later, and found none that works.${tried && ` Tried: ${tried}.`}`
+  return { state: 'failed', detail, fix: fixes[process.platform] ?? fixes.linux }
+}
