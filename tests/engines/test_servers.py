@@ -17,7 +17,7 @@ from echolocate.errors import Kind, SearchFailed
 from tests.support import search_server
 from tests.support.client import cli, configure
 from tests.support.network import Proxy, raw_server
-from tests.support.programs import dead_proxy, is_running, posix_only, until
+from tests.support.programs import dead_proxy, is_running, posix_only, script, until
 from tests.support.server import Response
 
 KEY = "key/0123456789+abcdef"
@@ -213,7 +213,6 @@ async def test_closing_ends_a_program_that_never_started(tmp_path, monkeypatch):
     [
         (STDIO, "crash", Kind.SERVER, "the server stopped: Error: the index is corrupt"),
         ([sys.executable, "-c", "print('hello'); raise ValueError('no index')"], "bats", Kind.SERVER, "no index"),
-        (["no-such-program"], "bats", Kind.SETUP, "no-such-program was not found"),
     ],
 )
 async def test_a_program_that_fails_says_why(client, command, query, kind, said):
@@ -251,9 +250,11 @@ def test_from_the_command_line(remote):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_preset_is_complete(preset):
+@posix_only
+def test_a_preset_is_complete(preset, tmp_path):
+    script(tmp_path / "npx", "")
     engine = declare("mine", {"preset": preset})
-    assert engine.unready(Options(keys=("key",) * len(engine.key_env)), {}) == ""
+    assert engine.unready(Options(keys=("key",) * len(engine.key_env)), {"PATH": str(tmp_path)}) == ""
     assert (engine.needs == "apiKey") == (preset in ("tavily", "brave", "perplexity"))
 
 
@@ -267,8 +268,9 @@ def test_a_preset_is_complete(preset):
         ({"url": "https://example.com", "auth": "env:KEY"}, (), "header:NAME"),
         ({"url": "https://example.com", "auth": "header:"}, (), "header:NAME"),
         ({"command": ["x"]}, ("key",), "env:NAME"),
-        ({"command": ["x"], "apiKeyEnv": "X_KEY"}, ("key",), None),
-        ({"preset": "tavily", "command": ["npx", "tavily-mcp"]}, ("key",), None),
+        ({"command": ["no-such-program"]}, (), "no-such-program is not installed"),
+        ({"command": STDIO, "apiKeyEnv": "X_KEY"}, ("key",), None),
+        ({"preset": "tavily", "command": STDIO}, ("key",), None),
         ({"preset": "brave", "url": "https://example.com/mcp"}, ("key",), None),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -97,8 +98,8 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
 
         return await search_server(server, io, query)
 
-    def unready(options: Options, _environ: Mapping[str, str]) -> str:
-        return _fault(server, given, has_key=bool(options.keys))
+    def unready(options: Options, environ: Mapping[str, str]) -> str:
+        return _fault(server, given, has_key=bool(options.keys)) or _missing_program(server, environ)
 
     # The rest of a URL, or a command's arguments, can hold a key, so neither is shown.
     where = Text(f"at {host}", f"位于 {host}") if host else Text("that runs on this computer", "在本机运行")
@@ -159,3 +160,14 @@ def _fault(server: Server, given: Mapping[str, Any], has_key: bool) -> str:
         choices = "bearer|header:NAME|query:NAME" if server.url else "env:NAME"
         return f"it is not set how the key reaches it; run {setting('auth', choices)}"
     return ""
+
+
+def _missing_program(server: Server, environ: Mapping[str, str]) -> str:
+    if not server.command:
+        return ""
+    from shutil import which
+
+    program = server.command[0]
+    if which(os.path.expanduser(program), path=environ.get("PATH")):  # noqa: PTH111 (Path would drop a leading "./")
+        return ""
+    return f"the program {program} is not installed" + ("; it comes with Node.js" if program == "npx" else "")
