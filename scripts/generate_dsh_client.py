@@ -6,7 +6,6 @@ other, a default import of a .json or .css file or of a module that dsh supplies
 
 from __future__ import annotations
 
-import json
 import re
 from pathlib import Path
 
@@ -14,16 +13,16 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "dsh" / "page"
 CLIENT = ROOT / "dsh" / "client.js"
 
-_IMPORT = re.compile(r'^import (\w+|\{[\w\s,]+\}) from "([^"]+)"(?: with \{[^}]*\})?;\n', re.MULTILINE)
+_IMPORT = re.compile(r"^import (\w+|\{[\w\s,]+\}) from '([^']+)'(?: with \{[^}]*\})?\n", re.MULTILINE)
 _DECLARATION = re.compile(r"^(?:const|let|class|(?:async )?function) (\w+)", re.MULTILINE)
 _FRAME = """\
 // Generated from dsh/page/ by scripts/generate_dsh_client.py. Edit those files, not this one.
-window.__ModuleLoader__.load({{ id: "dsh-echolocate", factory(require) {{
-"use strict";
+window.__ModuleLoader__.load({{ id: 'dsh-echolocate', factory(require) {{
+'use strict'
 
 {body}
-return {{ inject, apply }};
-}} }});
+return {{ inject, apply }}
+}} }})
 """
 
 
@@ -47,14 +46,14 @@ def _add_module(path: Path, pieces: dict[str, str]) -> None:
         if imported.suffix == ".js":
             _add_module(imported, pieces)
         else:
-            pieces[imported.name] = f"const {name} = {_value_of(imported, specifier)};\n"
+            pieces[imported.name] = f"const {name} = {_value_of(imported, specifier)}\n"
     code = re.sub(r"^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
     pieces[path.name] = f"// ---- {path.name}\n" + re.sub(r"\n{3,}", "\n\n", code)
 
 
 def _value_of(path: Path, specifier: str) -> str:
     if not specifier.startswith("./"):
-        return f"require({json.dumps(specifier)})"
+        return f"require('{specifier}')"
     text = path.read_text(encoding="utf-8")
     return text.strip() if path.suffix == ".json" else "`" + re.sub(r"[\\`$]", r"\\\g<0>", text) + "`"
 

@@ -1,104 +1,105 @@
-// An engine's row, and the card that opens under it.
-import React from "react";
-import { Button, h, Icon, Link } from "./dom.js";
-import { FieldGrid } from "./field.js";
-import { Failure, TaskError, Verbatim } from "./notices.js";
-import { publish, rehearse, useTask } from "./store.js";
-import { Pulse } from "./usage.js";
-import { counted, duration, say, t } from "./words.js";
+/** An engine's row, and the card that opens under it. */
+
+import React from 'react'
+import { Button, h, Icon, Link } from './dom.js'
+import { FieldGrid } from './field.js'
+import { Failure, TaskError, Verbatim } from './notices.js'
+import { publish, rehearse, useTask } from './store.js'
+import { Pulse } from './usage.js'
+import { counted, duration, say, t } from './words.js'
 
 /** The unsaved changes of this engine alone. */
-export const changesOf = (engine, draft) =>
-  Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]));
+const changesOf = (engine, draft) =>
+  Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
 
 /** `tick` is `{checked, onChange, disabled}`. `tools` go at the row's end, and `children` in its card. */
 export function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
-  const engine = view.engines[mark.engine];
-  const [open, setOpen] = React.useState(false);
-  const name = say(engine.label);
-  const atFault = engine.fields.some(({ key }) => key in form.errors);
+  const engine = view.engines[mark.engine]
+  const [open, setOpen] = React.useState(false)
+  const name = say(engine.label)
+  const atFault = engine.fields.some(({ key }) => key in form.errors)
   React.useEffect(() => {
-    if (atFault) setOpen(true);
-  }, [atFault]);
+    if (atFault) setOpen(true)
+  }, [atFault])
   const onTick = ({ target: { checked } }) => {
-    tick.onChange(checked);
-    if (checked && !mark.ready) setOpen(true);
-  };
-  const use = view.usage.find((one) => one.engine === engine.id);
-  const unsaved = Object.keys(changesOf(engine, form.draft)).length > 0;
-  const tone = mark.good ? "good" : !mark.ready && tick?.checked !== false ? "warn" : "";
+    tick.onChange(checked)
+    if (checked && !mark.ready) setOpen(true)
+  }
+  const use = view.usage.find((one) => one.engine === engine.id)
+  const unsaved = Object.keys(changesOf(engine, form.draft)).length > 0
+  const tone = mark.good ? 'good' : !mark.ready && tick?.checked !== false ? 'warn' : ''
   return h(
-    "li.engine",
-    { "aria-label": name },
+    'li.engine',
+    { 'aria-label': name },
     h(
-      "div.head",
+      'div.head',
       drag ?? {},
-      tick && h("input", { ...tick, type: "checkbox", onChange: onTick, "aria-label": t("use", { name }) }),
+      tick && h('input', { ...tick, type: 'checkbox', onChange: onTick, 'aria-label': t('use', { name }) }),
       h(
-        "button.opener",
-        { type: "button", "aria-expanded": open, onClick: () => setOpen(!open) },
-        h("span.name", name),
-        unsaved ? h("span.tag.info", t("unsaved")) : h("span.tag", { className: tone }, say(mark.text)),
-        h("span.cost", say(engine.cost)),
-        use && h(Pulse, { recent: use.recent.slice(-12) }),
-        h(Icon, { name: "chevron" }),
+        'button.opener',
+        { type: 'button', 'aria-expanded': open, onClick: () => setOpen(!open) },
+        h('span.name', name),
+        unsaved ? h('span.tag.info', t('unsaved')) : h('span.tag', { className: tone }, say(mark.text)),
+        h('span.cost', say(engine.cost)),
+        use && h(Pulse, { outcomes: use.recent, slots: 10 }),
+        h(Icon, { name: 'chevron' }),
       ),
       tools,
     ),
     open && h(EngineCard, { view, form, engine, mark, action }, children),
-  );
+  )
 }
 
 function EngineCard({ view, form, engine, mark, action, children }) {
-  const changes = changesOf(engine, form.draft);
-  const test = useTest({ engine: engine.id, changes }, (errors) => publish({ errors }));
+  const changes = changesOf(engine, form.draft)
+  const test = useTest({ engine: engine.id, changes }, (errors) => publish({ errors }))
   return h(
-    "div.card",
-    h("p.about", say(engine.about)),
+    'div.card',
+    h('p.about', say(engine.about)),
     engine.cost &&
-      h("p.hint", say(engine.cost), engine.link && " · ", engine.link && h(Link, engine.link, say(engine.link.text))),
-    mark.fix && (mark.ready || mark.detail) && h("p.hint.warn", say(mark.fix)),
+      h('p.hint', say(engine.cost), engine.link && ' · ', engine.link && h(Link, engine.link, say(engine.link.text))),
+    mark.fix && (mark.ready || mark.detail) && h('p.hint.warn', say(mark.fix)),
     h(Verbatim, { lines: [mark.detail] }),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
     engine.testable && h(TestBar, { test, unsaved: Object.keys(changes).length > 0 }, action),
-  );
+  )
 }
 
 /** Test connection. Its outcome is dropped as soon as the values that it was made with change. */
 export function useTest(subject, onErrors) {
   const test = useTask(async () => {
-    const result = await rehearse({ op: "test", ...subject });
-    if (result.errors) onErrors(result.errors);
-    return result;
-  });
-  const tested = JSON.stringify(subject);
-  React.useEffect(() => test.forget, [tested]);
-  return test;
+    const result = await rehearse({ op: 'test', ...subject })
+    if (result.errors) onErrors(result.errors)
+    return result
+  })
+  const tested = JSON.stringify(subject)
+  React.useEffect(() => test.forget, [tested])
+  return test
 }
 
 export function TestBar({ test, unsaved, children }) {
-  const { result } = test;
-  const worked = result?.ok && [t("test.works"), counted("results", result.count), duration(result.seconds)].join(" · ");
+  const { result } = test
+  const worked = result?.ok && [t('test.works'), counted('results', result.count), duration(result.seconds)].join(' · ')
   return h(
     React.Fragment,
     h(
-      "div.actions",
-      h(Button, { onClick: test.run, off: test.busy }, t(test.busy ? "test.busy" : "test")),
+      'div.actions',
+      h(Button, { onClick: test.run, off: test.busy }, t(test.busy ? 'test.busy' : 'test')),
       h(
-        "span.outcome",
-        { role: "status" },
-        worked && h("span.worked", h(Icon, { name: "check" }), worked),
-        worked && unsaved && h("span.hint", t("test.unsaved")),
+        'span.outcome',
+        { role: 'status' },
+        worked && h('span.worked', h(Icon, { name: 'check' }), worked),
+        worked && unsaved && h('span.hint', t('test.unsaved')),
       ),
       children,
     ),
     h(
-      "div.report",
-      { "aria-live": "polite" },
+      'div.report',
+      { 'aria-live': 'polite' },
       result?.failure && h(Failure, result),
       result?.notes && h(Verbatim, { lines: result.notes }),
       h(TaskError, { task: test }),
     ),
-  );
+  )
 }

@@ -1,82 +1,83 @@
-// The MCP servers: each one an engine's row with a way to remove it, and the form that adds another.
-import React from "react";
-import { Button, h, Icon } from "./dom.js";
-import { EngineRow, TestBar, useTest } from "./engine.js";
-import { Field, FieldGrid } from "./field.js";
-import { TaskError } from "./notices.js";
-import { useTask, withChange, without, write } from "./store.js";
-import { say, t } from "./words.js";
+/** The MCP servers: each one an engine's row with a way to remove it, and the form that adds another. */
+
+import React from 'react'
+import { Button, h, Icon } from './dom.js'
+import { EngineRow, TestBar, useTest } from './engine.js'
+import { Field, FieldGrid } from './field.js'
+import { TaskError } from './notices.js'
+import { useTask, withChange, without, write } from './store.js'
+import { say, t } from './words.js'
 
 export function Servers({ view, form }) {
-  const [adding, setAdding] = React.useState(false);
-  const opener = React.useRef();
-  const route = view.routes.find(({ ability }) => ability === "search");
+  const [adding, setAdding] = React.useState(false)
+  const opener = React.useRef()
+  const route = view.routes.find(({ ability }) => ability === 'search')
   const finish = () => {
-    setAdding(false);
-    opener.current.querySelector("button").focus();
-  };
+    setAdding(false)
+    opener.current.querySelector('button').focus()
+  }
   const row = (mark) => {
-    const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish });
-    const idle = !route.members.includes(mark.engine) && h("p.hint.warn", t("servers.idle"));
-    return h(EngineRow, { key: mark.engine, view, form, mark, action }, idle);
-  };
-  const toggle = { kind: "wide", "aria-expanded": adding, onClick: () => setAdding(!adding) };
+    const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish })
+    const idle = !route.members.includes(mark.engine) && h('p.hint.warn', t('servers.idle'))
+    return h(EngineRow, { key: mark.engine, view, form, mark, action }, idle)
+  }
+  const toggle = { kind: 'wide', 'aria-expanded': adding, onClick: () => setAdding(!adding) }
   return h(
     React.Fragment,
-    h("p.lead", t("servers.about")),
+    h('p.lead', t('servers.about')),
     h(
-      "ul.engines",
-      { "aria-label": t("servers") },
+      'ul.engines',
+      { 'aria-label': t('servers') },
       route.marks.filter((mark) => view.servers.includes(mark.engine)).map(row),
-      h("li", { ref: opener }, h(Button, toggle, h(Icon, { name: "plus" }), t("servers.new"))),
+      h('li', { ref: opener }, h(Button, toggle, h(Icon, { name: 'plus' }), t('servers.new'))),
       adding && h(NewServer, { described: view.newServer, onDone: finish }),
     ),
-  );
+  )
 }
 
 function Remove({ engine, form, chain, onDone }) {
-  const [asking, setAsking] = React.useState(false);
+  const [asking, setAsking] = React.useState(false)
   const task = useTask(async () => {
-    const errors = await write({ op: "remove", name: engine.id });
-    if (errors) return say(errors.name);
-    engine.fields.forEach(({ key }) => form.edit(key, undefined));
-    const order = form.draft[chain.key]?.filter((other) => other !== engine.id);
-    if (order) form.edit(chain.key, order.length ? order : undefined);
-    return onDone();
-  });
-  const refusal = task.result ?? task.error;
+    const errors = await write({ op: 'remove', name: engine.id })
+    if (errors) return say(errors.name)
+    engine.fields.forEach(({ key }) => form.edit(key, undefined))
+    const order = form.draft[chain.key]?.filter((other) => other !== engine.id)
+    if (order) form.edit(chain.key, order.length ? order : undefined)
+    return onDone()
+  })
+  const refusal = task.result ?? task.error
   return h(
     React.Fragment,
-    h(Button, { kind: asking ? "" : "danger", onClick: () => setAsking(!asking) }, t(asking ? "cancel" : "remove")),
-    asking && h(Button, { kind: "danger", onClick: task.run, off: task.busy }, t("servers.confirm")),
-    asking && refusal && h("p.hint.bad", { role: "alert" }, refusal),
-  );
+    h(Button, { kind: asking ? '' : 'danger', onClick: () => setAsking(!asking) }, t(asking ? 'cancel' : 'remove')),
+    asking && h(Button, { kind: 'danger', onClick: task.run, off: task.busy }, t('servers.confirm')),
+    asking && refusal && h('p.hint.bad', { role: 'alert' }, refusal),
+  )
 }
 
 function NewServer({ described, onDone }) {
-  const [draft, setDraft] = React.useState({});
-  const [errors, setErrors] = React.useState({});
+  const [draft, setDraft] = React.useState({})
+  const [errors, setErrors] = React.useState({})
   const edit = (key, value) => {
-    setDraft((before) => withChange(before, key, value));
-    setErrors((before) => without(before, [key]));
-  };
-  const form = { draft, errors, edit };
-  const suggested = draft.preset ? `${draft.preset}-mcp` : "";
-  const server = { name: draft.name || suggested, fields: without(draft, ["name"]) };
-  const test = useTest(server, setErrors);
+    setDraft((before) => withChange(before, key, value))
+    setErrors((before) => without(before, [key]))
+  }
+  const form = { draft, errors, edit }
+  const suggested = draft.preset ? `${draft.preset}-mcp` : ''
+  const server = { name: draft.name || suggested, fields: without(draft, ['name']) }
+  const test = useTest(server, setErrors)
   const add = useTask(async () => {
-    const refused = await write({ op: "add", ...server });
-    return refused ? setErrors(refused) : onDone();
-  });
+    const refused = await write({ op: 'add', ...server })
+    return refused ? setErrors(refused) : onDone()
+  })
   const onSubmit = (event) => {
-    event.preventDefault();
-    add.run();
-  };
+    event.preventDefault()
+    add.run()
+  }
   return h(
-    "li.engine",
+    'li.engine',
     h(
-      "form.card",
-      { "aria-label": t("servers.new"), onSubmit },
+      'form.card',
+      { 'aria-label': t('servers.new'), onSubmit },
       h(
         FieldGrid,
         { fields: described.fields, form, presets: described.presets },
@@ -85,10 +86,10 @@ function NewServer({ described, onDone }) {
       h(
         TestBar,
         { test },
-        h(Button, { onClick: onDone }, t("cancel")),
-        h(Button, { kind: "primary", type: "submit", off: add.busy }, t("servers.add")),
+        h(Button, { onClick: onDone }, t('cancel')),
+        h(Button, { kind: 'primary', type: 'submit', off: add.busy }, t('servers.add')),
       ),
       h(TaskError, { task: add }),
     ),
-  );
+  )
 }

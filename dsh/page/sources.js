@@ -1,23 +1,24 @@
-// What came from the web, for the try box and the tool cards. All of it is drawn as text.
-import { h, Link } from "./dom.js";
+/** What came from the web, for the try box and the tool cards. All of it is drawn as text. */
+
+import { h, Link } from './dom.js'
 
 export function Sources({ sources }) {
   const source = ({ url, title, snippet, publishedAt }, index) =>
     h(
-      "li",
+      'li',
       { key: index },
       h(Link, { url }, title || url),
-      snippet && h("p.snippet", snippet),
-      h("p.hint", [URL.parse(url)?.host, publishedAt].filter(Boolean).join(" · ")),
-    );
-  return h("ol.sources", sources.map(source));
+      snippet && h('p.snippet', snippet),
+      h('p.hint', [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(' · ')),
+    )
+  return h('ol.sources', sources.map(source))
 }
 
 export function Excerpt({ url, title, excerpt }) {
   return h(
-    "div.page",
+    'div.page',
     h(Link, { url }, title || url),
-    title && h("p.hint", url),
-    excerpt && h("p.excerpt", { tabIndex: 0 }, excerpt),
-  );
+    title && h('p.hint', url),
+    excerpt && h('p.excerpt', { tabIndex: 0 }, excerpt),
+  )
 }

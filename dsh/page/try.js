@@ -1,80 +1,92 @@
-// The try box: one real call on the whole route, with its attempts on a timeline.
-import React from "react";
-import { Button, h } from "./dom.js";
-import { Failure, TaskError, Verbatim } from "./notices.js";
-import { Excerpt, Sources } from "./sources.js";
-import { rehearse, useTask } from "./store.js";
-import { counted, duration, listed, nameOf, say, t } from "./words.js";
+/** The try box: one real call on the whole route, with its attempts on a timeline. */
+
+import React from 'react'
+import { Button, h } from './dom.js'
+import { Failure, TaskError, Verbatim } from './notices.js'
+import { Excerpt, Sources } from './sources.js'
+import { rehearse, useTask } from './store.js'
+import { counted, duration, listed, nameOf, say, t } from './words.js'
 
 export function TryBox({ view, form }) {
-  const [ability, setAbility] = React.useState(view.routes[0].ability);
-  const [text, setText] = React.useState("");
-  const task = useTask(() => rehearse({ op: "try", ability, text, changes: form.draft }));
-  const { result } = task;
+  const [ability, setAbility] = React.useState(view.routes[0].ability)
+  const [text, setText] = React.useState('')
+  const task = useTask(() => rehearse({ op: 'try', ability, text, changes: form.draft }))
+  const { result } = task
   const onSubmit = (event) => {
-    event.preventDefault();
-    task.run();
-  };
-  const prompt = t(ability === "read" ? "try.address" : "try.query");
+    event.preventDefault()
+    task.run()
+  }
+  const prompt = t(ability === 'read' ? 'try.address' : 'try.query')
   return h(
-    "section.try",
-    { "aria-label": t("try") },
+    'section.try',
+    { 'aria-label': t('try') },
     h(
-      "form",
+      'form',
       { onSubmit },
       h(
-        "select",
-        { value: ability, "aria-label": t("try.route"), onChange: (event) => setAbility(event.target.value) },
-        view.routes.map((route) => h("option", { key: route.ability, value: route.ability }, t(route.ability))),
+        'select',
+        { value: ability, 'aria-label': t('try.route'), onChange: (event) => setAbility(event.target.value) },
+        view.routes.map((route) => h('option', { key: route.ability, value: route.ability }, t(route.ability))),
       ),
-      h("input", { type: "text", value: text, placeholder: prompt, "aria-label": prompt, onChange: (event) => setText(event.target.value) }),
-      h(Button, { kind: "primary", type: "submit", off: task.busy || !text.trim() }, t(task.busy ? "try.busy" : "try.run")),
+      h('input', {
+        type: 'text',
+        value: text,
+        placeholder: prompt,
+        'aria-label': prompt,
+        onChange: (event) => setText(event.target.value),
+      }),
+      h(
+        Button,
+        { kind: 'primary', type: 'submit', off: task.busy || !text.trim() },
+        t(task.busy ? 'try.busy' : 'try.run'),
+      ),
     ),
-    h("p.hint", t(Object.keys(form.draft).length ? "try.unsaved" : "try.about")),
+    h('p.hint', t(Object.keys(form.draft).length ? 'try.unsaved' : 'try.about')),
     h(
-      "div.report",
-      { "aria-live": "polite" },
+      'div.report',
+      { 'aria-live': 'polite' },
       h(TaskError, { task }),
-      result?.errors && h("p.hint.bad", Object.values(result.errors).map(say).join(" ")),
+      result?.errors && h('p.hint.bad', Object.values(result.errors).map(say).join(' ')),
       result?.failure && h(Failure, result),
       result?.ok && h(Verdict, { view, result }),
       result?.attempts?.length > 0 && h(Timeline, { view, attempts: result.attempts }),
     ),
     result?.ok && h(Answer, result),
-  );
+  )
 }
 
 function Verdict({ view, result }) {
-  const size = result.page ? counted("characters", result.page.totalChars) : counted("results", result.sources.length);
-  const engines = listed(result.engines.map((engine) => nameOf(view, engine)));
+  const size = result.page ? counted('characters', result.page.totalChars) : counted('results', result.sources.length)
+  const engines = listed(result.engines.map((engine) => nameOf(view, engine)))
   return h(
-    "p.verdict",
-    [size, engines, duration(result.seconds)].join(" · "),
-    result.status === "degraded" && h("span.tag.warn", t("degraded")),
-  );
+    'p.verdict',
+    [size, engines, duration(result.seconds)].join(' · '),
+    result.status === 'degraded' && h('span.tag.warn', t('degraded')),
+  )
 }
 
 function Timeline({ view, attempts }) {
-  const end = Math.max(0.001, ...attempts.map(({ start, seconds }) => start + seconds));
-  const share = (seconds) => `${(seconds / end) * 100}%`;
+  const end = Math.max(0.001, ...attempts.map(({ start, seconds }) => start + seconds))
+  const share = (seconds) => `${(seconds / end) * 100}%`
   const attempt = ({ engine, keyIndex, start, seconds, tone, failure }, index) =>
     h(
-      "li",
+      'li',
       { key: index },
-      h("span.name", nameOf(view, engine, keyIndex)),
-      h("span.track", h("span.bar", { className: tone, style: { left: share(start), width: share(seconds) } })),
-      h("span.hint", duration(seconds)),
-      failure && h("div.why", h("p.hint", { className: tone }, say(failure.cause)), h(Verbatim, { lines: [failure.detail] })),
-    );
-  return h("ol.timeline", { "aria-label": t("attempts") }, attempts.map(attempt));
+      h('span.name', nameOf(view, engine, keyIndex)),
+      h('span.track', h('span.bar', { className: tone, style: { left: share(start), width: share(seconds) } })),
+      h('span.hint', duration(seconds)),
+      failure &&
+        h('div.why', h('p.hint', { className: tone }, say(failure.cause)), h(Verbatim, { lines: [failure.detail] })),
+    )
+  return h('ol.timeline', { 'aria-label': t('attempts') }, attempts.map(attempt))
 }
 
 function Answer({ notes, summary, sources, page }) {
-  if (!page && !summary && !sources.length) return h(Verbatim, { lines: notes });
+  if (!page && !summary && !sources.length) return h(Verbatim, { lines: notes })
   return h(
-    "div.sheet",
-    summary && h("p.snippet", summary),
+    'div.sheet',
+    summary && h('p.snippet', summary),
     page ? h(Excerpt, page) : h(Sources, { sources }),
     h(Verbatim, { lines: notes }),
-  );
+  )
 }

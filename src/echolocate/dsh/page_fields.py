@@ -103,4 +103,6 @@ def _editable(setting: Setting, value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return shlex.join(value) if setting.type == "command" else ", ".join(value)
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)

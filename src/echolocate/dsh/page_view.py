@@ -105,14 +105,17 @@ def _route(settings: Settings, ability: Ability, now: dict[str, Any]) -> dict[st
     automatic = copy.copy(settings)
     automatic.values = {key: value for key, value in settings.values.items() if key not in unset}
     named = dict.fromkeys((settings["engine"], *settings[chain]) if ability == "search" else settings[chain])
+    # A reader of one site leads the route, but drawing it first would say that it gets every address.
+    aside = [name for name in now["engines"] if ability == "read" and settings.engines[name].reads_only]
     return {
         "ability": ability,
         "members": now["members"],
+        "path": [name for name in now["members"] if name not in aside],
         "skipped": [
             name for name in named if name in marks and not marks[name]["ready"] and name not in now["members"]
         ],
         "recipients": [one for one in status.recipients(settings) if ability in one["receives"]],
-        "remark": _remark(settings, ability, now),
+        "remark": words.one_site([settings.engines[name] for name in aside]) or _remark(settings, ability, now),
         "chain": field(settings, chain, GENERAL[chain]),
         "automatic": status.routes_now(automatic)[ability]["members"],
         "marks": [{"engine": name, **state} for name, state in marks.items()],

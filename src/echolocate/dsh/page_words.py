@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from echolocate.engine import Engine, Group, Text
@@ -148,6 +149,11 @@ _FAILURES: dict[Kind, tuple[Text, Text | None]] = {
         "如需读取内网网页，请在“选项”中开启“内网访问”。")),
 }
 # fmt: on
+
+
+def one_site(readers: Sequence[Engine]) -> Text | None:
+    en, zh = (", ".join(reader.label[at] for reader in readers) for at in range(2))
+    return Text(f"{en} only for the site that it serves", f"{zh} 仅用于其专门支持的网站") if readers else None
 
 
 def invalid(setting: Setting, english: str) -> Text:
