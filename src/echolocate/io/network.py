@@ -1,0 +1,106 @@
+"""Name look-ups and TCP connections that can be abandoned at any moment. Tests replace `resolve` and `dial`."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+import ssl
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from itertools import zip_longest
+from typing import Any
+
+import httpcore2
+
+HEAD_START = 0.25  # seconds that one address gets before the next is tried beside it (RFC 8305)
+
+
+class Stream(httpcore2.AsyncNetworkStream):
+    """A connection for httpcore2 to use. Unlike its own, it closes without an `await` that could be cancelled."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+        self._tcp = writer.transport
+
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        return await self._reader.read(max_bytes)
+
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._writer.write(buffer)
+
+    async def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> Stream:
+        await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
+        return self
+
+    def get_extra_info(self, info: str) -> Any:
+        if info == "is_readable":  # httpcore2's way to ask whether the peer has left an idle connection
+            return self._reader.at_eof() or self._tcp.is_closing()
+        return self._writer.get_extra_info(info)
+
+    def close(self) -> None:
+        self._tcp.abort()
+
+    async def aclose(self) -> None:
+        self.close()
+
+
+async def resolve(name: str) -> list[str]:
+    """The addresses of `name`, in the system's order of preference. Raises OSError."""
+    answer: Future[list[str]] = Future()
+
+    def look_up() -> None:
+        if answer.set_running_or_notify_cancel():
+            try:
+                found = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
+                answer.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in found)))
+            except OSError as error:
+                answer.set_exception(error)
+
+    # In the loop's own executor, a few hung look-ups would hold up all the others, and then the program's exit.
+    threading.Thread(target=look_up, name="echolocate-dns", daemon=True).start()
+    return await asyncio.wrap_future(answer)
+
+
+async def dial(address: str, port: int) -> Stream:
+    return Stream(*await asyncio.open_connection(address, port))
+
+
+async def connect(addresses: Sequence[str], port: int) -> Stream:
+    """A connection to whichever address answers first, so that a dead one costs only a moment. Raises OSError."""
+    if len(addresses) == 1:
+        return await dial(addresses[0], port)
+    untried = _families_in_turn(addresses)
+    attempts: set[asyncio.Task[Stream]] = set()
+    errors: list[BaseException] = []
+    try:
+        while untried or attempts:
+            if untried:
+                attempts.add(asyncio.create_task(dial(untried.pop(0), port)))
+            patience = HEAD_START if untried else None
+            done, _ = await asyncio.wait(attempts, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+            for attempt in done:
+                attempts.remove(attempt)
+                if (error := attempt.exception()) is None:
+                    return attempt.result()
+                errors.append(error)
+        # A refusal says more than the "no route" of an address family that this machine lacks.
+        raise max(errors, key=lambda error: isinstance(error, ConnectionError))
+    finally:
+        for attempt in attempts:
+            attempt.cancel()
+            attempt.add_done_callback(_discard)
+
+
+def _families_in_turn(addresses: Sequence[str]) -> list[str]:
+    preferred = [address for address in addresses if (":" in address) == (":" in addresses[0])]
+    others = [address for address in addresses if address not in preferred]
+    return [address for pair in zip_longest(preferred, others) for address in pair if address]
+
+
+def _discard(attempt: asyncio.Task[Stream]) -> None:
+    if not attempt.cancelled() and attempt.exception() is None:
+        attempt.result().close()

@@ -1,0 +1,151 @@
+"""A made-up internet on loopback: DNS, addresses, TLS and proxies. Nothing here connects anywhere else."""
+
+import asyncio
+import base64
+import contextlib
+import datetime
+import socket
+import ssl
+from ipaddress import ip_address
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from echolocate.io import network
+from tests.support.server import Server
+
+PUBLIC = "93.184.216.34"
+PUBLIC_V6 = "2606:2800:220:1::1"
+
+
+class Internet:
+    """Replaces `network.resolve` and `network.dial`. Whatever address is dialled, a loopback port answers."""
+
+    def __init__(self, monkeypatch, server=None, tls_server=None):
+        self.names = {}  # name -> addresses, or a function that gives them
+        self.dead = set()  # addresses that never answer
+        self.looked_up = []
+        self.dialled = []
+        self._ports = {80: server and server.port, 443: tls_server and tls_server.port}
+        self._dial_loopback = network.dial
+        monkeypatch.setattr(network, "resolve", self._resolve)
+        monkeypatch.setattr(network, "dial", self._dial)
+
+    async def _resolve(self, name):
+        self.looked_up.append(name)
+        if name not in self.names:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return self.names[name]() if callable(self.names[name]) else self.names[name]
+
+    async def _dial(self, address, port):
+        self.dialled.append(address)
+        if address in self.dead:
+            await asyncio.Event().wait()
+        port = self._ports.get(port, port)
+        if port is None:
+            raise ConnectionRefusedError
+        return await self._dial_loopback("127.0.0.1", port)
+
+
+def certificate(folder, *names):
+    """A self-signed certificate for `names` and 127.0.0.1: its PEM file, and a server's context that presents it."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "echolocate tests")])
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    hosts = [x509.IPAddress(ip_address("127.0.0.1")), *map(x509.DNSName, names)]
+    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
+    signed = builder.add_extension(x509.SubjectAlternativeName(hosts), critical=False).sign(key, hashes.SHA256())
+    pem, path = serialization.Encoding.PEM, folder / "certificate.pem"
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(signed.public_bytes(pem) + secret)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    return path, context
+
+
+class TlsServer(Server):
+    def __init__(self, context):
+        super().__init__()
+        self._http.socket = context.wrap_socket(self._http.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = f"https://127.0.0.1:{self.port}"
+
+
+@contextlib.asynccontextmanager
+async def raw_server(handle, tls=None):
+    """Yields the port of a server that runs `handle(reader, writer)` for each connection, and then closes it."""
+    running = set()
+
+    async def serve(reader, writer):
+        running.add(asyncio.current_task())
+        try:
+            with contextlib.suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
+                await handle(reader, writer)
+        finally:
+            writer.close()
+
+    listener = await asyncio.start_server(serve, "127.0.0.1", 0, ssl=tls, backlog=512)
+    try:
+        yield listener.sockets[0].getsockname()[1]
+    finally:
+        listener.close()
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running)
+
+
+class Proxy:
+    """Speaks HTTP and SOCKS5 on one port, as Clash does. Whatever host is asked for, loopback `port` answers."""
+
+    def __init__(self, port, login=""):
+        self.port = port  # None: no host can be reached
+        self.login = login
+        self.asked = []  # host:port for a tunnel, the whole URL for plain HTTP
+
+    async def __call__(self, reader, writer):
+        first = await reader.readexactly(1)
+        early = await self._socks(reader, writer) if first == b"\x05" else await self._http(first, reader, writer)
+        if early is not None:
+            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.port)
+            far_writer.write(early)
+            await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+
+    async def _http(self, first, reader, writer):
+        head = first + await reader.readuntil(b"\r\n\r\n")
+        method, target, _ = head.split(b" ", 2)
+        self.asked.append(target.decode())
+        if self.login and b"Proxy-Authorization: Basic " + base64.b64encode(self.login.encode()) not in head:
+            return writer.write(b"HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: 0\r\n\r\n")
+        if self.port is None:
+            return writer.write(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n")
+        if method != b"CONNECT":
+            return head
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        return b""
+
+    async def _socks(self, reader, writer):
+        async def counted():
+            return await reader.readexactly((await reader.readexactly(1))[0])
+
+        if (2 if self.login else 0) not in await counted():
+            return writer.write(b"\x05\xff")
+        writer.write(b"\x05\x02" if self.login else b"\x05\x00")
+        if self.login:
+            await reader.readexactly(1)
+            if await counted() + b":" + await counted() != self.login.encode():
+                return writer.write(b"\x01\x01")
+            writer.write(b"\x01\x00")
+        kind = (await reader.readexactly(4))[3]
+        host = (await counted()).decode() if kind == 3 else ip_address(await reader.readexactly(4 if kind == 1 else 16))
+        self.asked.append(f"{host}:{int.from_bytes(await reader.readexactly(2))}")
+        writer.write(b"\x05" + (b"\x00" if self.port else b"\x04") + b"\x00\x01" + bytes(6))
+        return b"" if self.port else None
+
+
+async def _pipe(reader, writer):
+    try:
+        with contextlib.suppress(OSError):
+            while data := await reader.read(65536):
+                writer.write(data)
+    finally:
+        writer.close()
