@@ -1,0 +1,129 @@
+"""Sides take turns at the same jobs, so that they meet the same noise. A wrong reply is never timed."""
+
+import argparse
+import contextlib
+import statistics
+import tempfile
+import textwrap
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bench.support.jobs import rounds_of
+from bench.support.processes import Peak
+from bench.support.programs import surroundings
+from bench.support.tables import figure, print_head, print_row, ratio
+
+US = "echolocate"
+ROW_SECONDS = 2.5
+FEWEST_ROUNDS = 5
+SLOW_SECONDS = 5
+"""A side that has spent this long on a row sits out the rest of it."""
+
+
+class NoAnswer(Exception):
+    pass
+
+
+class Side(NamedTuple):
+    name: str
+    door: Callable
+    """Takes the rounds, the variables and a `Peak`. Yields each round's seconds and replies."""
+    settings: dict | None = None
+    full_store: bool = False
+    answers: bool = True
+    """Off for a yardstick that only has to run."""
+
+
+class Run:
+    """One side's figures for one row."""
+
+    def __init__(self, side, rounds, environ):
+        self.side = side
+        self.peak = Peak()
+        self.times = []
+        self.characters = 0
+        self.failure = ""
+        self.door = side.door(rounds, environ, self.peak)
+
+    @property
+    def milliseconds(self):
+        return statistics.median(self.times) * 1000
+
+    def warm_up(self, jobs):
+        """Memory is sampled closely in this round, which is timed only if another would take too long."""
+        with self.peak.sampling():
+            self.play(jobs)
+        if sum(self.times) < SLOW_SECONDS:
+            self.times.clear()
+
+    def play(self, jobs):
+        if self.failure:
+            return
+        try:
+            seconds, replies = next(self.door)
+            for job, reply in zip(jobs, replies, strict=True):
+                if self.side.answers and not job.is_answered_by(reply):
+                    raise NoAnswer(f"wrong reply: {reply}")
+        except NoAnswer as error:
+            self.failure = " ".join(str(error).split())
+        else:
+            self.times.append(seconds)
+            self.characters = len(replies[0])
+
+
+def measure(case, sides, web, site="", most_rounds=300):
+    """A `Run` for each side, which starts afresh in an empty home. Ours has to answer."""
+    first, *later = rounds = rounds_of(case, site or web, most_rounds)
+    with contextlib.ExitStack() as stack:
+        runs = []
+        for side in sides:
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            runs.append(Run(side, rounds, surroundings(folder, web, side.settings, side.full_store)))
+            stack.callback(runs[-1].door.close)
+            runs[-1].warm_up(first)
+        deadline = time.monotonic() + ROW_SECONDS
+        for turn, jobs in enumerate(later):
+            if turn >= FEWEST_ROUNDS and time.monotonic() > deadline:
+                break
+            for run in runs[:: -1 if turn % 2 else 1]:
+                if sum(run.times) < SLOW_SECONDS:
+                    run.play(jobs)
+        for run in runs:
+            run.peak.sample()
+    for run in runs:
+        if run.failure and run.side.name == US:
+            raise SystemExit(f"{case.label}: {US} gave no answer: {run.failure[:1000]}")
+    return runs
+
+
+def print_comparison(rows, web, characters=True, **options):
+    """`rows` are a case, our side, and the peers. Words on the command line choose among them."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("only", nargs="*", metavar="WORDS", help="measure only the rows whose label holds one of these")
+    only = parser.parse_args().only or [""]
+    print_head("Job", "Beside", "ms, ours / theirs", "Ratio", "Peak MB", "Ratio", *["Characters"] * characters)
+    failures = []
+    for case, *sides in rows:
+        if not any(words.lower() in case.label.lower() for words in only):
+            continue
+        ours, *peers = measure(case, sides, web, **options)
+        for peer in peers:
+            pairs = [_pair(ours, peer, lambda run: run.milliseconds), _pair(ours, peer, lambda run: run.peak.megabytes)]
+            sizes = [_pair(ours, peer, lambda run: run.characters)[0]] * characters
+            print_row(case.label if peer is peers[0] else "", peer.side.name, *pairs[0], *pairs[1], *sizes)
+        failures += [(case.label, peer) for peer in peers if peer.failure]
+    print_failures(failures)
+
+
+def print_failures(failures):
+    if failures:
+        print("\nNo answer (–):\n")
+    for label, run in failures:
+        print(f"- {label}, {run.side.name}: {textwrap.shorten(run.failure, 110, placeholder=' …')}")
+
+
+def _pair(ours, peer, value):
+    if peer.failure or not value(peer):
+        return f"{figure(value(ours))} / –", ""
+    return f"{figure(value(ours))} / {figure(value(peer))}", ratio(value(ours), value(peer))

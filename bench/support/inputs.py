@@ -1,0 +1,170 @@
+"""Seeded, synthetic documents. Each holds `MARK` in its first paragraph and in a fact four fifths of the way down."""
+
+import itertools
+import json
+import random
+import textwrap
+import zlib
+
+MARK = "markmark"
+"""The stand-in replaces it with a word of the URL, so that a reply proves which request it answers."""
+QUESTION = "when was the Halvorsen lighthouse automated"
+LEAD = f"Bulletin {MARK} of the harbour board describes the work on the coast this year, and what it has cost."
+FACT = f"The Halvorsen lighthouse was automated in 1974 under permit {MARK}, and its last keeper left that winter."
+TITLE = "A year of work on the northern coast"
+
+_SHAPES = (
+    "The {} of the {} was {} by a {} {}, which had been {} for the {}.",
+    "In the {}, a {} {} is often {} with the {} that it {}.",
+    "It is not clear whether the {} will {} the {}, but most of the {} are {} to {}.",
+    "After the {} had {}, they {} their {} and {} it to an {} {} on the {}.",
+    "This {} has more {} than any {} we have {}.",
+)
+_COMMON = """harbour report water council survey station engineer winter channel budget vessel crew tide bridge record
+lighthouse island storm repair public signal market route cargo season village measure damage plan local""".split()
+_SYLLABLES = "ba con de er fa gen hol im ka lin mo nor pe ra sel ti un ver wes tion ing ed al ent".split()
+
+
+class Prose:
+    """English-like text whose 5,000 words are as unevenly used as a real language's."""
+
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+        coined = ("".join(self.chance.choices(_SYLLABLES, k=self.chance.randint(2, 3))) for _ in range(5000))
+        self._words = [*_COMMON, *coined]
+        self._weights = list(itertools.accumulate(1 / rank for rank in range(3, len(self._words) + 3)))
+
+    def words(self, count):
+        return self.chance.choices(self._words, cum_weights=self._weights, k=count)
+
+    def title(self, count=5):
+        return " ".join(self.words(count)).capitalize()
+
+    def paragraph(self, sentences=0):
+        shapes = self.chance.choices(_SHAPES, k=sentences or self.chance.randint(3, 6))
+        return " ".join(shape.format(*self.words(shape.count("{}"))) for shape in shapes)
+
+    def link(self, words=2):
+        return f'<a class="link link--plain" href="/{"/".join(self.words(3))}">{self.title(words)}</a>'
+
+
+def page(size, share=0.9):
+    """A news page of about `size` bytes. `share` of it is the article; the rest is menus, teasers and scripts."""
+    prose = Prose(size)
+    rest = size * (1 - share)
+    sections = _fill(size * share, lambda: _section(prose))
+    sections.insert(len(sections) * 4 // 5, f"<p>{FACT} {prose.paragraph(2)}</p>")
+
+    def part(fraction, make):
+        return "\n".join(_fill(rest * fraction, make))
+
+    def menu(fraction):
+        return f'<ul class="menu">{part(fraction, lambda: f"<li class=menu__item>{prose.link()}</li>")}</ul>'
+
+    head = f"""<meta charset="utf-8"><title>{TITLE} | Harbour Gazette</title>
+<meta property="og:title" content="{TITLE}"><meta property="article:published_time" content="2026-03-14T08:00:00Z">
+<style>{part(0.2, lambda: _style(prose))}</style>"""
+    body = f"""<div class="consent" role="dialog"><p>We use cookies to measure visits.</p><button>Accept</button></div>
+<header class="masthead"><a href="/">Harbour Gazette</a><nav>{menu(0.15)}</nav></header>
+<div class="layout"><main><article class="story"><h1>{TITLE}</h1>
+<div class="story__body"><p>{LEAD} {prose.paragraph(2)}</p>{"".join(sections)}</div></article>
+<section class="related"><h2>More stories</h2>{part(0.15, lambda: _teaser(prose))}</section></main>
+<aside class="rail"><h2>Most read</h2>{part(0.1, lambda: _teaser(prose))}</aside></div>
+<footer>{menu(0.1)}<p>© 2026 Harbour Gazette. All rights reserved.</p></footer>
+<script>{part(0.3, lambda: _script(prose))}</script>"""
+    return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>{body}</body></html>'.encode()
+
+
+def nested(depth):
+    """An article whose every paragraph lies one element deeper than the last."""
+    prose = Prose(depth)
+    paragraphs = [prose.paragraph(2) for _ in range(depth)]
+    paragraphs[depth * 4 // 5] = FACT
+    return _bare("".join(f"<div><p>{paragraph}</p>" for paragraph in paragraphs) + "</div>" * depth)
+
+
+def long_table(rows):
+    return _bare(f"{_table(Prose(rows), rows)}<p>{FACT}</p>")
+
+
+def text(size):
+    """About `size` characters of Markdown."""
+    prose = Prose(size)
+    sections = _fill(size, lambda: "\n\n".join([f"## {prose.title()}", *(prose.paragraph() for _ in range(4))]))
+    sections.insert(len(sections) * 4 // 5, FACT)
+    return "\n\n".join([LEAD, *sections]).encode()
+
+
+def pdf(pages):
+    """A report of about 3,000 characters a page."""
+    prose = Prose(pages)
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(pages))
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {pages} /Kids [{kids}] >>".encode(),
+        b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for number in range(pages):
+        marked = [line for line, place in ((LEAD, 0), (FACT, pages * 4 // 5)) if place == number]
+        paragraphs = [*marked, *(prose.paragraph() for _ in range(8)), f"Page {number + 1}"]
+        lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(paragraph, 95), "")]
+        stream = f"BT /F1 10 Tf 12 TL 60 800 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET".encode()
+        # The stand-in can replace the mark only where the text is not compressed.
+        stream, coding = (stream, b"") if marked else (zlib.compress(stream), b"/Filter /FlateDecode")
+        sheet = b"/Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources << /Font << /F1 3 0 R >> >>"
+        objects.append(b"<< %s /Contents %d 0 R >>" % (sheet, len(objects) + 2))
+        objects.append(b"<< /Length %d %s >>\nstream\n%s\nendstream" % (len(stream), coding, stream))
+    parts = [b"%PDF-1.4\n", *(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))]
+    *starts, end = itertools.accumulate(map(len, parts))
+    parts.append(b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1))
+    parts += [b"%010d 00000 n \n" % start for start in starts]
+    parts.append(b"trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n" % (len(objects) + 1, end))
+    return b"".join(parts)
+
+
+def _fill(size, make):
+    parts = []
+    while size > 0:
+        parts.append(make())
+        size -= len(parts[-1])
+    return parts
+
+
+def _bare(article):
+    return f"<!DOCTYPE html><title>{TITLE}</title><article><h1>{TITLE}</h1><p>{LEAD}</p>{article}</article>".encode()
+
+
+def _section(prose):
+    extra = prose.chance.choice(
+        (
+            "",
+            f"<ul>{''.join(f'<li>{prose.paragraph(1)}</li>' for _ in range(3))}</ul>",
+            f"<blockquote><p>{prose.paragraph(2)}</p></blockquote>",
+            f'<figure><img src="/{prose.words(1)[0]}.jpg" alt=""><figcaption>{prose.title(8)}</figcaption></figure>',
+            _table(prose, 4),
+        )
+    )
+    linked = f"<p>{prose.paragraph(2)} {prose.link(3)}, <em>{prose.title(2)}</em>. {prose.paragraph(2)}</p>"
+    return f"<h2>{prose.title()}</h2>\n<p>{prose.paragraph()}</p>\n{linked}\n<p>{prose.paragraph()}</p>\n{extra}\n"
+
+
+def _table(prose, rows):
+    def row(tag, cells):
+        return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>\n"
+
+    body = (row("td", [prose.title(2), *prose.words(2), prose.chance.randrange(10**5)]) for _ in range(rows))
+    return f"<table><thead>{row('th', prose.words(4))}</thead><tbody>{''.join(body)}</tbody></table>"
+
+
+def _teaser(prose):
+    icon = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20z"/></svg>'
+    picture = f'<div class="card__media"><img loading="lazy" src="/{prose.words(1)[0]}.jpg" alt=""></div>'
+    return f'<div class="card">{picture}<div><h3>{prose.link(7)}</h3><p>{prose.title(12)}</p>{icon}</div></div>'
+
+
+def _style(prose):
+    return f".{'-'.join(prose.words(2))}{{margin:{prose.chance.randrange(32)}px;color:#1a1a1a}}"
+
+
+def _script(prose):
+    return f"window.slots.push({json.dumps(dict(zip(prose.words(4), prose.words(4), strict=True)))});"

@@ -1,0 +1,74 @@
+"""The peers as a user would call them, with their documented settings for loopback pages."""
+
+from bench.support.compare import Side
+from bench.support.doors import mcp
+from bench.support.jobs import PAGES_READ, RESULTS
+from bench.support.programs import KEY, MCP_SEARXNG, PEERS
+from echolocate.calls.reading import PART_CHARS
+from tests.support.tools import npm_tool, program
+
+_WHOLE_PAGE = 999_999
+TRAFILATURA_OPTIONS = 'fast=True, output_format="markdown", include_links=True'
+_TRAFILATURA = f"""
+from trafilatura import extract, fetch_url
+from trafilatura.settings import use_config
+config = use_config()
+config.set("DEFAULT", "SSRF_PROTECTION", "off")
+def read(url):
+    page = fetch_url(url, config=config)
+    return extract(page, url, {TRAFILATURA_OPTIONS}, config=config)
+"""
+# No peer here searches X, and only an MCP server reads a PDF. The floors for those do the least that the job needs.
+_BARE_REQUEST = """
+import httpx2
+http = httpx2.Client()
+"""
+PDF_TEXT = """
+import pypdfium2
+def pdf_text(body):
+    return "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(body))
+"""
+
+
+def scripts(web, door):
+    """Python peers by name. `door` makes them one-shot or resident."""
+    tavily = f"from tavily import TavilyClient\nclient = TavilyClient({KEY!r}, api_base_url={web!r})\n"
+    search = f"client.search(query, max_results={RESULTS})"
+    threads = "from concurrent.futures import ThreadPoolExecutor\nthreads = ThreadPoolExecutor()\n"
+    read_top = f"list(threads.map(read, [hit['url'] for hit in {search}['results'][:{PAGES_READ}]]))"
+    sources = {
+        "tavily-python": (tavily, search),
+        "tavily-python, async": (tavily.replace("TavilyClient", "AsyncTavilyClient"), f"await {search}"),
+        "trafilatura": (_TRAFILATURA, "read(url)"),
+        "tavily-python and trafilatura": (tavily + threads + _TRAFILATURA, read_top),
+        "floor: bare httpx2 request": (_BARE_REQUEST, f"http.get('{web}/2/search', params={{'q': query}}).json()"),
+        "floor: httpx2 and pypdfium2": (_BARE_REQUEST + PDF_TEXT, "pdf_text(http.get(url).content)"),
+    }
+    return {name: Side(name, door(PEERS / "python", *source)) for name, source in sources.items()}
+
+
+def mcp_server_fetch(argv=(PEERS / "mcp-server-fetch",)):
+    """With no Node on its PATH, which is its faster mode: otherwise it starts Node for every page."""
+
+    def call_for(job):
+        return "fetch", {"url": job.url, "max_length": _length(job)}
+
+    door = mcp([*argv, "--allow-private-ips", "--ignore-robots-txt"], call_for, {"PATH": str(PEERS)})
+    return Side("mcp-server-fetch", door)
+
+
+def mcp_searxng(web):
+    def call_for(job):
+        if job.kind == "search":
+            return "searxng_web_search", {"query": job.query, "result_detail": "compact"}
+        return ("web_url_read", {"url": job.url, "maxLength": _length(job)}) if job.kind in ("read", "focus") else None
+
+    argv = [program("node"), npm_tool(MCP_SEARXNG) / "mcp-searxng" / "dist" / "cli.js"]
+    limits = {"MCP_TOOL_MAX_IN_FLIGHT": "256", "MCP_TOOL_RATE_MAX": "10000", "MCP_TOOL_RATE_WINDOW_MS": "1000"}
+    variables = {"SEARXNG_URL": web, "MCP_HTTP_ALLOW_PRIVATE_URLS": "true", **limits}
+    return Side("mcp-searxng", mcp(argv, call_for, variables))
+
+
+def _length(job):
+    """A part the size of ours; but to hand over an answer, a peer has to hand over the page."""
+    return _WHOLE_PAGE if job.kind == "focus" else PART_CHARS

@@ -1,0 +1,135 @@
+"""The web on loopback, in a process of its own: Tavily, SearXNG, FxTwitter, a site, and a proxy that leads only here.
+
+A path may start with a fault, as in /hang/search. /faulty/ picks one at random for a tenth of its requests.
+"""
+
+import asyncio
+import contextlib
+import functools
+import json
+import multiprocessing
+import random
+import re
+import socket
+from urllib.parse import parse_qs, urlsplit
+
+from bench.support import inputs
+from bench.support.jobs import RESULTS, Job
+
+SLOW_SECONDS = 0.5
+_HTML, _JSON = "text/html; charset=utf-8", "application/json"
+_DOCUMENTS = {
+    "small": lambda: (_HTML, inputs.page(3_000, share=0.5)),
+    "ordinary": lambda: (_HTML, inputs.page(97_000, share=0.2)),
+    "large": lambda: (_HTML, inputs.page(5_000_000, share=0.98)),
+    "pdf": lambda: ("application/pdf", inputs.pdf(500)),
+}
+_FAULTS = ("hang", "drip", "reset", "error", "garbage")
+_prose = inputs.Prose(0)
+_RESULTS = [(f"Halvorsen lighthouse: {_prose.title()}", _prose.paragraph(5)) for _ in range(RESULTS)]
+
+
+@contextlib.contextmanager
+def stand_in(site=""):
+    """Yields its URL. Search results lead to `site`, or to that URL."""
+    with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        process = multiprocessing.Process(target=_main, args=(listener, site or url), daemon=True)
+        process.start()
+        try:
+            yield url
+        finally:
+            process.kill()
+            process.join()
+
+
+async def read_message(reader):
+    """The head and body of one HTTP message that is not chunked."""
+    head = await reader.readuntil(b"\r\n\r\n")
+    length = re.search(rb"(?i)content-length: *(\d+)", head)
+    return head, await reader.readexactly(int(length[1]) if length else 0)
+
+
+def _main(listener, site):
+    chance = random.Random(0)
+
+    async def converse(reader, writer):
+        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError), contextlib.closing(writer):
+            while await _answer(reader, writer, site, chance):
+                await writer.drain()
+
+    async def serve():
+        await (await asyncio.start_server(converse, sock=listener, backlog=1024)).serve_forever()
+
+    asyncio.run(serve())
+
+
+async def _answer(reader, writer, site, chance):
+    """Answer one request, and say whether the connection goes on."""
+    head, body = await read_message(reader)
+    method, target, _ = head.decode().split(" ", 2)
+    if method == "CONNECT":
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        return True
+    url = urlsplit(target)
+    fault, path = re.fullmatch(r"(?:/(hang|drip|slow|faulty))?(.*)", url.path).groups()
+    if fault == "faulty":
+        fault = chance.choice(_FAULTS) if chance.random() < 0.1 else None
+    if fault == "hang":
+        await reader.read()
+    if fault == "drip":
+        writer.write(_head(200, _JSON, 10**6))
+        while not reader.at_eof():
+            writer.write(b" ")
+            await writer.drain()
+            await asyncio.sleep(0.1)
+    if fault in ("hang", "drip", "reset"):
+        return False
+    if fault == "slow":
+        await asyncio.sleep(SLOW_SECONDS)
+    if fault in ("error", "garbage"):
+        status, kind, reply = 500 if fault == "error" else 200, "application/octet-stream", chance.randbytes(300)
+    else:
+        status, kind, reply = _route(path, json.loads(body)["query"] if body else _query_in(url), site)
+    writer.write(_head(status, kind, len(reply)) + (b"" if method == "HEAD" else reply))
+    return True
+
+
+def _query_in(url):
+    return parse_qs(url.query).get("q", [""])[0]
+
+
+def _route(path, query, site):
+    if found := re.fullmatch(r"/page/(\w+)/(\w{8})", path):
+        kind, document = _document(found[1])
+        return 200, kind, document.replace(inputs.MARK.encode(), found[2].encode())
+    if path not in ("/search", "/2/search"):
+        return 404, "text/plain", b"Not found"
+    pages = Job("search", site, query.split()[-1]).results()
+    make = _post if path == "/2/search" else _result
+    results = [make(page, *words) for page, words in zip(pages, _RESULTS, strict=True)]
+    return 200, _JSON, json.dumps({"query": query, "results": results}).encode()
+
+
+def _result(page, title, snippet):
+    """Tavily and SearXNG agree on these fields."""
+    return {"url": page.url, "title": title, "content": snippet, "score": 1 - page.rank / 10}
+
+
+def _post(page, title, _):
+    return {
+        "url": f"https://x.com/keeper{page.rank}/status/{1_900_000_000_000_000_000 + page.rank}",
+        "text": f"Post {page.mark}. {title}",
+        "author": {"name": "Keeper", "screen_name": f"keeper{page.rank}"},
+        "created_timestamp": 1_773_475_200,
+    }
+
+
+@functools.cache
+def _document(name):
+    return _DOCUMENTS[name]()
+
+
+def _head(status, kind, length):
+    return f"HTTP/1.1 {status} Status\r\nContent-Type: {kind}\r\nContent-Length: {length}\r\n\r\n".encode()
