@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MAX_CHARS, _MAX_WORDS = 2000, 32
 _ADVICE = {
+    401: (Kind.SETUP, "the server asks for a login", "Set searxng.baseURL to an address that this machine may use."),
     403: (Kind.SETUP, "JSON replies are switched off", "Add json to search.formats in the server's settings.yml."),
     429: (Kind.RATE, "the server's limiter refused the request", "Add this machine to pass_ip in its limiter.toml."),
 }
