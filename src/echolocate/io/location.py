@@ -77,13 +77,8 @@ def locate(url: str) -> Location:
     except (ValueError, OSError):
         raise ValueError("its host is malformed") from None
     port = int(named[2]) if named[2] else _DEFAULT_PORTS[scheme.lower()]
-    target = escape((path.replace("\\", "/") or "/") + query)
+    target = quote((path.replace("\\", "/") or "/") + query, _UNESCAPED, errors="replace")
     return Location(scheme.lower(), host, port, target, fragment, userinfo)
-
-
-def escape(text: str, encoding: str = "utf-8") -> str:
-    """Percent-encodes what a request line cannot hold, and leaves existing escapes alone."""
-    return quote(text, _UNESCAPED, encoding, "replace")
 
 
 def address_in(host: str) -> Address | None:

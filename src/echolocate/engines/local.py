@@ -1,0 +1,36 @@
+"""The reader that fetches and converts a page on this machine."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from echolocate.engine import Engine, Group, Target, Text
+
+if TYPE_CHECKING:
+    from echolocate.io.handle import Io
+    from echolocate.reading.document import Document
+
+
+async def read(io: Io, target: Target) -> Document:
+    from echolocate.reading import local
+
+    return await local.read(io, target)
+
+
+ENGINES = [
+    Engine(
+        id="local",
+        aliases=("http", "direct"),
+        vendor="the page's own site",
+        group=Group.LOCAL,
+        rank=0,
+        label=Text("Local reader", "本地读取"),
+        about=Text(
+            "Reads pages, PDFs and feeds on this machine, with no third party. It runs no scripts.",
+            "在本机读取网页、PDF 和订阅源，不经过第三方；不执行脚本。",
+        ),
+        cost=Text("Free", "免费"),
+        checked="Loopback servers and saved pages; the GitHub and arXiv shortcuts against synthetic replies.",
+        read=read,
+    )
+]
