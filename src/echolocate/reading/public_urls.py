@@ -82,15 +82,19 @@ def _looks_random(run: str) -> bool:
     if len(run) < _RANDOM_LENGTH:
         return False
     words = re.split("[_-]", run)
-    for word in words:
-        if word.isdigit():
-            if len(word) > _LONGEST_NUMBER:
-                return True
-        elif len(word) >= _RANDOM_LENGTH and (_is_choppy(word, 3.5) or re.fullmatch("[0-9a-fA-F]+", word)):
-            return True
+    if any(_is_token(word) for word in words if len(word) >= _RANDOM_LENGTH):
+        return True
     # Base64url has `-` and `_` in it, so no one of its words need be long. Unlike a slug, it mixes its cases.
     mixed = "".join(word for word in words if re.search("[a-z0-9][A-Z]|[A-Z]{2}[a-z]", word))
     return len(mixed) >= _RANDOM_LENGTH and _is_choppy(mixed, 3.0)
+
+
+def _is_token(word: str) -> bool:
+    if word.isdigit():
+        return len(word) > _LONGEST_NUMBER
+    if word.islower() or word.isupper():  # hexadecimal, digits among the letters, or unpronounceable
+        return bool(re.search(r"^[0-9a-f]+$|[a-z][0-9]+[a-z]|[^aeiouy0-9]{7}", word.lower()))
+    return _is_choppy(word, 3.5)
 
 
 def _is_choppy(word: str, mean_length: float) -> bool:
