@@ -32,7 +32,7 @@ class Metadata:
     site: str
     description: str
     types: str
-    """Its Open Graph and schema.org types, and the program that made it."""
+    """Its Open Graph and schema.org types, the program that made it, and the words of its address."""
     published_at: str | None
     language: str
     base: str
@@ -58,15 +58,23 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     root = tree.root.attributes if tree.root else {}
     language = root.get("lang") or root.get("xml:lang") or meta.get("content-language") or meta.get("og:locale", "")
     base = next(filter(None, (node.attrs.get("href") for node in tree.tags("base"))), "")
+    address = url or meta.get("og:url", "")
     return Metadata(
         titles=tuple(filter(None, titles)),
         site=meta.get("og:site_name", "").strip(),
         description=(meta.get("og:description") or meta.get("description", ""))[:_MAX_TITLE],
-        types=" ".join([meta.get("og:type", ""), meta.get("generator", ""), *dict.fromkeys(types)]),
+        types=" ".join(
+            [meta.get("og:type", ""), meta.get("generator", ""), _address_words(address), *dict.fromkeys(types)]
+        ),
         published_at=next(filter(None, map(iso_date, _declared_dates(tree, meta, linked_dates))), None),
         language=language.split(",")[0].strip().replace("_", "-")[:35],
         base=(base and absolute(url, base)) or url,
     )
+
+
+def _address_words(url: str) -> str:
+    """The host and the path, less a slug, whose words are about the subject and not the kind of page."""
+    return " ".join(part for part in url[:_MAX_TITLE].partition("?")[0].split("/") if part.count("-") < 3)
 
 
 def _declared_dates(tree: LexborHTMLParser, meta: dict[str, str], linked: list[str]) -> Iterator[str]:

@@ -70,6 +70,7 @@ class Block:
     """A listing's programming language."""
     rows: list[list[list[Run]]] | None = None
     """A table's cells, the header row first."""
+    after_image: bool = False
 
 
 @dataclass(slots=True)

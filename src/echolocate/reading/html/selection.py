@@ -1,11 +1,140 @@
-"""Which blocks are the page's main content."""
+"""Which blocks are the page's main content: the model's guesses, cut and then made whole."""
 
 from __future__ import annotations
 
+import numpy as np
+
+from echolocate.reading.html import threads
+from echolocate.reading.html.features import Description, describe
+from echolocate.reading.html.layout import group_total, latest, soonest
 from echolocate.reading.html.metadata import Metadata
+from echolocate.reading.html.model import load_model
 from echolocate.reading.html.page import Page
+from echolocate.reading.html.tokens import Flags, Floats
+
+_MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly all of it is content
+_LANDMARKS = ("nav", "footer", "aside")
+_FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
+_SIMPLE_PAGE = 40  # blocks
 
 
 def main_content(page: Page, metadata: Metadata, headline: int | None) -> list[int]:
-    dropped = {i for box in page.boxes if box.tag in ("nav", "footer", "aside") for i in range(box.start, box.end)}
-    return [i for i in range(len(page.blocks)) if i not in dropped]
+    """The indices of the blocks to keep."""
+    if len(page.blocks) > _MAX_JUDGED or not any(block.text for block in page.blocks):
+        return _outside_landmarks(page)
+    description = describe(page, metadata, headline)
+    kept = np.zeros(len(page.blocks), dtype=bool)
+    kept[description.layout.indices] = choose(description, load_model().chances(description))
+    # An image goes with the text on both sides of it.
+    has_text = np.zeros_like(kept)
+    has_text[description.layout.indices] = True
+    indices: list[int] = np.flatnonzero(kept[latest(has_text)] & kept[soonest(has_text)]).tolist()
+    return indices
+
+
+def _outside_landmarks(page: Page) -> list[int]:
+    excluded: set[int] = set()
+    for box in page.boxes:
+        if box.tag in _LANDMARKS or (box.parent and box.parent.index in excluded):
+            excluded.add(box.index)
+    everything = range(len(page.blocks))
+    return [i for i in everything if page.blocks[i].box.index not in excluded] or list(everything)
+
+
+def choose(description: Description, chances: Floats) -> Flags:
+    messages = threads.find_messages(description, chances)
+    is_thread = bool(messages.any())
+    if not is_thread and not description.columns["declared_thread"][0]:
+        chances = chances * ~threads.find_comments(description, chances)
+    kept = _best_cut(description.size, chances)
+    # A shell that scripts have yet to fill has only its menus, and the least bad of those is still no content.
+    kept &= (chances > 0.6) | (description.columns["nav"] + description.columns["footer"] == 0)
+    if is_thread:
+        kept = threads.complete_posts(description, messages, chances, kept)
+    else:
+        is_plain = ~_is_furniture(description)
+        kept |= _simple_content(description, is_plain)
+        kept = _with_structure(description, chances, is_plain, kept)
+    return kept & ~_copies(description, kept, is_thread)
+
+
+def _best_cut(size: Floats, chances: Floats) -> Flags:
+    """The likeliest blocks, as many as give the page its highest expected F1."""
+    order = np.argsort(-chances, kind="stable")
+    expected_f1 = np.cumsum((size * chances)[order]) / (np.cumsum(size[order]) + size @ chances)
+    # Pages of small print would otherwise pass on their length alone.
+    floor = min(0.4, 0.6 * chances.max())
+    kept: Flags = chances >= max(chances[order[np.argmax(expected_f1)]], floor)
+    return kept
+
+
+def _is_furniture(description: Description) -> Flags:
+    """The blocks that the page itself marks as something other than content."""
+    columns = description.columns
+    marks = [columns[tag] > 0 for tag in (*_LANDMARKS, "is_figcaption")]
+    marks += [(columns[f"named_{name}"] > 0) | (columns[f"in_{name}"] > 1) for name in _FURNITURE]
+    marks += [columns[f"section_says_{name}"] > 0 for name in ("related", "subscribe")]
+    is_furniture: Flags = np.any(marks, axis=0)
+    return is_furniture
+
+
+def _simple_content(description: Description, is_plain: Flags) -> Flags:
+    """A small page gives the model too little to compare, and has little to be rid of: its plain text all stays."""
+    columns = description.columns
+    if len(is_plain) > _SIMPLE_PAGE:
+        return np.zeros_like(is_plain)
+    says = sum(columns[f"says_{name}"] for name in ("rights", "subscribe", "advert", "byline", "share", "related"))
+    plain: Flags = is_plain & (says == 0) & (columns["header"] == 0) & (columns["link_share"] < 0.6)
+    for landmark in ("article", "main"):
+        if (plain & (columns[landmark] > 0)).any():
+            return plain & (columns[landmark] > 0)
+    return plain
+
+
+def _with_structure(description: Description, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
+    """Add the listings, tables and list items amid kept text, and the headings over it."""
+    layout, columns = description.layout, description.columns
+    place = np.arange(len(kept))
+    box_share = layout.total(description.size * kept) / (layout.total(description.size) + 1)
+    is_amid = kept[latest(kept)] & kept[soonest(kept)]
+    is_near = np.minimum(abs(place - latest(kept)), abs(soonest(kept) - place)) <= 2
+    in_content = box_share[layout.ancestors[:2]].max(axis=0) > 0.5
+    is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5) & is_amid)
+    kept = kept | (is_data & is_plain & in_content & (is_amid | is_near))
+
+    lists = layout.parent[layout.own_box]
+    is_item = columns["is_li"] > 0
+    kept |= is_item & is_plain & (group_total(lists, kept & is_item) > 0.6 * group_total(lists, is_item))
+
+    is_heading = columns["heading"] > 0
+    is_subheading = (
+        is_heading & (columns["headline"] == 0) & (columns["link_share"] - columns["local_link_share"] < 0.5)
+    )
+    over_kept = kept[soonest(~is_heading)]
+    has_begun = kept[latest(kept)] | (chances > 0.1)
+    kept |= is_subheading & is_plain & over_kept & has_begun
+    return kept
+
+
+def _copies(description: Description, kept: Flags, is_thread: bool) -> Flags:
+    """Text said again: a post quoted in a reply, a slide, or a second layout for small screens.
+
+    A manual repeats itself on purpose, so there it takes a great deal of repetition for any to be dropped.
+    """
+    columns = description.columns
+    may_be_copy = kept & (columns["repeats"] > 1) & (columns["code"] == 0)
+    copies = np.zeros_like(kept)
+    seen: set[str] = set()
+    for i in np.flatnonzero(may_be_copy).tolist():
+        text = description.blocks[i].text
+        copies[i] = text in seen
+        seen.add(text)
+    if is_thread:
+        copies &= (description.size > 40) & (columns["profile_link"] + columns["named_author"] == 0)
+        return copies
+    share = description.size[copies].sum() / (description.size[kept].sum() + 1)
+    is_manual = columns["page_code"][0] > 0 or columns["declared_manual"][0]
+    if len(seen) < 2 or share < (0.4 if is_manual else 0.08):
+        return np.zeros_like(kept)
+    copies &= (description.size > 25) | (columns["heading"] > 0)
+    return copies

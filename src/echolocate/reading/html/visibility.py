@@ -15,13 +15,14 @@ NEVER_TEXT = frozenset(
     script select source style svg template textarea title track video""".split()
 )
 
-_HIDING_CLASSES = frozenset("hidden hide d-none is-hidden u-hidden invisible none ng-hide".split())
+_HIDING_CLASSES = frozenset("hidden hide d-none is-hidden u-hidden invisible ng-hide ot-hide".split())
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|visible)")
 _HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"""(?:^|\s)(?:
         sr-only | (?:u-)?visually-?hidden | screen-?reader[\w-]* | show-for-sr | a-offscreen
         | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink
+        | onetrust-[\w-]* | otPcCenter | otPcPanel | otPcTab | CybotCookiebotDialog\w* | cky-modal | cli-modal
         | jammer  # Discuz scatters invisible noise through posts to spoil copies
         | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
         | linenos? | linenodiv | gutter | line-numbers-(?:rows|wrapper) | blob-num | hljs-ln-numbers | crayon-nums
@@ -39,7 +40,7 @@ _MAX_UNVEILED = 8
 
 @lru_cache(maxsize=4096)
 def is_furniture(classes: str) -> bool:
-    """Whether the classes mark an icon, a permalink, a copy button, line numbers or a screen reader's hint."""
+    """Whether the classes mark an icon, a permalink, a copy button, line numbers, a consent dialog or the like."""
     return _FURNITURE.search(classes) is not None
 
 
@@ -67,6 +68,8 @@ class Unveiler:
 
     def shows(self, node: LexborNode, attributes: Attributes) -> bool:
         if attributes.get("hidden") == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
+            return True
+        if attributes.get("role") == "region" and "aria-labelledby" in attributes:  # an accordion's panel
             return True
         names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('role')}"
         if node.tag in ("div", "section", "dd", "p") and _ONE_CLICK_AWAY.search(names):

@@ -72,6 +72,7 @@ class _Walk:
         self.names: list[str] = []
         self.cells: list[list[Box]] = []  # of each open table
         self.budget = MAX_BLOCKS
+        self.after_image = False
 
     def run(self) -> Page:
         runs = self.runs
@@ -190,6 +191,7 @@ class _Walk:
 
     def add_image(self, attributes: dict[str, str | None], style: int, link: str) -> None:
         """Only an image that has a description tells a text model anything."""
+        self.after_image = True
         description = (attributes.get("alt") or "").strip()
         if not description:
             return
@@ -247,6 +249,8 @@ class _Walk:
     def add(self, block: Block) -> None:
         self.page.blocks.append(block)
         self.budget -= 1
+        if block.text:
+            block.after_image, self.after_image = self.after_image, False
 
 
 def _names(attributes: dict[str, str | None]) -> str:

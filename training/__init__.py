@@ -1,0 +1,1 @@
+"""Training and scoring of the main-content model. Nothing here ships in the package."""
