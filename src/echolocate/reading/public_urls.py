@@ -47,7 +47,7 @@ _PUBLIC_IDS = {
     "apnews.com": r"^/article/[\w-]+",
     "sciencedirect.com": r"/pii/\w{17}",
 }
-_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|spm|spm_id_from|fbclid|gclid|msclkid|vd_source)=[^&]*")
+_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|spm|spm_id_from|fbclid|gclid|msclkid|srsltid|vd_source)=[^&]*")
 _SECRET_NAME = re.compile(
     r"[?&;#](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credentials?|ticket|sess(?:ion)?_?id|(?:api|access)_?key)"
     r"|(?:[\w.-]*[_.-])?(?:key|sig|sign|auth|authorization|pwd|pass|code|otp|jwt|sid|session|invite|hmac|sk))=[^&;#]",
