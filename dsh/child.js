@@ -43,6 +43,7 @@ export class Child {
   /** Resolves with the reply. An abort rejects at once, and cancels the work in Python. */
   request(message, signal) {
     if (this.#gone) return Promise.reject(this.#gone)
+    if (signal?.aborted) return Promise.reject(abortError(signal))
     const id = this.#nextId++
     const reply = new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }))
     let watchdog
@@ -88,12 +89,16 @@ export class Child {
 export function unlessAborted(promise, signal) {
   if (!signal) return promise
   return new Promise((resolve, reject) => {
-    // The Stop button's reason is no Error.
-    const abort = () => reject(signal.reason instanceof Error ? signal.reason : new Error('The call was cancelled.'))
+    const abort = () => reject(abortError(signal))
     signal.addEventListener('abort', abort, { once: true })
     promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
     if (signal.aborted) abort()
   })
+}
+
+/** The Stop button's reason is no Error. */
+function abortError({ reason }) {
+  return reason instanceof Error ? reason : new Error('The call was cancelled.')
 }
 
 /** Not `readline`, which also splits at U+2028. */

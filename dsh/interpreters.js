@@ -58,7 +58,8 @@ function bundled(variable) {
 }
 
 function find(names, folders) {
-  return names.flatMap((name) => folders.map((folder) => path.join(folder, WINDOWS ? `${name}.exe` : name))).filter(exists)
+  const files = names.map((name) => (WINDOWS ? `${name}.exe` : name))
+  return files.flatMap((file) => folders.map((folder) => path.join(folder, file))).filter(exists)
 }
 
 function exists(file) {

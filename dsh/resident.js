@@ -43,8 +43,7 @@ export class Resident {
 
   /** Starts a failed set-up again. */
   retry() {
-    if (this.status.state !== 'failed') return
-    this.status = { state: 'starting', detail: '', fix: '' }
+    if (this.status.state === 'failed') this.status = { state: 'starting', detail: '', fix: '' }
     if (this.#starting) this.#child.send({ retry: true })
     else this.start()
   }

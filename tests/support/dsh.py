@@ -19,6 +19,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import uuid
 from pathlib import Path
 
 from tests.support.scripted_model import ScriptedModel
@@ -205,6 +206,21 @@ class Web:
     def ask(self, request, **options):
         """What the settings page does."""
         return self.post("/api/echolocate", request, **options)
+
+    def rpc(self, method, **args):
+        """What dsh's own pages do."""
+        envelope = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": {"args": args}}
+        result = self.post(f"/api/{method}", envelope)["result"]
+        assert result["ok"], result
+        return result.get("value")
+
+    def session(self, folder, **request):
+        return self.rpc("session/create", request={"cwd": str(folder), **request})["sessionId"]
+
+    def prompt(self, session):
+        """Start a turn, and return at once."""
+        request = {"requestId": str(uuid.uuid4()), "sessionId": session, "mode": "queue"}
+        self.rpc("session/prompt", request={**request, "content": [{"type": "text", "text": "go"}]})
 
 
 def _path():

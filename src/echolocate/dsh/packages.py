@@ -64,10 +64,10 @@ class Packages:
         async with _locked(folder.parent.with_name("install.lock")):
             if self.has(stage):  # another dsh was first
                 return
-            await asyncio.to_thread(_sweep, folder.parent)
+            await asyncio.to_thread(_sweep, folder.parent, set(map(self._folder, (BASE, MCP, REDIS))))
             with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=folder.parent, ignore_cleanup_errors=True) as draft:
                 built = await installers.install(_PINS / f"{stage}.txt", Path(draft), settings)
-                await _rename(built, folder)
+                await asyncio.to_thread(_rename, built, folder)
 
     def explain(self, error: Exception) -> InstallFailed:
         """An error that no installer reported, with its likeliest cure."""
@@ -101,20 +101,20 @@ async def _locked(path: Path) -> AsyncIterator[None]:
         yield
 
 
-def _sweep(parent: Path) -> None:
-    """Remove what an interrupted install left, and packages that no profile has started on for a month."""
+def _sweep(parent: Path, ours: set[Path]) -> None:
+    """Remove what an interrupted install left, and other versions' packages after a month without use."""
     for folder in parent.iterdir():
         if folder.name.startswith(_DRAFT):
             shutil.rmtree(folder, ignore_errors=True)
-        elif time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+        elif folder not in ours and time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
             with contextlib.suppress(OSError):  # renamed first, so that half a folder never passes for a whole one
                 shutil.rmtree(folder.rename(parent / f"{_DRAFT}{folder.name}"))
 
 
-async def _rename(built: Path, folder: Path) -> None:
+def _rename(built: Path, folder: Path) -> None:
     for _ in range(40):
         with contextlib.suppress(PermissionError):  # Windows refuses while a virus scanner reads the new files
             built.rename(folder)
             return
-        await asyncio.sleep(0.25)
+        time.sleep(0.25)
     built.rename(folder)

@@ -13,7 +13,8 @@ from echolocate.dsh.wire import Wire
 from echolocate.errors import EcholocateError
 from echolocate.settings.current import Settings
 
-_FIRST_CALL = ("echolocate.dsh.calls", "echolocate.io.connection", "echolocate.calls.reading")
+# Loaded while nobody is waiting, and off the event loop.
+_IMPORTS = {BASE: ("echolocate.dsh.calls", "echolocate.calls.reading"), MCP: ("echolocate.io.mcp_session",)}
 _PURPOSES = {BASE: "its Python packages", MCP: "the packages for MCP servers", REDIS: "the Redis client"}
 _RETRY_SECONDS = 30.0
 _SHORTEST_CALL = 3.0
@@ -35,6 +36,7 @@ class Setup:
         """Start, or start again whatever has failed."""
         self._forget_failures(0)
         self._start(BASE)
+        self.anticipate(self._settings())
 
     def anticipate(self, settings: Settings) -> list[str]:
         """Start on the further packages that these settings need, and name them."""
@@ -74,6 +76,9 @@ class Setup:
         try:
             if stage != BASE:
                 await asyncio.wait([self._stages[BASE]])
+                if BASE in self._failures:
+                    del self._stages[stage]  # it is asked for again once the base is there
+                    return
             if not self._packages.has(stage):
                 if stage == BASE:
                     self._report("installing", f"echolocate is installing {_PURPOSES[stage]}. This happens once.")
@@ -81,20 +86,15 @@ class Setup:
             self._packages.activate(stage)
             if stage == BASE:
                 self._report("starting")
-                await asyncio.to_thread(_import_for_first_call)
-                self._report("ready")
+            for name in _IMPORTS.get(stage, ()):
+                await asyncio.to_thread(import_module, name)
+            self._report("ready")
         except Exception as error:
             cause = error if isinstance(error, InstallFailed) else self._packages.explain(error)
             failure = InstallFailed(f"echolocate could not set up {_PURPOSES[stage]}: {cause.detail}", cause.fix)
             self._failures[stage] = time.monotonic(), failure
             self._wire.log(str(failure))
-            if stage == BASE:
-                self._report("failed", failure.detail, failure.fix)
+            self._report("failed" if stage == BASE else "ready", failure.detail, failure.fix)
 
     def _report(self, state: str, detail: str = "", fix: str = "") -> None:
         self._wire.send({"event": "status", "state": state, "detail": detail, "fix": fix})
-
-
-def _import_for_first_call() -> None:
-    for name in _FIRST_CALL:
-        import_module(name)
