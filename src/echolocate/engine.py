@@ -192,6 +192,8 @@ class Engine:
     filters: frozenset[Filter] = frozenset()
     """Those that the vendor applies itself."""
     max_count: int = 20
+    own_count: int = 0
+    """Replaces the `maxResults` setting, though not a count that the caller asks for."""
     max_query: int = 2000
     rate: Rate | None = None
     scrapes: bool = False

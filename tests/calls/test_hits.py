@@ -76,3 +76,10 @@ def test_whatever_a_vendor_sends_the_items_are_well_formed(odd):
     items = hits.listing_of(Found([*odd, Hit("https://b.com/")]), PLAIN, shaping()).items
     assert 1 <= len(items) == len({item.url for item in items}) <= 8
     assert all(item.url.startswith("https://") and "\n" not in item.url + item.title + item.snippet for item in items)
+
+
+def test_a_servers_own_count_replaces_the_setting_but_not_the_callers():
+    engine = Fake("server", own_count=12).engine
+    found = Found([Hit(f"https://a.com/{n}") for n in range(15)])
+    assert hits.query_for(engine, shaping()).count == len(hits.listing_of(found, engine, shaping()).items) == 12
+    assert hits.query_for(engine, shaping(max_results=3)).count == 3

@@ -70,6 +70,11 @@ def test_a_search_prints_the_documented_json(server, tmp_path):
     assert "cacheAgeSeconds" in cli("-q", "蝙蝠").json["results"][0] and len(server.requests) == 1
 
 
+def test_a_query_may_look_like_a_flag(server):
+    tavily_at(server)
+    assert cli("-q", "--force-with-lease", check=0).json["query"] == server.requests[0].json["query"]
+
+
 def test_no_results_is_an_answer_and_a_failure_is_not(server):
     tavily_at(server, {"results": []})
     assert cli("-q", "bats", check=0).json["results"][0]["items"] == []
@@ -160,7 +165,10 @@ def test_twenty_writers_lose_nothing():
 
 def test_killing_a_writer_leaves_the_settings_whole(home):
     configure({"tavily.apiKey": KEY})
-    writer = "from tests.support.client import configure\nfor n in range(10**6): configure({'exa.apiKey': f'k{n}'}); print(flush=True)"
+    writer = (
+        "from tests.support.client import configure\n"
+        "for n in range(10**6): configure({'exa.apiKey': f'k{n}'}); print(flush=True)"
+    )
     for turns in range(1, 5):
         with subprocess.Popen([sys.executable, "-c", writer], stdout=subprocess.PIPE) as process:
             process.stdout.read(turns)

@@ -9,6 +9,7 @@ from echolocate.engine import Filter, Query, Target
 from echolocate.engines import discover
 from echolocate.errors import Failure
 from tests.engines.contract import QUERY, TEXT, URL, call_directly, case_of, model_reply, sent
+from tests.support.client import cli, configure
 from tests.support.server import Response
 
 MANY = tuple(f"site{n}.example" for n in range(1500))
@@ -118,9 +119,11 @@ async def test_searxng_takes_no_commands_from_the_query(ask, server):
     assert server.requests[0].params["q"] == '"!!" css "!important" a:hover ":root"'
 
 
-async def test_parallel_keeps_its_session_id(ask, server):
-    await ask("parallel-free")
-    await ask("parallel-free")
+def test_parallel_keeps_its_session_id_across_processes(server):
+    server.on("/", case_of(discover()["parallel-free"]).results)
+    configure({"parallel-free.baseURL": server.url})
+    for query in ("bats", "owls"):
+        cli("-q", query, "-e", "parallel-free", check=0)
     first, second = (request.json["params"]["arguments"]["session_id"] for request in server.requests)
     assert first == second != ""
 

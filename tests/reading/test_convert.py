@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echolocate.errors import Failure, Kind
+from echolocate.errors import Failure, Kind, ReadFailed
 from echolocate.reading.convert import MAX_TEXT_BYTES, Redirect, extract, from_markdown, read_response
 from echolocate.reading.document import Link
 from echolocate.reading.paging import view
@@ -145,7 +145,7 @@ def test_an_unreadable_pdf_says_why(body, word):
 
 
 def test_a_page_over_the_limit_is_refused():
-    with pytest.raises(Failure, match="20 MB"):
+    with pytest.raises(ReadFailed, match="20 MB"):
         extract(b"a" * (MAX_TEXT_BYTES + 1))
 
 

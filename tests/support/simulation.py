@@ -44,7 +44,7 @@ def hits(*names):
 
 
 class Fake:
-    """An engine that takes `seconds`, then gives `outcome`: hits, a Found, a Failure, or a function of its Io to one."""
+    """An engine that takes `seconds`, then gives `outcome`: hits, a Found or a Failure, or a function of its Io."""
 
     def __init__(self, name, seconds=0.5, outcome=None, ability="search", **declared):
         self.seconds, self.outcome = seconds, hits(name) if outcome is None else outcome

@@ -20,6 +20,11 @@ def node_env():
     return {"PATH": os.pathsep.join([str(TOOLS / "conda" / "bin"), _ENVIRON["PATH"]])}
 
 
+def installer_env():
+    """The environment for a package install, the one thing that may use the network."""
+    return dict(_ENVIRON)
+
+
 def program(*names):
     """The first of these programs that is installed. Without one the test skips, or in our own CI fails."""
     for name in names:

@@ -70,6 +70,8 @@ class Request(NamedTuple):
     query: Query
     filters: frozenset[Filter]
     """Those that the caller asked for; a language that we guessed is not one."""
+    counted: bool = False
+    """The caller chose the count."""
 
 
 def known(options: Mapping[str, Any], declared: type) -> dict[str, Any]:
@@ -111,7 +113,7 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
         prompt=text_of(options.get("prompt", ""), "The prompt"),
     )
     filters = frozenset(name for name in Filter if getattr(query, name))
-    return Request(query._replace(language=query.language or language_of(text)), filters)
+    return Request(query._replace(language=query.language or language_of(text)), filters, "max_results" in options)
 
 
 def _day(value: object, name: str, today: date) -> tuple[date | None, str]:

@@ -24,6 +24,9 @@ from echolocate.text.urls import host_of
 
 _CLOUD_OPINIONS = 3
 """Once this many cloud readers have met the page's own trouble, no further company gets its URL."""
+_FOR_THE_CLOUD = (Kind.BLOCKED, Kind.SCRIPT_ONLY)
+_NEVER = "No cloud reader was asked, because cloudRead is never. To allow it: echolocate config set cloudRead auto"
+_NO_READER = "The reading route has no cloud reader. To add the free ones: echolocate config set readChain local,free"
 _RETOLD = "A model retold this page. The wording is the model's, and parts may be missing or wrong."
 _HEADLINES = {
     Kind.MISSING: "The page is missing",
@@ -91,6 +94,8 @@ async def _read(call: Call, route: Route, target: Target) -> Run[tuple[Document,
         if latest and _ends_route(latest.kind, stage, route.named):
             break
 
+    if own and own.kind in _FOR_THE_CLOUD and all(_stage(stop) != "cloud" for stop in route.stops):
+        remarks.append(_NEVER if call.settings["cloudRead"] == "never" else _NO_READER)
     cause = own or next((failure for failure in failures if failure.kind.concerns_page), None)
     kind = cause.kind if cause else failures[0].kind if failures else Kind.TIMEOUT if call.left <= 0 else Kind.SETUP
     headline = _HEADLINES.get(kind, "The page could not be read" if route.stops else "No reader takes this page")
@@ -105,7 +110,7 @@ def _stage(stop: Stop) -> Literal["site", "local", "cloud"]:
 def _ends_route(kind: Kind, stage: str, named: bool) -> bool:
     if kind is Kind.LOGIN or (stage != "cloud" and kind in (Kind.MISSING, Kind.FORBIDDEN)):
         return True
-    return stage == "local" and not named and kind not in (Kind.BLOCKED, Kind.SCRIPT_ONLY)
+    return stage == "local" and not named and kind not in _FOR_THE_CLOUD
 
 
 def _is_final(failures: list[Failure]) -> bool:
@@ -118,12 +123,10 @@ async def _objection(call: Call, route: Route, url: str, own: Failure | None) ->
 
     rule = call.settings["cloudRead"]
     if rule == "never":
-        return (
-            "No cloud reader was asked, because cloudRead is never. To allow it: echolocate config set cloudRead auto"
-        )
+        return _NEVER
     return await objection(
         url,
-        trust="always" if rule == "always" or call.engine else "named" if route.named else "auto",
+        trust="always" if rule == "always" else "named" if route.named else "auto",
         from_search=await call.ledger.was_result(url),
         wall=own is not None and own.kind is Kind.BLOCKED and bool(own.sample),
         proxy=call.settings["proxy"],

@@ -39,10 +39,14 @@ class Shaping(NamedTuple):
     mask: Mask
     posts_only: bool = False
 
+    def query(self, engine: Engine) -> Query:
+        query = self.request.query
+        return query._replace(count=engine.own_count) if engine.own_count and not self.request.counted else query
+
 
 def query_for(engine: Engine, shaping: Shaping) -> Query:
     """What to send: within the engine's limits, and with spare results where some will be dropped here."""
-    query = shaping.request.query
+    query = shaping.query(engine)
     blocked = () if query.sites or shaping.posts_only else shaping.blocked  # some vendors take only one of the lists
     thins = shaping.blocked or (shaping.request.filters & _LOCAL) - engine.filters
     return query._replace(
@@ -53,7 +57,7 @@ def query_for(engine: Engine, shaping: Shaping) -> Query:
 
 
 def listing_of(found: Found, engine: Engine, shaping: Shaping) -> Listing:
-    query, mask = shaping.request.query, shaping.mask
+    query, mask = shaping.query(engine), shaping.mask
     merged = _merged(item for hit in found.hits if (item := _item(hit, shaping)))
     if found.hits and not merged and not shaping.posts_only:
         raise ValueError("no result has an http(s) URL")

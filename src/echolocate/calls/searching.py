@@ -56,7 +56,8 @@ async def search_x(call: Call, request: Request, stand_in: bool) -> SearchResult
     text = " ".join([query.text, *(f"@{handle}" for handle in query.handles)])
     try:
         on_web = await search_web(
-            call, Request(query._replace(text=text, handles=()), request.filters - {Filter.HANDLES})
+            call,
+            request._replace(query=query._replace(text=text, handles=()), filters=request.filters - {Filter.HANDLES}),
         )
     except SearchFailed:
         if on_x is None:
@@ -105,7 +106,15 @@ async def _search(call: Call, request: Request, route: Route, ability: Ability) 
     if not route.stops:
         raise _failure(call, route, ability, None)
     key = fingerprint(
-        call, route, ability, request.query, sorted(request.filters), shaping.blocked, shaping.truncate, fuses
+        call,
+        route,
+        ability,
+        request.query,
+        sorted(request.filters),
+        request.counted,
+        shaping.blocked,
+        shaping.truncate,
+        fuses,
     )
     shared = await call.resources.get(Sharing).get(call, key, produce)
     value = shared.value

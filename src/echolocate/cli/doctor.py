@@ -33,12 +33,12 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--probe", action="store_true", help="also make one real search on each ready engine")
     flags = parser.parse_args(argv)
-    report = with_client(lambda client: _examine(client, flags.probe))
+    report = with_client(lambda client: examine(client, flags.probe))
     print(json.dumps(report, ensure_ascii=False, indent=2) if flags.json else "\n".join(_lines(report)))
     return 0 if report["ok"] else 1
 
 
-async def _examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
+async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
     problems: list[tuple[str, str]] = []
     try:
         settings = client.settings()

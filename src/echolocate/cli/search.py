@@ -64,7 +64,16 @@ def main(argv: list[str]) -> int:
     if not argv:
         parser().print_help(sys.stderr)
         return 2
-    flags = vars(parser().parse_args(argv))
+    flags = vars(parser().parse_args(_joined(argv)))
     from echolocate.cli.answer import answer
 
     return answer({name: value for name, value in flags.items() if value not in (None, False)})
+
+
+def _joined(argv: list[str]) -> list[str]:
+    """argparse would take a query such as `--force-with-lease` for a flag."""
+    words, joined = iter(argv), []
+    for word in words:
+        text = next(words, None) if word in ("-q", "--query", "--prompt") else None
+        joined.append(word if text is None else f"{'--query' if word == '-q' else word}={text}")
+    return joined

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from echolocate.engines._replies import dig, number_of, text_of
 from echolocate.errors import Failure, Kind
+from echolocate.text.complaints import gist
 
 if TYPE_CHECKING:
     from echolocate.io.handle import Io
     from echolocate.io.reply import Reply
 
-_MAX_MESSAGE = 300
 _LONGEST_RATE_WAIT = 120  # a longer wait means that an allowance is spent, not that we were too fast
 _KEYLESS_WORDS = {
     Kind.DENIED: "the service refuses callers without a key from this network",
@@ -63,6 +63,4 @@ def limit_wait(reply: Reply) -> float | None:
 
 
 def shortened(message: object) -> str:
-    # Cut between words: half of an echoed key would escape redaction.
-    text = " ".join((text_of(message) or "").split())
-    return text if len(text) <= _MAX_MESSAGE else text[:_MAX_MESSAGE].rpartition(" ")[0] + " …"
+    return gist(text_of(message) or "")

@@ -22,6 +22,13 @@ def body_of(reply: Reply) -> Any:
         return None
 
 
+def opened(reply: Reply) -> tuple[Reply, Any]:
+    """The body, and the reply with its true status, which an error inside a 200 gives as `code`."""
+    body = body_of(reply)
+    code = dig(body, "code")
+    return (reply._replace(status=code) if reply.ok and isinstance(code, int) and code >= 400 else reply), body
+
+
 def dig(value: Any, *path: str | int) -> Any:
     """What lies at `path`, or None where the path breaks off."""
     for step in path:

@@ -91,7 +91,7 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
     known = _KNOWN.get(server.preset) or _Known(name, frozenset(Filter) - {Filter.HANDLES})
     needs_key = known.needs_key or "auth" in given or "apiKeyEnv" in given
     host = host_of(server.url)
-    count = str(given.get("maxResults", ""))
+    count = given.get("maxResults", 0)
 
     async def search(io: Io, query: Query) -> Found:
         from echolocate.engines._server_search import search_server
@@ -119,7 +119,8 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
         key_env=(server.key_env,) if server.key_env else (),
         unready=unready,
         filters=known.filters,
-        max_count=int(count) if count.isdecimal() and int(count) else 20,
+        max_count=max(count, 20),
+        own_count=count,
         max_query=known.max_query,
         scrapes=known.scrapes,
         html_text=known.html_text,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from echolocate.engine import Engine, Filter, Found, Group, Hit, Page, Query, Rate, Target, Text
 from echolocate.engines._failures import refusal
 from echolocate.engines._filters import day_after
-from echolocate.engines._replies import body_of, dig, text_of
+from echolocate.engines._replies import dig, opened, text_of
 from echolocate.errors import Failure, Kind
 from echolocate.text.posts import Post, post_of
 
@@ -99,11 +99,7 @@ async def _read_embed(io: Io, wanted: Post) -> Page:
 
 
 async def _call(io: Io, path: str, params: dict[str, Any]) -> tuple[Reply, Any]:
-    """The reply, with the status that its body gives: an error can come inside a 200."""
-    reply = await io.get(path, params)
-    body = body_of(reply)
-    code = dig(body, "code")
-    return (reply._replace(status=code) if reply.ok and isinstance(code, int) and code >= 400 else reply), body
+    return opened(await io.get(path, params))
 
 
 ENGINES = (

@@ -10,7 +10,7 @@ from echolocate.engine import Engine, Filter, Found, Group, Page, Query, Target,
 from echolocate.engines._failures import message_in, refusal
 from echolocate.engines._filters import google_language, market, unapplied
 from echolocate.engines._pages import page_failure, page_text
-from echolocate.engines._replies import body_of, dig, hits_in, number_of, text_of
+from echolocate.engines._replies import dig, hits_in, number_of, opened, text_of
 from echolocate.errors import Failure, Kind
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ async def search(io: Io, query: Query) -> Found:
     params = {"q": query.text, "num": query.count, "site": query.sites, "type": "news" if query.news else None}
     locale = {"gl": market(query).lower(), "hl": google_language(query)}
     headers = {**io.bearer, "X-Respond-With": "no-content"}  # or else every hit is fetched, at a cost
-    reply, body = _opened(await io.get("/", {**params, **locale}, headers))
+    reply, body = opened(await io.get("/", {**params, **locale}, headers))
     locale_refused = reply.status == 400 and any(locale.values())  # both are checked against unpublished lists
     if locale_refused:
-        reply, body = _opened(await io.get("/", params, headers))
+        reply, body = opened(await io.get("/", params, headers))
     missed = unapplied(region=locale_refused and query.region, language=locale_refused and query.language)
     if reply.status == 422 and "No search results available" in message_in(body):
         return Found([], unapplied=missed)
@@ -41,7 +41,7 @@ async def search(io: Io, query: Query) -> Found:
 async def read(io: Io, target: Target) -> Page:
     path = "/" + quote(urldefrag(target.url).url, safe="%/:?@!$&'()*+,;=[]")
     headers = {**io.bearer, "X-Retain-Images": "none", **({"X-No-Cache": "true"} if target.fresh else {})}
-    reply, body = _opened(await io.get(path, headers=headers, origin=_READER))
+    reply, body = opened(await io.get(path, headers=headers, origin=_READER))
     if dig(body, "name") in _BLOCKED or reply.status == 451:
         raise page_failure(Kind.BLOCKED)
     if reply.status == 422:
@@ -60,13 +60,6 @@ async def read(io: Io, target: Target) -> Page:
         notes=["The reader served a stored copy of the page."] if "cached snapshot" in warning else (),
         credits=_tokens(io, page),
     )
-
-
-def _opened(reply: Reply) -> tuple[Reply, Any]:
-    """The reply with its true status, which an error inside a 200 gives as `code`."""
-    body = body_of(reply)
-    code = dig(body, "code")
-    return (reply._replace(status=code) if reply.ok and isinstance(code, int) and code >= 400 else reply), body
 
 
 def _failure(io: Io, reply: Reply, body: Any) -> Failure:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from echolocate.engine import Engine, Filter, Found, Group, Hit, Page, Query, Target, Text
@@ -77,16 +75,11 @@ async def _call(io: Io, path: str, request: dict[str, Any]) -> Any:
 
 
 async def _tool(io: Io, tool: str, arguments: dict[str, Any]) -> Any:
-    reply, result = await call_tool(io, "/mcp", tool, {**arguments, "session_id": _session_id()})
+    # Parallel counts its free limit on `session_id`, and asks that it stay the same from call to call.
+    reply, result = await call_tool(io, "/mcp", tool, {**arguments, "session_id": await io.visitor()})
     if result.get("isError"):
         raise refusal(io, reply, kind=Kind.SERVER)
     return result.get("structuredContent") or json.loads(tool_text(result))
-
-
-@cache
-def _session_id() -> str:
-    """Parallel counts its free limit on this value, and asks that it stay the same from call to call."""
-    return os.urandom(16).hex()
 
 
 ENGINES = (

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json as jsonlib
-from collections.abc import Mapping
+import os
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Protocol, TypeVar, cast
 from urllib.parse import urlencode
 
@@ -38,6 +39,10 @@ class Resources:
             await self._made.popitem()[1].aclose()
 
 
+async def _stranger() -> str:
+    return os.urandom(16).hex()
+
+
 class Io:
     """Handed to an engine for one attempt."""
 
@@ -51,6 +56,7 @@ class Io:
         proxy: str = "",
         environ: Mapping[str, str] | None = None,
         timeout: float = 15.0,
+        visitor: Callable[[], Awaitable[str]] = _stranger,
     ) -> None:
         self.engine = engine
         self.options = options
@@ -59,6 +65,7 @@ class Io:
         self.proxy = proxy  # the `proxy` setting: a URL, "off", or "" for the environment's or the system's
         self.environ = environ or {}
         self.timeout = timeout  # the attempt's seconds, to pass on to a vendor; the core enforces them
+        self.visitor = visitor  # gives a random id that all of this user's processes share
         self.last_reply: Reply | None = None
 
     async def get(

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
-from echolocate.errors import Failure, Kind
+from echolocate.errors import Failure, Kind, ReadFailed
 from echolocate.reading import formats, markdown, verdict
 from echolocate.reading.document import Document
 from echolocate.reading.formats import MAX_PDF_BYTES, MAX_TEXT_BYTES
@@ -49,11 +49,14 @@ def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: b
     JSON, Markdown and plain text come back untouched. Any other file is described in a line. `url` makes links
     absolute, and `content_type` is the header's value, if there was one.
 
-    Raises `Failure` for a file over the size limit, and for a PDF that is scanned, locked or damaged.
+    Raises `ReadFailed` for a file over the size limit, and for a PDF that is scanned, locked or damaged.
     """
     if not isinstance(body, bytes | bytearray | memoryview):
         raise TypeError(f"extract() takes the page's bytes, not {type(body).__name__}. Encode text as UTF-8 first.")
-    return _read(bytes(body), url, content_type, whole_page).document
+    try:
+        return _read(bytes(body), url or "", content_type or "", whole_page).document
+    except Failure as failure:
+        raise ReadFailed(failure.message, failure.kind) from None
 
 
 def read_response(body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool) -> Document | Redirect:

@@ -51,7 +51,7 @@ def is_pdf(body: bytes) -> bool:
 
 def check_size(body: bytes, limit: int, what: str) -> None:
     if len(body) > limit:
-        raise Failure(Kind.UNUSABLE, f"The {what} is {_size(len(body))}; the most that is read is {_size(limit)}.")
+        raise Failure(Kind.UNUSABLE, f"The {what} is larger than {_size(limit)}, the most that is read.")
 
 
 def describe_binary(body: bytes, content_type: str) -> str | None:

@@ -92,6 +92,7 @@ class Run(Generic[T]):
             proxy=call.settings["proxy"],
             environ=call.settings.environ,
             timeout=self._timeout,
+            visitor=call.ledger.visitor,
         )
         try:
             if wait > 0:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
@@ -104,6 +105,11 @@ class Ledger:
     async def turn(self, name: str) -> int:
         """0, 1, 2 and so on, across processes."""
         return await self.state.update(f"{STATE}turn:{name}", lambda turn: ((turn or 0) + 1, turn or 0))
+
+    async def visitor(self) -> str:
+        """A random id for a keyless vendor that counts its limit on one."""
+        new = os.urandom(16).hex()
+        return await self.state.update(f"{STATE}visitor", lambda known: (known or new, known or new))
 
     async def spend(self, engine: str, limit: int) -> None:
         """Count a request before it is sent, so that neither a crowd nor a crash gets past `limit`."""

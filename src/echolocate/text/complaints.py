@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from textwrap import shorten
 
-_MAX_LINES, _MAX_CHARS = 3, 400
+_MAX_LINES, _MAX_CHARS = 3, 300
 _COLOUR = r"\x1b\[[0-9;]*[A-Za-z]"
 
 
 def gist(message: str) -> str:
     """One line. It is cut between words: half of an echoed key would escape redaction."""
     line = " ".join(re.sub(_COLOUR, "", message[: _MAX_CHARS * 10]).split())
-    return shorten(line, _MAX_CHARS, placeholder=" …", break_on_hyphens=False, break_long_words=False)
+    if len(line) <= _MAX_CHARS:
+        return line
+    return re.sub(r"[!-~]*$", "", line[:_MAX_CHARS]).rstrip() + " …"
 
 
 def cause_in(stderr: str) -> str:
