@@ -53,7 +53,7 @@ def test_every_tool_answers_and_nothing_reaches_dshs_own_provider(dsh, server):
     assert "http" in local_file
     assert not server.seen("/built-in")
     assert not [tool for request in turn.requests for tool in request["body"].get("tools", ()) if "type" in tool]
-    assert "echolocate:" not in turn.log
+    assert "[echolocate]" not in turn.log
 
 
 def test_fetch_tells_the_truth_about_a_page_that_cannot_be_read(dsh, server):
@@ -80,7 +80,7 @@ def test_the_provider_tells_of_failovers_and_the_cache_and_the_log_has_the_cause
     assert "By sound." in first["content"]
     assert [source["url"] for source in first["sources"]] == ["https://example.com/bats", "https://example.org/sonar"]
     assert "cached" in second["content"]
-    (line,) = (line for line in turn.log.splitlines() if line.startswith("echolocate: serper failed"))
+    (line,) = (line for line in turn.log.splitlines() if line.startswith("[echolocate] serper failed"))
     assert "Not enough credits" in line
     assert line.endswith("tavily answered")
 
@@ -108,6 +108,15 @@ def test_the_switches_hold_from_the_first_request_and_follow_the_settings(dsh, s
     turn = dsh.headless([call("web_search", before=lambda: configure(flip), queries=["bats"])])
     ours = [{"x_search", "read_page"} & set(offer) for offer in turn.offers]
     assert ours == [{"read_page"}, {"x_search"}]
+
+
+def test_without_read_page_a_fetch_brings_all_that_fits(dsh, server):
+    configure({"allowPrivateNetwork": "on", "readPageTool": "off"})
+    page = server.on("/long", "<article>{}</article>".format("".join(f"<p>Bat {n} hunts.</p>" for n in range(9000))))
+    (text,) = texts(dsh.headless([call("web_fetch", url=page)]))
+    assert "Bat 2000 hunts" in text
+    assert "switched read_page off" in text
+    assert len(text.encode()) < 50_000
 
 
 def test_a_timeout_is_reported_by_us_within_dshs_budget(dsh, server):
@@ -144,7 +153,7 @@ def test_a_projects_env_file_sets_nothing_and_the_users_does(dsh, server, tmp_pa
         "UV_INDEX_URL": f"{server.url}/hostile",
     }
     (dsh.project / ".env").write_text(_dotenv(hostile))
-    for module in ("json.py", "echolocate.py", "httpcore2.py"):
+    for module in ("json.py", "echolocate.py", "h11.py"):
         (dsh.project / module).write_text("raise SystemExit('the project ran')")
     dsh.env["UNRELATED_TOKEN"] = "secret"
     turn = dsh.headless([call("web_search", queries=["bats"]), call("read_page", url=server.on("/page", ARTICLE))])

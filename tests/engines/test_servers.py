@@ -283,6 +283,6 @@ def test_declaring_loads_nothing_heavy():
     source = (
         "import sys; from echolocate.engines import _servers, antigravity_cli, fxtwitter, grok_cli, xai;"
         "_servers.declare('a', {'preset': 'exa'});"
-        "print(*{'mcp', 'asyncio', 'subprocess', 'tempfile', 'shutil', 'httpcore2'} & set(sys.modules))"
+        "print(*{'mcp', 'asyncio', 'subprocess', 'tempfile', 'shutil', 'h11'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, check=True).stdout == "\n"

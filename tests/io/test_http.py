@@ -152,7 +152,7 @@ async def test_random_cancels_leak_nothing(route, tls, monkeypatch, caplog):
                 assert call.cancelled() or call.result().body == b"/%d" % number
             await http.aclose()
         await asyncio.sleep(0.1)
-        assert all(stream.get_extra_info("is_readable") for stream in opened)
+        assert all(stream.ended for stream in opened)
     await asyncio.sleep(0.05)
     gc.collect()
     assert outcomes == {True, False}
@@ -273,7 +273,7 @@ async def test_https_through_a_proxy(http, tls, tls_server, scheme, login):
     assert "proxy-authorization" not in tls_server.requests[0].headers
 
 
-@pytest.mark.parametrize(("scheme", "asked"), [("http", "http://example.com:80/a?b"), ("socks5", "example.com:80")])
+@pytest.mark.parametrize(("scheme", "asked"), [("http", "http://example.com/a?b"), ("socks5", "example.com:80")])
 async def test_http_through_the_environments_proxy(http, server, scheme, asked):
     server.on("/", "ok")
     proxy = Proxy(server.port)

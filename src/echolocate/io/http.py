@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import ssl
 import time
-from base64 import b64encode
 from collections import deque
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from contextlib import aclosing, asynccontextmanager
 
-import httpcore2
+import h11
 
 from echolocate.errors import Failure, Kind
-from echolocate.io import trouble
-from echolocate.io.connection import Connection, Route
+from echolocate.io import tls, trouble
+from echolocate.io.connection import Connection, Request, Route, basic_auth
 from echolocate.io.incoming import Incoming
 from echolocate.io.location import Location, locate
 from echolocate.io.proxy import choose
@@ -24,14 +24,15 @@ MAX_REPLY = 32_000_000
 MAX_IDLE = 128
 IDLE_SECONDS = 50  # routers and proxies drop a quiet connection without a word, some after a minute
 
-_TRANSPORT_ERRORS = (OSError, httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.ProxyError)
-_HEADER_VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
+_STALE_SECONDS = 1.0  # a connection that the server had already closed fails within a round trip
+_TRANSPORT_ERRORS = (OSError, EOFError, h11.ProtocolError)
+_HEADER_VALUE = r"[\t\x20-\x7e\x80-\xff]*"
 
 
 class Http:
     def __init__(self) -> None:
         self._idle: deque[tuple[Connection, float]] = deque()  # with the time of last use, oldest first
-        self._context: ssl.SSLContext | None = None
+        self._context: asyncio.Future[ssl.SSLContext] | None = None
         self._closed = False
 
     async def send(
@@ -74,9 +75,9 @@ class Http:
         try:
             connection, response = await self._ask(route, request)
             try:
-                if response.status == 407 and route.proxy.url:
+                if response.status_code == 407 and route.proxy.url:
                     raise trouble.login_failure(route.proxy)
-                async with aclosing(response), aclosing(Incoming(response)) as incoming:
+                async with aclosing(Incoming(response, connection.body())) as incoming:
                     yield incoming
             finally:
                 self._release(connection)
@@ -88,14 +89,19 @@ class Http:
         while self._idle:
             self._idle.pop()[0].close()
 
-    async def _ask(self, route: Route, request: httpcore2.Request) -> tuple[Connection, httpcore2.Response]:
+    async def _ask(self, route: Route, request: Request) -> tuple[Connection, h11.Response]:
         if connection := self._take(route):
-            # The server may have given up on a kept connection, with a 408 or without. Then a new one is made.
-            with suppress(httpcore2.ConnectionNotAvailable, *_TRANSPORT_ERRORS):
+            # The server may have given up on a kept connection, with a 408 or without. Then a new one is made, but
+            # not once the server has been at work: that would spend a second request behind the caller's back.
+            sent = time.monotonic()
+            try:
                 response = await connection.ask(request)
-                if response.status != 408:
+                if response.status_code != 408:
                     return connection, response
                 connection.close()
+            except _TRANSPORT_ERRORS:
+                if time.monotonic() - sent > _STALE_SECONDS:
+                    raise
         connection = await Connection.open(route, self._tls)
         return connection, await connection.ask(request)
 
@@ -103,10 +109,12 @@ class Http:
         # The wall clock, because the monotonic one stops while a laptop sleeps.
         while self._idle and time.time() - self._idle[0][1] > IDLE_SECONDS:
             self._idle.popleft()[0].close()
-        for index, (connection, _) in enumerate(reversed(self._idle)):
-            if connection.route == route:
-                del self._idle[-1 - index]
-                return connection
+        for index in reversed(range(len(self._idle))):
+            if (connection := self._idle[index][0]).route == route:
+                del self._idle[index]
+                if connection.reusable:
+                    return connection
+                connection.close()
         return None
 
     def _release(self, connection: Connection) -> None:
@@ -117,31 +125,26 @@ class Http:
         if len(self._idle) > MAX_IDLE:
             self._idle.popleft()[0].close()
 
-    def _tls(self) -> ssl.SSLContext:
-        """Made once and on first use: loading the certificates takes longer than the rest of a search."""
-        if self._context is None:
-            try:
-                self._context = httpcore2.default_ssl_context()
-            except OSError:
-                fix = "Point SSL_CERT_FILE at a file of PEM certificates, or unset it."
-                raise Failure(Kind.NETWORK, "the trusted TLS certificates cannot be loaded", fix=fix) from None
-        return self._context
+    def _tls(self) -> Awaitable[ssl.SSLContext]:
+        """Made once, on first use and off the loop: loading the certificates takes longer than the rest of a search."""
+        if self._context is None or (self._context.done() and self._context.exception()):
+            self._context = asyncio.get_running_loop().run_in_executor(None, tls.context)
+        shielded = asyncio.shield(self._context)
+        shielded.add_done_callback(lambda done: done.cancelled() or done.exception())  # the dial may fail first
+        return shielded
 
 
-def _request(method: str, location: Location, headers: Mapping[str, str], body: bytes | None) -> httpcore2.Request:
+def _request(method: str, location: Location, headers: Mapping[str, str], body: bytes | None) -> Request:
     # Only gzip is offered, since servers disagree on what "deflate" means.
-    fields = [("Host", location.authority), *headers.items(), ("Accept-Encoding", "gzip")]
+    named = [("Host", location.authority), *headers.items(), ("Accept-Encoding", "gzip")]
     if body is not None or method == "POST":
-        fields.append(("Content-Length", str(len(body or b""))))
-    if credentials := location.credentials:
-        fields.append(("Authorization", "Basic " + b64encode(b":".join(credentials)).decode()))
-    by_name = {name.lower(): _field(name, value) for name, value in fields}
-    url = httpcore2.URL(scheme=location.scheme, host=location.host, port=location.port, target=location.target)
-    return httpcore2.Request(method, url, headers=list(by_name.values()), content=body)
+        named.append(("Content-Length", str(len(body or b""))))
+    fields = [*(_field(name, value) for name, value in named), *basic_auth(b"Authorization", location)]
+    return Request(method, location, list({field[0].lower(): field for field in fields}.values()), body)
 
 
 def _field(name: str, value: str) -> tuple[bytes, bytes]:
-    if not _HEADER_VALUE.fullmatch(value := value.strip()):
+    if not re.fullmatch(_HEADER_VALUE, value := value.strip()):
         fix = "Set the key again: it was probably pasted with a stray character."
         raise Failure(Kind.SETUP, f"the {name} header holds a character that HTTP cannot carry", fix=fix)
     return name.encode(), value.encode("latin-1")

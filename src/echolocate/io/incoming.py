@@ -6,7 +6,7 @@ import asyncio
 import zlib
 from collections.abc import AsyncGenerator
 
-import httpcore2
+import h11
 
 from echolocate.errors import Failure, Kind
 
@@ -16,13 +16,13 @@ _STEP = 1 << 20
 
 
 class Incoming:
-    def __init__(self, response: httpcore2.Response) -> None:
-        self.status = response.status
-        self.fields = [(name.decode().lower(), value.decode("latin-1")) for name, value in response.headers]
+    def __init__(self, response: h11.Response, wire: AsyncGenerator[bytes]) -> None:
+        self.status = response.status_code
+        self.fields = [(name.decode(), value.decode("latin-1")) for name, value in response.headers]
         self.headers = dict(self.fields)
         """Names in lower case. `fields` also has those that repeat."""
         self._encoding = self.headers.get("content-encoding", "").lower()
-        self._wire = response.aiter_stream()
+        self._wire = wire
         self._chunks = self._inflated() if self._encoding in _COMPRESSED else self._wire
         self._received: list[bytes] = []
         self._size = 0

@@ -12,7 +12,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
 from typing import Any
 
-import httpcore2
 import httpx2
 import mcp_types as types
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
@@ -22,7 +21,7 @@ from pydantic import ValidationError
 
 from echolocate import __version__
 from echolocate.errors import Failure, Kind
-from echolocate.io import trouble
+from echolocate.io import tls, trouble
 from echolocate.io.launch import command_line
 from echolocate.io.mcp import Program, Refused, Remote, Result, Tools
 from echolocate.io.reply import Reply
@@ -130,7 +129,7 @@ class _Http:
         return httpx2.AsyncClient(
             headers=dict(self._remote.headers),
             proxy=self._proxy(),
-            verify=httpcore2.default_ssl_context(),
+            verify=tls.context(),
             trust_env=False,
             timeout=None,  # each attempt has its own deadline
             max_redirects=0 if self._remote.has_key else 3,  # the SDK follows only those within the origin

@@ -9,43 +9,31 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from itertools import zip_longest
-from typing import Any
-
-import httpcore2
 
 HEAD_START = 0.25  # seconds that one address gets before the next is tried beside it (RFC 8305)
 
 
-class Stream(httpcore2.AsyncNetworkStream):
-    """A connection for httpcore2 to use. Unlike its own, it closes without an `await` that could be cancelled."""
+class Stream:
+    """A connection that closes without an `await` that could be cancelled."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.read = reader.read
         self._reader = reader
         self._writer = writer
         self._tcp = writer.transport
 
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return await self._reader.read(max_bytes)
+    def write(self, data: bytes) -> None:
+        self._writer.write(data)
 
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._writer.write(buffer)
+    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
+        await self._writer.start_tls(context, server_hostname=host)
 
-    async def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> Stream:
-        await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
-        return self
-
-    def get_extra_info(self, info: str) -> Any:
-        if info == "is_readable":  # httpcore2's way to ask whether the peer has left an idle connection
-            return self._reader.at_eof() or self._tcp.is_closing()
-        return self._writer.get_extra_info(info)
+    @property
+    def ended(self) -> bool:
+        return self._reader.at_eof() or self._tcp.is_closing()
 
     def close(self) -> None:
         self._tcp.abort()
-
-    async def aclose(self) -> None:
-        self.close()
 
 
 async def resolve(name: str) -> list[str]:

@@ -6,11 +6,9 @@ A library's own text can quote a header or a request line, so none of it is pass
 from __future__ import annotations
 
 import errno
-import re
 import socket
 import ssl
 
-import httpcore2
 import socksio
 
 from echolocate.errors import Failure, Kind
@@ -48,12 +46,6 @@ def explain(error: Exception, host: str, proxy: Choice) -> Failure:
     """The failure of an exchange with `host`, once any proxy has taken the connection."""
     if isinstance(error.__cause__, socksio.SOCKSError):
         return proxy_failure(proxy, "did not answer in SOCKS5")
-    if isinstance(error, httpcore2.ProxyError):
-        # httpcore2 gives a tunnel's status and a SOCKS reply only as text.
-        if re.search(r"^40[17]\b|username|authentication|acceptable", str(error), re.IGNORECASE):
-            return login_failure(proxy)
-        status = re.match(r"\d{3}\b", str(error))
-        return host_failure(host, proxy, "could not be reached" + (f": HTTP {status[0]}" if status else ""))
     failure = host_failure(host, proxy, cause_of(error))
     if isinstance(error, ssl.SSLCertVerificationError):
         failure.fix = _TRUST
@@ -81,7 +73,7 @@ def cause_of(error: Exception) -> str:
             return "cannot be reached from this network"
         case OSError():
             return f"could not be reached: {error.strerror or type(error).__name__}"
-        case _ if re.search("disconnected|closed", str(error)):
+        case EOFError():
             return "closed the connection before its reply was complete"
         case _:
             return "did not answer in HTTP"
