@@ -4,17 +4,16 @@ import statistics
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.library import awaited, blocking
+from bench.library import awaited
 from bench.support import jobs, peers
-from bench.support.compare import Run, Side, measure
+from bench.support.compare import US, Run, Side, measure
 from bench.support.doors import resident
-from bench.support.programs import KEY, PEERS, surroundings
+from bench.support.programs import KEY, OURS, PEERS, surroundings
 from bench.support.standin import stand_in
 from bench.support.tables import figure, print_head, print_row, ratio
 from echolocate.routing.health import STRIKES
 
 TIMEOUT = 15
-PATIENCE = 20
 SEQUENTIAL = f"""
 from tavily import TavilyClient
 from tavily.errors import TimeoutError
@@ -38,8 +37,11 @@ def calls(side, web, count):
 
 
 def bad_first_engine(web, first):
-    ours = blocking("search(query)")._replace(settings={"chain": "tavily,searxng", "tavily.baseURL": first})
-    theirs = Side("", resident(PEERS / "python", SEQUENTIAL, f"search(query, {first!r}, {web!r})", PATIENCE))
+    # The peer's imports are over before its first call is timed. Ours load on first use, so a call comes first.
+    setup = "import echolocate\necholocate.search_x('warm up')"
+    door = resident(OURS / "python", setup, "echolocate.search(query)")
+    ours = Side(US, door, {"chain": "tavily,searxng", "tavily.baseURL": first})
+    theirs = Side("", resident(PEERS / "python", SEQUENTIAL, f"search(query, {first!r}, {web!r})"))
     run, peer = calls(ours, web, 100), calls(theirs, web, 1)
     if run.failure:
         raise SystemExit(f"echolocate gave no answer: {run.failure}")

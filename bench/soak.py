@@ -32,7 +32,8 @@ async def one_call(client, web, number):
         return "cancelled"
 
 
-def holdings():
+async def holdings():
+    await asyncio.sleep(0.5)  # what ended last is still closing
     pid = os.getpid()
     files = processes.open_files(pid)
     sockets = sum(target.startswith("socket:") for target in files)
@@ -58,16 +59,15 @@ async def soak(web):
         for stop in STOPS:
             numbers = iter(range(outcomes.total(), stop))
             await asyncio.gather(*(caller(numbers) for _ in range(CALLERS)))
-            await asyncio.sleep(0.5)  # what was cancelled last is still closing
-            stops.append(holdings())
-    stops.append(holdings())
+            stops.append(await holdings())
+    stops.append(await holdings())
 
     print_head("Held", *(f"After {stop:,} calls" for stop in STOPS), "Ratio", "Once closed")
     for name in stops[0]:
         early, late, closed = (stop[name] for stop in stops)
         print_row(name, figure(early), figure(late), ratio(late, early), figure(closed))
     tally = ", ".join(f"{outcomes[name]:,} {name}" for name in ("answered", "cancelled", "failed", "wrong"))
-    print(f"\n{CALLERS} callers; {READS:.0%} of calls read a page. A tenth of all requests hang, drip, are reset,")
+    print(f"\n{CALLERS} callers; {READS:.0%} of calls read a page. A tenth of all requests hang, drip, break off,")
     print(f"or get an error or garbage. Calls: {tally}.")
     return int(outcomes["wrong"] > 0)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from bench.support.compare import NoAnswer
 from bench.support.jobs import PAGES_READ
 
-PATIENCE = 30
+PATIENCE = 20
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 
 
@@ -44,14 +44,14 @@ def one_shot(python, setup, expression):
     return command(lambda job: [python, "-c", f"{setup}\nquery, url = {job.query!r}, {job.url!r}\nprint({expression})"])
 
 
-def resident(python, setup, expression, patience=PATIENCE):
+def resident(python, setup, expression):
     """The same script kept running. It times each round itself."""
 
     def door(rounds, environ, peak):
         with _running([python, "-P", Path(__file__).with_name("caller.py"), setup, expression], environ) as process:
             peak.pids = [process.pid]
             for jobs in rounds:
-                with _patience([process], patience):
+                with _patience([process]):
                     _send(process, [[job.query, job.url] for job in jobs])
                     outcome = _receive(process)
                 yield outcome

@@ -21,10 +21,10 @@ _HTML, _JSON = "text/html; charset=utf-8", "application/json"
 _DOCUMENTS = {
     "small": lambda: (_HTML, inputs.page(3_000, share=0.5)),
     "ordinary": lambda: (_HTML, inputs.page(97_000, share=0.2)),
-    "large": lambda: (_HTML, inputs.page(5_000_000, share=0.98)),
+    "large": lambda: (_HTML, inputs.page(4_990_000, share=0.98)),  # dsh refuses more than 5,000,000
     "pdf": lambda: ("application/pdf", inputs.pdf(500)),
 }
-_FAULTS = ("hang", "drip", "reset", "error", "garbage")
+_FAULTS = ("hang", "drip", "reset", "cut", "error")
 _prose = inputs.Prose(0)
 _RESULTS = [(f"Halvorsen lighthouse: {_prose.title()}", _prose.paragraph(5)) for _ in range(RESULTS)]
 
@@ -75,7 +75,8 @@ async def _answer(reader, writer, site, chance):
     url = urlsplit(target)
     fault, path = re.fullmatch(r"(?:/(hang|drip|slow|faulty))?(.*)", url.path).groups()
     if fault == "faulty":
-        fault = chance.choice(_FAULTS) if chance.random() < 0.1 else None
+        faults = _FAULTS if path.startswith("/page/") else (*_FAULTS, "garbage")  # a site may serve any bytes
+        fault = chance.choice(faults) if chance.random() < 0.1 else None
     if fault == "hang":
         await reader.read()
     if fault == "drip":
@@ -92,8 +93,9 @@ async def _answer(reader, writer, site, chance):
         status, kind, reply = 500 if fault == "error" else 200, "application/octet-stream", chance.randbytes(300)
     else:
         status, kind, reply = _route(path, json.loads(body)["query"] if body else _query_in(url), site)
-    writer.write(_head(status, kind, len(reply)) + (b"" if method == "HEAD" else reply))
-    return True
+    sent = b"" if method == "HEAD" else reply[: len(reply) // 4] if fault == "cut" else reply
+    writer.write(_head(status, kind, len(reply)) + sent)
+    return fault != "cut"
 
 
 def _query_in(url):

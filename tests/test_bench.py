@@ -1,0 +1,55 @@
+"""The benchmarks' own checks: a failure is never timed, and figures land only in their own block."""
+
+import sys
+
+import pytest
+
+import echolocate
+from bench.__main__ import write
+from bench.support import inputs, jobs
+from bench.support.compare import US, Side, measure
+from bench.support.doors import resident
+from bench.support.standin import stand_in
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks read /proc")
+
+
+def side(name, expression):
+    return Side(name, resident(sys.executable, "import echolocate", expression))
+
+
+def test_only_right_replies_are_timed():
+    sides = [
+        side(US, "echolocate.search(query)"),
+        side("stale", "echolocate.search('lighthouse k999x99')"),
+        side("broken", "1 / 0"),
+    ]
+    with stand_in() as web:
+        ours, stale, broken = measure(jobs.SEARCH, sides, web, most_rounds=3)
+    assert len(ours.times) == 2
+    assert ours.peak.megabytes > 5
+    assert (stale.times, broken.times) == ([], [])
+    assert stale.failure.startswith("wrong reply")
+    assert "ZeroDivisionError" in broken.failure
+
+
+def test_a_failure_of_ours_ends_the_section():
+    with pytest.raises(SystemExit, match="gave no answer"):
+        measure(jobs.SEARCH, [side(US, "'nothing'")], "http://127.0.0.1:9", most_rounds=2)
+
+
+@pytest.mark.parametrize("body", [inputs.page(20_000), inputs.pdf(5), inputs.long_table(20)], ids=len)
+def test_inputs_hold_their_lead_and_their_fact(body):
+    content = echolocate.extract(body).content
+    assert f"Bulletin {inputs.MARK}" in content
+    assert f"permit {inputs.MARK}" in content
+
+
+def test_write_replaces_only_the_named_block(tmp_path):
+    page = tmp_path / "performance.md"
+    others = "<!-- measured: soak-2 -->\nkept\n<!-- end -->\n<!-- generated: soak -->\nkept\n<!-- end -->\n"
+    page.write_text(f"性能\n<!-- measured: soak -->\nold\n<!-- end -->\n{others}", "utf-8")
+    for _ in range(2):
+        assert write("soak", r"| \1 |", [page]) == [page]
+    assert page.read_text("utf-8") == f"性能\n<!-- measured: soak -->\n\n| \\1 |\n\n<!-- end -->\n{others}"
+    assert write("faults", "new", [page]) == []
