@@ -73,6 +73,7 @@ const en = {
   "python.once": "This happens once. Searches wait for it.",
   "python.failed": "Python could not be set up",
   "python.advice": "Nothing can be searched or read until it is.",
+  "python.partly": "An optional package could not be installed",
   "overridden.both": "dsh is sending searches and page fetches elsewhere",
   "overridden.search": "dsh is sending searches elsewhere",
   "overridden.fetch": "dsh is sending page fetches elsewhere",
@@ -136,6 +137,7 @@ const en = {
   "servers.about": "Any MCP server with a search tool can be an engine on the search route.",
   "servers.idle": "It is not on the search route. Tick it under Search to use it.",
   "servers.new": "Add an MCP server",
+  "servers.thenTest": "You can test it once it is added.",
   "servers.add": "Add",
   "servers.confirm": "Remove it and its key",
   "options": "Options",
@@ -197,7 +199,8 @@ const zh = {
   "python.installing": "正在准备 Python 环境…",
   "python.once": "只需准备一次，完成后即可搜索。",
   "python.failed": "Python 环境准备失败",
-  "python.advice": "在此之前无法搜索或读取。请确认已安装 Python 3.11 或更高版本，且网络或代理可以下载软件包，然后重试。",
+  "python.advice": "修复前无法搜索或读取。请确认已安装 Python 3.11 或更高版本，且网络或代理可以下载软件包，然后重试。",
+  "python.partly": "一个可选的软件包安装失败，请检查网络或代理",
   "overridden.both": "dsh 的搜索和网页获取当前未使用 echolocate",
   "overridden.search": "dsh 的搜索当前未使用 echolocate",
   "overridden.fetch": "dsh 的网页获取当前未使用 echolocate",
@@ -261,6 +264,7 @@ const zh = {
   "servers.about": "任何带搜索工具的 MCP 服务器都可以作为搜索路线上的引擎。",
   "servers.idle": "它不在搜索路线上，请在“搜索”中勾选后使用。",
   "servers.new": "添加 MCP 服务器",
+  "servers.thenTest": "添加后即可测试连接。",
   "servers.add": "添加",
   "servers.confirm": "移除它及其密钥",
   "options": "选项",
@@ -727,7 +731,7 @@ function HostNotices() {
   return h(
     React.Fragment,
     (host?.overridden.search || host?.overridden.fetch) && h(Overridden, host.overridden),
-    python === 'failed' && h(SetupFailed, host.python),
+    (python === 'failed' || (python === 'ready' && host.python.detail)) && h(SetupFailed, host.python),
     python !== 'failed' &&
       trouble &&
       h(
@@ -754,9 +758,13 @@ function Installing({ detail }) {
   )
 }
 
-function SetupFailed({ detail, fix }) {
+/** While Python is `ready`, what failed is a package that only some engines or settings need. */
+function SetupFailed({ state, detail, fix }) {
   const retry = useTask(() => ask({ op: 'retry' }))
-  const notice = { tone: 'bad', title: t('python.failed'), advice: t('python.advice') }
+  const notice =
+    state === 'failed'
+      ? { tone: 'bad', title: t('python.failed'), advice: t('python.advice') }
+      : { tone: 'warn', title: t('python.partly') }
   return h(
     Notice,
     { ...notice, detail: [detail, fix].filter(Boolean).join('\n') },
@@ -801,7 +809,8 @@ function Now({ view }) {
 const Line = ({ term, children }) => h('div.line', h('dt', term), h('dd', children))
 
 function Path({ view, route }) {
-  const resting = (engine) => view.cooling.some((rest) => rest.engine === engine && rest.ability === route.ability)
+  const cooling = view.cooling.filter((rest) => rest.ability === route.ability).map((rest) => rest.engine)
+  const resting = (engine) => (view.engines[engine].members ?? [engine]).every((one) => cooling.includes(one))
   const stop = (engine, index) =>
     h(
       'li',
@@ -813,7 +822,7 @@ function Path({ view, route }) {
     .filter((mark) => route.skipped.includes(mark.engine))
     .map((mark) => t('aside', { name: nameOf(view, mark.engine), remark: say(mark.text) }))
   const names = listed([...new Set(route.recipients.map((one) => one.name))])
-  const hosts = listed(route.recipients.map((one) => one.host).filter(Boolean))
+  const hosts = listed([...new Set(route.recipients.map((one) => one.host))].filter(Boolean))
   return h(
     React.Fragment,
     h(
@@ -821,7 +830,7 @@ function Path({ view, route }) {
       route.path.length ? h('ol', route.path.map(stop)) : h('span.warn', t('noEngine')),
       route.remark && h('span.hint', say(route.remark)),
     ),
-    route.members.length > 0 &&
+    (names || route.members.length > 0) &&
       h('p.hint', { title: hosts }, names ? t(`sentTo.${route.ability}`, { names }) : t('sentTo.nobody')),
     skipped.length > 0 && h('p.hint.warn', t('skipped', { names: listed(skipped) })),
   )
@@ -900,14 +909,19 @@ const changesOf = (engine, draft) =>
   Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
 
 /** `tick` is `{checked, onChange, disabled}`. `tools` go at the row's end, and `children` in its card. */
-function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
+function EngineRow({ view, form, mark, tick, tools, drag, action, startsOpen = false, children }) {
   const engine = view.engines[mark.engine]
-  const [open, setOpen] = React.useState(false)
+  const [open, setOpen] = React.useState(startsOpen)
   const name = say(engine.label)
   const atFault = engine.fields.some(({ key }) => key in form.errors)
   React.useEffect(() => {
     if (atFault) setOpen(true)
   }, [atFault])
+  // Ticking moves the row up among the chosen ones, which may be off screen.
+  const row = React.useRef()
+  React.useEffect(() => {
+    if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: 'nearest' })
+  }, [tick?.checked])
   const onTick = ({ target: { checked } }) => {
     tick.onChange(checked)
     if (checked && !mark.ready) setOpen(true)
@@ -917,7 +931,7 @@ function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
   const tone = mark.good ? 'good' : !mark.ready && tick?.checked !== false ? 'warn' : ''
   return h(
     'li.engine',
-    { 'aria-label': name },
+    { ref: row, 'aria-label': name },
     h(
       'div.head',
       drag ?? {},
@@ -927,7 +941,7 @@ function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
         { type: 'button', 'aria-expanded': open, onClick: () => setOpen(!open) },
         h('span.name', name),
         unsaved ? h('span.tag.info', t('unsaved')) : h('span.tag', { className: tone }, say(mark.text)),
-        h('span.cost', say(engine.cost)),
+        h('span.cost', say(engine.cost) !== say(mark.text) && say(engine.cost)),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
         h(Icon, { name: 'chevron' }),
       ),
@@ -938,8 +952,6 @@ function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
 }
 
 function EngineCard({ view, form, engine, mark, action, children }) {
-  const changes = changesOf(engine, form.draft)
-  const test = useTest({ engine: engine.id, changes }, (errors) => publish({ errors }))
   return h(
     'div.card',
     h('p.about', say(engine.about)),
@@ -949,23 +961,19 @@ function EngineCard({ view, form, engine, mark, action, children }) {
     h(Verbatim, { lines: [mark.detail] }),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
-    engine.testable && h(TestBar, { test, unsaved: Object.keys(changes).length > 0 }, action),
+    engine.testable && h(TestBar, { engine, changes: changesOf(engine, form.draft) }, action),
   )
 }
 
 /** Test connection. Its outcome is dropped as soon as the values that it was made with change. */
-function useTest(subject, onErrors) {
+function TestBar({ engine, changes, children }) {
   const test = useTask(async () => {
-    const result = await rehearse({ op: 'test', ...subject })
-    if (result.errors) onErrors(result.errors)
+    const result = await rehearse({ op: 'test', engine: engine.id, changes })
+    if (result.errors) publish({ errors: result.errors })
     return result
   })
-  const tested = JSON.stringify(subject)
-  React.useEffect(() => test.forget, [tested])
-  return test
-}
-
-function TestBar({ test, unsaved, children }) {
+  React.useEffect(() => test.forget, [JSON.stringify(changes)])
+  const unsaved = Object.keys(changes).length > 0
   const { result } = test
   const worked = result?.ok && [t('test.works'), counted('results', result.count), duration(result.seconds)].join(' · ')
   return h(
@@ -1116,6 +1124,7 @@ function Members({ view, form, marks }) {
 function Servers({ view, form }) {
   const [adding, setAdding] = React.useState(false)
   const opener = React.useRef()
+  const [earlier] = React.useState(view.servers)
   const route = view.routes.find(({ ability }) => ability === 'search')
   const finish = () => {
     setAdding(false)
@@ -1124,7 +1133,11 @@ function Servers({ view, form }) {
   const row = (mark) => {
     const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish })
     const idle = !route.members.includes(mark.engine) && h('p.hint.warn', t('servers.idle'))
-    return h(EngineRow, { key: mark.engine, view, form, mark, action }, idle)
+    return h(
+      EngineRow,
+      { key: mark.engine, view, form, mark, action, startsOpen: !earlier.includes(mark.engine) },
+      idle,
+    )
   }
   const toggle = { kind: 'wide', 'aria-expanded': adding, onClick: () => setAdding(!adding) }
   return h(
@@ -1169,7 +1182,6 @@ function NewServer({ described, onDone }) {
   const form = { draft, errors, edit }
   const suggested = draft.preset ? `${draft.preset}-mcp` : ''
   const server = { name: draft.name || suggested, fields: without(draft, ['name']) }
-  const test = useTest(server, setErrors)
   const add = useTask(async () => {
     const refused = await write({ op: 'add', ...server })
     return refused ? setErrors(refused) : onDone()
@@ -1189,8 +1201,8 @@ function NewServer({ described, onDone }) {
         h(Field, { field: described.name, form, placeholder: suggested }),
       ),
       h(
-        TestBar,
-        { test },
+        'div.actions',
+        h('span.outcome.hint', t('servers.thenTest')),
         h(Button, { onClick: onDone }, t('cancel')),
         h(Button, { kind: 'primary', type: 'submit', off: add.busy }, t('servers.add')),
       ),
@@ -1590,7 +1602,7 @@ const pageStyles = `/* The layout of the settings page. It is as narrow as 564px
   & h2 { margin-bottom: 6px; font-size: 16px; font-weight: 500; line-height: 24px; }
   & h4 { margin: 8px 0 2px; font-size: 13px; font-weight: 600; }
   & :is(ul, ol:not(.sources)) { list-style: none; }
-  & :is(input, select, button, summary) { scroll-margin-bottom: 80px; } /* clear of the save bar */
+  & :is(input, select, button, summary, .engine) { scroll-margin-bottom: 80px; } /* clear of the save bar */
 
   .now {
     padding: 2px 16px;
@@ -1603,7 +1615,7 @@ const pageStyles = `/* The layout of the settings page. It is as narrow as 564px
     .path, .path ol { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; }
     .path li, .stop { display: flex; align-items: center; gap: 6px; }
     .path .icon { color: var(--dsw-alias-label-caption); }
-    .path ol + .hint { margin-left: 4px; }
+    .path { column-gap: 12px; }
     .path + .hint { margin-top: 2px; }
     .stop { font-weight: 500; }
     .rest { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 12px; }

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "dsh" / "page"
 CLIENT = ROOT / "dsh" / "client.js"
 
-_IMPORT = re.compile(r"^import (\w+|\{[\w\s,]+\}) from '([^']+)'(?: with \{[^}]*\})?\n", re.MULTILINE)
+_IMPORT = re.compile(r"^import (\w+|\{[\w\s,]+\}) from '([^']+)'\n", re.MULTILINE)
 _DECLARATION = re.compile(r"^(?:const|let|class|(?:async )?function) (\w+)", re.MULTILINE)
 _FRAME = """\
 // Generated from dsh/page/ by scripts/generate_dsh_client.py. Edit those files, not this one.

@@ -13,14 +13,19 @@ const changesOf = (engine, draft) =>
   Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
 
 /** `tick` is `{checked, onChange, disabled}`. `tools` go at the row's end, and `children` in its card. */
-export function EngineRow({ view, form, mark, tick, tools, drag, action, children }) {
+export function EngineRow({ view, form, mark, tick, tools, drag, action, startsOpen = false, children }) {
   const engine = view.engines[mark.engine]
-  const [open, setOpen] = React.useState(false)
+  const [open, setOpen] = React.useState(startsOpen)
   const name = say(engine.label)
   const atFault = engine.fields.some(({ key }) => key in form.errors)
   React.useEffect(() => {
     if (atFault) setOpen(true)
   }, [atFault])
+  // Ticking moves the row up among the chosen ones, which may be off screen.
+  const row = React.useRef()
+  React.useEffect(() => {
+    if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: 'nearest' })
+  }, [tick?.checked])
   const onTick = ({ target: { checked } }) => {
     tick.onChange(checked)
     if (checked && !mark.ready) setOpen(true)
@@ -30,7 +35,7 @@ export function EngineRow({ view, form, mark, tick, tools, drag, action, childre
   const tone = mark.good ? 'good' : !mark.ready && tick?.checked !== false ? 'warn' : ''
   return h(
     'li.engine',
-    { 'aria-label': name },
+    { ref: row, 'aria-label': name },
     h(
       'div.head',
       drag ?? {},
@@ -40,7 +45,7 @@ export function EngineRow({ view, form, mark, tick, tools, drag, action, childre
         { type: 'button', 'aria-expanded': open, onClick: () => setOpen(!open) },
         h('span.name', name),
         unsaved ? h('span.tag.info', t('unsaved')) : h('span.tag', { className: tone }, say(mark.text)),
-        h('span.cost', say(engine.cost)),
+        h('span.cost', say(engine.cost) !== say(mark.text) && say(engine.cost)),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
         h(Icon, { name: 'chevron' }),
       ),
@@ -51,8 +56,6 @@ export function EngineRow({ view, form, mark, tick, tools, drag, action, childre
 }
 
 function EngineCard({ view, form, engine, mark, action, children }) {
-  const changes = changesOf(engine, form.draft)
-  const test = useTest({ engine: engine.id, changes }, (errors) => publish({ errors }))
   return h(
     'div.card',
     h('p.about', say(engine.about)),
@@ -62,23 +65,19 @@ function EngineCard({ view, form, engine, mark, action, children }) {
     h(Verbatim, { lines: [mark.detail] }),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
-    engine.testable && h(TestBar, { test, unsaved: Object.keys(changes).length > 0 }, action),
+    engine.testable && h(TestBar, { engine, changes: changesOf(engine, form.draft) }, action),
   )
 }
 
 /** Test connection. Its outcome is dropped as soon as the values that it was made with change. */
-export function useTest(subject, onErrors) {
+function TestBar({ engine, changes, children }) {
   const test = useTask(async () => {
-    const result = await rehearse({ op: 'test', ...subject })
-    if (result.errors) onErrors(result.errors)
+    const result = await rehearse({ op: 'test', engine: engine.id, changes })
+    if (result.errors) publish({ errors: result.errors })
     return result
   })
-  const tested = JSON.stringify(subject)
-  React.useEffect(() => test.forget, [tested])
-  return test
-}
-
-export function TestBar({ test, unsaved, children }) {
+  React.useEffect(() => test.forget, [JSON.stringify(changes)])
+  const unsaved = Object.keys(changes).length > 0
   const { result } = test
   const worked = result?.ok && [t('test.works'), counted('results', result.count), duration(result.seconds)].join(' · ')
   return h(

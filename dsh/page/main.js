@@ -7,9 +7,9 @@ import { Notice } from './notices.js'
 import { Page } from './page.js'
 import { publish } from './store.js'
 import { NAMESPACE, registerWords, t } from './words.js'
-import cardStyles from './cards.css' with { type: 'text' }
-import controlStyles from './controls.css' with { type: 'text' }
-import pageStyles from './page.css' with { type: 'text' }
+import cardStyles from './cards.css'
+import controlStyles from './controls.css'
+import pageStyles from './page.css'
 
 const PACKAGE = 'dsh-echolocate'
 

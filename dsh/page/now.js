@@ -12,7 +12,7 @@ export function HostNotices() {
   return h(
     React.Fragment,
     (host?.overridden.search || host?.overridden.fetch) && h(Overridden, host.overridden),
-    python === 'failed' && h(SetupFailed, host.python),
+    (python === 'failed' || (python === 'ready' && host.python.detail)) && h(SetupFailed, host.python),
     python !== 'failed' &&
       trouble &&
       h(
@@ -39,9 +39,13 @@ function Installing({ detail }) {
   )
 }
 
-function SetupFailed({ detail, fix }) {
+/** While Python is `ready`, what failed is a package that only some engines or settings need. */
+function SetupFailed({ state, detail, fix }) {
   const retry = useTask(() => ask({ op: 'retry' }))
-  const notice = { tone: 'bad', title: t('python.failed'), advice: t('python.advice') }
+  const notice =
+    state === 'failed'
+      ? { tone: 'bad', title: t('python.failed'), advice: t('python.advice') }
+      : { tone: 'warn', title: t('python.partly') }
   return h(
     Notice,
     { ...notice, detail: [detail, fix].filter(Boolean).join('\n') },
@@ -86,7 +90,8 @@ export function Now({ view }) {
 const Line = ({ term, children }) => h('div.line', h('dt', term), h('dd', children))
 
 function Path({ view, route }) {
-  const resting = (engine) => view.cooling.some((rest) => rest.engine === engine && rest.ability === route.ability)
+  const cooling = view.cooling.filter((rest) => rest.ability === route.ability).map((rest) => rest.engine)
+  const resting = (engine) => (view.engines[engine].members ?? [engine]).every((one) => cooling.includes(one))
   const stop = (engine, index) =>
     h(
       'li',
@@ -98,7 +103,7 @@ function Path({ view, route }) {
     .filter((mark) => route.skipped.includes(mark.engine))
     .map((mark) => t('aside', { name: nameOf(view, mark.engine), remark: say(mark.text) }))
   const names = listed([...new Set(route.recipients.map((one) => one.name))])
-  const hosts = listed(route.recipients.map((one) => one.host).filter(Boolean))
+  const hosts = listed([...new Set(route.recipients.map((one) => one.host))].filter(Boolean))
   return h(
     React.Fragment,
     h(
@@ -106,7 +111,7 @@ function Path({ view, route }) {
       route.path.length ? h('ol', route.path.map(stop)) : h('span.warn', t('noEngine')),
       route.remark && h('span.hint', say(route.remark)),
     ),
-    route.members.length > 0 &&
+    (names || route.members.length > 0) &&
       h('p.hint', { title: hosts }, names ? t(`sentTo.${route.ability}`, { names }) : t('sentTo.nobody')),
     skipped.length > 0 && h('p.hint.warn', t('skipped', { names: listed(skipped) })),
   )

@@ -2,7 +2,7 @@
 
 import React from 'react'
 import { Button, h, Icon } from './dom.js'
-import { EngineRow, TestBar, useTest } from './engine.js'
+import { EngineRow } from './engine.js'
 import { Field, FieldGrid } from './field.js'
 import { TaskError } from './notices.js'
 import { useTask, withChange, without, write } from './store.js'
@@ -11,6 +11,7 @@ import { say, t } from './words.js'
 export function Servers({ view, form }) {
   const [adding, setAdding] = React.useState(false)
   const opener = React.useRef()
+  const [earlier] = React.useState(view.servers)
   const route = view.routes.find(({ ability }) => ability === 'search')
   const finish = () => {
     setAdding(false)
@@ -19,7 +20,11 @@ export function Servers({ view, form }) {
   const row = (mark) => {
     const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish })
     const idle = !route.members.includes(mark.engine) && h('p.hint.warn', t('servers.idle'))
-    return h(EngineRow, { key: mark.engine, view, form, mark, action }, idle)
+    return h(
+      EngineRow,
+      { key: mark.engine, view, form, mark, action, startsOpen: !earlier.includes(mark.engine) },
+      idle,
+    )
   }
   const toggle = { kind: 'wide', 'aria-expanded': adding, onClick: () => setAdding(!adding) }
   return h(
@@ -64,7 +69,6 @@ function NewServer({ described, onDone }) {
   const form = { draft, errors, edit }
   const suggested = draft.preset ? `${draft.preset}-mcp` : ''
   const server = { name: draft.name || suggested, fields: without(draft, ['name']) }
-  const test = useTest(server, setErrors)
   const add = useTask(async () => {
     const refused = await write({ op: 'add', ...server })
     return refused ? setErrors(refused) : onDone()
@@ -84,8 +88,8 @@ function NewServer({ described, onDone }) {
         h(Field, { field: described.name, form, placeholder: suggested }),
       ),
       h(
-        TestBar,
-        { test },
+        'div.actions',
+        h('span.outcome.hint', t('servers.thenTest')),
         h(Button, { onClick: onDone }, t('cancel')),
         h(Button, { kind: 'primary', type: 'submit', off: add.busy }, t('servers.add')),
       ),

@@ -1,7 +1,7 @@
 /** The page's own words, Python's, and numbers and times, in dsh's present language. */
 
-import en from './en.json' with { type: 'json' }
-import zh from './zh.json' with { type: 'json' }
+import en from './en.json'
+import zh from './zh.json'
 
 export const NAMESPACE = 'echolocate'
 

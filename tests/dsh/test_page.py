@@ -120,6 +120,17 @@ async def test_no_secret_is_described(ask, client, monkeypatch, home):
     assert (facts["exa.apiKey"], facts["serper.apiKey"]) == ([1, 2, "env"], [1, 0, "dsh"])
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("command", f"npx -y brave-search-mcp-server {KEY}", "npx -y brave-search-mcp-server ***"),
+        ("url", "http://127.0.0.1:9/mcp?k=Ab12Cd34Ef56Gh78", "http://127.0.0.1:9/mcp?k=***"),
+    ],
+)
+async def test_a_key_with_no_name_is_hidden_in_a_servers_command_or_url(ask, name, value, shown):
+    assert fields_of(await ask("add", name="mine", fields={name: value}))[f"mcp.mine.{name}"]["value"] == shown
+
+
 async def test_the_list_shows_the_route_apart_from_mode_and_first_engine(ask):
     configure({"mode": "single", "chain": "brave,exa,tavily", "exa.apiKey": KEY, "tavily.apiKey": KEY})
     view = await ask("describe")
@@ -132,6 +143,17 @@ async def test_the_list_shows_the_route_apart_from_mode_and_first_engine(ask):
         "Key set", "Key missing", "Free", "Address missing",
     ]  # fmt: skip
     assert (marks["jina"], marks_of(view, "read")["jina"]) == ("Key missing", "Free")
+
+
+async def test_the_reading_list_never_offers_more_free_engines_than_it_uses(ask):
+    assert "free" in route_of(await ask("describe"), "read")["automatic"]
+    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "read")
+    assert route["automatic"] == route["path"] == ["local", "exa-free"]
+
+
+async def test_whoever_stands_in_for_x_is_among_its_recipients(ask):
+    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "x")
+    assert (route["path"], [one["name"] for one in route["recipients"]]) == ([], ["Exa"])
 
 
 async def test_a_chat_key_is_spent_only_once_its_engine_is_switched_on(ask, monkeypatch):

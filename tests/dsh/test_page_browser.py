@@ -253,12 +253,12 @@ def test_an_mcp_server_is_added_edited_tested_and_removed(visit):
     button(form, "Add").click()
     expect(form).to_contain_text("Choose a preset, or enter a URL or a command.")
     form.get_by_label("Command").fill(shlex.join([sys.executable, str(Path(search_server.__file__))]))
-    button(form, "Test connection").click()
-    expect(form).to_contain_text("Works · 1 result")
     form.get_by_label("Command").press("Enter")
 
     card = ui.card("mine (MCP)")
     expect(card).to_contain_text("It is not on the search route.")
+    button(card, "Test connection").click()
+    expect(card).to_contain_text("Works · 1 result")
     card.get_by_label("Tool", exact=True).fill("no_such_tool")
     button(card, "Test connection").click()
     expect(card.locator(".notice")).to_contain_text("no_such_tool")
@@ -362,6 +362,20 @@ def test_trouble_is_shown_with_its_way_out(visit, dsh, home, tmp_path):
     button(problem, "Reset").click()
     expect(problem).to_have_count(0)
     assert json.loads((home / "config.json").read_text("utf-8")) == json.loads(good)
+
+
+def test_the_page_follows_the_set_up_of_python(visit):
+    python = {"state": "installing", "detail": "Downloading 3 of 9.", "fix": ""}
+    ui = visit()
+    reply = {"host": {"python": python, "overridden": {"search": False, "fetch": False}}}
+    ui.page.route("**/api/echolocate", lambda route: route.fulfill(json=reply))
+    expect(ui.open().root.get_by_role("progressbar", name="Setting up Python")).to_be_visible()
+    expect(ui.root).to_contain_text("Downloading 3 of 9.")
+    python |= {"state": "ready", "detail": "No MCP client."}
+    expect(ui.root).to_contain_text("An optional package could not be installedNo MCP client.")
+    ui.page.unroute_all(behavior="wait")
+    ui.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(ui.now).to_contain_text("Serper")
 
 
 def test_dshs_own_search_setting_is_reported_and_switched_back(visit):

@@ -32,13 +32,11 @@ async def _answer(client: AsyncClient, request: dict[str, Any]) -> dict[str, Any
         case {"op": "save", "changes": dict(changes)}:
             return await _save(client, page_draft.checked(settings, changes))
         case {"op": "add", "name": str(name), "fields": dict(fields)}:
-            return await _save(client, page_draft.addition(settings, name, fields)[1])
+            return await _save(client, page_draft.addition(settings, name, fields))
         case {"op": "remove", "name": str(name)}:
             return await _save(client, page_draft.removal(settings, name))
         case {"op": "test", "engine": str(engine), "changes": dict(changes)}:
             return await page_trials.test(client, engine, page_draft.checked(settings, changes))
-        case {"op": "test", "name": str(name), "fields": dict(fields)}:
-            return await page_trials.test(client, *page_draft.addition(settings, name, fields))
         case {"op": "try", "ability": "search" | "x" | "read" as ability, "text": str(text), "changes": dict(changes)}:
             return await page_trials.attempt(client, ability, text, page_draft.checked(settings, changes))
         case {"op": "wake", "engine": str(engine)} if engine in settings.engines:

@@ -61,8 +61,8 @@ def checked(settings: Settings, typed: Changes) -> Changes:
     return changes
 
 
-def addition(settings: Settings, typed_name: str, fields: Changes) -> tuple[str, Changes]:
-    """The name of a new MCP server, and the changes that add it. A refusal is by field name."""
+def addition(settings: Settings, typed_name: str, fields: Changes) -> Changes:
+    """The changes that add an MCP server. A refusal is by field name."""
     try:
         name = keys.server_name(typed_name)
     except UsageError as error:
@@ -71,7 +71,7 @@ def addition(settings: Settings, typed_name: str, fields: Changes) -> tuple[str,
         raise Refused({"name": words.NAME_TAKEN})
     given = {"url": None} | fields
     try:
-        return name, checked(settings, {server_key(name, field): value for field, value in given.items()})
+        return checked(settings, {server_key(name, field): value for field, value in given.items()})
     except Refused as refusal:
         raise Refused({key.rpartition(".")[2]: text for key, text in refusal.errors.items()}) from None
 

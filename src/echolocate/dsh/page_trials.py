@@ -9,6 +9,7 @@ from typing import Any
 from echolocate import status
 from echolocate.client import AsyncClient
 from echolocate.dsh import page_words as words
+from echolocate.dsh.cards import sources
 from echolocate.dsh.page_draft import Changes, Refused, overlay
 from echolocate.dsh.page_view import mark
 from echolocate.engine import Ability
@@ -77,6 +78,8 @@ async def attempt(client: AsyncClient, ability: Ability, text: str, changes: Cha
 
 
 def _under(client: AsyncClient, changes: Changes) -> AbstractAsyncContextManager[AsyncClient]:
+    # What a trial spends is counted in the saved store, where the monthly limits are kept.
+    changes = {key: value for key, value in changes.items() if key != "store"}
     return _DraftClient(overlay(client.settings(), changes, client.host_keys)) if changes else nullcontext(client)
 
 
@@ -85,11 +88,7 @@ def _body(result: ReadResult | SearchResult) -> dict[str, Any]:
     if isinstance(result, ReadResult):
         page = {"url": result.final_url, "title": result.title, "excerpt": result.content}
         return {"page": {**page, "totalChars": result.total_chars}}
-    sources = [
-        {"url": item.url, "title": item.title, "snippet": item.snippet, "publishedAt": item.published_at}
-        for item in result.items
-    ]
-    return {"summary": result.summary, "sources": sources}
+    return {"summary": result.summary, "sources": sources(result.items)}
 
 
 def _timeline(settings: Settings, attempts: Sequence[Attempt]) -> list[dict[str, Any]]:

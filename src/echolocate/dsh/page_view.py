@@ -105,22 +105,30 @@ def _route(settings: Settings, ability: Ability, now: dict[str, Any]) -> dict[st
     automatic = copy.copy(settings)
     automatic.values = {key: value for key, value in settings.values.items() if key not in unset}
     named = dict.fromkeys((settings["engine"], *settings[chain]) if ability == "search" else settings[chain])
+    reached = [ability, "search"] if ability == "x" and now["automatic"] else [ability]
     # A reader of one site leads the route, but drawing it first would say that it gets every address.
     aside = [name for name in now["engines"] if ability == "read" and settings.engines[name].reads_only]
     return {
         "ability": ability,
         "members": now["members"],
-        "path": [name for name in now["members"] if name not in aside],
+        "path": [name for name in _members(settings, ability, now) if name not in aside],
         "skipped": [
             name for name in named if name in marks and not marks[name]["ready"] and name not in now["members"]
         ],
-        "recipients": [one for one in status.recipients(settings) if ability in one["receives"]],
+        "recipients": [one for what in reached for one in status.recipients(settings) if what in one["receives"]],
         "remark": words.one_site([settings.engines[name] for name in aside]) or _remark(settings, ability, now),
         "chain": field(settings, chain, GENERAL[chain]),
-        "automatic": status.routes_now(automatic)[ability]["members"],
+        "automatic": _members(settings, ability, status.routes_now(automatic)[ability]),
         "marks": [{"engine": name, **state} for name, state in marks.items()],
         "fields": [field(settings, key, GENERAL[key]) for key in above],
     }
+
+
+def _members(settings: Settings, ability: Ability, route: dict[str, Any]) -> list[str]:
+    """The route's members. Where `free` stands for only some of its engines they are named: saved, it means all."""
+    free = [one.id for one in settings.engines.values() if one.group is Group.FREE and one.can(ability)]
+    whole = all(name in route["engines"] for name in free if settings[f"{name}.enabled"])
+    return list(route["members"] if whole or FREE not in route["members"] else route["engines"])
 
 
 def _remark(settings: Settings, ability: Ability, now: dict[str, Any]) -> Text | None:
@@ -149,7 +157,7 @@ def _free(settings: Settings) -> dict[str, Any]:
         "group": words.GROUPS[Group.FREE],
         "about": words.FREE_ABOUT,
         "members": [engine.id for engine in settings.engines.values() if engine.group is Group.FREE],
-        "fields": [field(settings, f"{FREE}.enabled", PER_ENGINE["enabled"])],
+        "fields": [field(settings, f"{FREE}.enabled", PER_ENGINE["enabled"]) | {"advanced": True}],
     }
 
 

@@ -16,7 +16,7 @@ FREE_LABEL = Text("Free engines", "免费引擎")
 FREE_ABOUT = Text(
     "The engines that need no account, taking turns so that no one quota runs out first.",
     "无需账号的引擎轮流使用，避免某一家的额度先耗尽。")
-STAND_IN = Text("then the web, labelled as a stand-in", "之后由网页搜索代替，并注明")
+STAND_IN = Text("web search stands in when X cannot be searched", "无法搜索 X 时由网页搜索代替")
 AWAITS_NAMING = Text(
     "This key also pays for a chat model, so searches spend it only once you tick or enable the engine.",
     "该密钥也用于对话模型计费，勾选或启用此引擎后才会用于搜索。")
@@ -153,7 +153,7 @@ _FAILURES: dict[Kind, tuple[Text, Text | None]] = {
 
 def one_site(readers: Sequence[Engine]) -> Text | None:
     en, zh = (", ".join(reader.label[at] for reader in readers) for at in range(2))
-    return Text(f"{en} only for the site that it serves", f"{zh} 仅用于其专门支持的网站") if readers else None
+    return Text(f"{en} for its own site only", f"{zh} 仅用于其对应的网站") if readers else None
 
 
 def invalid(setting: Setting, english: str) -> Text:
