@@ -123,7 +123,7 @@ async def test_no_secret_is_described(ask, client, monkeypatch, home):
 @pytest.mark.parametrize(
     ("name", "value", "shown"),
     [
-        ("command", f"npx -y brave-search-mcp-server {KEY}", "npx -y brave-search-mcp-server ***"),
+        ("command", f"npx -y brave-search-mcp-server {KEY}", "npx -y brave-search-mcp-server '***'"),
         ("url", "http://127.0.0.1:9/mcp?k=Ab12Cd34Ef56Gh78", "http://127.0.0.1:9/mcp?k=***"),
     ],
 )

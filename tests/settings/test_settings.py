@@ -143,7 +143,7 @@ def test_no_shown_value_holds_a_secret():
             "store": "redis://:r3dis@localhost",
             "mcp.one.url": "https://example.com/mcp?tavilyApiKey=inquery",
             "mcp.two.url": "https://example.com/fc-0123456789abcdef01234567/mcp",
-            "mcp.three.command": "server --api-key inargs",
+            "mcp.three.command": "server --api-key inargs sk-0123456789abcdef",
         }
     )
     settings = load()

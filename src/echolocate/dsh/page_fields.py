@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from typing import Any
 
@@ -12,7 +11,6 @@ from echolocate.engine import Engine, Text
 from echolocate.engines._servers import PRESETS
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
-from echolocate.text.secrets import HIDDEN
 
 Field = dict[str, Any]
 
@@ -47,10 +45,7 @@ def field(settings: Settings, key: str, setting: Setting) -> Field:
         described["choices"] = [{"value": value, "label": label} for value, label in labels.items()]
     # Engines and choices are our own words, which a short password could happen to be part of.
     ours = setting.type in ("engine", "engines", "choice")
-    value = _editable(setting, found.value if ours else settings.shown(key))
-    if setting.type in ("url", "command"):  # a server may take its key under any name, or none
-        value = re.sub(r"[\w-]{16,}", lambda word: HIDDEN if _looks_random(word[0]) else word[0], value)
-    return described | {"value": value}
+    return described | {"value": _editable(setting, found.value if ours else settings.shown(key))}
 
 
 def engine_fields(settings: Settings, engine: Engine) -> list[Field]:
@@ -77,10 +72,6 @@ def new_server() -> dict[str, Any]:
             for preset, values in PRESETS.items()
         },
     }
-
-
-def _looks_random(word: str) -> bool:
-    return any(len(part) >= 12 and not part.isalpha() and not part.isdecimal() for part in re.split(r"[-_]", word))
 
 
 def _blank(key: str, setting: Setting) -> Field:

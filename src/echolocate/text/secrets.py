@@ -9,8 +9,7 @@ from urllib.parse import quote, unquote
 HIDDEN = "***"
 _PASSWORD = r"(?<=://)([^/\s:@]*:)?[^/\s]+(?=@)"
 _NAMED = r"(?i)((?:key|token|secret|password|passwd|signature|auth|authorization)[=:] ?(?:bearer )?)([^\s&\"']+)"
-# Some gateways and MCP servers take the key as a part of the path.
-_RANDOM_PART = r"(?<=[^/][/=])(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{12})[\w-]{24,}(?![\w.])"
+_LONG_WORD = r"(?a)(?<![\w.-])[\w-]{16,}+(?!\.)"  # not a part of a host's name
 
 
 class Mask:
@@ -43,11 +42,18 @@ def secrets_in(value: str | tuple[str, ...]) -> list[str]:
     """The passwords and keys that a user wrote into an address or a command line."""
     if isinstance(value, tuple):
         value = re.sub(r"(--[\w-]+) (?!-)", r"\1=", " ".join(value))
-    elif len(value) < 20 and "@" not in value:
+    elif "://" not in value:
         return []
     passwords = [found[0].removeprefix(found[1] or "") for found in re.finditer(_PASSWORD, value)]
     named = [found[2] for found in re.finditer(_NAMED, value)]
-    return [unquote(secret) for secret in (*passwords, *named, *re.findall(_RANDOM_PART, value))]
+    # A gateway or an MCP server may take its key under any name or none: in the path, say, or as a bare argument.
+    unnamed = filter(_looks_random, re.findall(_LONG_WORD, value))
+    return [unquote(secret) for secret in (*passwords, *named, *unnamed)]
+
+
+def _looks_random(word: str) -> bool:
+    parts = re.split(r"[-_]", word)
+    return any(len(part) >= 12 and not part.isalpha() for part in parts)
 
 
 def _spellings(secrets: Iterable[str]) -> list[str]:
