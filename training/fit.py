@@ -23,7 +23,7 @@ WEIGHT_DECAY = 0.4
 F1_WEIGHT = 4  # of the page's F1 in the loss, beside the blocks' cross-entropy
 BLOCK_DROPOUT, PAGE_DROPOUT = 0.25, 0.1
 BLINDFOLDS = {
-    ("words_score", "says_", "section_says_"): 0.15,
+    ("words_score", "says_", "opens_", "section_says_"): 0.15,
     ("words_score",): 0.15,
     ("named_", "in_", "names_score", "near_names", "further_names"): 0.12,
     ("declared_",): 0.3,

@@ -126,6 +126,7 @@ def _text_columns(blocks: list[Block], terms: Terms) -> Columns:
     sampled = kinds.sum(axis=0) + 2 * kinds[tokens.UNSPACED]
     size = length * sampled / kinds.sum(axis=0)
     cues = TEXT_CUES.find(terms).T & (size < 300)
+    openings = cut_into_terms([block.text[: 8 if block.text[1:2] > "\u2e80" else 18] for block in blocks])
     return {
         "size": size,
         "size_share": 100 * size / size.sum(),
@@ -142,6 +143,8 @@ def _text_columns(blocks: list[Block], terms: Terms) -> Columns:
         "symbols": kinds[tokens.SYMBOL] / sampled,
         **dict(zip(names, plain, strict=True)),
         **{f"says_{name}": flags for name, flags in zip(TEXT_CUES.names, cues, strict=True)},
+        **{f"opens_{name}": flags for name, flags in zip(TEXT_CUES.names, TEXT_CUES.find(openings).T, strict=True)},
+        "has_label": openings.kinds[:, tokens.COLON] > 0,
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import groupby
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from echolocate.reading.document import Link
 from echolocate.reading.html.page import (
@@ -25,7 +25,7 @@ from echolocate.reading.html.page import (
 _MARKS = ((STRUCK, "~~"), (STRONG, "**"), (EMPHASIS, "*"), (SUPERSCRIPT, "^"), (SUBSCRIPT, "~"))
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"  # Chinese and Japanese, with their punctuation
 _WRAPPED_LINE = re.compile(rf"(?<=[{_UNSPACED}])[ \t]*+\n[ \t\n]*+(?=[{_UNSPACED}])")
-_NEEDLESS_GAP = re.compile(rf"{GAP}(?:(?=[.,;:!?)/'’-])|(?<=[(/$€£@#-]{GAP})|(?<=[{_UNSPACED}]{GAP})(?=[{_UNSPACED}]))")
+_WORDS_MEET = re.compile(rf"\w[\w:,)][^\W{_UNSPACED}]|.[^\W{_UNSPACED}][\w$€£]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ue000-\uf8ff]")
 _MAY_BE_SYNTAX = re.compile(r"[*_`<\]]")
 _RAW_TEX = re.compile(r"(\$\$[^$]{1,2000}\$\$|\$[^$\s][^$]{0,200}\$|\\[(\[].{1,500}?\\[)\]])")
@@ -39,6 +39,7 @@ _URL_ESCAPES = str.maketrans(
     {" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "|": "%7C", "\n": None, "\r": None, "\t": None}
 )
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_PLAIN_URL = re.compile(r"https?://\w")
 _WEB = ("http://", "https://")
 _MAX_URL = 4000
 
@@ -52,9 +53,9 @@ def absolute(base: str, reference: str) -> str:
     reference = reference.strip()
     if len(reference) > _MAX_URL:
         return ""
-    if not reference.startswith(_WEB):
+    if not _PLAIN_URL.match(reference):
         try:
-            reference = urljoin(base, reference)
+            reference = urljoin(base, reference) if base else urlsplit(reference).geturl()
         except ValueError:
             return ""
         if _SCHEME.match(reference) and not reference.lower().startswith((*_WEB, "mailto:", "ftp:")):
@@ -70,6 +71,8 @@ class InlineWriter:
         self.links: dict[str, Link] = {}
 
     def lines(self, runs: list[Run], *, in_heading: bool = False) -> list[str]:
+        if GAP in runs:
+            runs = _settle_gaps(runs)
         if in_heading:  # a heading is bold already, and its link to itself leads nowhere
             runs = [
                 (text, style & ~STRONG, "" if link.startswith("#") else link)
@@ -81,8 +84,6 @@ class InlineWriter:
             text = _INVISIBLE.sub("", text)
             if "\n" in text:
                 text = _WRAPPED_LINE.sub("", text)
-            if GAP in text:
-                text = _NEEDLESS_GAP.sub("", text)
         return [" ".join(words) for line in text.split(LINE_BREAK) if (words := line.split())]
 
     def _marked(self, runs: list[Run], level: int) -> str:
@@ -130,6 +131,17 @@ class InlineWriter:
         if url.startswith(_WEB) and url not in self.links:
             self.links[url] = Link(label, url)
         return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", f"]({url})")
+
+
+def _settle_gaps(runs: list[Run]) -> list[Run]:
+    """A gap is a space where two words would run together, which in Chinese they are meant to."""
+    settled: list[Run] = []
+    for before, run, after in zip([GAP, *runs], runs, [*runs[1:], GAP], strict=False):
+        if run != GAP:
+            settled.append(run)
+        elif _WORDS_MEET.match(before[0][-2:] + after[0][:1]):
+            settled.append((" ", before[1] & after[1] & ~IMAGE, before[2] if before[2] == after[2] else ""))
+    return settled
 
 
 def _takes_mark(text: str, bit: int) -> bool:

@@ -81,7 +81,7 @@ def _follow_nesting(html: str) -> None:
         elif closing:
             while open_blocks[name] and end_block() != name:
                 pass
-        elif name == "div" or not attributes.endswith("/"):
+        elif not (attributes.endswith("/") and (open_blocks["svg"] or open_blocks["math"] or name == "svg")):
             while blocks[-1] in _ENDED_BY.get(name, ("p",)):
                 end_block()
             blocks.append(name)

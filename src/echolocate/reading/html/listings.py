@@ -19,7 +19,7 @@ _NOT_CODE = re.compile(
     re.IGNORECASE,
 )
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
-_LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line|code-snippet_outer)(?:\s|$)")
+_LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line)(?:\s|$)")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|syntaxhighlighter\s+"
     r"|hljs\s+(?!lang)|mw-highlight-lang-|sp-(?=\w+\s|\w+$))([a-z][\w+#-]*)",
@@ -31,6 +31,18 @@ _KNOWN_LANGUAGES = frozenset(
     """bash c cpp csharp css diff go html java javascript js json kotlin lua perl php python r ruby rust scala sh
     shell sql swift toml ts typescript xml yaml""".split()
 )
+_TOOLBAR_WORDS = _KNOWN_LANGUAGES | {
+    "copy",
+    "copied",
+    "copied!",
+    "code",
+    "to",
+    "clipboard",
+    "代码",
+    "text",
+    "jsx",
+    "tsx",
+}
 _BLANKS = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
 
 
@@ -60,7 +72,7 @@ def listing_text(listing: LexborNode) -> str:
                 line_ended = False
             stack.append((node.next, False))
         elif node.is_element_node and _is_code(node):
-            is_line = tag in _LINE_TAGS or _is_line(node.attrs.sget("class"))
+            is_line = tag in _LINE_TAGS or _is_line(node.attrs.sget("class")) or _is_wechat_line(node, listing)
             if is_line and parts and parts[-1][-1] != "\n":
                 parts.append("\n")
             if is_line and line_ended and node.first_child is None and not _followed_by_newline(node):
@@ -70,7 +82,24 @@ def listing_text(listing: LexborNode) -> str:
             stack.append((node.next, False))
     lines = "".join(parts).translate(_BLANKS).rstrip().split("\n")
     first = next((i for i, line in enumerate(lines) if line.strip()), len(lines))
-    return "\n".join(lines[first:])
+    return "\n".join("" if line == " " else line for line in lines[first:])  # editors prop empty lines open
+
+
+def is_line_numbers(listing: LexborNode, text: str) -> bool:
+    """Whether the listing only counts the lines of the one beside it."""
+    if not text.lstrip()[:1].isdecimal() or listing.parent is None or listing.parent.next is None:
+        return False
+    numbers = text.split()
+    return listing.parent.tag == "td" and numbers == [str(n) for n in range(1, len(numbers) + 1)]
+
+
+def _is_wechat_line(node: LexborNode, listing: LexborNode) -> bool:
+    return node.tag == "code" and "code-snippet" in listing.attrs.sget("class")
+
+
+def is_toolbar_text(text: str) -> bool:
+    """Whether text that touches a listing is only its language's name or its copy button."""
+    return len(text) < 30 and _TOOLBAR_WORDS.issuperset(text.lower().replace("复制", " copy ").split())
 
 
 def _followed_by_newline(node: LexborNode) -> bool:
@@ -80,7 +109,7 @@ def _followed_by_newline(node: LexborNode) -> bool:
 
 def _is_layout_space(node: LexborNode, listing: LexborNode) -> bool:
     """The indentation of a highlighter's own markup, which is no part of the code."""
-    return listing.tag != "pre" and "\n" in (node.text_content or "") and node.prev != node.next
+    return listing.tag not in ("pre", "code") and "\n" in (node.text_content or "")
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +150,7 @@ def listing_language(listing: LexborNode) -> str:
         classes = attributes.get("class") or ""
         names = [attributes.get(name) or "" for name in ("data-language", "data-lang", "language", "syntax")]
         names += _LANGUAGE.findall(classes)
-        if distance < 4:
+        if distance < 4 or "highlight" in classes:
             names += [name for name in (*classes.split(), attributes.get("lang") or "") if name in _KNOWN_LANGUAGES]
         else:  # this far out, `lang-en` and the like speak of the prose
             names = [name for name in names if name.rstrip("3") in _KNOWN_LANGUAGES]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from echolocate.reading.document import Link
 from echolocate.reading.html.inline import InlineWriter, backtick_fence
+from echolocate.reading.html.listings import is_toolbar_text
 from echolocate.reading.html.page import Block, Box, Form, Page
 
 _MAX_INDENTS = 12
@@ -32,7 +33,7 @@ def write_markdown(page: Page, chosen: Sequence[int], base: str) -> Markdown:
     previous: list[Box] = []
     for index in chosen:
         block = page.blocks[index]
-        lines = _lines(block, writer)
+        lines = [] if _is_toolbar(page, index) else _lines(block, writer)
         if not lines:
             continue
         holders = _holders(page, block.box)
@@ -50,6 +51,13 @@ def write_markdown(page: Page, chosen: Sequence[int], base: str) -> Markdown:
         size += len(parts[-1])
         previous = holders
     return Markdown("".join(parts), tuple(writer.links.values()), _anchors(page, written, offsets))
+
+
+def _is_toolbar(page: Page, index: int) -> bool:
+    block = page.blocks[index]
+    if block.form is not Form.TEXT or block.box.tag != "div" or not is_toolbar_text(block.text):
+        return False
+    return any(near.form is Form.CODE for near in page.blocks[max(index - 1, 0) : index + 3])
 
 
 def _lines(block: Block, writer: InlineWriter) -> list[str]:

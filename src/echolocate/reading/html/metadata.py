@@ -19,7 +19,9 @@ _DATE_NAMES = (
 )  # fmt: skip
 _LINKED_DATE = re.compile(r'"(?:datePublished|pubDate|uploadDate)"\s*:\s*"([^"]{6,40})"')
 _LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
+_PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction"})
 _DATED_ELEMENTS = '[itemprop="datePublished"], time[pubdate], time.published, time.entry-date, article time[datetime]'
+_YEAR = re.compile(r"\b(?:19|20)\d\d(?!\d)", re.ASCII)
 _SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _MAX_TITLE = 500
@@ -32,7 +34,7 @@ class Metadata:
     site: str
     description: str
     types: str
-    """Its Open Graph and schema.org types, the program that made it, and the words of its address."""
+    """Its Open Graph and schema.org types, the program that made it, and the words of its address and section."""
     published_at: str | None
     language: str
     base: str
@@ -51,7 +53,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     for node in tree.tags("script"):
         if node.attrs.get("type") == "application/ld+json":
             data = node.text()
-            types += _LINKED_TYPE.findall(data)
+            types += (name for name in _LINKED_TYPE.findall(data) if name not in _PARTS_OF_PAGES)
             linked_dates += _LINKED_DATE.findall(data)
     window = next((node.text() for node in tree.tags("title") if node.parent and node.parent.tag != "svg"), "")
     titles = (" ".join(title[:_MAX_TITLE].split()) for title in (meta.get("og:title", ""), window.strip()))
@@ -59,12 +61,19 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     language = root.get("lang") or root.get("xml:lang") or meta.get("content-language") or meta.get("og:locale", "")
     base = next(filter(None, (node.attrs.get("href") for node in tree.tags("base"))), "")
     address = url or meta.get("og:url", "")
+    section = " ".join(_SEPARATOR.split(window[:_MAX_TITLE])[1:])
     return Metadata(
         titles=tuple(filter(None, titles)),
         site=meta.get("og:site_name", "").strip(),
         description=(meta.get("og:description") or meta.get("description", ""))[:_MAX_TITLE],
         types=" ".join(
-            [meta.get("og:type", ""), meta.get("generator", ""), _address_words(address), *dict.fromkeys(types)]
+            [
+                meta.get("og:type", ""),
+                meta.get("generator", ""),
+                _address_words(address),
+                section,
+                *dict.fromkeys(types),
+            ]
         ),
         published_at=next(filter(None, map(iso_date, _declared_dates(tree, meta, linked_dates))), None),
         language=language.split(",")[0].strip().replace("_", "-")[:35],
@@ -74,7 +83,8 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
 
 def _address_words(url: str) -> str:
     """The host and the path, less a slug, whose words are about the subject and not the kind of page."""
-    return " ".join(part for part in url[:_MAX_TITLE].partition("?")[0].split("/") if part.count("-") < 3)
+    parts = url[:_MAX_TITLE].partition("?")[0].replace("forum", " forum ").split("/")
+    return " ".join(part for part in parts if part.count("-") < 3 or part.startswith("thread"))
 
 
 def _declared_dates(tree: LexborHTMLParser, meta: dict[str, str], linked: list[str]) -> Iterator[str]:
@@ -91,6 +101,7 @@ def letters(text: str) -> str:
 def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
     """The index of the block that best repeats the page's title, or else of its first `h1`."""
     titles = [letters(title) for title in metadata.titles]
+    leads = {letters(_SEPARATOR.split(title)[0]) for title in metadata.titles}
     longest = max(map(len, metadata.titles), default=0) + 20
     site = letters(metadata.site)
     best, best_score = None, 0.0
@@ -102,7 +113,9 @@ def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
         if not text or text == site:
             continue
         share = max((len(text) / len(title) for title in titles if text in title), default=0.0)
-        if level == 1:
+        if level and text in leads and share > 0.3:
+            score = share + (0.8 if level == 1 else 0.45)
+        elif level == 1:
             score = share + 0.5
         elif share > 0.3:
             score = share + (0.25 if level else 0.0) - (0.2 if block.runs[0][2] else 0.0)
@@ -134,6 +147,6 @@ def date_by_headline(page: Page, headline: int | None) -> str | None:
     for block in page.blocks[headline + 1 : headline + 6]:
         if len(block.text) > 100 or block.text.endswith(("。", ".")):
             break
-        if written := iso_date(block.text):
+        if _YEAR.search(block.text) and (written := iso_date(block.text)):
             return written
     return None

@@ -19,13 +19,13 @@ IMAGE: Final = 256  # the run's text is the image's description, and its link th
 
 LINE_BREAK: Final = "\u2028"
 """Stands for `<br>` in a run, where a newline is only white space."""
-GAP: Final = "\u2029"
-"""Stands between two elements that the source joins and a style sheet probably sets apart."""
 
 HEADINGS: Final = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 
 Run = tuple[str, int, str]
 """Text, its style bits, and the target of the link around it as the page wrote it."""
+GAP: Final[Run] = ("", 0, "")
+"""Stands between two elements that the source joins and a style sheet probably sets apart."""
 
 
 class Form(Enum):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from echolocate.reading.html import threads
+from echolocate.reading.html import articles, threads
 from echolocate.reading.html.features import Description, describe
 from echolocate.reading.html.layout import group_total, latest, soonest
 from echolocate.reading.html.metadata import Metadata
@@ -45,15 +45,21 @@ def choose(description: Description, chances: Floats) -> Flags:
     messages = threads.find_messages(description, chances)
     is_thread = bool(messages.any())
     if not is_thread and not description.columns["declared_thread"][0]:
-        chances = chances * ~threads.find_comments(description, chances)
+        doubt = 0.0 if description.columns["declared_article"][0] else 0.6
+        chances = chances * np.where(threads.find_comments(description, chances), doubt, 1)
     kept = _best_cut(description.size, chances)
     # A shell that scripts have yet to fill has only its menus, and the least bad of those is still no content.
-    kept &= (chances > 0.6) | (description.columns["nav"] + description.columns["footer"] == 0)
+    is_menu = description.columns["nav"] + description.columns["footer"] > 0
+    kept &= ~is_menu | ((chances > 0.6) & (kept[~is_menu].any() | (description.size > 100)))
     if is_thread:
         kept = threads.complete_posts(description, messages, chances, kept)
     else:
         is_plain = ~_is_furniture(description)
         kept |= _simple_content(description, is_plain)
+        if _is_manual(description):
+            kept |= _amid_content(description, kept) & (chances > 0.15) & (description.columns["nav"] == 0)
+        else:
+            kept &= ~articles.find_trimmings(description, chances, kept)
         kept = _with_structure(description, chances, is_plain, kept)
     return kept & ~_copies(description, kept, is_thread)
 
@@ -66,6 +72,19 @@ def _best_cut(size: Floats, chances: Floats) -> Flags:
     floor = min(0.4, 0.6 * chances.max())
     kept: Flags = chances >= max(chances[order[np.argmax(expected_f1)]], floor)
     return kept
+
+
+def _is_manual(description: Description) -> bool:
+    columns = description.columns
+    return bool(columns["declared_manual"][0] or columns["page_code"][0] > (5 if columns["declared_article"][0] else 0))
+
+
+def _amid_content(description: Description, kept: Flags) -> Flags:
+    """The blocks that have kept text before and after them, and are in a box that is mostly kept."""
+    layout = description.layout
+    box_share = layout.total(description.size * kept) / (layout.total(description.size) + 1)
+    amid: Flags = kept[latest(kept)] & kept[soonest(kept)] & (box_share[layout.ancestors[:3]].max(axis=0) > 0.6)
+    return amid
 
 
 def _is_furniture(description: Description) -> Flags:
@@ -84,23 +103,22 @@ def _simple_content(description: Description, is_plain: Flags) -> Flags:
     if len(is_plain) > _SIMPLE_PAGE:
         return np.zeros_like(is_plain)
     says = sum(columns[f"says_{name}"] for name in ("rights", "subscribe", "advert", "byline", "share", "related"))
-    plain: Flags = is_plain & (says == 0) & (columns["header"] == 0) & (columns["link_share"] < 0.6)
+    is_plain = is_plain & ((says == 0) | (columns["ending"] > 0) | (columns["heading"] + columns["code"] > 0))
+    is_plain &= columns["header"] == 0
     for landmark in ("article", "main"):
-        if (plain & (columns[landmark] > 0)).any():
-            return plain & (columns[landmark] > 0)
-    return plain
+        if (marked := is_plain & (columns[landmark] > 0)).any():
+            return marked
+    is_text = is_plain & (columns["link_share"] < 0.45)
+    return is_text if (is_text & (columns["heading"] == 0)).any() else is_plain
 
 
 def _with_structure(description: Description, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
     """Add the listings, tables and list items amid kept text, and the headings over it."""
     layout, columns = description.layout, description.columns
-    place = np.arange(len(kept))
-    box_share = layout.total(description.size * kept) / (layout.total(description.size) + 1)
-    is_amid = kept[latest(kept)] & kept[soonest(kept)]
-    is_near = np.minimum(abs(place - latest(kept)), abs(soonest(kept) - place)) <= 2
-    in_content = box_share[layout.ancestors[:2]].max(axis=0) > 0.5
-    is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5) & is_amid)
-    kept = kept | (is_data & is_plain & in_content & (is_amid | is_near))
+    is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5))
+    is_next = np.concatenate([[False], kept[:-1]]) & (columns["code"] > 0)
+    kept = kept.copy()
+    kept |= is_data & (is_plain | (chances > 0.1)) & (_amid_content(description, kept) | is_next)
 
     lists = layout.parent[layout.own_box]
     is_item = columns["is_li"] > 0
@@ -112,8 +130,8 @@ def _with_structure(description: Description, chances: Floats, is_plain: Flags, 
     )
     over_kept = kept[soonest(~is_heading)]
     has_begun = kept[latest(kept)] | (chances > 0.1)
-    kept |= is_subheading & is_plain & over_kept & has_begun
-    return kept
+    whole: Flags = kept | (is_subheading & is_plain & over_kept & has_begun)
+    return whole
 
 
 def _copies(description: Description, kept: Flags, is_thread: bool) -> Flags:
@@ -133,8 +151,7 @@ def _copies(description: Description, kept: Flags, is_thread: bool) -> Flags:
         copies &= (description.size > 40) & (columns["profile_link"] + columns["named_author"] == 0)
         return copies
     share = description.size[copies].sum() / (description.size[kept].sum() + 1)
-    is_manual = columns["page_code"][0] > 0 or columns["declared_manual"][0]
-    if len(seen) < 2 or share < (0.4 if is_manual else 0.08):
+    if len(seen) < 2 or share < (0.4 if _is_manual(description) else 0.08):
         return np.zeros_like(kept)
     copies &= (description.size > 25) | (columns["heading"] > 0)
     return copies

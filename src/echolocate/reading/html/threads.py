@@ -81,7 +81,8 @@ def complete_posts(description: Description, messages: Flags, chances: Floats, k
 def find_comments(description: Description, chances: Floats) -> Flags:
     """The blocks in a comment section that follows an article."""
     layout = description.layout
-    liked = description.size * (chances > 0.5)
+    in_small_section = layout.spread(description.box_cues["comment"] & (description.reach < 2)) > 0.5
+    liked = description.size * (chances > 0.5) * ~in_small_section
     liked_before = np.concatenate([[0], np.cumsum(liked)])[layout.start]
     # A class such as `has-comments` may be on the article itself, which starts with nothing before it.
     sections = description.box_cues["comment"] & (liked_before > _ARTICLE)

@@ -43,6 +43,7 @@ _STYLES = {
     "sup": SUPERSCRIPT,
     "sub": SUBSCRIPT,
 }
+_LISTS = ("ul", "ol")
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
 _LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
 _NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
@@ -73,6 +74,7 @@ class _Walk:
         self.cells: list[list[Box]] = []  # of each open table
         self.budget = MAX_BLOCKS
         self.after_image = False
+        self.last_item: Box | None = None
 
     def run(self) -> Page:
         runs = self.runs
@@ -112,6 +114,8 @@ class _Walk:
                     node = node.first_child
                     follows_element = False
                     continue
+            elif tag == "svg" and self.box.tag == "td" and (label := node.attrs.get("aria-label")):
+                runs.append((label, style, link))  # the ticks and crosses of a comparison
             node = node.next if self.budget > 0 else None
         self.end_block()
         self.box.end = len(self.page.blocks)
@@ -123,6 +127,8 @@ class _Walk:
         if tag == "button" and not self.box.heading:
             # The only buttons that are content are the questions that open an accordion.
             return "aria-expanded" in attributes and len(node.text(strip=True)) > 20
+        if tag in ("td", "th") and "aria-hidden" in attributes:  # it is still drawn, so it keeps its column
+            attributes = attributes | {"aria-hidden": None}
         if tag == "noscript" or (attributes and visibility.is_hidden(attributes)):
             return node.first_child is not None and self.unveiler.shows(node, attributes)
         classes = attributes.get("class")
@@ -166,7 +172,7 @@ class _Walk:
         if names and len(self.names) < _MAX_NAMES:
             self.names.append(names)
         if follows_element and self.runs and (names or tag == "a") and self.box.tag not in _PROSE_TAGS:
-            self.runs.append((GAP, 0, ""))
+            self.runs.append(GAP)
 
     def add_formula(self, node: LexborNode) -> bool:
         if formula := formulas.formula_markdown(node):
@@ -175,7 +181,8 @@ class _Walk:
 
     def add_listing(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
         self.open_box("pre", attributes)
-        if text := listings.listing_text(node):
+        text = listings.listing_text(node)
+        if text and not listings.is_line_numbers(node, text):
             self.add(Block(Form.CODE, self.box, text, [(text, CODE, "")], language=listings.listing_language(node)))
         self.close_box()
 
@@ -214,6 +221,8 @@ class _Walk:
         page.boxes.append(box)
         if anchor := attributes.get("id"):
             page.anchors.append((anchor, start))
+        if tag in _LISTS and self.last_item and self.last_item.parent is parent and parent.tag in _LISTS:
+            box.holder = self.last_item  # editors often put a sublist after its item, not in it
         if tag == "li" and parent.tag == "ol":
             box.number = _number(attributes.get("value"), parent.number)
             parent.number = box.number + (-1 if "reversed" in parent.attributes and box.number > 1 else 1)
@@ -231,6 +240,8 @@ class _Walk:
         page, box = self.page, self.box
         if box.tag == "table":
             fold_table(page, box, self.cells.pop())
+        elif box.tag == "li":
+            self.last_item = box
         box.end = len(page.blocks)
         if box.start == box.end:
             page.boxes.pop()

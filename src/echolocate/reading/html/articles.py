@@ -1,0 +1,48 @@
+"""The trimmings that publishers set in and around an article's text, too like it for the model to be sure of."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from echolocate.reading.html.features import Description
+from echolocate.reading.html.tokens import Flags, Floats
+
+_LEAST_PROSE = 500
+_MOST_TRIMMED = 0.3  # of the kept text; more than that is the content of a gallery or a list of links
+
+
+def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Flags:
+    """Captions, pointers to other articles, credits at the end, and doubtful text outside the article's box."""
+    layout, columns, size = description.layout, description.columns, description.size
+    is_prose = kept & (size > 100) & (columns["link_share"] < 0.5)
+    paragraphs = np.bincount(layout.path[layout.own_box], size * is_prose)
+    if paragraphs.max() < max(_LEAST_PROSE, 0.5 * size[kept].sum()):
+        return np.zeros_like(kept)
+
+    def has(*names: str) -> Flags:
+        flags: Flags = np.any([columns[name] > 0 for name in names], axis=0)
+        return flags
+
+    is_text = ~has("code", "table", "headline")
+    is_link = columns["link_share"] > 0.85
+    is_short = size < 160
+    is_unfinished = columns["ending"] < 1
+    trimmings = has("is_figcaption", "named_caption") & ~has("blockquote") & (size < 500) & (chances < 0.985)
+    trimmings |= has("opens_credit") & is_short & (has("has_label") | (has("after_image") & is_unfinished))
+    trimmings |= has("opens_related") & (size < 300) & (columns["link_share"] > 0.4) & ~has("li")
+    trimmings |= has("says_subscribe", "says_share") & is_link & ~has("li", "heading", "blockquote")
+    trimmings |= has("opens_advert") & (size < 45)
+    trimmings |= is_link & (chances < 0.8) & ~has("li", "heading", "blockquote")
+
+    box_kept = layout.total(size * kept)
+    holds_article = box_kept >= 0.8 * box_kept[0]
+    trimmings |= (layout.spread(holds_article) < holds_article.sum() - 0.5) & (chances < 0.75)
+
+    is_credit = has("opens_byline", "opens_related", "opens_share") & (has("has_label", "bracketed") | (size < 40))
+    is_credit |= has("says_rights", "opens_subscribe") & (is_unfinished | (chances < 0.95))
+    is_credit |= has("says_subscribe") & (columns["link_share"] > 0)
+    may_end = trimmings | is_credit | (is_link & ~has("li") & (chances < 0.95)) | has("heading")
+    trimmings[np.flatnonzero(kept & ~(may_end & is_text)).max(initial=0) + 1 :] = True
+
+    trimmings &= kept & is_text
+    return trimmings if size[trimmings].sum() < _MOST_TRIMMED * size[kept].sum() else np.zeros_like(kept)
