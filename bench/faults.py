@@ -1,14 +1,13 @@
 """What a bad first engine costs over real sockets, and what 64 searches in flight hold."""
 
 import statistics
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 from bench.library import awaited
 from bench.support import jobs, peers
-from bench.support.compare import US, Run, Side, measure
+from bench.support.compare import US, Side, measure, play_all
 from bench.support.doors import resident
-from bench.support.programs import KEY, OURS, PEERS, surroundings
+from bench.support.programs import KEY, OURS, PEERS
 from bench.support.standin import stand_in
 from bench.support.tables import figure, print_head, print_row, ratio
 from echolocate.routing.health import STRIKES
@@ -25,43 +24,35 @@ def search(query, first, second):
 """
 
 
-def calls(side, web, count):
-    """The run of `count` searches in turn, by a process that starts with an empty home."""
-    rounds = jobs.rounds_of(jobs.SEARCH, web, count)
-    with tempfile.TemporaryDirectory() as folder:
-        run = Run(side, rounds, surroundings(folder, web, side.settings))
-        for one in rounds:
-            run.play(one)
-        run.door.close()
-    return run
+def ours_with(first):
+    # Our modules load on first use and the peer's before it is timed, so another kind of call comes first.
+    door = resident(OURS / "python", "import echolocate\necholocate.search_x('warm')", "echolocate.search(query)")
+    return Side(US, door, {"chain": "tavily,searxng", "tavily.baseURL": first})
 
 
 def bad_first_engine(web, first):
-    # The peer's imports are over before its first call is timed. Ours load on first use, so a call comes first.
-    setup = "import echolocate\necholocate.search_x('warm up')"
-    door = resident(OURS / "python", setup, "echolocate.search(query)")
-    ours = Side(US, door, {"chain": "tavily,searxng", "tavily.baseURL": first})
-    theirs = Side("", resident(PEERS / "python", SEQUENTIAL, f"search(query, {first!r}, {web!r})"))
-    run, peer = calls(ours, web, 100), calls(theirs, web, 1)
-    if run.failure:
-        raise SystemExit(f"echolocate gave no answer: {run.failure}")
-    learning = ", ".join(figure(seconds * 1000) for seconds in run.times[:STRIKES])
-    known = figure(statistics.median(run.times[STRIKES:]) * 1000)
-    if peer.failure:
-        return learning, known, peer.failure, ""
-    return learning, known, figure(peer.milliseconds), ratio(run.times[0], peer.times[0])
+    theirs = Side("tavily-python", resident(PEERS / "python", SEQUENTIAL, f"search(query, {first!r}, {web!r})"))
+    (peer,) = play_all(jobs.SEARCH, [theirs], web, 1)
+    run, healthy = play_all(jobs.SEARCH, [ours_with(first), ours_with(web)], web, 300)
+    known = [statistics.median(one.times[STRIKES:]) * 1000 for one in (run, healthy)]
+    return (
+        ", ".join(figure(seconds) for seconds in run.times[:STRIKES]),
+        peer.failure or figure(peer.times[0]),
+        "" if peer.failure else ratio(run.times[0], peer.times[0]),
+        " / ".join(map(figure, known)),
+        ratio(*known),
+    )
 
 
 def print_bad_engines(web):
-    theirs = f"tavily-python with a {TIMEOUT} s timeout, then a second engine: ms"
-    print_head("First engine", f"First {STRIKES} calls, ms", "Later calls, ms", theirs, "Ratio, first call")
-    print_row("Healthy", *bad_first_engine(web, web))
-    faults = {"Hangs": f"{web}/hang", "Drips": f"{web}/drip"}
+    later = "Later calls / a healthy engine, ms"
+    print_head("First engine", f"Our first {STRIKES} calls, s", "tavily-python, every call, s", "Ratio", later, "Ratio")
     with ThreadPoolExecutor() as threads:  # they mostly wait
-        rows = {label: threads.submit(bad_first_engine, web, first) for label, first in faults.items()}
-    for label, row in rows.items():
-        print_row(label, *row.result())
-    print("\nTargets: under 3,500 ms the first time, and no more than a healthy engine once it is known.\n")
+        rows = {fault: threads.submit(bad_first_engine, web, f"{web}/{fault}") for fault in ("hang", "drip")}
+    for fault, row in rows.items():
+        print_row(f"{fault.capitalize()}s", *row.result())
+    print(f"\nThe peer turns to a second engine after a timeout of {TIMEOUT} s.", end=" ")
+    print("The targets are 3.5 s the first time, and no cost once the fault is known.\n")
 
 
 def print_crowd(web):

@@ -1,7 +1,5 @@
-"""From nothing installed to the first page read, with empty package caches. It downloads from your package index."""
+"""From nothing installed to the first page read: the plugin in dsh, beside an MCP server installed on demand."""
 
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,77 +7,69 @@ import time
 from pathlib import Path
 
 from bench.support import jobs, peers
-from bench.support.compare import Run
+from bench.support.compare import play_all
 from bench.support.programs import OURS, ROOT, surroundings
 from bench.support.standin import stand_in
 from bench.support.tables import figure, print_head, print_row, ratio
+from tests.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
 from tests.support.dsh import Dsh, call, git_url
+from tests.support.server import Server
 
 PEER = "mcp-server-fetch"
-NO_CACHE = {"PIP_NO_CACHE_DIR": "1", "UV_NO_CACHE": "1"}
-UV = shutil.which("uv", path=Path(sys.executable).parent)
 PIP = [OURS / "python", "-m", "pip"]
 
 
-def run(*command):
-    subprocess.run(command, env=os.environ | NO_CACHE, check=True, capture_output=True)
-
-
-def downloaded(folder, *requirements):
-    """The megabytes of the wheels for this platform."""
-    run(*PIP, "download", "--only-binary", ":all:", "--dest", folder, *requirements)
-    return sum(wheel.stat().st_size for wheel in folder.iterdir()) / 1e6
-
-
-def peer_requirement():
-    return next(line for line in (ROOT / "requirements" / "bench.in").read_text().split() if line.startswith(PEER))
-
-
-def our_starts(installer, folder, web, job):
-    """The seconds of a whole run of dsh that reads one page: the first, and the next."""
-    programs = folder / "bin"
-    programs.mkdir(parents=True)
-    (programs / "python3").symlink_to(Path(sys.executable).resolve())
-    if installer == "uv":
-        (programs / "uv").symlink_to(UV)
+def our_starts(installer, folder, web):
+    """The seconds of two whole runs of dsh that each read a page, and the megabytes that they downloaded."""
     dsh = Dsh(folder)
     dsh.add("headless", git_url(folder / "clone"))
-    home = surroundings(folder, web)["ECHOLOCATE_HOME"]
-    dsh.env |= {"ECHOLOCATE_PYTHON": None, "ECHOLOCATE_HOME": home, "PATH": programs, **NO_CACHE}
-    for _ in range(2):
-        started = time.perf_counter()
-        (result,) = dsh.headless([call("read_page", url=job.url, fresh=True)]).results
-        if not job.is_answered_by(result["text"]):
-            raise SystemExit(f"echolocate gave no answer: {result['text']}")
-        yield time.perf_counter() - started
+    bare_computer(dsh, python3=BASE_PYTHON, **({"uv": uv()} if installer == "uv" else {}))
+    seconds = []
+    with Server() as server:
+        mirror = Mirror(server)
+        dsh.env |= dict.fromkeys(("UV_DEFAULT_INDEX", "PIP_INDEX_URL"), mirror.url)
+        dsh.env |= {"PIP_CONFIG_FILE": "/dev/null", "ECHOLOCATE_HOME": surroundings(folder, web)["ECHOLOCATE_HOME"]}
+        for (job,) in jobs.rounds_of(jobs.SMALL, web, 2):
+            started = time.perf_counter()
+            (result,) = dsh.headless([call("read_page", url=job.url)]).results
+            seconds.append(time.perf_counter() - started)
+            if not job.is_answered_by(result["text"]):
+                raise SystemExit(f"echolocate gave no answer: {result['text']}")
+        assert mirror.agents() == {installer}, mirror.agents()
+        return *seconds, mirror.megabytes()
 
 
-def their_first_start(installer, folder, web, job):
+def their_wheels(folder):
+    pins = ROOT / "requirements" / "bench.in"
+    options = ["--only-binary", ":all:", "--constraint", pins, "--dest", folder]
+    subprocess.run([*PIP, "download", "-qq", *options, PEER], check=True)
+    return list(folder.iterdir())
+
+
+def their_first_start(installer, folder, web, wheels):
+    """The peer is spared the resolving and the transfer, and as for us no byte code is compiled beforehand."""
+    install = [uv(), "pip", "install", "--python", BASE_PYTHON] if installer == "uv" else [*PIP, "install"]
+    options = ["--quiet", "--no-index", "--no-deps", "--no-compile", "--no-cache-dir", "--target", folder]
+    side = peers.mcp_server_fetch([sys.executable, "-S", "-m", PEER.replace("-", "_")], PYTHONPATH=str(folder))
     started = time.perf_counter()
-    install = [UV, "pip", "install", "--python", sys.executable] if installer == "uv" else [*PIP, "install"]
-    run(*install, "--target", folder, peer_requirement())
-    side = peers.mcp_server_fetch([sys.executable, "-S", "-m", PEER.replace("-", "_")])
-    first = Run(side, [[job]], surroundings(folder, web) | {"PYTHONPATH": str(folder)})
-    first.play([job])
-    first.door.close()
-    if first.failure:
-        raise SystemExit(f"{PEER} gave no answer: {first.failure}")
+    subprocess.run([*install, *options, *wheels], check=True, capture_output=True)
+    (run,) = play_all(jobs.SMALL, [side], web, 1)
+    if run.failure:
+        raise SystemExit(f"{PEER} gave no answer: {run.failure}")
     return time.perf_counter() - started
 
 
 def main():
+    print_head("To the first page read", "dsh with the plugin", "Its next start", f"{PEER}, with no host", "Ratio")
     with stand_in() as web, tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        ((job,),) = jobs.rounds_of(jobs.SMALL, web, 1)
-        print_head("To the first page read", "dsh with the plugin", f"{PEER}, with no host", "Ratio")
-        ours = downloaded(folder / "our-wheels", "--no-deps", "-r", ROOT / "requirements" / "plugin.txt")
-        theirs = downloaded(folder / "their-wheels", peer_requirement())
-        print_row("MB downloaded", figure(ours), figure(theirs), ratio(ours, theirs))
+        wheels = their_wheels(Path(scratch, "wheels"))
         for installer in ("uv", "pip"):
-            first, second = our_starts(installer, folder / f"ours-{installer}", web, job)
-            theirs = their_first_start(installer, folder / f"theirs-{installer}", web, job)
-            cell = f"{figure(first)} (the next start: {figure(second)})"
-            print_row(f"Seconds, with {installer}", cell, figure(theirs), ratio(first, theirs))
+            first, second, megabytes = our_starts(installer, Path(scratch, f"ours-{installer}"), web)
+            theirs = their_first_start(installer, Path(scratch, f"theirs-{installer}"), web, wheels)
+            print_row(f"Seconds, with {installer}", *map(figure, (first, second, theirs)), ratio(first, theirs))
+        theirs = sum(wheel.stat().st_size for wheel in wheels) / 1e6
+        print_row("MB downloaded", figure(megabytes), "", figure(theirs), ratio(megabytes, theirs))
+    print("\nThe wheels come from this machine, so the time to download them comes on top.")
 
 
 if __name__ == "__main__":

@@ -4,34 +4,26 @@ dsh's web_fetch refuses loopback, so both sides reach a made-up site through the
 Its own search needs DeepSeek's service: the floor for a search is a plugin that makes one request.
 """
 
+import json
 import queue
+import statistics
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 
 from bench.support import jobs
 from bench.support.compare import US, NoAnswer, Side, print_comparison
 from bench.support.doors import PATIENCE, steps_of
-from bench.support.programs import OURS
+from bench.support.programs import OURS, surroundings
 from bench.support.standin import stand_in
+from bench.support.tables import figure
 from tests.support.dsh import Dsh, call
 from tests.support.scripted_model import ScriptedModel
 
 SITE = "http://gazette.example.com"
 ROUNDS = 12
 """A longer conversation would be compacted."""
-BARE_REQUEST = """
-export const inject = ['tools']
-export function apply(ctx) {
-  ctx.tools.register({
-    name: 'bare_request',
-    description: 'Get a URL.',
-    parameters: { type: 'object', properties: { url: { type: 'string' } } },
-    isConcurrencySafe: () => true,
-    output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
-    execute: async ({ url }) => (await fetch(url)).text(),
-  })
-}
-"""
+PROBES = Path(__file__).with_name("support") / "probes.mjs"
 
 
 def conversation(dsh, call_for):
@@ -83,13 +75,16 @@ def _outcome(results, plan):
     return (results[0]["ms"] + results[-1]["ms"]) / 1000, ["".join(texts)]
 
 
-def rows(web, folder):
-    with_plugin, plain = Dsh(folder / "ours"), Dsh(folder / "plain")
-    with_plugin.add("headless")
-    plain.plugin("bare-request", BARE_REQUEST)
-    for dsh in (with_plugin, plain):
-        dsh.env |= {"ECHOLOCATE_PYTHON": OURS / "python", "http_proxy": web, "no_proxy": "127.0.0.1"}
+def host(folder, web, with_plugin):
+    dsh = Dsh(folder)
+    if with_plugin:
+        dsh.add("headless")
+    dsh.plugin("probes", PROBES.read_text())
+    dsh.env |= {"ECHOLOCATE_PYTHON": OURS / "python", "http_proxy": web, "no_proxy": "127.0.0.1"}
+    return dsh
 
+
+def rows(web, with_plugin, plain):
     def their_tool(job):
         if job.kind in ("read", "focus"):
             return "web_fetch", {"url": job.url}
@@ -99,16 +94,30 @@ def rows(web, folder):
     ours = Side(US, conversation(with_plugin, jobs.our_tool), {"allowPrivateNetwork": "off"})
     fetch = Side("dsh's web_fetch", conversation(plain, their_tool))
     floor = fetch._replace(name="floor: bare request")
+    reads = (jobs.SMALL, jobs.ORDINARY, jobs.LARGE, jobs.PDF, jobs.FOCUSED, jobs.FOCUSED_LARGE)
     return [
         *((case, ours, floor) for case in (jobs.SEARCH, jobs.X_SEARCH)),
-        *((case, ours, fetch) for case in (jobs.SMALL, jobs.ORDINARY, jobs.LARGE, jobs.FOCUSED, jobs.PDF)),
+        *((case, ours, fetch) for case in reads),
         (jobs.SEARCH_AND_READ, ours, fetch._replace(name="bare request and web_fetch")),
     ]
 
 
+def print_added_time(web, dsh):
+    dsh.env |= surroundings(dsh.project, web)
+    (result,) = dsh.headless([call("stopwatch", url=f"{web}/search", count=500)]).results
+    if result["is_error"]:
+        raise SystemExit(result["text"])
+    ours, bare = map(statistics.median, itemgetter("ours", "bare")(json.loads(result["text"])))
+    print(f"\nWithout dsh's own step, a search takes {figure(ours)} ms and a bare request {figure(bare)} ms:", end=" ")
+    print(f"the plugin adds {figure(ours - bare)} ms. The target is 3 ms.")
+
+
 def main():
     with stand_in(SITE) as web, tempfile.TemporaryDirectory() as folder:
-        print_comparison(rows(web, Path(folder)), web, site=SITE, most_rounds=ROUNDS)
+        with_plugin, plain = host(Path(folder, "ours"), web, True), host(Path(folder, "plain"), web, False)
+        print_comparison(rows(web, with_plugin, plain), web, site=SITE, most_rounds=ROUNDS)
+        print("\ndsh's web_fetch reads only the start of a long page, where we read all of it.")
+        print_added_time(web, with_plugin)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def main():
             small, large, *theirs = runs_of(label, make, size, ours, peer, folder)
         memory = f"{figure(small.peak.megabytes)} → {figure(large.peak.megabytes)}"
         print_row(label, f"{size:,} → {size * 10:,}", *growth(small, large), memory, peer[0], *growth(*theirs))
-        failures += [(label, run) for run in theirs if run.failure]
+        failures += [(label, run) for run in theirs if run.failure][:1]
     print_failures(failures)
 
 

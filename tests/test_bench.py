@@ -29,7 +29,7 @@ def test_only_right_replies_are_timed():
     assert len(ours.times) == 2
     assert ours.peak.megabytes > 5
     assert (stale.times, broken.times) == ([], [])
-    assert stale.failure.startswith("wrong reply")
+    assert stale.failure.startswith("the reply lacks")
     assert "ZeroDivisionError" in broken.failure
 
 

@@ -2,9 +2,9 @@
 
 import argparse
 import contextlib
+import itertools
 import statistics
 import tempfile
-import textwrap
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -64,24 +64,20 @@ class Run:
             seconds, replies = next(self.door)
             for job, reply in zip(jobs, replies, strict=True):
                 if self.side.answers and not job.is_answered_by(reply):
-                    raise NoAnswer(f"wrong reply: {reply}")
+                    raise NoAnswer(f"the reply lacks what was asked for\n{reply}")
         except NoAnswer as error:
-            self.failure = " ".join(str(error).split())
+            self.failure = str(error).strip()
         else:
             self.times.append(seconds)
             self.characters = len(replies[0])
 
 
 def measure(case, sides, web, site="", most_rounds=300):
-    """A `Run` for each side, which starts afresh in an empty home. Ours has to answer."""
+    """A `Run` for each side: a round to warm up, then as many as the row has time for."""
     first, *later = rounds = rounds_of(case, site or web, most_rounds)
-    with contextlib.ExitStack() as stack:
-        runs = []
-        for side in sides:
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
-            runs.append(Run(side, rounds, surroundings(folder, web, side.settings, side.full_store)))
-            stack.callback(runs[-1].door.close)
-            runs[-1].warm_up(first)
+    with _started(case, sides, web, rounds) as runs:
+        for run in runs:
+            run.warm_up(first)
         deadline = time.monotonic() + ROW_SECONDS
         for turn, jobs in enumerate(later):
             if turn >= FEWEST_ROUNDS and time.monotonic() > deadline:
@@ -89,12 +85,32 @@ def measure(case, sides, web, site="", most_rounds=300):
             for run in runs[:: -1 if turn % 2 else 1]:
                 if sum(run.times) < SLOW_SECONDS:
                     run.play(jobs)
+    return runs
+
+
+def play_all(case, sides, web, count):
+    """A `Run` for each side, in which every one of `count` rounds is timed."""
+    rounds = rounds_of(case, web, count)
+    with _started(case, sides, web, rounds) as runs:
+        for jobs, run in itertools.product(rounds, runs):
+            run.play(jobs)
+    return runs
+
+
+@contextlib.contextmanager
+def _started(case, sides, web, rounds):
+    """Each side starts afresh in an empty home. Ours has to answer."""
+    with contextlib.ExitStack() as stack:
+        runs = []
+        for side in sides:
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            runs.append(Run(side, rounds, surroundings(folder, web, side.settings, side.full_store)))
+            stack.callback(runs[-1].door.close)
+        yield runs
         for run in runs:
             run.peak.sample()
-    for run in runs:
-        if run.failure and run.side.name == US:
-            raise SystemExit(f"{case.label}: {US} gave no answer: {run.failure[:1000]}")
-    return runs
+            if run.failure and run.side.name == US:
+                raise SystemExit(f"{case.label}: {US} gave no answer: {run.failure[:1000]}")
 
 
 def print_comparison(rows, web, characters=True, **options):
@@ -120,7 +136,7 @@ def print_failures(failures):
     if failures:
         print("\nNo answer (–):\n")
     for label, run in failures:
-        print(f"- {label}, {run.side.name}: {textwrap.shorten(run.failure, 110, placeholder=' …')}")
+        print(f"- {label}, {run.side.name}: {run.failure.splitlines()[0][:120]}")
 
 
 def _pair(ours, peer, value):

@@ -29,6 +29,7 @@ MANY_READS = Case(f"{AT_ONCE} reads at once", "read", at_once=AT_ONCE)
 LARGE = Case("Read 5 MB", "read", "large")
 PDF = Case("Read a 500-page PDF", "read", "pdf")
 FOCUSED = Case("Focused read, 100 KB", "focus")
+FOCUSED_LARGE = Case("Focused read, 5 MB", "focus", "large")
 FOCUSED_PDF = Case("Focused read, PDF", "focus", "pdf")
 SEARCH_AND_READ = Case(f"Search and read {PAGES_READ}", "search and read")
 

@@ -47,13 +47,13 @@ def scripts(web, door):
     return {name: Side(name, door(PEERS / "python", *source)) for name, source in sources.items()}
 
 
-def mcp_server_fetch(argv=(PEERS / "mcp-server-fetch",)):
+def mcp_server_fetch(argv=(PEERS / "mcp-server-fetch",), **variables):
     """With no Node on its PATH, which is its faster mode: otherwise it starts Node for every page."""
 
     def call_for(job):
         return "fetch", {"url": job.url, "max_length": _length(job)}
 
-    door = mcp([*argv, "--allow-private-ips", "--ignore-robots-txt"], call_for, {"PATH": str(PEERS)})
+    door = mcp([*argv, "--allow-private-ips", "--ignore-robots-txt"], call_for, {"PATH": str(PEERS), **variables})
     return Side("mcp-server-fetch", door)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import compileall
 import os
+import tempfile
 from pathlib import Path
 
 from echolocate.routing.ledger import STATE, STATE_FILE, digest
@@ -10,6 +11,7 @@ from echolocate.settings.edit import update
 from echolocate.store import CACHE_BYTES
 from echolocate.store.sqlite import SqliteStore
 from scripts.environment import ROOT, prepare
+from tests.support.dsh import Dsh
 from tests.support.tools import TOOLS, npm_tool
 
 OURS = TOOLS / "runtime" / "bin"
@@ -20,13 +22,12 @@ KEY = "tvly-bench-key-0123456789"
 
 def install():
     """pip compiles the byte code of what it installs, and ours is compiled here."""
-    from tests.support.dsh import _path
-
     prepare(OURS.parent, ROOT / "requirements" / "runtime.txt")
     prepare(PEERS.parent, ROOT / "requirements" / "bench.txt")
     compileall.compile_dir(ROOT / "src", quiet=1)
     npm_tool(MCP_SEARXNG)
-    _path()  # fetches the pnpm that dsh needs
+    with tempfile.TemporaryDirectory() as folder:
+        Dsh(Path(folder)).add("headless")  # this fetches the pnpm that dsh needs, while there is still a network
 
 
 def surroundings(folder, web, settings=None, full_store=False):
