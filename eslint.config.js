@@ -1,11 +1,13 @@
 // ESLint is no dependency of the package, so this file imports nothing and names its own rules.
 
-const readonly = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'readonly']))
-const errors = (names) => Object.fromEntries(names.trim().split(/\s+/).map((name) => [name, 'error']))
+const all = (value) => (names) => Object.fromEntries(names.match(/\S+/g).map((name) => [name, value]))
+const readonly = all('readonly')
+const errors = all('error')
 
-const everywhere = readonly(
-  'AbortController URL Response clearInterval clearTimeout console fetch performance setInterval setTimeout structuredClone',
-)
+const everywhere = readonly(`
+  AbortController AbortSignal Response URL clearInterval clearTimeout console fetch performance setInterval setTimeout
+  structuredClone
+`)
 
 export default [
   { ignores: ['.tools/', '.venv/', 'dsh/client.js'] },

@@ -13,7 +13,7 @@ export function apply(ctx) {
   const log = (text) => {
     // The packaged dsh prints its logger nowhere, and under the SDK stdout carries the protocol.
     ctx.logger?.warn?.('%s', text)
-    console.error(`echolocate: ${text}`)
+    console.error(`[echolocate] ${text}`)
   }
   const resident = new Resident(hostEnvironment(ctx), log)
   ctx.effect(() => () => resident.close())

@@ -17,7 +17,10 @@ export function offerTools(ctx, resident, log) {
 
   async function refresh() {
     // With no Python to ask, the tools stay: their error tells the user what to install.
-    if (resident.answering) off = await resident.call('switchedOff', {}, { budgetMs: SWITCHES_MS }).catch(() => off)
+    if (resident.answering) {
+      const limits = { budgetMs: SWITCHES_MS, signal: AbortSignal.timeout(SWITCHES_MS) }
+      off = await resident.call('switchedOff', {}, limits).catch(() => off)
+    }
     shared.update(off)
   }
 

@@ -26,7 +26,7 @@ def wheels():
         if not (folder / "pins").exists() or (folder / "pins").read_bytes() != wanted:
             for stale in folder.glob("*.whl"):
                 stale.unlink()
-            pip = [uv(), "tool", "run", "--python", sys.executable, "pip", "download", "--quiet", "--no-deps"]
+            pip = [uv(), "tool", "run", "--python", sys.executable, "pip", "download", "-qq", "--no-deps"]
             for path in pins:
                 subprocess.run([*pip, "--only-binary", ":all:", "-d", folder, "-r", path], env=_ENVIRON, check=True)
             (folder / "pins").write_bytes(wanted)

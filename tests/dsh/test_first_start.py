@@ -42,12 +42,10 @@ def test_a_git_install_builds_its_environment_once(tmp_path, server, mirror, hom
     dsh.add("headless", git_url(tmp_path / "repository"))
     dsh.env |= {"ECHOLOCATE_PYTHON": None, "PIP_INDEX_URL": mirror.url, "UV_DEFAULT_INDEX": mirror.url}
     dsh.env |= {"UV_NO_CACHE": "1", "PATH": os.pathsep.join([str(BASE_PYTHON.parent), os.environ["PATH"]])}
-    configure({"xSearchTool": "off"})
     turn = dsh.headless([*SEARCH, call("read_page", url=server.on("/page", ARTICLE))])
     search, read = texts(turn)
     assert "via tavily" in search
     assert "trial 11" in read
-    assert "x_search" not in turn.offers[0]  # known before any package is
     assert folders(home) == ["plugin"]
 
     downloads = mirror.downloads()
@@ -61,12 +59,14 @@ def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home
     dsh = installed(tmp_path)
     bare_computer(dsh, python3=BASE_PYTHON, uv=uv())
     dsh.env |= {"UV_DEFAULT_INDEX": mirror.url, "UV_NO_CACHE": "1"}
+    configure({"xSearchTool": "off"})
     mirror.open.clear()
     with ScriptedModel(SEARCH) as model, dsh.running("headless", "go", model=model) as run:
         until(mirror.downloads)
+        assert "x_search" not in until(lambda: model.offers)[0]  # the model does not wait for the packages
         run.kill()
     until(lambda: folders(home) == [])
-    write(home / "dsh/packages/draft-power-cut/uv/httpcore2/__init__.py", "half a fi")
+    write(home / "dsh/packages/draft-power-cut/uv/h11/__init__.py", "half a fi")
     mirror.open.set()
     earlier = len(mirror.downloads())
     with ThreadPoolExecutor() as pool:
@@ -123,6 +123,15 @@ def test_dshs_own_python_serves_with_uv_from_pips_mirror_and_mcp_comes_later(tmp
     assert "via wiki" in through_mcp
     assert mirror.agents() == {"uv"}
     assert folders(home) == ["plugin", "plugin-mcp"]
+
+
+@only_our_programs
+def test_uv_alone_is_enough(tmp_path, mirror):
+    dsh = installed(tmp_path)
+    # Only uv knows of this Python, as of one that it manages.
+    bare_computer(dsh, uv=f'#!/bin/sh\nPATH="{BASE_PYTHON.parent}" exec "{uv()}" "$@"\n')
+    dsh.env["UV_DEFAULT_INDEX"] = mirror.url
+    assert "via tavily" in texts(dsh.headless(SEARCH))[0]
 
 
 @only_our_programs

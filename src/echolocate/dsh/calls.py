@@ -9,6 +9,7 @@ from echolocate.client import AsyncClient
 from echolocate.dsh import cards
 from echolocate.errors import CallFailed, Kind, ReadFailed
 from echolocate.results import Result
+from echolocate.settings.current import Settings
 from echolocate.text.clean import cut
 from echolocate.text.secrets import without_password
 from echolocate.tools import text
@@ -45,9 +46,9 @@ async def run(client: AsyncClient, op: str, arguments: Any, seconds: float, log:
 
 async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, log: Log) -> dict[str, Any]:
     """dsh shows the model only `content` and the sources, so everything that we have to say goes in the first."""
-    wanted = client.settings()["maxResults"]
-    count = min(wanted, request.get("maxResults") or wanted)
-    result = await client.search(request["query"], max_results=count, timeout_ms=_timeout_ms(client, seconds))
+    settings = client.settings()
+    count = min(settings["maxResults"], request.get("maxResults") or settings["maxResults"])
+    result = await client.search(request["query"], max_results=count, timeout_ms=_timeout_ms(settings, seconds))
     _log_failovers([result], log)
     cached = "" if result.cache_age is None else f", cached {round(result.cache_age)} s ago"
     lines = [f"{'Results' if result.items else 'No results'} via {result.engine}{cached}.", *text._notes(result)]
@@ -59,8 +60,8 @@ async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, 
 
 
 async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dict[str, Any]:
-    timeout = _timeout_ms(client, seconds)
-    paging = client.settings()["readPageTool"]
+    settings = client.settings()
+    timeout, paging = _timeout_ms(settings, seconds), settings["readPageTool"]
     try:
         if paging:
             result = await client.read(url, timeout_ms=timeout)
@@ -83,12 +84,14 @@ def _fetched(url: str, status: int, content: str, truncated: bool) -> dict[str, 
     return {"url": url, "statusCode": status, "body": {"kind": "text", "content": content}, "truncated": truncated}
 
 
-def _timeout_ms(client: AsyncClient, seconds: float) -> int:
-    return max(1, min(int(seconds * 1000), int(client.settings()["timeoutMs"])))
+def _timeout_ms(settings: Settings, seconds: float) -> int:
+    return max(1, min(int(seconds * 1000), int(settings["timeoutMs"])))
 
 
 def _log_failovers(outcomes: Iterable[Result | CallFailed], log: Log) -> None:
     for outcome in outcomes:
+        if isinstance(outcome, CallFailed) and outcome.kind.concerns_page and len(outcome.attempts) == 1:
+            continue  # a missing page, say: no engine is at fault and none took over
         sequel = "no engine answered" if isinstance(outcome, CallFailed) else f"{outcome.engine} answered"
         for attempt in outcome.attempts:
             if attempt.kind and attempt.url is None:

@@ -34,7 +34,7 @@ def manifest() -> dict[str, Any]:
             "own": OWN_FIX,
             "win32": "Install it with `winget install Python.Python.3.13`, or install uv, and try again.",
             "darwin": "Install it with `brew install python`, or install uv, and try again.",
-            "linux": "Install it with pip or venv (`sudo apt install python3-venv`), or install uv, and try again.",
+            "linux": "Install it with its venv module (`sudo apt install python3-venv`), or install uv, and try again.",
         },
         "tools": [
             {"name": tool.name, "description": tool.description, "parameters": tool.parameters}

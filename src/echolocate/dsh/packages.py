@@ -41,7 +41,7 @@ class Packages:
     def objection(self) -> str:
         """Why another interpreter should be tried, or nothing."""
         if not self._root:
-            return "" if find_spec("h11") else "it lacks echolocate's dependencies"
+            return "" if find_spec("h11") and find_spec("selectolax") else "it lacks echolocate's dependencies"
         if not find_spec("_ssl"):
             return "it was built without ssl"
         return "" if self.has(BASE) or installers.any_available() else "it has neither pip nor venv"

@@ -16,7 +16,8 @@ from echolocate.settings.files import home_folder
 
 
 def main(own: bool, folder: str) -> None:
-    with contextlib.chdir(folder):  # a relative home means the same here as in the user's terminal
+    # A relative home means the same here as in the user's terminal, unless that folder has since been deleted.
+    with contextlib.chdir(folder if Path(folder).is_dir() else "."):
         home = home_folder(os.environ)
     os.environ["ECHOLOCATE_HOME"] = str(home)
     if not os.access(Path(__file__).parent, os.W_OK):
