@@ -7,13 +7,14 @@ import sys
 import time
 
 from bench.support.programs import ROOT, install
+from tests.support.shared import SHARED
 from tests.support.tools import offline
 
-SECTIONS = (
-    *("machine", "command-line", "library", "mcp-stdio", "plugin", "first-start", "scaling"),
-    *("faults", "soak", "routing", "serve", "focus", "extraction"),
-)
+DOORS = ("command-line", "library", "mcp-stdio", "plugin")
+SECTIONS = ("machine", *DOORS, "first-start", "scaling", "faults", "soak", "routing", "serve", "focus", "extraction")
 NEED_AN_INDEX = ("first-start", "extraction")
+"""The others run in a network namespace that has only loopback, where the system allows one."""
+NEED_THE_CORPUS = ("focus", "extraction")
 
 
 def run(section, words):
@@ -45,18 +46,21 @@ def main():
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"by default all: {', '.join(SECTIONS)}")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--write", action="store_true", help="replace the `<!-- measured: SECTION -->` blocks in docs/")
-    help_only = "in command-line, library, mcp-stdio or plugin, only the rows whose label holds these words"
+    help_only = f"in {', '.join(DOORS)}: only the rows whose label holds these words"
     choice.add_argument("--only", metavar="WORDS", action="append", default=[], help=help_only)
     flags = parser.parse_args()
     if unknown := [section for section in flags.sections if section not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]!r}. Choose from: {', '.join(SECTIONS)}")
-    if flags.only and not (flags.sections and set(flags.sections) <= set(SECTIONS[1:5])):
-        parser.error(f"--only needs one or more of these sections: {', '.join(SECTIONS[1:5])}")
+    if flags.only and not (flags.sections and set(flags.sections) <= set(DOORS)):
+        parser.error(f"--only needs one or more of these sections: {', '.join(DOORS)}")
 
     install()
     failed = []
     for section in flags.sections or SECTIONS:
         print(f"\n## {section}\n", flush=True)
+        if section in NEED_THE_CORPUS and not (SHARED / "corpus").is_dir():
+            print("Skipped: the corpus is not at ../shared/corpus.")
+            continue
         started = time.monotonic()
         markdown = run(section, flags.only)
         print(f"({section} took {time.monotonic() - started:.0f} s)", file=sys.stderr)
