@@ -6,23 +6,24 @@ import subprocess
 import sys
 import time
 
-from bench.support.programs import ROOT, install
+from bench.support.programs import ROOT, both_sides, install
 from tests.support.shared import SHARED
 from tests.support.tools import offline
 
 DOORS = ("command-line", "library", "mcp-stdio", "plugin")
 SECTIONS = ("machine", *DOORS, "first-start", "scaling", "faults", "soak", "routing", "serve", "focus", "extraction")
-NEED_AN_INDEX = ("first-start", "extraction")
+NEED_AN_INDEX = ("first-start",)
 """The others run in a network namespace that has only loopback, where the system allows one."""
 NEED_THE_CORPUS = ("focus", "extraction")
 
 
 def run(section, words):
     """Show the section's Markdown as it comes, and return it; None if the section fails."""
-    command = [sys.executable, "-m", f"bench.{section.replace('-', '_')}", *words]
+    python, environ = both_sides() if section == "extraction" else (sys.executable, None)
+    command = [python, "-m", f"bench.{section.replace('-', '_')}", *words]
     command = command if section in NEED_AN_INDEX else offline(command)
     lines = []
-    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, cwd=ROOT, env=environ, stdout=subprocess.PIPE, encoding="utf-8") as process:
         for line in process.stdout:
             print(line, end="", flush=True)
             lines.append(line)

@@ -30,6 +30,11 @@ def install():
         Dsh(Path(folder)).add("headless")  # this fetches the pnpm that dsh needs, while there is still a network
 
 
+def both_sides():
+    """An interpreter, and the variables with which it imports our dependencies as well as the peers."""
+    return PEERS / "python", {**os.environ, "PYTHONPATH": str(next(OURS.parent.glob("lib/*/site-packages")))}
+
+
 def surroundings(folder, web, settings=None, full_store=False):
     """The variables of a user with no keys or proxy of their own, whose echolocate knows only the stand-in at `web`."""
     home = Path(folder, "echolocate")
