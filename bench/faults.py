@@ -4,8 +4,9 @@ import statistics
 from concurrent.futures import ThreadPoolExecutor
 
 from bench.library import awaited
+from bench.mcp_stdio import OUR_SERVER
 from bench.support import jobs, peers
-from bench.support.compare import US, Side, measure, play_all
+from bench.support.compare import US, Side, measure, pair, play_all
 from bench.support.doors import resident
 from bench.support.programs import KEY, OURS, PEERS
 from bench.support.standin import stand_in
@@ -55,20 +56,24 @@ def print_bad_engines(web):
     print("The targets are 3.5 s the first time, and no cost once the fault is known.\n")
 
 
-def print_crowd(web):
+def print_crowds(web):
     """The engine is slow, so that all the calls are in flight together."""
-    ours = awaited("search(query)")._replace(settings={"tavily.baseURL": f"{web}/slow"})
-    theirs = peers.scripts(f"{web}/slow", resident)["tavily-python, async"]
-    run, peer = measure(jobs.MANY_SEARCHES, [ours, theirs], web, most_rounds=3)
-    sizes = run.peak.megabytes, peer.peak.megabytes
-    print_head("Peak MB", "echolocate", theirs.name, "Ratio", "Target")
-    print_row(f"{jobs.AT_ONCE} searches in flight", *map(figure, sizes), ratio(*sizes), 80)
+    slow = f"{web}/slow"
+    doors = (
+        ("Python", awaited("search(query)"), peers.scripts(slow, resident)["tavily-python, async"], 80),
+        ("MCP on stdio", OUR_SERVER, peers.mcp_searxng(slow), 120),
+    )
+    print_head(f"{jobs.AT_ONCE} searches in flight", "Beside", "Peak MB, ours / theirs", "Ratio", "Target")
+    for label, ours, theirs, target in doors:
+        settings = {"chain": "searxng", "searxng.baseURL": slow}
+        runs = measure(jobs.MANY_SEARCHES, [ours._replace(settings=settings), theirs], web, most_rounds=2)
+        print_row(label, theirs.name, *pair(*runs, lambda run: run.peak.megabytes), target)
 
 
 def main():
     with stand_in() as web:
         print_bad_engines(web)
-        print_crowd(web)
+        print_crowds(web)
 
 
 if __name__ == "__main__":

@@ -125,8 +125,8 @@ def print_comparison(rows, web, characters=True, **options):
             continue
         ours, *peers = measure(case, sides, web, **options)
         for peer in peers:
-            pairs = [_pair(ours, peer, lambda run: run.milliseconds), _pair(ours, peer, lambda run: run.peak.megabytes)]
-            sizes = [_pair(ours, peer, lambda run: run.characters)[0]] * characters
+            pairs = [pair(ours, peer, lambda run: run.milliseconds), pair(ours, peer, lambda run: run.peak.megabytes)]
+            sizes = [pair(ours, peer, lambda run: run.characters)[0]] * characters
             print_row(case.label if peer is peers[0] else "", peer.side.name, *pairs[0], *pairs[1], *sizes)
         failures += [(case.label, peer) for peer in peers if peer.failure]
     print_failures(failures)
@@ -139,7 +139,8 @@ def print_failures(failures):
         print(f"- {label}, {run.side.name}: {run.failure.splitlines()[0][:120]}")
 
 
-def _pair(ours, peer, value):
+def pair(ours, peer, value):
+    """Two cells: both sides' `value`, and the ratio."""
     if peer.failure or not value(peer):
         return f"{figure(value(ours))} / –", ""
     return f"{figure(value(ours))} / {figure(value(peer))}", ratio(value(ours), value(peer))
