@@ -66,7 +66,8 @@ CODE = "if x:\n    y = 1\n\nz()"
         "<span class=line></span>\n<span class=line>z()</span></pre>",
         "<pre data-lang=python><span class=line>if x:</span><span class=line>    y = 1</span>"
         "<span class=line></span><span class=line>z()</span></pre>",
-        "<pre class=code-snippet__js data-lang=python><code>if x:</code><code>    y = 1</code><code><br></code><code>z()</code></pre>",
+        "<pre class=code-snippet__js data-lang=python><code>if x:</code>"
+        "<code>    y = 1</code><code><br></code><code>z()</code></pre>",
         "<pre class=python><span class=linenos>1</span>if x:\n<span class=linenos>2</span>    y = 1\n"
         "<span class=linenos>3</span>\n<span class=linenos>4</span>z()</pre>",
         "<figure class='highlight python'><table><tr><td class=gutter><pre>1\n2\n3\n4</pre></td>"

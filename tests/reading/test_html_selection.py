@@ -60,7 +60,8 @@ def links(count, text="频道"):
 def site(body, title="路由器每天晚上断线 - 示例网", head=""):
     return (
         f"<html><head><title>{title}</title>{head}</head><body><div class='hd'><ul>{links(30)}</ul></div>"
-        f"<div class='wp'><div class='l'>{body}</div><div class='r'><h3>热门</h3><ul>{links(12, '本周大家都在看的话题')}</ul>"
+        f"<div class='wp'><div class='l'>{body}</div>"
+        f"<div class='r'><h3>热门</h3><ul>{links(12, '本周大家都在看的话题')}</ul>"
         "</div></div><div class='ft'><p>版权所有 示例网 京ICP备00000000号 未经许可不得转载</p></div></body></html>"
     )
 
@@ -81,21 +82,25 @@ THREADS = {
             <em>发表于 2024-3-{n} 10:1{n}</em> | <a href="/only/{n}">只看该作者</a></div></div>
             <div class="pct"><div class="pcb"><div class="t_fsz"><table><tr><td class="t_f" id="postmessage_{n}">
             {text}<font class="jammer">x7#k</font></td></tr></table></div></div></div></td></tr>
-            <tr><td class="plc plm"><div class="sign">生活不止眼前的苟且，还有诗和远方的田野，第{n}次出发。</div></td></tr>
-            <tr><td class="pls"></td><td class="plc"><div class="po"><a href="/r">回复</a> <a href="/j">举报</a></div></td>
+            <tr><td class="plc plm"><div class="sign">生活不止眼前的苟且，还有诗和远方的田野，第{n}次出发。
+            </div></td></tr>
+            <tr><td class="pls"></td><td class="plc">
+            <div class="po"><a href="/r">回复</a> <a href="/j">举报</a></div></td>
             </tr></table></div>"""
         )
         + "</div>",
     ),
     "V2EX": (
         "https://example.com/t/1234567",
-        f"""<div class="box"><div class="header"><h1>路由器每天晚上断线</h1><small class="gray">
-        <a href="/member/u0">网友0号</a> · 3 天前 · 812 次点击</small></div><div class="cell"><div class="topic_content">
+        """<div class="box"><div class="header"><h1>路由器每天晚上断线</h1><small class="gray">
+        <a href="/member/u0">网友0号</a> · 3 天前 · 812 次点击</small></div><div class="cell">
+        <div class="topic_content">
         如题，已经持续一个星期了。</div></div></div><div class="box">"""
         + each(
             """<div id="r_{n}" class="cell"><table><tr><td><img class="avatar" src="/a.png" alt="u{n}"></td><td></td>
             <td><div class="fr"><span class="no">{n}</span></div><strong><a href="/member/u{n}" class="dark">{name}</a>
-            </strong> <span class="ago">{n} 天前</span><div class="reply_content">{text}</div></td></tr></table></div>"""
+            </strong> <span class="ago">{n} 天前</span><div class="reply_content">{text}</div></td>
+            </tr></table></div>"""
         )
         + "</div>",
     ),
@@ -104,7 +109,8 @@ THREADS = {
         '<h3 class="core_title_txt">路由器每天晚上断线</h3><div class="p_postlist">'
         + each(
             """<div class="l_post j_l_post"><div class="d_author"><ul class="p_author"><li class="d_name">
-            <a class="p_author_name" href="/home/main?un={n}">{name}</a></li><li class="l_badge">初级粉丝</li></ul></div>
+            <a class="p_author_name" href="/home/main?un={n}">{name}</a></li><li class="l_badge">初级粉丝</li>
+            </ul></div>
             <div class="d_post_content_main"><div class="p_content"><cc><div id="post_content_{n}"
             class="d_post_content j_d_post_content">{text}</div></cc></div><div class="core_reply">
             <div class="post-tail-wrap"><span class="tail-info">{n}楼</span><span class="tail-info">2024-03-0{n} 10:11
@@ -171,10 +177,13 @@ def test_a_news_article_is_its_paragraphs_and_nothing_else(language):
 def test_a_notice_laid_out_in_tables_and_line_breaks():
     text = "<br><br>".join(f"　　{paragraph}" for paragraph in NEWS["zh"][:3])
     page = f"""<title>关于港口大桥封闭施工的通知</title><table><tr><td colspan=2><ul>{links(40)}</ul></td></tr>
-        <tr><td><ul>{links(8, "政务")}</ul></td><td><table><tr><td>当前位置：<a href="/">首页</a> &gt; <a href="/n">通知</a>
-        </td></tr><tr><td align=center><b>关于港口大桥封闭施工的通知</b></td></tr><tr><td>发布时间：2024年3月5日</td></tr>
+        <tr><td><ul>{links(8, "政务")}</ul></td><td><table><tr>
+        <td>当前位置：<a href="/">首页</a> &gt; <a href="/n">通知</a>
+        </td></tr><tr><td align=center><b>关于港口大桥封闭施工的通知</b></td></tr><tr>
+        <td>发布时间：2024年3月5日</td></tr>
         <tr><td>各有关单位：<br><br>{text}<br><br>特此通知。</td></tr><tr><td><a href="#">【打印本页】</a>
-        <a href="#">【关闭窗口】</a></td></tr></table></td></tr><tr><td colspan=2>版权所有 示例市人民政府</td></tr></table>"""
+        <a href="#">【关闭窗口】</a></td></tr></table></td></tr><tr><td colspan=2>版权所有 示例市人民政府</td>
+        </tr></table>"""
     document = extract_html(page)
     assert "\n\n".join(["各有关单位：", *NEWS["zh"][:3], "特此通知。"]) in document.content
     assert not any(word in document.content for word in ("|", "政务", "打印", "版权", "当前位置"))
@@ -183,11 +192,12 @@ def test_a_notice_laid_out_in_tables_and_line_breaks():
 
 def test_an_encyclopedia_entry_keeps_its_facts_and_every_section():
     sections = "".join(
-        f'<div class="para-title"><h2>第{n}节</h2></div><div class="para">{text[:9]}<a href="/item/{n}">{text[9:13]}</a>'
-        f"{text[13:]}<sup>[{n}]</sup></div>"
+        f'<div class="para-title"><h2>第{n}节</h2></div><div class="para">{text[:9]}'
+        f'<a href="/item/{n}">{text[9:13]}</a>{text[13:]}<sup>[{n}]</sup></div>'
         for n, text in enumerate(NEWS["zh"])
     )
-    body = f"""<h1>港口大桥</h1><div class="lemma-summary"><div class="para">港口大桥是一座连接南北两岸的钢结构公路桥。</div>
+    body = f"""<h1>港口大桥</h1><div class="lemma-summary">
+        <div class="para">港口大桥是一座连接南北两岸的钢结构公路桥。</div>
         </div><div class="basic-info"><dl><dt>中文名</dt><dd>港口大桥</dd><dt>全长</dt><dd>1280米</dd><dt>建成时间</dt>
         <dd>1968年</dd></dl></div>{sections}"""
     content = extract_html(site(body, "港口大桥_示例百科"), "https://baike.example.com/item/1").content

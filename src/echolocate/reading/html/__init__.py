@@ -20,7 +20,7 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
     Raises a `Failure` of kind `UNUSABLE` for markup past the limits in `limits`.
     """
-    page, metadata = parse(html, url)
+    page, metadata = parse(html, url, with_menus=whole_page)
     headline = find_headline(page.blocks, metadata)
     chosen = range(len(page.blocks)) if whole_page else main_content(page, metadata, headline)
     markdown = write_markdown(page, chosen, metadata.base)
@@ -36,8 +36,8 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
     )
 
 
-def parse(html: str, url: str) -> tuple[Page, Metadata]:
+def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[Page, Metadata]:
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
     metadata = read_metadata(tree, url)
-    return cut_into_blocks(tree), metadata
+    return cut_into_blocks(tree, with_menus=with_menus), metadata

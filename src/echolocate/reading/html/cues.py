@@ -82,6 +82,7 @@ TEXT_CUES = Cues(
     byline="""posted published updated written-by min-read author edited editing reporting-by contributed source tags
         filed-under veröffentlicht aktualisiert quelle publié publicado fuente fonte автор источник 기자 编辑 編輯
         责编 来源 來源 作者 发布 标题 校对 审核 标签""",
+    navigation="home skip-to back-to menu startseite accueil inicio главная 首页 首頁 位置 返回 关闭 字号 字体 字級",
     advert="advertisement sponsored anzeige werbung publicité publicidad publicidade pubblicità реклама 广告 廣告 広告",
     reply="""reply replies comment quote joined posts likes kommentare antworten répondre comentarios responder
         комментарии ответить 댓글 回复 回覆 评论 評論 留言 举报 引用 积分 帖子 只看 赞同 楼主""",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -25,7 +24,6 @@ _LAYOUTS = {
 _SYMBOLS = str.maketrans({"{": r"\{", "}": r"\}", "%": r"\%", "\u2061": " ", "\u2062": None, "\u2063": None})
 
 
-@lru_cache(maxsize=4096)
 def is_wrapper(classes: str) -> bool:
     return _WRAPPER.search(classes) is not None
 

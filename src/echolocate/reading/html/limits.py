@@ -11,7 +11,7 @@ from collections import Counter
 
 from echolocate.errors import Failure, Kind
 
-MAX_DEPTH = 5_000
+MAX_DEPTH = 20_000
 MAX_TAGS = 3_000_000
 MAX_BLOCKS = 500_000
 MAX_COLUMNS = 200
@@ -43,7 +43,7 @@ def check_markup(html: str) -> None:
     tags = html.count("<")
     if tags > MAX_TAGS:
         raise _refusal(f"has more than {MAX_TAGS:,} tags")
-    if tags > MAX_DEPTH or tags * len(_DISTINCT_FORMATTING.findall(html)) > _MAX_REOPENED:
+    if tags > MAX_DEPTH or tags * len(_DISTINCT_FORMATTING.findall(html)) > 3 * _MAX_REOPENED:
         _follow_nesting(html)
 
 

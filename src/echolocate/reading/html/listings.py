@@ -46,7 +46,6 @@ _TOOLBAR_WORDS = _KNOWN_LANGUAGES | {
 _BLANKS = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
 
 
-@lru_cache(maxsize=4096)
 def is_container(classes: str) -> bool:
     return _CONTAINER.search(classes) is not None
 

@@ -15,6 +15,7 @@ from echolocate.reading.html.tokens import Flags, Floats
 _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly all of it is content
 _LANDMARKS = ("nav", "footer", "aside")
 _FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
+_FURNITURE_WORDS = ("rights", "subscribe", "advert", "byline", "share", "related", "navigation")
 _SIMPLE_PAGE = 40  # blocks
 
 
@@ -102,7 +103,7 @@ def _simple_content(description: Description, is_plain: Flags) -> Flags:
     columns = description.columns
     if len(is_plain) > _SIMPLE_PAGE:
         return np.zeros_like(is_plain)
-    says = sum(columns[f"says_{name}"] for name in ("rights", "subscribe", "advert", "byline", "share", "related"))
+    says = sum(columns[f"says_{name}"] for name in _FURNITURE_WORDS)
     is_plain = is_plain & ((says == 0) | (columns["ending"] > 0) | (columns["heading"] + columns["code"] > 0))
     is_plain &= columns["header"] == 0
     for landmark in ("article", "main"):

@@ -7,6 +7,7 @@ from itertools import groupby
 from echolocate.reading.html.limits import MAX_CELLS, MAX_COLUMNS
 from echolocate.reading.html.page import LINE_BREAK, Block, Box, Form, Page, Run
 
+_MAX_IN_CELL = 100  # blocks
 _MAX_REPEATED = 200  # characters of a cell that are worth repeating in each row that it spans
 _CUT = f"A table was cut: at most {MAX_COLUMNS} columns and {MAX_CELLS:,} cells are kept."
 
@@ -37,6 +38,8 @@ def fold_table(page: Page, table: Box, cells: list[Box]) -> None:
 
 def _holds_data(page: Page, table: Box, rows: list[list[Box]]) -> bool:
     if table.attributes.get("role") in ("presentation", "none") or not any(len(row) > 1 for row in rows):
+        return False
+    if any(cell.end - cell.start > _MAX_IN_CELL for row in rows for cell in row):
         return False
     has_header = all(cell.tag == "th" or cell.start == cell.end for cell in rows[0]) and len(rows) > 1
     full_rows = crowded = largest = total = 0

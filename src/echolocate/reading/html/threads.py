@@ -58,7 +58,9 @@ def complete_posts(description: Description, messages: Flags, chances: Floats, k
     layout, columns = description.layout, description.columns
     inside = layout.spread(messages) > 0.5
     is_furniture = (columns["repeats"] > 2) | (columns["named_signature"] + columns["named_share"] > 0)
-    kept = (kept & (inside | ~is_furniture)) | (inside & ~(is_furniture & (chances < 0.3)))
+    is_counter = (description.size < _MAX_NAME) & (columns["says_reply"] > columns["headline"])
+    is_counter |= (description.size < 7) & (columns["digits"] > 0.45)
+    kept = (kept & (inside | ~(is_furniture | is_counter))) | (inside & ~(is_furniture & (chances < 0.3)))
 
     is_short = (description.size < _MAX_NAME) & ~inside
     is_linked_name = is_short & (columns["profile_link"] > 0)

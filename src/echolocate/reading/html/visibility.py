@@ -35,6 +35,8 @@ _ONE_CLICK_AWAY = re.compile(
 _NAVIGATION = re.compile(r"nav|menu", re.IGNORECASE)
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, and a script moves them into place
 _MIN_PAGE_TEXT = 100
+_MIN_MENU_LINKS = 8
+_MAX_MENU_TEXT = 50  # characters for each link
 _MAX_UNVEILED = 8
 
 
@@ -45,7 +47,7 @@ def is_furniture(classes: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _has_hiding_class(classes: str) -> bool:
+def has_hiding_class(classes: str) -> bool:
     return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
 
 
@@ -55,7 +57,15 @@ def is_hidden(attributes: Attributes) -> bool:
     if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
         return True
     classes = attributes.get("class")
-    return _has_hiding_class(classes) if classes else False
+    return has_hiding_class(classes) if classes else False
+
+
+def is_site_menu(node: LexborNode) -> bool:
+    """Whether a `nav`, `header` or `footer` is little but links, as opposed to one left open around the content."""
+    links = len(node.css("a"))
+    if links < _MIN_MENU_LINKS or len(node.text(strip=True)) > _MAX_MENU_TEXT * links:
+        return False
+    return node.css_first("h1, main, article, pre") is None
 
 
 class Unveiler:

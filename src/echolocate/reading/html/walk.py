@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -48,23 +49,35 @@ _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
 _LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
 _NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
 _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "rel", "data-testid", "slot")
+_ANY_NAMING_ATTRIBUTE = frozenset(_NAMING_ATTRIBUTES)
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
 _KEEPS_LINES = re.compile(r"white-?space(?:\s*:\s*|-)pre")
+_MENU_TAGS = frozenset({"nav", "header", "footer"})
+_SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript"}
+_SPECIAL_ATTRIBUTES = frozenset({"hidden", "aria-hidden", "style"})
+_CLASS_TESTS = (
+    visibility.has_hiding_class,
+    visibility.is_furniture,
+    formulas.is_wrapper,
+    listings.is_container,
+    _KEEPS_LINES.search,
+)
 _EMOJI = re.compile(r"emoji|smil|emoticon", re.IGNORECASE)
 _PORTRAIT = re.compile(r"avatar|logo|icon", re.IGNORECASE)
 _MAX_NAMES = 12
 _CUT = f"The page was cut after its first {MAX_BLOCKS:,} paragraphs and table cells."
 
 
-def cut_into_blocks(tree: LexborHTMLParser) -> Page:
+def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> Page:
     """The page's blocks. The tree loses its scripts on the way."""
     formulas.adopt_scripts(tree)
     tree.strip_tags(["script", "style"])
-    return _Walk(tree.body).run() if tree.body else Page()
+    return _Walk(tree.body, with_menus).run() if tree.body else Page()
 
 
 class _Walk:
-    def __init__(self, body: LexborNode) -> None:
+    def __init__(self, body: LexborNode, with_menus: bool) -> None:
+        self.with_menus = with_menus
         self.body = body
         self.unveiler = visibility.Unveiler(body)
         self.box = Box("body", body.attrs.sget("class"), {}, None, 0, 0)
@@ -98,7 +111,13 @@ class _Walk:
             elif tag not in _SKIPPED:
                 assert tag is not None
                 attributes = node.attributes
-                if self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link):
+                classes = attributes.get("class")
+                # Most elements are ordinary, and this test spares them the slower ones.
+                is_special = tag in _SPECIAL_TAGS or (classes and _is_special(classes))
+                is_special = is_special or not _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
+                if not is_special or (
+                    self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link)
+                ):
                     is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
                     stack.append((node, style, link, is_box))
                     if is_box:
@@ -107,9 +126,9 @@ class _Walk:
                         style |= _STYLES.get(tag, 0)
                         if tag == "a":
                             link = attributes.get("href") or link
-                        if attributes or tag in _NAMING_TAGS:
+                        if attributes or follows_element or tag in _NAMING_TAGS:
                             self.note_inline(tag, attributes, follows_element and not style & CODE)
-                    if attributes and _keeps_lines(attributes):
+                    if is_special and _KEEPS_LINES.search(f"{classes} {attributes.get('style')}"):
                         style |= KEEP_LINES
                     node = node.first_child
                     follows_element = False
@@ -124,6 +143,8 @@ class _Walk:
         return self.page
 
     def is_shown(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> bool:
+        if tag in _MENU_TAGS and not self.with_menus and not _is_in_content(self.box) and visibility.is_site_menu(node):
+            return False
         if tag == "button" and not self.box.heading:
             # The only buttons that are content are the questions that open an accordion.
             return "aria-expanded" in attributes and len(node.text(strip=True)) > 20
@@ -153,7 +174,7 @@ class _Walk:
         elif tag == "input":
             if attributes.get("type") == "checkbox" and "disabled" in attributes and self.box.holder:
                 self.runs.append(("[x] " if "checked" in attributes else "[ ] ", LITERAL, ""))
-        elif tag == "code" and not self.runs and listings.stands_alone(node):
+        elif tag == "code" and not self.runs and not style & CODE and listings.stands_alone(node):
             self.add_listing(node, attributes)
         else:
             return False
@@ -171,7 +192,12 @@ class _Walk:
             names = f"{tag} {names}"
         if names and len(self.names) < _MAX_NAMES:
             self.names.append(names)
-        if follows_element and self.runs and (names or tag == "a") and self.box.tag not in _PROSE_TAGS:
+        if (
+            follows_element
+            and self.runs
+            and (names or tag == "a" or self.runs[-1][2])
+            and self.box.tag not in _PROSE_TAGS
+        ):
             self.runs.append(GAP)
 
     def add_formula(self, node: LexborNode) -> bool:
@@ -264,18 +290,27 @@ class _Walk:
             block.after_image, self.after_image = self.after_image, False
 
 
+def _is_in_content(box: Box | None) -> bool:
+    """An article's own `nav` may be what it has to say, as on the front page of a manual."""
+    for _ in range(6):
+        if box is None or box.tag == "article":
+            break
+        box = box.parent
+    return box is not None and box.tag == "article"
+
+
 def _names(attributes: dict[str, str | None]) -> str:
     names = attributes.get("class") or ""
-    if len(attributes) > 1 or not names:
+    if not _ANY_NAMING_ATTRIBUTE.isdisjoint(attributes):
         for key in _NAMING_ATTRIBUTES:
             if key in attributes:
                 names = f"{names} {attributes[key] or ''}"
     return names[:300]
 
 
-def _keeps_lines(attributes: dict[str, str | None]) -> bool:
-    style = attributes.get("style")
-    return "whitespace-pre-" in (attributes.get("class") or "") or bool(style and _KEEPS_LINES.search(style))
+@lru_cache(maxsize=8192)
+def _is_special(classes: str) -> bool:
+    return any(test(classes) for test in _CLASS_TESTS)
 
 
 def _number(value: str | None, default: int) -> int:
