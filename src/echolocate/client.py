@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from echolocate.calls import arguments, searching
-from echolocate.calls.arguments import ReadOptions, Request, SearchOptions, XOptions
+from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
 from echolocate.engine import Target
 from echolocate.io.handle import Resources
 from echolocate.results import ReadResult, SearchResult
 from echolocate.routing.call import Call
 from echolocate.routing.ledger import Ledger
 from echolocate.settings.current import Loader, Settings
+from echolocate.settings.files import expanded
 from echolocate.settings.values import engine_id
 from echolocate.text import typed
 from echolocate.text.urls import web_url
@@ -32,7 +32,7 @@ class AsyncClient:
         self.host_keys: Mapping[str, str] = {}
         """Keys from the host's own credential store, by variable name. Our files outrank them."""
         self.resources = Resources()
-        self._home = Path(home).expanduser().absolute() if home else None
+        self._home = expanded(home) if home else None
         self._loader = Loader()
         self._ledgers: dict[tuple[Path, str], Ledger] = {}
 
@@ -42,7 +42,7 @@ class AsyncClient:
         call = self._call(given)
         pages = typed.integer(given.get("read", 0), "read", 0, arguments.MAX_READ)
         chars = typed.integer(given.get("read_chars", 0), "read_chars")
-        result = await searching.search_web(call, _request(call, query, given))
+        result = await searching.search_web(call, arguments.request_of(query, given, call.settings["maxResults"]))
         if pages and result.items:
             from echolocate.calls.reading import read_results
 
@@ -54,7 +54,7 @@ class AsyncClient:
         given = arguments.known(options, XOptions)
         call = self._call(given)
         stand_in = typed.switch(given.get("stand_in", True), "stand_in")
-        return await searching.search_x(call, _request(call, query, given), stand_in)
+        return await searching.search_x(call, arguments.request_of(query, given, call.settings["maxResults"]), stand_in)
 
     async def read(self, url: str, query: str | None = None, **options: Unpack[ReadOptions]) -> ReadResult:
         """One part of a page as Markdown or, with `query`, the passages that answer it. Raises `ReadFailed`."""
@@ -111,7 +111,3 @@ class AsyncClient:
             workdir=workdir,
             fresh=typed.switch(given.get("fresh", False), "fresh"),
         )
-
-
-def _request(call: Call, query: str, given: Mapping[str, Any]) -> Request:
-    return arguments.request_of(query, given, call.settings["maxResults"], datetime.now(UTC).date())

@@ -38,7 +38,12 @@ def test_results_are_clean_and_merged():
 def test_blocked_sites_are_made_up_for_by_asking_for_more():
     wanted = shaping(blocked=("spam.com",), max_results=2)
     assert hits.query_for(PLAIN, wanted).count == 7
-    found = Found([Hit(f"https://{host}/") for host in ("blog.spam.com", "a.com", "b.com", "c.com")])
+    found = Found(
+        [
+            Hit(f"https://{host}/")
+            for host in ("blog.spam.com", "spam.com\\@ok.com", "spam%2Ecom", "a.com", "b.com", "c.com")
+        ]
+    )
     assert [item.source for item in hits.listing_of(found, PLAIN, wanted).items] == ["a.com", "b.com"]
 
 

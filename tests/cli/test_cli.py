@@ -70,6 +70,14 @@ def test_a_search_prints_the_documented_json(server, tmp_path):
     assert "cacheAgeSeconds" in cli("-q", "蝙蝠").json["results"][0] and len(server.requests) == 1
 
 
+def test_a_cost_that_is_no_number_is_left_out(server):
+    tavily_at(
+        server, tavily_reply(answer="<b>Loud</b> &amp; `<b>x</b>`\r\nhigh") | {"usage": {"credits": float("nan")}}
+    )
+    [entry] = cli("-q", "bats", check=0).json["results"]
+    assert "credits" not in entry["attempts"][0] and entry["summary"] == "Loud & `<b>x</b>`\nhigh"
+
+
 def test_a_query_may_look_like_a_flag(server):
     tavily_at(server)
     assert cli("-q", "--force-with-lease", check=0).json["query"] == server.requests[0].json["query"]
@@ -99,6 +107,8 @@ def test_an_echoed_key_reaches_no_output_and_no_stored_state(server, home):
         (["-q", "a", "-e", "tavly"], "Did you mean tavily?"),
         (["-q", "a", "--since", "2020-02-02", "--until", "2020-01-01"], "nothing can match"),
         (["-q", "a", "--since", "01/02/2024"], "YYYY-MM-DD"),
+        (["-q", "a", "--since", "2024-03-01 to 2024-04-01"], "YYYY-MM-DD"),
+        (["-q", "a", "-s", "web,x", "--handle", "bad!"], "not an X handle"),
         (["-q", "a", "--offset", "3"], "--offset cannot be used"),
         (["-q", "a", "-s", "bing"], "-s cannot be"),
         (["-u", "file:///notes.txt"], "Only http and https"),
@@ -156,6 +166,7 @@ def test_a_monthly_limit_holds_across_processes(server):
     assert (
         sum(done.returncode == 0 for done in crowd(12, lambda n: cli("-q", f"bats {n}"))) == len(server.requests) == 4
     )
+    assert "reached its monthly limit" in cli("doctor", check=1).stdout
 
 
 def test_twenty_writers_lose_nothing():
@@ -209,7 +220,7 @@ def test_searching_goes_on_with_a_locked_store_or_no_usable_home(server, home, t
     cli("-q", "first", check=0)
     with contextlib.closing(sqlite3.connect(home / "state.db", isolation_level=None)) as holder:
         holder.execute("BEGIN EXCLUSIVE")
-        assert "locked" in cli("-q", "bats", check=0).json["results"][0]["warnings"][0]
+        assert "locked" in cli("-q", "bats", "--timeout", 900, check=0).json["results"][0]["warnings"][0]
     (tmp_path / "file").touch()
     nowhere = {"ECHOLOCATE_HOME": str(tmp_path / "file" / "home"), "TAVILY_FREE_BASE_URL": f"{server.url}/tavily"}
     assert cli("-q", "bats", "-e", "tavily-free", env=nowhere, check=0).json["results"][0]["items"]

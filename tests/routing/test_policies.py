@@ -17,10 +17,11 @@ def test_no_window_ever_holds_more_requests_than_the_rate(gaps, requests, second
     now, slots, sent = 0.0, [], []
     for gap in gaps:
         now += gap
-        if reserved := pacing.reserve(slots, Rate(requests, seconds), now, patience):
-            slots, wait = reserved
-            assert 0 <= wait <= patience and len(slots) <= requests
-            sent.append(now + wait)
+        rate = Rate(requests, seconds)
+        if reserved := pacing.reserve(pacing.current(slots, rate, now), rate, now, now + patience):
+            slots, start = reserved
+            assert now <= start <= now + patience
+            sent.append(start)
     sent.sort()
     assert all(later - earlier >= seconds for earlier, later in zip(sent, sent[requests:], strict=False))
 

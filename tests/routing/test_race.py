@@ -136,6 +136,39 @@ async def test_a_short_wait_is_sat_out_only_when_nobody_else_is_left():
 
 
 @simulated
+async def test_an_only_engine_that_keeps_refusing_is_asked_once_a_minute():
+    client = Simulated([engine := Fake("a", 0.1, Failure(Kind.QUOTA, "spent", wait=3600))])
+    for _ in range(100):
+        with pytest.raises(SearchFailed, match="spent") as raised:
+            await client.search("bats")
+        await asyncio.sleep(1)
+    assert (len(engine.asked), raised.value.kind) == (3, Kind.QUOTA)
+    engine.outcome = hits("a")
+    assert (await client.search("bats", engine="a")).items
+
+
+@simulated
+async def test_cancelled_calls_give_their_turns_back():
+    client = Simulated([Fake("a", 0.1, rate=Rate(1, 1))])
+    calls = [asyncio.create_task(client.search(f"bats {n}")) for n in range(12)]
+    await asyncio.sleep(0.5)
+    for call in calls:
+        call.cancel()
+    await asyncio.wait(calls)
+    assert (await client.search("owls")).duration < 1
+
+
+@simulated
+async def test_a_later_identical_call_has_its_own_deadline():
+    client = Simulated([engine := Fake("a", HANG)])
+    first = asyncio.create_task(client.search("bats", timeout_ms=3000))
+    await asyncio.sleep(2.7)
+    engine.seconds = 0.1
+    assert (await client.search("bats", timeout_ms=3000)).items
+    assert isinstance(first.exception(), SearchFailed)
+
+
+@simulated
 async def test_an_empty_list_gets_one_second_opinion():
     assert (await Simulated([Fake("a", outcome=[]), Fake("b")]).search("bats")).engine == "b"
     third = Fake("c")

@@ -56,6 +56,8 @@ def test_a_chain_allows_the_readers_that_it_names():
 
 def test_the_engine_of_a_search_binds_the_reading_of_its_results():
     assert ids(read_route(settings(), PAGE, searched_with="exa-free")) == ["local", "exa-free"]
+    assert ids(read_route(settings({"readChain": "local"}), PAGE, searched_with="free")) == ["local"]
+    assert ids(read_route(settings({"readChain": "free"}), PAGE, searched_with="exa-free")) == ["exa-free"]
 
 
 @pytest.mark.parametrize("stored", [{"cloudRead": "never"}, {"keylessRead": False}])

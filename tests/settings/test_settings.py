@@ -63,6 +63,8 @@ def test_values_are_taken_as_people_type_them(typed, value, key, clean):
         ("cache", "of", "Did you mean off?"),
         ("tavily.apiKey", "密钥secret", "characters that no key has"),
         ("tavily.baseURL", "https://gateway.example/?key=secret", "A key goes in apiKey"),
+        ("exa.apiKey", 'export EXA_API_KEY="secret"', "the key alone"),
+        ("perplexity.model", "\udcff", "not UTF-8"),
         ("store", "postgres://me:secret@db", "redis://"),
         ("mcp.tavily.url", "https://example.com", "tavily-mcp"),
     ],
@@ -205,4 +207,20 @@ def test_modsearch_settings_are_taken_over_in_their_old_shapes(home, tmp_path):
         "exa.apiKey": ("mine",),
         "exa.enabled": False,
     }
-    assert "Kept your own exa.apiKey" in said and "Left out bing.apiKey" in said and "secret" not in said
+    assert "Left out exa.apiKey" in said and "Left out bing.apiKey" in said and "secret" not in said
+
+
+@pytest.mark.parametrize(
+    ("own", "endpoint"), [({"tavily.apiKey": "mine"}, "https://gateway.example"), ({}, "https://gateway.example/?a=b")]
+)
+def test_an_import_never_parts_a_key_from_its_endpoint(home, tmp_path, own, endpoint):
+    (tmp_path / "old.json").write_text(json.dumps({"engines": {"tavily": {"apiKey": "theirs", "baseURL": endpoint}}}))
+    configure(own)
+    modsearch.take_over(home, tmp_path / "old.json")
+    assert load().stored == {key: (value,) for key, value in own.items()}
+
+
+def test_a_secret_in_an_address_is_masked_in_results_and_however_it_is_typed():
+    configure({"mcp.one.url": "https://example.com/?apiKey=long-secret-value", "proxy": "http://me:1/a#b@host:7890"})
+    assert "secret" not in load().mask.content("Echo: long-secret-value")
+    assert load().shown("proxy") == "http://me:***@host:7890"

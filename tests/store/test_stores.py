@@ -165,10 +165,10 @@ async def test_a_crowd_stops_at_the_monthly_limit_and_clearing_keeps_the_count(s
 
 async def test_a_crowd_shares_one_pace(stores):
     ledgers = [Ledger(store, store, clock=lambda: 1000.0) for store in stores]
-    waits = await asyncio.gather(*(one.reserve("tavily", Rate(2, 1), 60) for one in ledgers for _ in range(20)))
-    waits.sort()
-    assert waits[:2] == [0, 0]
-    assert all(later - earlier >= 1 for earlier, later in zip(waits, waits[2:], strict=False))
+    slots = await asyncio.gather(*(one.reserve("tavily", Rate(2, 1), 0, 60) for one in ledgers for _ in range(20)))
+    slots.sort()
+    assert slots[:2] == [1000, 1000]
+    assert all(later - earlier >= 1 for earlier, later in zip(slots, slots[2:], strict=False))
 
 
 async def test_health_is_shared(stores):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple, TypedDict
 
 from echolocate.engine import Filter, Query
@@ -21,6 +21,7 @@ MAX_SITES = 100
 MAX_HANDLES = 20
 MAX_READ = 5
 PERIODS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_NO_PATHS = "Filter not applied to a path: a site filter takes in the whole domain."
 
 
 class CallOptions(TypedDict, total=False):
@@ -72,6 +73,7 @@ class Request(NamedTuple):
     """Those that the caller asked for; a language that we guessed is not one."""
     counted: bool = False
     """The caller chose the count."""
+    warnings: tuple[str, ...] = ()
 
 
 def known(options: Mapping[str, Any], declared: type) -> dict[str, Any]:
@@ -82,14 +84,14 @@ def known(options: Mapping[str, Any], declared: type) -> dict[str, Any]:
 
 
 def text_of(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        raise UsageError(f"{name} must be text.")
+    value = typed.text(value, name)
     if len(value) > MAX_QUERY:
         raise UsageError(f"{name} is longer than {MAX_QUERY:,} characters. Give a few words or one sentence.")
     return one_line(value)
 
 
-def request_of(text: object, options: Mapping[str, Any], default_count: int, today: date) -> Request:
+def request_of(text: object, options: Mapping[str, Any], default_count: int, today: date | None = None) -> Request:
+    today = today or datetime.now(UTC).date()
     if not (text := text_of(text, "The query")):
         raise UsageError("The query is empty.")
     since, period = _day(options.get("since"), "since", today)
@@ -113,7 +115,10 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
         prompt=text_of(options.get("prompt", ""), "The prompt"),
     )
     filters = frozenset(name for name in Filter if getattr(query, name))
-    return Request(query._replace(language=query.language or language_of(text)), filters, "max_results" in options)
+    sites = [site for name in ("sites", "exclude_sites") for site in typed.words(options.get(name, ()), name)]
+    warnings = [_NO_PATHS] if any(re.search(r"[^/:]/[^/*]", site) for site in sites) else []
+    query = query._replace(language=query.language or language_of(text))
+    return Request(query, filters, "max_results" in options, tuple(warnings))
 
 
 def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
@@ -122,7 +127,9 @@ def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
     text = typed.word(str(value), name).lower()
     if name == "since" and (period := re.sub(r"^(?:past|last)[ _-]", "", text)) in PERIODS:
         return today - timedelta(days=PERIODS[period]), period
-    if (not text.isdecimal() or len(text) == 8) and (day := iso_date(text)):  # a bare number would be Unix time
+    is_unix_time = text.isdecimal() and len(text) != 8
+    is_range = len(re.findall(r"(?<![\d+])(?:19|20)\d\d(?:\d{4})?(?!\d)", text)) > 1
+    if not (is_unix_time or is_range) and (day := iso_date(text)):
         return date.fromisoformat(day), ""
     periods = f"{', '.join(PERIODS)} or " if name == "since" else ""
     raise UsageError(f"{name} must be {periods}a date as YYYY-MM-DD, not {text[:40]!r}.")

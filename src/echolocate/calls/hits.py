@@ -11,7 +11,7 @@ from urllib.parse import quote
 from echolocate.calls.arguments import Request
 from echolocate.engine import Engine, Filter, Found, Hit, Query
 from echolocate.results import Item
-from echolocate.text.clean import cut, one_line, plain, visible
+from echolocate.text.clean import cut, one_line, plain, visible, without_html
 from echolocate.text.dates import iso_date
 from echolocate.text.language import language_of
 from echolocate.text.secrets import Mask
@@ -66,6 +66,8 @@ def listing_of(found: Found, engine: Engine, shaping: Shaping) -> Listing:
 
     warnings = [one_line(mask.message(text)) for text in found.warnings]
     uncertainty = [one_line(mask.message(text)) for text in found.uncertainty]
+    if found.hits and not merged:
+        warnings.append(f"{engine.id} gave {len(found.hits)} result(s) with no link to a post, which are no evidence.")
     if len(query.text) > engine.max_query:
         warnings.append(f"{engine.id} takes {engine.max_query} characters of a query, so the rest was cut.")
     if query.count > engine.max_count == len(items):
@@ -75,7 +77,7 @@ def listing_of(found: Found, engine: Engine, shaping: Shaping) -> Listing:
     lacking = shaping.request.filters & ((frozenset(Filter) - engine.filters) | found.unapplied)
     warnings += _filter_warnings(engine.id, lacking, items)
 
-    summary = visible(mask.content(str(found.summary or "")[:_MOST_TEXT])).strip()
+    summary = _prose(mask.content(str(found.summary or "")[:_MOST_TEXT]), engine)
     if summary and len(kept) < len(merged):
         if items:
             uncertainty.append("The summary may draw on results that the filters removed.")
@@ -165,6 +167,13 @@ def _worded(item: Item, engine: Engine, shaping: Shaping) -> Item:
 
         snippet = cut(one_line(passages(text, shaping.request.query.text, limit) or snippet), limit)
     return Item(cut(one_line(title), TITLE_CHARS), item.url, snippet, item.source, item.published_at)
+
+
+def _prose(answer: str, engine: Engine) -> str:
+    """A vendor's answer keeps its lines, its Markdown citations and its code."""
+    pieces = "\n".join(answer.splitlines()).split("`")
+    pieces[::2] = [without_html(piece, engine.html_text) for piece in pieces[::2]]
+    return visible("`".join(pieces)).strip()
 
 
 def _filter_warnings(engine: str, lacking: frozenset[Filter], items: Sequence[Item]) -> list[str]:

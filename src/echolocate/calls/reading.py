@@ -83,9 +83,8 @@ async def read_results(call: Call, result: SearchResult, count: int, chars: int 
         try:
             page = await read_page(branch, target, want, call.engine)
         except ReadFailed as error:
-            return replace(
-                item, read_error=f"{error.kind}: {error.attempts[0].error}" if error.attempts else error.kind
-            )
+            cause = error.attempts[0].error if error.attempts else " ".join(str(error).splitlines()[1:])
+            return replace(item, read_error=f"{error.kind}: {cause or error}")
         finally:
             attempts.extend(replace(attempt, url=item.url) for attempt in branch.attempts)
         if not page.focused and page.next_offset is not None:

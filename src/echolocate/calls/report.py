@@ -32,7 +32,7 @@ def failure_text(headline: str, call: Call, remarks: Sequence[str] = ()) -> str:
 
 
 def _about_the_setup(call: Call) -> list[str]:
-    return [*call.settings.unknown.values(), *call.ledger.warnings]
+    return [*call.settings.problems.values(), *call.settings.unknown.values(), *call.ledger.warnings]
 
 
 def _key(attempt: Attempt) -> str:

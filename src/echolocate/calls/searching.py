@@ -129,7 +129,7 @@ async def _search(call: Call, request: Request, route: Route, ability: Ability) 
         summary=value["summary"],
         items=tuple(Item(**{**item, "found_by": tuple(item["found_by"])}) for item in value["items"]),
         uncertainty=tuple(value["uncertainty"]),
-        warnings=report.warnings_of(call, route, shared, value["warnings"]),
+        warnings=report.warnings_of(call, route, shared, [*value["warnings"], *request.warnings]),
         attempts=report.attempts_of(call),
         cache_age=shared.age,
     )

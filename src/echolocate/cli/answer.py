@@ -8,15 +8,16 @@ import re
 import sys
 import time
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
-from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
+from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions, request_of
 from echolocate.cli.loop import with_client
 from echolocate.client import AsyncClient
 from echolocate.errors import EcholocateError, SearchFailed, UsageError
 from echolocate.results import Result, SearchResult
+from echolocate.settings import files
 from echolocate.settings.values import engine_id
 from echolocate.text import typed
 from echolocate.text.secrets import without_password
@@ -36,7 +37,7 @@ def answer(flags: dict[str, Any]) -> int:
     reads = "url" in flags
     if not reads and "query" not in flags:
         raise UsageError("Give -q TEXT to search, or -u URL to read a page.")
-    output = Path(flags["output"]).expanduser() if "output" in flags else None
+    output = files.expanded(flags["output"]) if "output" in flags else None
     if output and output.is_dir():
         raise UsageError(f"-o names a file, and {output} is a folder.")
     started = time.monotonic()
@@ -54,18 +55,19 @@ def answer(flags: dict[str, Any]) -> int:
         },
     }
     text = json.dumps(report, ensure_ascii=False, indent=2)
-    if sys.stdout.isatty() and "json" not in flags:
-        from echolocate.cli.terminal import show
-
-        show(results)
-    else:
-        print(text)
-    if output:
-        try:
+    try:
+        if output:  # first, since a reader such as `head` may leave before the end
             output.parent.mkdir(parents=True, exist_ok=True)
             output.write_text(text + "\n", encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise EcholocateError(f"The answer is printed, but {output} cannot be written: {error.strerror}.") from None
+    except OSError as error:
+        raise EcholocateError(f"The answer is printed, but {output} cannot be written: {error.strerror}.") from None
+    finally:
+        if sys.stdout.isatty() and "json" not in flags:
+            from echolocate.cli.terminal import show
+
+            show(results)
+        else:
+            print(text)
     return 0
 
 
@@ -94,11 +96,17 @@ async def _search(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
     if sources == ["x"]:
         return [await client.search_x(query, **_options(flags, XOptions))]
 
+    # A wrong flag for either half must be refused before the other half spends anything.
+    asked = request_of(query, {name: value for name, value in flags.items() if value}, 1).filters
+    web_only = sorted(name for name in asked if name not in XOptions.__annotations__)
+    unfiltered = (f"Filter not applied: {', '.join(web_only)}. X cannot be searched that way.",) if web_only else ()
+
     async def x_half() -> SearchResult:
         try:
-            return await client.search_x(query, stand_in=False, **_options(flags, XOptions))
+            result = await client.search_x(query, stand_in=False, **_options(flags, XOptions))
         except SearchFailed as failure:
             return _unavailable(query, "x", failure)
+        return replace(result, warnings=result.warnings + unfiltered)
 
     pending = asyncio.create_task(x_half())
     try:

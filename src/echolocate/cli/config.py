@@ -6,6 +6,7 @@ import argparse
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from echolocate.cli.terminal import table, value_text
@@ -44,9 +45,7 @@ def main(argv: list[str]) -> int:
         case "import":
             from echolocate.settings import modsearch
 
-            print(
-                "\n".join(modsearch.take_over(home, Path(flags.file).expanduser() if flags.file else modsearch.path()))
-            )
+            print("\n".join(modsearch.take_over(home, files.expanded(flags.file) if flags.file else modsearch.path())))
         case _:
             _show(_load(), getattr(flags, "json", False))
     return 0
@@ -71,7 +70,9 @@ def _value(typed: str, words: list[str]) -> str | list[str]:
     if sys.stdin.isatty():
         from getpass import getpass
 
-        secret = getpass(f"{key} (not shown): ")
+        secret = ""
+        with suppress(EOFError):
+            secret = getpass(f"{key} (not shown): ")
     else:
         secret = sys.stdin.buffer.read(2**16).decode("utf-8-sig", "replace")
     if not secret.strip():

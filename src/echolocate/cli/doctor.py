@@ -42,11 +42,11 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
     problems: list[tuple[str, str]] = []
     try:
         settings = client.settings()
-        settings.check()
     except SettingsError as error:
-        problems.append((str(error), "mend the file, or set it aside: echolocate config init --force"))
-        settings, probes = Settings(files.home_folder(client.environ), {}, {}), False
-    usable = not problems
+        fix = "mend the file, or move it away to start again"
+        settings, problems = Settings(files.home_folder(client.environ), {}, {}), [(str(error), fix)]
+    usable = not problems and not settings.blockers
+    probes = probes and usable
     ledger, routes = client.ledger(settings), status.routes_now(settings)
     engines = [status.engine_state(settings, engine) for engine in settings.engines.values()]
     probed = status.worth_probing(settings) if probes else []
@@ -57,17 +57,23 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
     problems += [(text, "") for route in routes.values() for text in route["skipped"]]
     if not routes["search"]["engines"]:
         problems.append(("No engine can search the web.", "echolocate config set engine free"))
-    for trouble in await ledger.troubles():
+    troubles = await ledger.troubles()
+    uses = [] if troubles else await status.usage(settings, ledger)
+    spent = [use["engine"] for use in uses if 0 < use["monthlyLimit"] <= use["calls"]]
+    problems += [
+        (f"{name} has reached its monthly limit.", f"echolocate config set {name}.monthlyLimit N") for name in spent
+    ]
+    for trouble in troubles:
         fix = "start it, or: echolocate config unset store" if settings["store"] else _store_fix(trouble, settings.home)
         problems.append((f"The store is not usable: {trouble}", fix))
     problems += _exposed(settings.home)
-    if modsearch.path().is_file() and not settings.stored and usable:
+    if modsearch.exists(modsearch.path()) and not settings.stored and usable:
         problems.append((f"modsearch's settings are at {modsearch.path()}.", "echolocate config import"))
 
     in_use = {name for route in routes.values() for name in route["engines"]}
     works = not probes or any(outcome["ok"] and outcome["engine"] in in_use for outcome in outcomes)
     return {
-        "ok": usable and bool(routes["search"]["engines"]) and works,
+        "ok": usable and bool(set(routes["search"]["engines"]).difference(spent)) and works,
         "version": __version__,
         "python": {"version": platform.python_version(), "executable": sys.executable},
         "home": str(settings.home),

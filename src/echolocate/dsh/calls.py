@@ -51,7 +51,7 @@ async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, 
     result = await client.search(request["query"], max_results=count, timeout_ms=_timeout_ms(settings, seconds))
     _log_failovers([result], log)
     cached = "" if result.cache_age is None else f", cached {round(result.cache_age)} s ago"
-    lines = [f"{'Results' if result.items else 'No results'} via {result.engine}{cached}.", *text._notes(result)]
+    lines = [f"{'Results' if result.items else 'No results'} via {result.engine}{cached}.", *text.notes_of(result)]
     if any(len(item.snippet) > _SNIPPET_CHARS for item in result.items):
         lines.append("Note: Long snippets are cut. Fetch a page for the rest.")
     if result.summary:

@@ -47,7 +47,8 @@ def text_of(value: object) -> str | None:
 
 
 def number_of(value: object) -> float | None:
-    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    """A count, a price or a wait. None for anything that cannot be one, such as NaN."""
+    return value if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 10**9 else None
 
 
 def hits_in(

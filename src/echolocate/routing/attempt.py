@@ -61,6 +61,8 @@ class Run(Generic[T]):
         """Record the outcome of a run that has ended. `overtaken` says that the race, not the caller, stopped it."""
         call, entrant = self._call, self.entrant
         if self._sent is None:
+            if entrant.slot is not None:
+                await call.ledger.release(entrant.pace_key, entrant.slot)
             if self.failure:
                 call.warnings.append(f"{entrant.engine.id} was skipped: {self.failure} ({self.failure.fix}).")
             return
@@ -99,6 +101,7 @@ class Run(Generic[T]):
                 await asyncio.sleep(wait)
             await call.ledger.spend(entrant.engine.id, entrant.options.monthly_limit)
             self._sent = call.now()
+            self._timeout = min(self._timeout, call.left)
             async with asyncio.timeout(self._timeout):
                 self.answer = await ask(io)
             return
@@ -107,10 +110,14 @@ class Run(Generic[T]):
         except TimeoutError:
             kind = Kind.UNREACHABLE if entrant.engine.group is Group.LOCAL else Kind.TIMEOUT
             failure = Failure(kind, f"timed out after {self._timeout:.1f} s")
-        except _WRONG_SHAPE as error:
-            failure = Failure(Kind.UNREADABLE, f"the reply has an unknown shape ({type(error).__name__}: {error})")
         except Exception as error:  # one engine's bug must not end a call that another could answer
-            failure = Failure(Kind.SERVER, f"{type(error).__name__}: {error}")
+            cause = f"{type(error).__name__}: {error}"
+            if entrant.engine.group is Group.LOCAL:
+                failure = Failure(Kind.UNUSABLE, f"echolocate's own reader failed ({cause})")
+            elif isinstance(error, _WRONG_SHAPE):
+                failure = Failure(Kind.UNREADABLE, f"the reply has an unknown shape ({cause})")
+            else:
+                failure = Failure(Kind.SERVER, cause)
         self.failure = self._masked(failure, io)
 
     def _masked(self, failure: Failure, io: Io) -> Failure:

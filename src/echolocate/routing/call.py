@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import copy
 
+from echolocate import store
 from echolocate.engine import Engine, Group, Options
 from echolocate.io.handle import Resources
 from echolocate.results import Attempt
@@ -33,6 +34,7 @@ class Call:
         self.workdir = workdir
         self.fresh = fresh
         self.timeout = timeout
+        store.patience.set(min(store.PATIENCE, timeout / 5))
         self.now = asyncio.get_running_loop().time
         self.started = self.now()
         self.attempts: list[Attempt] = []

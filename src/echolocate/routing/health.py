@@ -11,6 +11,7 @@ from echolocate.errors import Failure, Kind
 HOUR = 3600.0
 STRIKES = 3
 LONGEST_PAUSE = 32 * 24 * HOUR
+_KNOCK_SECONDS = 60.0
 _SAMPLES, _FEWEST_SAMPLES = 100, 5
 
 # Seconds of rest after one failure, unless the vendor names its own wait. None rests only after
@@ -55,6 +56,8 @@ class Health(NamedTuple):
     cause: str = ""
     latencies: Sequence[int] = ()
     """Of recent successes, in milliseconds."""
+    closed_until: float = 0.0
+    """It refused again while it was resting, so until then it is not even a last resort."""
 
     def resting(self, now: float) -> bool:
         return self.until > now
@@ -73,9 +76,11 @@ def after_failure(health: Health, failure: Failure, now: float, cooldown: float)
         pause = min(failure.wait, LONGEST_PAUSE)
     elif strikes >= STRIKES:
         pause = max(pause, cooldown)
+    if health.resting(now) and (failure.wait or failure.kind is Kind.QUOTA) and pause > 0:
+        health = health._replace(closed_until=now + min(pause, _KNOCK_SECONDS))
     if now + pause < health.until:  # a call that was already in flight must not shorten the rest
         return health._replace(strikes=strikes)
-    return Health(strikes, now + pause, failure.kind, failure.message, health.latencies)
+    return Health(strikes, now + pause, failure.kind, failure.message, health.latencies, health.closed_until)
 
 
 def hedge_delay(health: Health, scale: Scale) -> float:

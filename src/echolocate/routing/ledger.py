@@ -94,13 +94,27 @@ class Ledger:
         healths = {key.removeprefix(f"{STATE}health:"): Health(*value) for key, value in stored.items()}
         return {key: one for key, one in healths.items() if one.resting(self.clock())}
 
-    async def reserve(self, key: str, rate: Rate, patience: float, least: float = 0) -> float | None:
-        """Take a slot at least `least` seconds away and return the wait until it; None if that is past `patience`."""
+    async def reserve(self, key: str, rate: Rate, least: float, most: float) -> float | None:
+        """Take a slot from `least` to `most` seconds away and return its time, or None if there is none."""
 
         def change(slots: Any) -> tuple[Any, float | None]:
-            return pacing.reserve(slots or (), rate, self.clock(), patience, least) or (slots, None)
+            now = self.clock()
+            return pacing.reserve(pacing.current(slots or (), rate, now), rate, now + least, now + most) or (
+                slots,
+                None,
+            )
 
         return await self.state.update(f"{STATE}pace:{key}", change, pacing.window(rate) + health.HOUR)
+
+    async def release(self, key: str, slot: float) -> None:
+        """Give back a slot in which no request was sent."""
+
+        def change(slots: Any) -> tuple[Any, None]:
+            if not slots or slot not in slots:
+                return slots, None
+            return slots[: slots.index(slot)] + slots[slots.index(slot) + 1 :], None
+
+        await self.state.update(f"{STATE}pace:{key}", change, health.HOUR)
 
     async def turn(self, name: str) -> int:
         """0, 1, 2 and so on, across processes."""

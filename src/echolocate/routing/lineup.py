@@ -31,6 +31,8 @@ class Entrant(NamedTuple):
     patient: bool = False
     """It was passed over once for its pace. Now the call waits for it."""
     retried: bool = False
+    slot: float | None = None
+    """The time that pacing has reserved for it."""
 
     @property
     def engine(self) -> Engine:
@@ -39,6 +41,10 @@ class Entrant(NamedTuple):
     @property
     def health_key(self) -> str:
         return f"{self.engine.id}:{self.ability}:{self.account}"
+
+    @property
+    def pace_key(self) -> str:
+        return f"{self.engine.id}:{self.account}"
 
     @property
     def scale(self) -> Scale:

@@ -1,4 +1,4 @@
-"""Keeping to an engine's rate. Pure: the state is the list of the times of its latest requests."""
+"""Keeping to an engine's rate. Pure: the state is the sorted times of its latest and its planned requests."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ def window(rate: Rate) -> float:
     return rate.seconds + min(rate.seconds * 0.15, 0.5)
 
 
-def reserve(
-    slots: Sequence[float], rate: Rate, now: float, patience: float, least: float = 0
-) -> tuple[list[float], float] | None:
-    """The slots with one more, and the wait until it; None if that is longer than `patience`."""
-    recent = [slot for slot in slots[-rate.requests :] if slot > now - window(rate)]
-    start = max(now + least, recent[0] + window(rate) if len(recent) >= rate.requests else now)
-    if start - now > patience:
-        return None
-    return sorted([*recent, start])[-rate.requests :], start - now
+def reserve(slots: Sequence[float], rate: Rate, earliest: float, latest: float) -> tuple[list[float], float] | None:
+    """The slots with one more, and its time; None if there is none before `latest`."""
+    start = max(earliest, slots[-rate.requests] + window(rate)) if len(slots) >= rate.requests else earliest
+    return None if start > latest else (sorted([*slots, start]), start)
+
+
+def current(slots: Sequence[float], rate: Rate, now: float) -> list[float]:
+    """Those that can still hold a request back."""
+    return [slot for slot in slots if slot > now - window(rate)]

@@ -10,7 +10,7 @@ from echolocate.errors import Failure, Kind
 from echolocate.routing import health
 from echolocate.routing.attempt import Ask, Run, T
 from echolocate.routing.call import Call
-from echolocate.routing.lineup import Entrant
+from echolocate.routing.lineup import Entrant, span
 
 MOMENT = 1.2
 """Seconds that a call waits for an engine's turn while another engine could answer."""
@@ -71,20 +71,37 @@ class Race(Generic[T]):
     async def _fill(self) -> None:
         while self._call.left > 0 and (entrant := self._next()):
             self._waiting.remove(entrant)
-            others = [other for other in self._waiting if not other.resting]
-            patient = entrant.patient or not others
-            wait = await self._wait_for(entrant, self._call.left * 0.8 if patient else min(MOMENT, self._call.left / 2))
-            if wait is not None:
-                # An engine that no hedge can relieve leaves half of the time for the next.
-                relieved = self._hedges and bool(others)
-                alone = all(other.engine is entrant.engine for other in self._waiting)
-                self._running.append(Run(self._call, entrant, self._ask, wait, 1 if relieved or alone else 0.5))
-            elif not patient:
-                self._waiting.insert(len(others), entrant._replace(patient=True))
+            closed = entrant.health.closed_until - self._call.ledger.clock()
+            if closed > SHORT_WAIT and not self._call.engine:
+                cause = f"it has refused twice ({entrant.health.cause}), so it is left alone for {span(closed)}"
+                self._skip(entrant, Kind(entrant.health.kind), cause)
             else:
-                message = "its rate limit leaves no turn before the deadline"
-                self._call.warnings.append(f"{entrant.engine.id} was skipped: {message}.")
-                self.failures.append(Failure(Kind.RATE, message))
+                await self._start(entrant)
+
+    async def _start(self, entrant: Entrant) -> None:
+        call, ledger = self._call, self._call.ledger
+        others = [other for other in self._waiting if not other.resting]
+        patient = entrant.patient or not others
+        patience = call.left * 0.8 if patient else min(MOMENT, call.left / 2)
+        rest = entrant.health.until - ledger.clock() if entrant.health.kind == Kind.RATE else 0.0
+        wait = rest if 0 < rest <= min(SHORT_WAIT, patience) else 0.0
+        if entrant.options.rate:
+            slot = await ledger.reserve(entrant.pace_key, entrant.options.rate, wait, patience)
+            if slot is None:
+                if patient:
+                    self._skip(entrant, Kind.RATE, "its rate limit leaves no turn before the deadline")
+                else:
+                    self._waiting.insert(len(others), entrant._replace(patient=True))
+                return
+            entrant, wait = entrant._replace(slot=slot), max(0.0, slot - ledger.clock())
+        # An engine that no hedge can relieve leaves half of the time for the next.
+        relieved = self._hedges and bool(others)
+        alone = all(other.engine is entrant.engine for other in self._waiting)
+        self._running.append(Run(call, entrant, self._ask, wait, 1 if relieved or alone else 0.5))
+
+    def _skip(self, entrant: Entrant, kind: Kind, cause: str) -> None:
+        self._call.warnings.append(f"{entrant.engine.id} was skipped: {cause}.")
+        self.failures.append(Failure(kind, cause))
 
     def _next(self) -> Entrant | None:
         now = self._call.now()
@@ -105,15 +122,6 @@ class Race(Generic[T]):
             if fresh and entrant.engine.vendor not in vendors and (last_resort or not entrant.resting):
                 return entrant
         return None
-
-    async def _wait_for(self, entrant: Entrant, patience: float) -> float | None:
-        """Seconds until the entrant may be asked, or None if that is past `patience`."""
-        ledger = self._call.ledger
-        rest = entrant.health.until - ledger.clock() if entrant.health.kind == Kind.RATE else 0.0
-        rest = rest if 0 < rest <= min(SHORT_WAIT, patience) else 0.0
-        if entrant.options.rate is None:
-            return rest
-        return await ledger.reserve(f"{entrant.engine.id}:{entrant.account}", entrant.options.rate, patience, rest)
 
     async def _collect(self) -> None:
         for run in [run for run in self._running if run.task.done()]:

@@ -59,11 +59,14 @@ def x_route(settings: Settings, chosen: str = "") -> Route:
 
 def read_route(settings: Settings, url: str = "", chosen: str = "", searched_with: str = "") -> Route:
     """`searched_with` is the `-e` of a search that goes on to read its results: it binds the reading too."""
-    if chosen or (settings["readChain"] and not searched_with):
-        route = _named(settings, [chosen] if chosen else settings["readChain"], "read", twins=bool(chosen))
-        return route._replace(stops=tuple(stop for stop in route.stops if _takes(stop.engine, url)))
-
     searching = [stop.engine for stop in search_route(settings, searched_with).stops]
+    if chosen or settings["readChain"]:
+        route = _named(settings, [chosen] if chosen else settings["readChain"], "read", twins=bool(chosen))
+        stops = [stop for stop in route.stops if _takes(stop.engine, url)]
+        if searched_with:
+            stops = [stop for stop in stops if stop.engine in searching or stop.engine.group is Group.LOCAL]
+        return route._replace(stops=tuple(stops))
+
     allowed = {engine.id for engine in searching} if searched_with else confinement(settings)
     named = {engine.id for engine in searching} | set(settings["xChain"])
 

@@ -47,8 +47,8 @@ class Sharing:
         self._flights: dict[tuple[str, bool, int], _Flight] = {}
 
     async def get(self, call: Call, key: str, produce: Produce) -> Shared:
-        # Callers with different deadlines do not join here, where the shorter one would decide for both.
-        name = (key, call.fresh, round(call.left))
+        # Callers with different deadlines meet in the store instead: here, the earlier one would decide for both.
+        name = (key, call.fresh, round(call.started + call.timeout))
         borrowed = name in self._flights
         if not borrowed:
             self._flights[name] = _Flight(asyncio.create_task(_across_processes(call, key, produce)))

@@ -61,12 +61,15 @@ class Settings:
             return found
         return Value((GENERAL.get(key) or keys.resolve(key, self.engines)[1]).default)
 
+    @property
+    def blockers(self) -> list[str]:
+        """The problems that are not one engine's own."""
+        return [problem for key, problem in self.problems.items() if "." not in key or key.startswith(f"{FREE}.")]
+
     def check(self) -> Settings:
         """Refuse to run on a general setting that makes no sense: guessing could send traffic anywhere."""
-        if broken := [
-            problem for key, problem in self.problems.items() if "." not in key or key.startswith(f"{FREE}.")
-        ]:
-            raise SettingsError("\n".join(broken))
+        if self.blockers:
+            raise SettingsError("\n".join(self.blockers))
         return self
 
     def options(self, engine: Engine) -> Options:
@@ -93,7 +96,7 @@ class Settings:
         if time.monotonic() - checked > 5:
             from shutil import which
 
-            path = which(str(Path(name).expanduser()) if name.startswith("~") else name, path=self.environ.get("PATH"))
+            path = which(str(files.expanded(name)) if name.startswith("~") else name, path=self.environ.get("PATH"))
             self._programs[name] = time.monotonic(), path
         return path
 

@@ -20,7 +20,11 @@ _LOCK_SECONDS = 30
 
 
 def home_folder(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("ECHOLOCATE_HOME", "").strip(' "') or "~/.echolocate").expanduser().absolute()
+    return expanded(environ.get("ECHOLOCATE_HOME", "").strip(' "') or "~/.echolocate")
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
 def read(path: Path) -> bytes:
@@ -51,7 +55,7 @@ def parse(data: bytes, path: Path) -> dict[str, Any]:
         document = None
     if not isinstance(document, dict):
         raise SettingsError(f'{path}, line 1: it must hold one JSON object, like {{"mode": "fallback"}}. {advice}')
-    if str(document.get("version", FORMAT)) != str(FORMAT):
+    if document.get("version", FORMAT) not in (FORMAT, str(FORMAT)):
         raise SettingsError(f"{path} is in a format that this echolocate does not know. Update echolocate.")
     return document
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,24 +19,39 @@ def path() -> Path:
     return Path.home() / ".modsearch" / "config.json"
 
 
+def exists(source: Path) -> bool:
+    return os.path.isfile(source)  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
+
+
 def take_over(home: Path, source: Path) -> list[str]:
     """Copy what we have no value for yet, and tell line by line what happened. `source` is left as it is."""
-    if not source.is_file():
+    if not exists(source):
         raise UsageError(f"There is no modsearch settings file at {source}. Name one: echolocate config import FILE")
     ours = Loader().load({}, home)
     changes: dict[str, Any] = {}
-    lines = []
+    lines, refused = [], set()
     for typed, value in _entries(files.parse(files.read(source), source)):
         if value is None or value == "":
             continue
+        key = typed
         try:
             key, setting = keys.resolve(typed, ours.engines)
             changes[key] = clean(key, setting, value, ours.engines)
         except UsageError as error:
+            refused.add(key)
             lines.append(f"Left out {typed[:60]}: {error}")
     # With no key, modsearch's firecrawl is the keyless service.
     if changes.get("firecrawl.enabled") is False:
         changes["firecrawl-free.enabled"] = False
+    # A key belongs with its endpoint: half of theirs beside half of ours would send a key to the wrong host.
+    for engine in ours.engines:
+        pair = (f"{engine}.apiKey", f"{engine}.baseURL")
+        theirs, own = ({key: values[key] for key in pair if key in values} for values in (changes, ours.stored))
+        if theirs and (refused.intersection(pair) or not own.items() <= theirs.items()):
+            changes = {key: value for key, value in changes.items() if key not in pair}
+            lines.append(
+                f"Left out {' and '.join(theirs)}: a key and its endpoint are imported together or not at all."
+            )
     for key in [key for key in changes if ours.stored.get(key, changes[key]) != changes[key]]:
         del changes[key]
         lines.append(f"Kept your own {key}.")

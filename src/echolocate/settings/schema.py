@@ -50,7 +50,7 @@ GENERAL = _table(
     Setting("truncateChars", "integer", 0, Text("Snippet length", "摘要长度"), Text(
         "Most characters in a snippet or summary. 0 sets no fixed cut.", "摘要的最大字符数；0 表示不固定截断。")),
     Setting("blockedDomains", "sites", (), Text("Blocked sites", "屏蔽站点"), Text(
-        "Left out of every search, subdomains included.", "从所有搜索结果中排除，包括子域名。")),
+        "Left out of every web search, subdomains included.", "从所有搜索结果中排除，包括子域名。")),
     Setting("cooldown", "switch", True, Text("Cooldown", "冷却"), Text(
         "Remember failing engines and ask them last.", "记住出错的引擎，把它们排到最后。")),
     Setting("cooldownSeconds", "integer", 60, Text("Cooldown time (s)", "冷却时间（秒）"), Text(

@@ -76,6 +76,8 @@ def engine_id(name: str, engines: Mapping[str, Engine], ability: str = "") -> st
 
 def _keys(value: object, key: str) -> tuple[str, ...]:
     keys = tuple(part for part in typed.words(value, key) if part.lower() != "bearer")
+    if any(re.match(r"[$:\w]*[A-Z]_[A-Z]+=", part) for part in keys):
+        raise UsageError(f"{key} takes the key alone, without a variable's name.")
     if not all(part.isascii() and part.isprintable() and "***" not in part for part in keys):
         raise UsageError(f"{key} has characters that no key has. Copy the key again, whole and on its own.")
     return keys
@@ -86,7 +88,7 @@ def _url(text: str, key: str, schemes: tuple[str, ...], implied: bool = True) ->
         nearby = re.match(r"(?:[^/]*@)?(?:[\w-]+|[\d.]+|\[.*\]|[^/]+(?=:(?!443\b)\d))(?::\d+)?(?:/|$)", text)
         text = f"{'http' if nearby else schemes[0]}://{text}"
     try:
-        parts = urlsplit(text)
+        parts = urlsplit(re.sub(r"://.*@", "://", text) if key == "proxy" else text)  # a password may hold anything
         if parts.scheme in schemes and parts.hostname and parts.port != 0 and not re.search(r"\s|\*\*\*", text):
             return parts.scheme + text[len(parts.scheme) :]
     except ValueError:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 CACHE_BYTES = 64 * 2**20
 PATIENCE = 1.0
 """Seconds that a store may take to answer before it counts as away."""
+patience = ContextVar("patience", default=PATIENCE)
+"""What the present call can spare for another process's lock."""
 
 
 class StoreError(Exception):

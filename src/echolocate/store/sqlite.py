@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from echolocate.store import CACHE_BYTES, PATIENCE, StoreError, T
+from echolocate.store import CACHE_BYTES, PATIENCE, StoreError, T, patience
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -24,6 +24,7 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _SWEEP_BYTES = CACHE_BYTES // 32
+_SWEEP_SECONDS = 60
 
 
 class SqliteStore:
@@ -34,7 +35,7 @@ class SqliteStore:
         self._durable = durable
         self._db: sqlite3.Connection | None = None
         self._file: int | None = None
-        self._unswept = _SWEEP_BYTES
+        self._unswept, self._swept = 0, -math.inf
 
     async def get(self, keys: Sequence[str]) -> list[Any]:
         return await self._run(lambda db: [self._read(db, key) for key in keys])
@@ -49,6 +50,7 @@ class SqliteStore:
                     db.execute("DELETE FROM entry WHERE key = ?", (key,))
                 elif new is not old:
                     self._write(db, key, json.dumps(new), ttl, kept=0)
+                self._sweep(db)
             return result
 
         return await self._run(work)
@@ -61,16 +63,16 @@ class SqliteStore:
                 db.execute("BEGIN IMMEDIATE")
                 self._write(db, key, data, ttl, kept=len(data))
                 self._unswept += len(data)
-                if self._unswept >= _SWEEP_BYTES:
-                    self._sweep(db)
+                self._sweep(db)
 
         if len(data) <= CACHE_BYTES // 2:
             await self._run(work)
 
     async def scan(self, prefix: str) -> dict[str, Any]:
         query = "SELECT key, value FROM entry WHERE key >= ?1 AND key < ?1 || x'ff' AND expires > ?2"
-        rows = await self._run(lambda db: db.execute(query, (prefix, self._clock())).fetchall())
-        return {key: json.loads(value) for key, value in rows}
+        return await self._run(
+            lambda db: {key: json.loads(value) for key, value in db.execute(query, (prefix, self._clock()))}
+        )
 
     async def delete(self, prefix: str) -> None:
         await self._run(lambda db: db.execute("DELETE FROM entry WHERE key >= ?1 AND key < ?1 || x'ff'", (prefix,)))
@@ -87,16 +89,19 @@ class SqliteStore:
         db.execute("REPLACE INTO entry VALUES (?, ?, ?, ?)", (key, expires, kept, value))
 
     def _sweep(self, db: sqlite3.Connection) -> None:
+        """Now and then, remove the cache entries that have expired, and the oldest of those over the bound."""
+        if self._unswept < _SWEEP_BYTES and self._clock() < self._swept + _SWEEP_SECONDS:
+            return
         db.execute("DELETE FROM entry WHERE kept > 0 AND expires <= ?", (self._clock(),))
         excess = db.execute("SELECT total(kept) FROM entry WHERE kept > 0").fetchone()[0] - CACHE_BYTES + _SWEEP_BYTES
         while excess > 0:
             row, size = db.execute("SELECT rowid, kept FROM entry WHERE kept > 0 ORDER BY expires LIMIT 1").fetchone()
             db.execute("DELETE FROM entry WHERE rowid = ?", (row,))
             excess -= size
-        self._unswept = 0
+        self._unswept, self._swept = 0, self._clock()
 
     async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        pause, deadline = 0.001, time.monotonic() + PATIENCE
+        pause, deadline = 0.001, time.monotonic() + patience.get()
         while True:
             try:
                 return work(self._connect())

@@ -27,8 +27,8 @@ def one_line(text: str) -> str:
     return " ".join(visible(" ".join(text.split())).split())
 
 
-def plain(text: str, is_html: bool = False) -> str:
-    """`text` without HTML or Markdown. `vector<int>` stays, and so does a tag that the text is about."""
+def without_html(text: str, is_html: bool = False) -> str:
+    """`vector<int>` stays, and so does a tag that the text is about."""
     if "<" in text and (is_html or re.search(r"(?i)</[a-z1-6]{1,6}>|<br ?/?>", text)):
         text = re.sub(_BLOCK, "\n", re.sub(_INLINE, "", re.sub(_HIGHLIGHT, "", text)))
     if "&" in text and ";" in text:
@@ -36,6 +36,12 @@ def plain(text: str, is_html: bool = False) -> str:
 
         # Only whole references: the library would also read the `&copy=1` of a URL as ©.
         text = re.sub(r"&#?\w{1,10};", lambda reference: unescape(reference[0]), text)
+    return text
+
+
+def plain(text: str, is_html: bool = False) -> str:
+    """`text` without HTML or Markdown."""
+    text = without_html(text, is_html)
     for sign, pattern, replacement in _MARKDOWN:
         if sign in text:
             text = re.sub(pattern, replacement, text)

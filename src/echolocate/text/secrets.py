@@ -15,7 +15,9 @@ _LONG_WORD = r"(?a)(?<![\w.-])[\w-]{16,}+(?!\.)"  # not a part of a host's name
 class Mask:
     def __init__(self, keys: Sequence[str], passwords: Sequence[str] = ()) -> None:
         # A short key or a password may be an ordinary word, which a result must keep.
-        self._in_content = _spellings(key for key in keys if len(key) >= 8)
+        self._in_content = _spellings(
+            [*(key for key in keys if len(key) >= 8), *(one for one in passwords if len(one) >= 12)]
+        )
         self._in_messages = _spellings(secret for secret in (*keys, *passwords) if len(secret) >= 4)
 
     def content(self, text: str) -> str:
@@ -45,10 +47,11 @@ def secrets_in(value: str | tuple[str, ...]) -> list[str]:
     elif "://" not in value:
         return []
     passwords = [found[0].removeprefix(found[1] or "") for found in re.finditer(_PASSWORD, value)]
+    passwords += re.findall(r"^\w+://[^/:@]*:(\S+)@", value)  # people leave a `/` in a password unescaped
     named = [found[2] for found in re.finditer(_NAMED, value)]
     # A gateway or an MCP server may take its key under any name or none: in the path, say, or as a bare argument.
     unnamed = filter(_looks_random, re.findall(_LONG_WORD, value))
-    return [unquote(secret) for secret in (*passwords, *named, *unnamed)]
+    return [form for secret in (*passwords, *named, *unnamed) for form in (secret, unquote(secret))]
 
 
 def _looks_random(word: str) -> bool:

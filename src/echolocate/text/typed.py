@@ -25,13 +25,19 @@ def nearest(typed: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(word for word in words.values() if '.' not in word)}."
 
 
-def word(value: object, name: str) -> str:
+def text(value: object, name: str) -> str:
     if not isinstance(value, str):
         raise UsageError(f"{name} must be text.")
-    text = value.strip().strip("\ufeff\u200b").strip()
+    if not value.isascii() and re.search("[\ud800-\udfff]", value):  # how Python hands over bytes that it cannot decode
+        raise UsageError(f"{name} has bytes that are not UTF-8. Check the encoding of your terminal or script.")
+    return value
+
+
+def word(value: object, name: str) -> str:
+    bare = text(value, name).strip().strip("\ufeff\u200b").strip()
     # cmd.exe hands single quotes on to the program, and people paste quoted values.
-    quoted = len(text) > 1 and text[0] + text[-1] in ('""', "''", "“”") and text[0] not in text[1:-1]
-    return text[1:-1].strip() if quoted else text
+    quoted = len(bare) > 1 and bare[0] + bare[-1] in ('""', "''", "“”") and bare[0] not in bare[1:-1]
+    return bare[1:-1].strip() if quoted else bare
 
 
 def words(value: object, name: str) -> list[str]:

@@ -13,10 +13,10 @@ _TRACKING = ("utm_", "fbclid=", "gclid=", "msclkid=", "spm=", "ref_src=")
 
 
 def host_of(url: str) -> str:
-    """The lower-case host of an http(s) URL; "" for anything else."""
+    """The lower-case host of an http(s) URL, as a browser would take it; "" for anything else."""
     try:
-        parts = urlsplit(url)
-        return (parts.hostname or "").rstrip(".") if parts.scheme in ("http", "https") else ""
+        parts = urlsplit(url.replace("\\", "/"))
+        return unquote(parts.hostname or "").lower().rstrip(".") if parts.scheme in ("http", "https") else ""
     except ValueError:
         return ""
 

@@ -46,7 +46,7 @@ def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True)
     """`framed` is off for a host that adds its own notice about untrusted text."""
     facts = [result.final_url[:300], result.published_at and f"published {result.published_at}", _origin(result)]
     title = f"Title: {cut(result.title, 150)}\n\n" if result.title else ""
-    notes = _notes(result)
+    notes = notes_of(result)
     headings = result.outline if result.focused or not result.offset else ()
     outline = [f"{'#' * heading.level} {cut(heading.text, 60)} @{heading.offset}" for heading in headings]
     while True:
@@ -90,7 +90,7 @@ def _searches(outcomes: Sequence[tuple[str, SearchResult | CallFailed]], count: 
         seen.update(item.url for item in shown)
         found = f"{len(result.items)} result{'s' * (len(result.items) != 1)}" if result.items else "no results"
         lines = [f'{"X" if result.source == "x" else "Web"} search "{cut(query, 200)}": {found} · {_origin(result)}']
-        lines += _notes(result)
+        lines += notes_of(result)
         if repeated:
             lines.append(f"Note: {repeated} of them are listed above.")
         if len(result.items) > count:
@@ -125,10 +125,10 @@ def _origin(result: Result) -> str:
     return f"via {result.engine}, cached {round(result.cache_age)} s ago{again}"
 
 
-def _notes(result: Result) -> list[str]:
+def notes_of(result: Result) -> list[str]:
     # Failovers come first among the warnings and matter least to a model, so a long list loses those.
     return [
-        *(["DEGRADED: X could not be searched, and the web stood in."] if result.status == "degraded" else []),
+        *(["DEGRADED: the web stood in for X."] if result.status == "degraded" else []),
         *(f"Uncertain: {cut(doubt, _NOTE_CHARS)}" for doubt in result.uncertainty[:_MOST_NOTES]),
         *(f"Note: {cut(warning, _NOTE_CHARS)}" for warning in result.warnings[-_MOST_NOTES:]),
     ]
