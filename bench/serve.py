@@ -26,29 +26,39 @@ AT_ONCE = 64
 TARGET_RATE = 300
 HANDSHAKE, MODERN = "2025-11-25", "2026-07-28"
 SNIPPET = "Bats call at up to 200 kHz and time the echoes to place insects in the dark. " * 4
+PAGE = ("<title>Bats</title>" + "".join(f"<h2>Part {n}</h2><p>{n} {SNIPPET}</p>" for n in range(150))).encode()
 numbers = itertools.count()
 
 
 async def read_message(reader):
-    """The head and body of one HTTP message that has a Content-Length."""
+    """The head and body of one HTTP message that is not chunked."""
     head = await reader.readuntil(b"\r\n\r\n")
-    return head, await reader.readexactly(int(re.search(rb"(?i)content-length: *(\d+)", head)[1]))
+    length = re.search(rb"(?i)content-length: *(\d+)", head)
+    return head, await reader.readexactly(int(length[1]) if length else 0)
+
+
+def results_for(query):
+    """Tavily's reply, with eight results that differ for each query."""
+    page = f"https://example.com/{query.split()[-1]}"
+    results = [{"url": f"{page}/{n}", "title": f"Bats {n}", "content": f"{n} {SNIPPET}"} for n in range(8)]
+    return json.dumps({"results": results}).encode()
 
 
 def engine(listener):
-    """Answers as Tavily does, with eight results that differ for each query. A query that says "slow" waits."""
+    """Answers a POST as a search and a GET with a page. A request that says "slow" waits."""
 
     async def answer(reader, writer):
         try:
             while True:
-                query = json.loads((await read_message(reader))[1])["query"]
-                if "slow" in query:
+                head, asked = await read_message(reader)
+                if b"slow" in head + asked:
                     await asyncio.sleep(0.5)
-                page = f"https://example.com/{query.split()[-1]}"
-                results = [{"url": f"{page}/{n}", "title": f"Bats {n}", "content": f"{n} {SNIPPET}"} for n in range(8)]
-                body = json.dumps({"results": results}).encode()
-                head = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n" % len(body)
-                writer.write(head + body)
+                kind, body = (
+                    (b"application/json", results_for(json.loads(asked)["query"])) if asked else (b"text/html", PAGE)
+                )
+                writer.write(
+                    b"HTTP/1.1 200 OK\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s" % (kind, len(body), body)
+                )
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
@@ -58,10 +68,13 @@ def engine(listener):
     asyncio.run(main())
 
 
+def call(name, **arguments):
+    params = {"name": name, "arguments": arguments}
+    return {"jsonrpc": "2.0", "id": next(numbers), "method": "tools/call", "params": params}
+
+
 def search(words="bats"):
-    number = next(numbers)
-    params = {"name": "web_search", "arguments": {"queries": [f"{words} {os.getpid()}-{number}"]}}
-    return {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+    return call("web_search", queries=[f"{words} {os.getpid()}-{next(numbers)}"])
 
 
 def succeeded(reply):
@@ -77,6 +90,10 @@ def peak_megabytes(pid):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
+def children_of(pid):
+    return [child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+
+
 @asynccontextmanager
 async def command(*words):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
@@ -88,7 +105,7 @@ async def command(*words):
         await process.wait()
 
 
-async def stdio():
+async def stdio(site):
     async with command("mcp") as process, AsyncClient(environ=dict(os.environ)) as client:
 
         async def ask(*requests):
@@ -98,7 +115,8 @@ async def stdio():
         hello = {"protocolVersion": HANDSHAKE, "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
         await ask({"jsonrpc": "2.0", "id": "hello", "method": "initialize", "params": hello})
         process.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
-        direct, piped = [], []
+        assert succeeded(*await ask(search()))
+        direct, piped, before = [], [], cpu_seconds(process.pid)
         for _ in range(500):  # in turns, so that both meet the same noise
             started = time.perf_counter()
             await run_tool(client, "web_search", search()["params"]["arguments"])
@@ -108,13 +126,20 @@ async def stdio():
             piped.append(time.perf_counter() - between)
         base, whole = statistics.median(direct) * 1000, statistics.median(piped) * 1000
         yield "stdio: added to a search, median", f"{whole - base:.1f} ms ({whole:.1f} against {base:.1f})", "5 ms"
+        yield "stdio: CPU for a whole search", f"{(cpu_seconds(process.pid) - before) / len(piped) * 1000:.1f} ms", ""
         assert all(map(succeeded, await ask(*(search("slow bats") for _ in range(AT_ONCE)))))
-        yield f"stdio: peak memory, {AT_ONCE} calls at once", f"{peak_megabytes(process.pid):.0f} MB", "120 MB"
+        yield f"stdio: peak memory, {AT_ONCE} searches at once", f"{peak_megabytes(process.pid):.0f} MB", "120 MB"
+        pages = await ask(*(call("read_page", url=f"{site}/slow/{n}") for n in range(AT_ONCE)))
+        assert not any(page["result"]["isError"] for page in pages)
+        workers = [peak_megabytes(child) for child in children_of(process.pid)]
+        figure = f"{peak_megabytes(process.pid):.0f} MB, and {sum(workers):.0f} MB in {len(workers)} workers"
+        yield f"stdio: peak memory, {AT_ONCE} pages of {len(PAGE) // 1000} KB at once", figure, ""
 
 
 def post(version):
     message = search()
-    headers = f"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\nMCP-Protocol-Version: {version}\r\n"  # noqa: E501
+    headers = "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"
+    headers += f"MCP-Protocol-Version: {version}\r\n"
     if version == MODERN:
         headers += "Mcp-Method: tools/call\r\nMcp-Name: web_search\r\n"
         envelope = {"protocolVersion": version, "clientCapabilities": {}}
@@ -162,9 +187,9 @@ async def http(seconds):
         yield "serve: peak memory", f"{peak_megabytes(process.pid):.0f} MB", ""
 
 
-async def report(seconds):
+async def report(site, seconds):
     print("| Measure | Result | Target |\n|---|---|---|")
-    for rows in (stdio(), http(seconds)):
+    for rows in (stdio(site), http(seconds)):
         async for row in rows:
             print(f"| {' | '.join(row)} |", flush=True)
 
@@ -180,9 +205,10 @@ def main():
         for name in [name for name in os.environ if name.startswith(("ECHOLOCATE_", "TAVILY_"))]:
             del os.environ[name]
         os.environ["ECHOLOCATE_HOME"] = home
-        tavily = {"tavily.apiKey": "tvly-bench-key", "tavily.baseURL": f"http://127.0.0.1:{listener.getsockname()[1]}"}
-        update(Path(home), {"chain": "tavily", "proxy": "off", "store": flags.redis, **tavily})
-        asyncio.run(report(flags.seconds))
+        site = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        routes = {"chain": "tavily", "readChain": "local", "allowPrivateNetwork": "on", "proxy": "off"}
+        update(Path(home), {**routes, "store": flags.redis, "tavily.apiKey": "tvly-bench-key", "tavily.baseURL": site})
+        asyncio.run(report(site, flags.seconds))
 
 
 if __name__ == "__main__":
