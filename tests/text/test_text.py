@@ -67,6 +67,13 @@ def test_what_is_no_web_address(typed):
         web_url(typed)
 
 
+@pytest.mark.parametrize("typed", ["http://me:sec/ret@host/", "me:secret@host/", "ftp://host/?key=secret"])
+def test_a_refused_address_keeps_its_secret(typed):
+    with pytest.raises(UsageError) as raised:
+        web_url(typed)
+    assert "host" in str(raised.value) and "sec" not in str(raised.value)
+
+
 @given(st.text() | st.text("htps:/.[]@a1#?% "))
 def test_a_typed_url_is_http_or_refused(typed):
     try:

@@ -33,7 +33,7 @@ _HEADLINES = {
     Kind.BLOCKED: "The page is blocked",
     Kind.LOGIN: "The page needs a login",
     Kind.SCRIPT_ONLY: "The page is script-only: it has no text until its scripts run",
-    Kind.UNREACHABLE: "The site cannot be reached",
+    Kind.UNREACHABLE: "The site did not deliver the page",
     Kind.UNUSABLE: "The file cannot be turned into text",
     Kind.FORBIDDEN: "The address is refused",
 }

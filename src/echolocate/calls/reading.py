@@ -28,6 +28,9 @@ RESULT_CHARS = 6000
 RESULT_SECONDS = 10.0
 """One slow site holds up a search's reply no longer than this."""
 _INLINE_CHARS = 300_000
+_DOWNLOADED_ANEW = (
+    "The page was downloaded for this part. If it has changed since you got the offset, text has shifted."
+)
 
 
 class Want(NamedTuple):
@@ -48,7 +51,8 @@ async def read_page(call: Call, target: Target, want: Want, searched_with: str =
     route = read_route(call.settings, url, call.engine, searched_with)
     fetched, shared = await fetch(call, route, target._replace(url=url))
     document = fetched.document
-    part = await _view(call, document, want, unquote(fragment))
+    part = await _view(call, document, want, unquote(fragment or document.url.partition("#")[2]))
+    anew = [_DOWNLOADED_ANEW] if want.offset and shared.age is None else []
     return ReadResult(
         url=without_password(target.url),
         final_url=document.url or without_password(url),
@@ -65,7 +69,7 @@ async def read_page(call: Call, target: Target, want: Want, searched_with: str =
         focused=part.focused,
         outline=part.outline,
         uncertainty=tuple(fetched.uncertainty),
-        warnings=report.warnings_of(call, route, shared, (*document.notes, *part.notes)),
+        warnings=report.warnings_of(call, route, shared, (*document.notes, *part.notes, *anew)),
         attempts=report.attempts_of(call),
         cache_age=shared.age,
     )

@@ -30,7 +30,7 @@ def web_url(typed: str) -> str:
     if scheme and scheme[1].lower() in ("http", "https"):
         url = f"{scheme[1].lower()}://{url[scheme.end() :].lstrip('/')}"
     elif scheme or re.match(r"[.~\\]|/(?!/)", url):
-        raise UsageError(f"Only http and https addresses can be read, and {url[:200]!r} is not one.")
+        raise UsageError(f"Only http and https addresses can be read, and {_quoted(url)} is not one.")
     else:
         url = "https://" + url.removeprefix("//")
     try:
@@ -38,7 +38,7 @@ def web_url(typed: str) -> str:
     except ValueError:
         host = ""
     if not host or re.search(r"[\s\\<>\"|^\x00-\x1f]", host):
-        raise UsageError(f"{typed.strip()[:200]!r} is not a web address. Give one like https://example.com/page.")
+        raise UsageError(f"{_quoted(typed)} is not a web address. Give one like https://example.com/page.")
     return url
 
 
@@ -51,7 +51,7 @@ def site_of(typed: str) -> str:
             return _comparable(host)
     except UsageError:
         pass
-    raise UsageError(f"{typed.strip()[:200]!r} is not a site. Give a domain like example.com.")
+    raise UsageError(f"{_quoted(typed)} is not a site. Give a domain like example.com.")
 
 
 def within(host: str, sites: Iterable[str]) -> bool:
@@ -66,6 +66,12 @@ def identity(url: str) -> str:
     query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not pair.startswith(_TRACKING)))
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # a single-page app's own path
     return f"{parts.netloc.lower().removeprefix('www.')}{unquote(parts.path).rstrip('/')}?{query}#{route}"
+
+
+def _quoted(typed: str) -> str:
+    """A mistyped address may hold a password anywhere before its last `@`, and a key in its query."""
+    before, at, place = typed.strip().rpartition("@")
+    return repr((f"***{at}" if before else at) + place.partition("?")[0][:200])
 
 
 def _comparable(host: str) -> str:
