@@ -27,14 +27,17 @@ def rows(web, config):
     ours = Side(US, command(echolocate))
     script = peers.scripts(web, one_shot)
     yardstick = Side("`import httpx2`", command(lambda _: [PEERS / "python", "-c", "import httpx2"]), answers=False)
-    flags = ["--fast", "--markdown", "--links", "--config-file", config]
-    trafilatura = Side("trafilatura", command(lambda job: [PEERS / "trafilatura", *flags, "-u", job.url]))
+    program = [PEERS / "trafilatura", "--markdown", "--links", "--config-file", config]
+    usual = Side("trafilatura", command(lambda job: [*program, "-u", job.url]))
+    fast = Side("trafilatura, fast", command(lambda job: [*program, "--fast", "-u", job.url]))
     return [
         (jobs.SEARCH, ours, script["tavily-python"], yardstick),
         (jobs.FULL_STORE, ours._replace(full_store=True), ours._replace(name="ours, empty store")),
         (jobs.MANY_SEARCHES, ours, script["tavily-python"]),
         (jobs.X_SEARCH, ours, script["floor: bare httpx2 request"]),
-        *((case, ours, trafilatura) for case in (jobs.SMALL, jobs.ORDINARY, jobs.CACHED, jobs.LARGE, jobs.FOCUSED)),
+        (jobs.SMALL, ours, fast),
+        (jobs.ORDINARY, ours, fast, usual),
+        *((case, ours, fast) for case in (jobs.CACHED, jobs.LARGE, jobs.FOCUSED)),
         (jobs.PDF, ours, script["floor: httpx2 and pypdfium2"]),
         (jobs.SEARCH_AND_READ, ours, script["tavily-python and trafilatura"]),
     ]

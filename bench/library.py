@@ -19,6 +19,7 @@ def awaited(call):
 
 def rows(web):
     script = peers.scripts(web, resident)
+    fast = script["trafilatura, fast"]
     search, read, focus = map(blocking, ("search(query)", "read(url)", f"read(url, {QUESTION!r})"))
     search_and_read = blocking(f"search(query, read={jobs.PAGES_READ})")
     return [
@@ -26,9 +27,11 @@ def rows(web):
         (jobs.FULL_STORE, search._replace(full_store=True), search._replace(name="ours, empty store")),
         (jobs.MANY_SEARCHES, awaited("search(query)"), script["tavily-python, async"]),
         (jobs.X_SEARCH, blocking("search_x(query)"), script["floor: bare httpx2 request"]),
-        *((case, read, script["trafilatura"]) for case in (jobs.SMALL, jobs.ORDINARY, jobs.CACHED, jobs.LARGE)),
-        (jobs.MANY_READS, awaited("read(url)"), script["trafilatura"]),
-        (jobs.FOCUSED, focus, script["trafilatura"]),
+        (jobs.SMALL, read, fast),
+        (jobs.ORDINARY, read, fast, script["trafilatura"]),
+        *((case, read, fast) for case in (jobs.CACHED, jobs.LARGE)),
+        (jobs.MANY_READS, awaited("read(url)"), fast),
+        (jobs.FOCUSED, focus, fast),
         (jobs.PDF, read, script["floor: httpx2 and pypdfium2"]),
         (jobs.FOCUSED_PDF, focus, script["floor: httpx2 and pypdfium2"]),
         (jobs.SEARCH_AND_READ, search_and_read, script["tavily-python and trafilatura"]),

@@ -13,7 +13,11 @@ from bench.support.tables import figure, print_head, print_row
 NOWHERE = "http://127.0.0.1:9"
 EXTRACT = "import echolocate", "echolocate.extract(body).content"
 FOCUS = "import echolocate\ntext = body.decode()", f"echolocate.focus(text, {inputs.QUESTION!r}, 4000)"
-TRAFILATURA = "trafilatura", "from trafilatura import extract", f"extract(body, {peers.TRAFILATURA_OPTIONS})"
+TRAFILATURA = (
+    "trafilatura, fast",
+    "from trafilatura import extract",
+    f"extract(body, fast=True, {peers.TRAFILATURA_OPTIONS})",
+)
 PDFIUM = "floor: pypdfium2", peers.PDF_TEXT, "pdf_text(body)"
 SPLIT = "floor: `str.split`", "text = body.decode()", "' '.join(text.split())"
 ROWS = (

@@ -54,7 +54,7 @@ class Run:
         """Memory is sampled closely in this round, which is timed only if another would take too long."""
         with self.peak.sampling():
             self.play(jobs)
-        if sum(self.times) < SLOW_SECONDS:
+        if sum(self.times) < 2 * SLOW_SECONDS:
             self.times.clear()
 
     def play(self, jobs):

@@ -8,15 +8,15 @@ from echolocate.calls.reading import PART_CHARS
 from tests.support.tools import npm_tool, program
 
 _WHOLE_PAGE = 999_999
-TRAFILATURA_OPTIONS = 'fast=True, output_format="markdown", include_links=True'
+TRAFILATURA_OPTIONS = 'output_format="markdown", include_links=True'
 _TRAFILATURA = f"""
 from trafilatura import extract, fetch_url
 from trafilatura.settings import use_config
 config = use_config()
 config.set("DEFAULT", "SSRF_PROTECTION", "off")
-def read(url):
+def read(url, fast=True):
     page = fetch_url(url, config=config)
-    return extract(page, url, {TRAFILATURA_OPTIONS}, config=config)
+    return extract(page, url, fast=fast, {TRAFILATURA_OPTIONS}, config=config)
 """
 # No peer here searches X, and only an MCP server reads a PDF. The floors for those do the least that the job needs.
 _BARE_REQUEST = """
@@ -39,7 +39,8 @@ def scripts(web, door):
     sources = {
         "tavily-python": (tavily, search),
         "tavily-python, async": (tavily.replace("TavilyClient", "AsyncTavilyClient"), f"await {search}"),
-        "trafilatura": (_TRAFILATURA, "read(url)"),
+        "trafilatura": (_TRAFILATURA, "read(url, fast=False)"),
+        "trafilatura, fast": (_TRAFILATURA, "read(url)"),
         "tavily-python and trafilatura": (tavily + threads + _TRAFILATURA, read_top),
         "floor: bare httpx2 request": (_BARE_REQUEST, f"http.get('{web}/2/search', params={{'q': query}}).json()"),
         "floor: httpx2 and pypdfium2": (_BARE_REQUEST + PDF_TEXT, "pdf_text(http.get(url).content)"),

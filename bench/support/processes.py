@@ -1,18 +1,30 @@
 """What a process and its descendants hold. Linux only: it reads /proc."""
 
 import contextlib
+import os
 import re
 import threading
 from pathlib import Path
 
 
 def tree(pid):
+    """A child that has not yet started its own program is left out: it would report its parent's memory again."""
     family = [pid]
     for member in family:
-        with contextlib.suppress(OSError):  # it has ended meanwhile
-            for listing in Path(f"/proc/{member}/task").glob("*/children"):
-                family += map(int, listing.read_text().split())
+        for listing in _listings(member):
+            with contextlib.suppress(OSError):  # it has ended meanwhile
+                family += [int(child) for child in listing.read_text().split() if _command(child) != _command(member)]
     return family
+
+
+def _listings(pid):
+    with contextlib.suppress(OSError):
+        return list(Path(f"/proc/{pid}/task").glob("*/children"))
+    return []
+
+
+def _command(pid):
+    return Path(f"/proc/{pid}/cmdline").read_bytes()
 
 
 def megabytes(pid, peak=True):
@@ -26,6 +38,11 @@ def own_megabytes(pid, peak=True):
         if found := re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
             return int(found[1]) / 1024
     return 0
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def open_files(pid):
