@@ -64,7 +64,7 @@ def structure_kept(sample: Sample, markdown: str) -> dict[str, float]:
     lines = visible(markdown).splitlines()
     listings = [_by_line(match[2]) for match in _FENCED.finditer(markdown)]
     rows = [_letters(line) for line in lines if "|" in line]
-    headings = [_letters(line) for line in lines if line.startswith("#")]
+    headings = [_letters(line) for line in lines if line.lstrip(" >").startswith("#")]
     links = [_letters(text) for text in _LINK_TEXT.findall(markdown)]
     for line_break in tree.css("pre br"):
         line_break.replace_with("\n")

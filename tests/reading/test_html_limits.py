@@ -18,13 +18,13 @@ from echolocate.reading.html import extract_html, limits
         "<span><div></span>" * 50_000,
         "<section/>" * 100_000,
         "".join(f"<p><b class=c{n}>" for n in range(2_000)),
-        "<br>" * (limits.MAX_TAGS + 1),
+        f"<a href=/{'x' * 3_900}>" + "<p>a" * 10_000,
     ],
     ids=lambda html: html[:18],
 )
-def test_markup_that_would_stall_the_parser_is_refused(html):
+def test_markup_that_costs_far_more_than_its_size_is_refused(html):
     with pytest.raises(Failure, match="was not converted") as raised:
-        extract_html(html + "text")
+        extract_html(html + "text", whole_page=True)
     assert raised.value.kind is Kind.UNUSABLE
 
 
@@ -66,6 +66,19 @@ def test_a_page_past_the_limit_is_cut_and_says_so(monkeypatch):
     document = extract_html("<div><p>a<p>b<p>c<p>d</div><p>e", whole_page=True)
     assert document.content == "a\n\nb\n\nc"
     assert "was cut" in document.notes[0]
+
+
+def test_tags_past_the_limit_are_cut_and_it_says_so(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TAGS", 2)
+    document = extract_html("<p>a<p>b<p>c<p>d")
+    assert document.content == "a\n\nb"
+    assert "was cut" in document.notes[0]
+
+
+def test_a_long_page_of_like_paragraphs_is_read_whole():
+    line = "The pump ran for the whole shift, and nothing was reported."
+    content = extract_html("<nav>Menu</nav>" + f"<p>{line}</p>" * 500 + "<p>The end.</p>").content
+    assert content.split("\n\n") == [line] * 500 + ["The end."]
 
 
 def test_a_book_is_read_to_its_end():

@@ -37,6 +37,7 @@ def markdown(html):
         ("<div style='white-space: pre-wrap'>one\ntwo</div>", "one\ntwo"),
         ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>字", "漢字"),
         ("<h2 id=a><a href='#a'>Set <b>up</b></a><a href='#a'>¶</a></h2>", "## Set up"),
+        ("<h4>fn f()<div>where F: Fn</div></h4>", "#### fn f() where F: Fn"),
         ("<p><img src=a.png alt='A chart'><img src=b.png></p>", "![A chart](https://example.com/docs/a.png)"),
         ("<p>a<span hidden>b</span><i style='DISPLAY: none'>c</i><span class=sr-only>d</span></p>", "a"),
         ("<div class='hidden md:block'>wide</div><div role=tabpanel hidden>tab</div>", "wide\n\ntab"),
@@ -70,6 +71,8 @@ CODE = "if x:\n    y = 1\n\nz()"
         "<code>    y = 1</code><code><br></code><code>z()</code></pre>",
         "<pre class=python><span class=linenos>1</span>if x:\n<span class=linenos>2</span>    y = 1\n"
         "<span class=linenos>3</span>\n<span class=linenos>4</span>z()</pre>",
+        "<pre lang=python><div>1</div><div>if x:</div><div>2</div><div>    y = 1</div><div>3</div><div></div>"
+        "<div>4</div><div>z()</div></pre>",
         "<figure class='highlight python'><table><tr><td class=gutter><pre>1\n2\n3\n4</pre></td>"
         f"<td class=code><pre>{CODE}</pre></td></tr></table></figure>",
         "<table><tr><td><pre><code><span class=lnt>1\n</span><span class=lnt>2\n</span></code></pre></td>"

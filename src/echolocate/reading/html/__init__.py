@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from echolocate.reading.document import Document
-from echolocate.reading.html.limits import check_markup
+from echolocate.reading.html.limits import check_markup, cut_markup
 from echolocate.reading.html.markdown import write_markdown
 from echolocate.reading.html.metadata import Metadata, choose_title, date_by_headline, find_headline, read_metadata
 from echolocate.reading.html.page import Page
@@ -15,6 +19,19 @@ from echolocate.reading.html.walk import cut_into_blocks
 __all__ = ["extract_html"]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large page makes millions of objects and no garbage, and collecting would scan them over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Document:
     """The main content of a decoded page, or with `whole_page` all of its visible text.
 
@@ -37,7 +54,10 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
 
 def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[Page, Metadata]:
+    html, notes = cut_markup(html)
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
     metadata = read_metadata(tree, url)
-    return cut_into_blocks(tree, with_menus=with_menus), metadata
+    page = cut_into_blocks(tree, with_menus=with_menus)
+    page.notes += notes
+    return page, metadata

@@ -7,12 +7,12 @@ import numpy as np
 from echolocate.reading.html.features import Description
 from echolocate.reading.html.tokens import Flags, Floats
 
-_LEAST_PROSE = 500
+_LEAST_PROSE = 300
 _MOST_TRIMMED = 0.3  # of the kept text; more than that is the content of a gallery or a list of links
 
 
 def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Flags:
-    """Captions, pointers to other articles, credits at the end, and doubtful text outside the article's box."""
+    """Captions, breadcrumbs, pointers to other articles, and credits at the end."""
     layout, columns, size = description.layout, description.columns, description.size
     is_prose = kept & (size > 100) & (columns["link_share"] < 0.5)
     paragraphs = np.bincount(layout.path[layout.own_box], size * is_prose)
@@ -34,9 +34,9 @@ def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Fl
     trimmings |= has("opens_advert") & (size < 45)
     trimmings |= is_link & (chances < 0.8) & ~has("li", "heading", "blockquote")
 
-    box_kept = layout.total(size * kept)
-    holds_article = box_kept >= 0.8 * box_kept[0]
-    trimmings |= (layout.spread(holds_article) < holds_article.sum() - 0.5) & (chances < 0.75)
+    trimmings |= (
+        (columns["headline_distance"] < 0) & is_short & (has("says_navigation") | (columns["link_share"] > 0.3))
+    )
 
     is_credit = has("opens_byline", "opens_related", "opens_share") & (has("has_label", "bracketed") | (size < 40))
     is_credit |= has("says_rights", "opens_subscribe") & (is_unfinished | (chances < 0.95))
@@ -46,3 +46,24 @@ def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Fl
 
     trimmings &= kept & is_text
     return trimmings if size[trimmings].sum() < _MOST_TRIMMED * size[kept].sum() else np.zeros_like(kept)
+
+
+def find_strays(description: Description, chances: Floats, kept: Flags) -> Flags:
+    """Doubtful text outside the box that holds the text which the model is sure of: teasers and small print."""
+    layout, columns = description.layout, description.columns
+    sure = description.size * kept * (chances > 0.9)
+    paragraphs = np.bincount(layout.path[layout.own_box], sure * (description.size > 100))
+    if paragraphs.max() < max(_LEAST_PROSE, 0.65 * sure.sum()):
+        return np.zeros_like(kept)
+    # On a shop's or a section's front page, the prose is a blurb far below the items that the page is for.
+    is_declared = columns["declared_article"][0]
+    first = np.argmax((sure > 0) & (description.size > 100))
+    is_far_down = columns["has_headline"][0] and columns["headline_distance"][first] > 30
+    if columns["declared_thread"][0] or is_far_down or (columns["page_prices"][0] > 2 and not is_declared):
+        return np.zeros_like(kept)
+    box_sure = layout.total(sure)
+    holds_article = box_sure >= 0.85 * box_sure[0]
+    is_outside = layout.spread(holds_article) < holds_article.sum() - 0.5
+    may_be_reply = (columns["in_post"] > 0) & (columns["link_share"] < 0.2) & (not is_declared)
+    strays: Flags = is_outside & (chances < 0.85) & ~may_be_reply & (columns["headline"] + columns["code"] == 0)
+    return strays

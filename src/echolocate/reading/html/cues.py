@@ -95,7 +95,7 @@ PAGE_CUES = Cues(
     article="article news blog blog-posting report 0000",
     thread="""discussion discourse discuz qa-page forum forums vbulletin phpbb xenforo flarum nodebb bbs thread
         viewtopic showthread question comments t-00000 t-000000 topic-00000 topic-000000 tieba zhidao wenda
-        v2ex 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
+        v2ex 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
     product="product offer p dp itm item",
     collection="collection item-list category c shop search tag",
     manual="sphinx docusaurus mkdocs docutils vitepress vuepress mediawiki tech-article docs doc wiki baike manual",

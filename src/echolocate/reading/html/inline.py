@@ -7,6 +7,7 @@ from itertools import groupby
 from urllib.parse import urljoin, urlsplit
 
 from echolocate.reading.document import Link
+from echolocate.reading.html.limits import MAX_LINK_CHARACTERS, refusal
 from echolocate.reading.html.page import (
     CODE,
     EMPHASIS,
@@ -68,6 +69,7 @@ class InlineWriter:
 
     def __init__(self, base: str) -> None:
         self._base = base
+        self._link_characters = 0
         self.links: dict[str, Link] = {}
 
     def lines(self, runs: list[Run], *, in_heading: bool = False) -> list[str]:
@@ -117,15 +119,23 @@ class InlineWriter:
                 parts.append(_spans(members, in_link=False))
         return "".join(parts)
 
+    def _target(self, reference: str) -> str:
+        """A long base, or a long link around many blocks, is written out far more often than the page has it."""
+        url = absolute(self._base, reference)
+        self._link_characters += len(url)
+        if self._link_characters > MAX_LINK_CHARACTERS:
+            raise refusal(f"has more than {MAX_LINK_CHARACTERS:,} characters of link addresses")
+        return url
+
     def _image(self, description: str, source: str) -> str:
         description = " ".join(description.replace("[", "(").replace("]", ")").split())
-        return f"![{description}]({absolute(self._base, source) if source else ''})"
+        return f"![{description}]({self._target(source) if source else ''})"
 
     def _link(self, runs: list[Run], reference: str) -> str:
         label = " ".join("".join(run[0] for run in runs).split())
         if reference.startswith("#") and label in _PERMALINKS:
             return ""
-        url = absolute(self._base, reference) if reference != "#" else ""
+        url = self._target(reference) if reference != "#" else ""
         if not url or not _INVISIBLE.sub("", label):
             return _spans(runs, in_link=False)
         if url.startswith(_WEB) and url not in self.links:

@@ -12,8 +12,9 @@ from collections import Counter
 from echolocate.errors import Failure, Kind
 
 MAX_DEPTH = 20_000
-MAX_TAGS = 3_000_000
+MAX_TAGS = 2_000_000
 MAX_BLOCKS = 500_000
+MAX_LINK_CHARACTERS = 30_000_000
 MAX_COLUMNS = 200
 MAX_CELLS = 300_000
 _MAX_REOPENED = 1_000_000
@@ -38,11 +39,17 @@ _TOKEN = re.compile(
 )
 
 
+def cut_markup(html: str) -> tuple[str, list[str]]:
+    """As much of the markup as is parsed, and a note if that is not all of it."""
+    if len(html) <= MAX_TAGS or html.count("<") <= MAX_TAGS:
+        return html, []
+    rest = html.split("<", MAX_TAGS + 1)[-1]
+    return html[: -len(rest) - 1], [f"The page was cut after its first {MAX_TAGS:,} tags."]
+
+
 def check_markup(html: str) -> None:
     """Refuse markup that would cost the parser far more than its size suggests."""
     tags = html.count("<")
-    if tags > MAX_TAGS:
-        raise _refusal(f"has more than {MAX_TAGS:,} tags")
     if tags > MAX_DEPTH or tags * len(_DISTINCT_FORMATTING.findall(html)) > 3 * _MAX_REOPENED:
         _follow_nesting(html)
 
@@ -90,10 +97,10 @@ def _follow_nesting(html: str) -> None:
             depth += 1
             reopened += len(unclosed)
         if depth > MAX_DEPTH:
-            raise _refusal(f"nests its tags more than {MAX_DEPTH:,} deep")
+            raise refusal(f"nests its tags more than {MAX_DEPTH:,} deep")
         if searched > _MAX_SEARCHED or reopened > _MAX_REOPENED:
-            raise _refusal("leaves too many tags unclosed")
+            raise refusal("leaves too many tags unclosed")
 
 
-def _refusal(fault: str) -> Failure:
+def refusal(fault: str) -> Failure:
     return Failure(Kind.UNUSABLE, f"The page {fault}, so it was not converted. Try another source for it.")

@@ -15,18 +15,19 @@ _CONTAINER = re.compile(
     r"|code-block-lines)(?:\s|$)"
 )
 _NOT_CODE = re.compile(
-    r"(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?|gutter(?:-wrapper)?|toolbar|copy|clipboard)(?:_\w+)?(?:\s|$)",
+    r"(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?|gutter(?:-wrapper)?|select-none|toolbar|copy|clipboard)(?:_\w+)?(?:\s|$)",
     re.IGNORECASE,
 )
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line)(?:\s|$)")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|syntaxhighlighter\s+"
-    r"|hljs\s+(?!lang)|mw-highlight-lang-|sp-(?=\w+\s|\w+$))([a-z][\w+#-]*)",
+    r"|hljs\s+(?!lang)|mw-highlight-lang-)([a-z][\w+#-]*)",
     re.IGNORECASE,
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset("default none plain plaintext text txt undefined auto nohighlight wrapper container".split())
+_USUAL_NAMES = {"python3": "python", "shellscript": "shell", "ipython3": "python"}
 _KNOWN_LANGUAGES = frozenset(
     """bash c cpp csharp css diff go html java javascript js json kotlin lua perl php python r ruby rust scala sh
     shell sql swift toml ts typescript xml yaml""".split()
@@ -52,6 +53,7 @@ def is_container(classes: str) -> bool:
 
 def listing_text(listing: LexborNode) -> str:
     parts: list[str] = []
+    has_line_elements = False
     line_ended = False  # by an element, which the source may or may not follow with a newline of its own
     stack: list[tuple[LexborNode | None, bool]] = [(listing.first_child, False)]
     while stack:
@@ -76,12 +78,30 @@ def listing_text(listing: LexborNode) -> str:
                 parts.append("\n")
             if is_line and line_ended and node.first_child is None and not _followed_by_newline(node):
                 parts.append("\n")
+            has_line_elements |= is_line
             stack += [(node.next, is_line), (node.first_child, False)]
         else:
             stack.append((node.next, False))
     lines = "".join(parts).translate(_BLANKS).rstrip().split("\n")
+    if has_line_elements:
+        lines = _without_numbering(lines)
     first = next((i for i, line in enumerate(lines) if line.strip()), len(lines))
     return "\n".join("" if line == " " else line for line in lines[first:])  # editors prop empty lines open
+
+
+def _without_numbering(lines: list[str]) -> list[str]:
+    """Where each line's number is an element with no telling class, it comes out as a line before that line."""
+    code: list[str] = []
+    is_numbered = False
+    for line in lines:
+        if line.strip() == str(len(code) + 1):
+            code.append("")
+            is_numbered = True
+        elif is_numbered:
+            code[-1], is_numbered = line, False
+        elif line.strip():
+            return lines
+    return code if any(code) and len(code) > 1 else lines
 
 
 def is_line_numbers(listing: LexborNode, text: str) -> bool:
@@ -150,12 +170,13 @@ def listing_language(listing: LexborNode) -> str:
         names = [attributes.get(name) or "" for name in ("data-language", "data-lang", "language", "syntax")]
         names += _LANGUAGE.findall(classes)
         if distance < 4 or "highlight" in classes:
-            names += [name for name in (*classes.split(), attributes.get("lang") or "") if name in _KNOWN_LANGUAGES]
+            bare_names = (*classes.replace("sp-", "").split(), attributes.get("lang") or "")
+            names += [name for name in bare_names if name in _KNOWN_LANGUAGES]
         else:  # this far out, `lang-en` and the like speak of the prose
             names = [name for name in names if name.rstrip("3") in _KNOWN_LANGUAGES]
         for name in map(str.lower, names):
             if _LANGUAGE_NAME.fullmatch(name) and name not in _NO_LANGUAGE:
-                return name
+                return _USUAL_NAMES.get(name, name)
     return ""
 
 

@@ -13,6 +13,7 @@ from echolocate.reading.html.listings import is_toolbar_text
 from echolocate.reading.html.page import Block, Box, Form, Page
 
 _MAX_INDENTS = 12
+_MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
 _BLOCK_SYNTAX = re.compile(r"#{1,6}(?:\s|$)|>|~~~|[-=_*]+$")
 
@@ -68,7 +69,7 @@ def _lines(block: Block, writer: InlineWriter) -> list[str]:
         rows = [["; ".join(_cell(writer.lines(runs))) if runs else "" for runs in row] for row in block.rows]
         rows.insert(1, ["---"] * len(rows[0]))
         return [f"| {' | '.join(row)} |" for row in rows]
-    if block.box.heading and block.form is Form.TEXT:
+    if block.box.heading and block.form is Form.TEXT and len(block.text) <= _MAX_HEADING:
         text = " ".join(writer.lines(block.runs, in_heading=True))
         holder = block.box.holder
         if text and holder and holder.number and holder.start == block.box.start:

@@ -21,6 +21,7 @@ _LINKED_DATE = re.compile(r'"(?:datePublished|pubDate|uploadDate)"\s*:\s*"([^"]{
 _LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
 _PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction"})
 _DATED_ELEMENTS = '[itemprop="datePublished"], time[pubdate], time.published, time.entry-date, article time[datetime]'
+_LANGUAGE_TAG = re.compile(r"(?!utf|gbk)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}\b", re.IGNORECASE)
 _YEAR = re.compile(r"\b(?:19|20)\d\d(?!\d)", re.ASCII)
 _SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -76,7 +77,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
             ]
         ),
         published_at=next(filter(None, map(iso_date, _declared_dates(tree, meta, linked_dates))), None),
-        language=language.split(",")[0].strip().replace("_", "-")[:35],
+        language=tag[0].replace("_", "-") if (tag := _LANGUAGE_TAG.match(language.strip())) else "",
         base=(base and absolute(url, base)) or url,
     )
 

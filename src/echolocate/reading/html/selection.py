@@ -16,7 +16,10 @@ _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly al
 _LANDMARKS = ("nav", "footer", "aside")
 _FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
 _FURNITURE_WORDS = ("rights", "subscribe", "advert", "byline", "share", "related", "navigation")
+_MAX_COPIES = 12  # text said more often is a refrain or a record, not a copy
 _SIMPLE_PAGE = 40  # blocks
+_SIMPLE_MARKUP = 30  # different tags and classes
+_BARE_PAGE = 0.9  # of its text is neither link nor furniture
 
 
 def main_content(page: Page, metadata: Metadata, headline: int | None) -> list[int]:
@@ -60,6 +63,7 @@ def choose(description: Description, chances: Floats) -> Flags:
         if _is_manual(description):
             kept |= _amid_content(description, kept) & (chances > 0.15) & (description.columns["nav"] == 0)
         else:
+            kept &= ~articles.find_strays(description, chances, kept)
             kept &= ~articles.find_trimmings(description, chances, kept)
         kept = _with_structure(description, chances, is_plain, kept)
     return kept & ~_copies(description, kept, is_thread)
@@ -99,9 +103,10 @@ def _is_furniture(description: Description) -> Flags:
 
 
 def _simple_content(description: Description, is_plain: Flags) -> Flags:
-    """A small page gives the model too little to compare, and has little to be rid of: its plain text all stays."""
+    """A small or bare page gives the model too little to compare, and has little to be rid of: its plain text stays."""
     columns = description.columns
-    if len(is_plain) > _SIMPLE_PAGE:
+    is_bare = description.size @ (is_plain * (1 - columns["link_share"])) > _BARE_PAGE * description.size.sum()
+    if len(description.name_terms.kinds) > _SIMPLE_MARKUP or (len(is_plain) > _SIMPLE_PAGE and not is_bare):
         return np.zeros_like(is_plain)
     says = sum(columns[f"says_{name}"] for name in _FURNITURE_WORDS)
     is_plain = is_plain & ((says == 0) | (columns["ending"] > 0) | (columns["heading"] + columns["code"] > 0))
@@ -141,7 +146,7 @@ def _copies(description: Description, kept: Flags, is_thread: bool) -> Flags:
     A manual repeats itself on purpose, so there it takes a great deal of repetition for any to be dropped.
     """
     columns = description.columns
-    may_be_copy = kept & (columns["repeats"] > 1) & (columns["code"] == 0)
+    may_be_copy = kept & (columns["repeats"] > 1) & (columns["repeats"] <= _MAX_COPIES) & (columns["code"] == 0)
     copies = np.zeros_like(kept)
     seen: set[str] = set()
     for i in np.flatnonzero(may_be_copy).tolist():

@@ -16,9 +16,16 @@ def find_messages(description: Description, chances: Floats) -> Flags:
     """The boxes that hold what each post says, or none if the page is not a thread."""
     layout, columns = description.layout, description.columns
     is_declared = bool(columns["declared_thread"][0])
-    messages = _innermost(description, description.box_cues["message"] & (description.reach < 3))
+    # A sidebar may be marked up as a post is.
+    is_aside = (columns["in_navigation"] + columns["aside"] > 0) & (chances < 0.2)
+    is_central = layout.total(is_aside) < 0.5 * (layout.end - layout.start)
+    messages = _innermost(description, description.box_cues["message"] & (description.reach < 3) & is_central)
     if is_declared and messages.sum() < 2:
         messages = _unnamed_messages(description)
+        # A community's blog is declared like its forum, and the cards under an article look like posts.
+        in_posts = layout.spread(messages) > 0.5
+        if description.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
+            return np.zeros_like(messages)
     if messages.sum() < 2:
         return np.zeros_like(messages)
     inside = layout.spread(messages) > 0.5

@@ -22,7 +22,7 @@ _FURNITURE = re.compile(
     r"""(?:^|\s)(?:
         sr-only | (?:u-)?visually-?hidden | screen-?reader[\w-]* | show-for-sr | a-offscreen
         | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink
-        | onetrust-[\w-]* | otPcCenter | otPcPanel | otPcTab | CybotCookiebotDialog\w* | cky-modal | cli-modal
+        | onetrust-[\w-]* | ot-(?:sdk|pc|acc)-[\w-]+ | otPc\w+ | CybotCookiebotDialog\w* | cky-modal | cli-modal
         | jammer  # Discuz scatters invisible noise through posts to spoil copies
         | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
         | linenos? | linenodiv | gutter | line-numbers-(?:rows|wrapper) | blob-num | hljs-ln-numbers | crayon-nums

@@ -119,6 +119,9 @@ class _Walk:
                     self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link)
                 ):
                     is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
+                    if tag == "div" and runs and self.box.tag in HEADINGS and node.css_first("p") is None:
+                        is_box = False  # a second line of the heading
+                        runs.append((" ", style, link))
                     stack.append((node, style, link, is_box))
                     if is_box:
                         self.open_box(tag, attributes)
