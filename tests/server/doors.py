@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import httpx2
 from mcp import Client, StdioServerParameters
@@ -55,9 +56,11 @@ class Served:
 
 @asynccontextmanager
 async def serve(*flags, **environ):
-    with tempfile.TemporaryFile("a+b") as log:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        log = Path(folder, "log")
         command = [*COMMAND, "serve", "--port", "0", *map(str, flags)]
-        process = subprocess.Popen(command, env=os.environ | environ, stderr=log)  # noqa: ASYNC220
+        with log.open("wb") as stderr:
+            process = subprocess.Popen(command, env=os.environ | environ, stderr=stderr)  # noqa: ASYNC220
         try:
             await until(lambda: "/mcp\n" in _text_of(log) or process.poll() is not None)
             found = re.search(r":(\d+)/mcp", _text_of(log))
@@ -71,5 +74,4 @@ async def serve(*flags, **environ):
 
 
 def _text_of(log):
-    log.seek(0)
-    return log.read().decode().replace("\r\n", "\n")
+    return log.read_text("utf-8", "replace")
