@@ -58,9 +58,7 @@ class Served:
 async def serve(*flags, **environ):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")
-        command = [*COMMAND, "serve", "--port", "0", *map(str, flags)]
-        with log.open("wb") as stderr:
-            process = subprocess.Popen(command, env=os.environ | environ, stderr=stderr)  # noqa: ASYNC220
+        process = _start([*COMMAND, "serve", "--port", "0", *map(str, flags)], environ, log)
         try:
             await until(lambda: "/mcp\n" in _text_of(log) or process.poll() is not None)
             found = re.search(r":(\d+)/mcp", _text_of(log))
@@ -71,6 +69,11 @@ async def serve(*flags, **environ):
         finally:
             process.kill()
             process.wait()
+
+
+def _start(command, environ, log):
+    with log.open("wb") as stderr:
+        return subprocess.Popen(command, env=os.environ | environ, stderr=stderr)
 
 
 def _text_of(log):
