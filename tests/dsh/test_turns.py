@@ -123,7 +123,7 @@ def test_a_timeout_is_reported_by_us_within_dshs_budget(dsh, server):
     configure({"allowPrivateNetwork": "on", "cloudRead": "never"})
     dsh.patch("- {id: tool-web, config: {fetch: true, fetchTimeoutMs: 3000}}")
     (text,) = texts(dsh.headless([call("web_fetch", url=server.on("/slow", HANG))]))
-    assert "The site cannot be reached" in text
+    assert "The site did not deliver the page" in text
 
 
 def test_another_plugins_x_search_is_left_alone(dsh, server):
