@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import unicodedata
-from itertools import islice
+from itertools import islice, pairwise
 
 import pypdfium2 as pdfium
 
 from echolocate.errors import Failure, Kind
+from echolocate.reading import hyphens
 from echolocate.reading.document import Document
+from echolocate.reading.pdf_layout import laid_out
 from echolocate.text.dates import iso_date
 
 MOST_PAGES = 5000
@@ -27,9 +30,14 @@ _SIMPLIFIED_RADICALS = dict(
         strict=True,
     )
 )
-_INVISIBLE = re.compile("[\x02\ufffe]\n?|[\x00\r\xad]")  # PDFium marks a hyphen at a line's end with the first two
-_MARKUP_LOOKALIKE = re.compile(r"^(?=[ \t]*+(?:#{1,6}[ \t]|```|~~~|---|===))", re.MULTILINE)
+_HYPHEN_AT_LINE_END = re.compile("[\x02\ufffe]\n?")
+_INVISIBLE = re.compile("[\x00\r\xad]")
+_MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
 _FILE_NAME = re.compile(r"^(?:untitled|microsoft word - )|\.(?:docx?|dvi|pdf|tex|indd|pptx?)$", re.IGNORECASE)
+_LOSSES = "PDF text loses its layout: table columns and empty cells, most superscripts, and some indentation."
+
+# With no handler, the library's remarks on odd bookmarks would go to stderr.
+logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
 def read_pdf(body: bytes, url: str) -> Document:
@@ -43,12 +51,10 @@ def read_pdf(body: bytes, url: str) -> Document:
 
 
 def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
-    sections = _sections(pdf)
-    parts: list[str] = []
-    anchors: dict[str, int] = {}
+    texts: list[str] = []
     unread: list[int] = []
     stamps: set[str] = set()
-    offset, has_text = 0, False
+    size, has_text = 0, False
     for number in range(1, min(len(pdf), MOST_PAGES) + 1):
         text, is_unread = _page(pdf, number)
         if is_unread:
@@ -56,11 +62,9 @@ def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
             stamps.add("".join(filter(str.isalpha, text)))
         # A watermark is the same on every page; the few words on slides with a backdrop are not.
         has_text = has_text or bool(text and not is_unread) or len(stamps) > 2
-        heading = f"## Page {number}: {sections[number]}" if number in sections else f"## Page {number}"
-        parts.append(f"{heading}\n\n{text or '(No text on this page.)'}")
-        anchors[f"page={number}"] = offset
-        offset += len(parts[-1]) + 2
-        if offset > MOST_CHARS:
+        texts.append(text)
+        size += len(text)
+        if size > MOST_CHARS:
             break
     if not has_text:
         raise Failure(
@@ -73,18 +77,31 @@ def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
         notes.append(
             f"These pages of the PDF are scanned, pictures or damaged, so what they show was not read: {listed}."
         )
-    if len(parts) < len(pdf):
-        notes.append(f"The PDF was cut: only the first {len(parts)} of its {len(pdf)} pages were read.")
-    content = "\n\n".join(parts)
+    if len(texts) < len(pdf):
+        notes.append(f"The PDF was cut: only the first {len(texts)} of its {len(pdf)} pages were read.")
+    content, anchors = _under_headings(hyphens.mended(texts), _sections(pdf))
     title = " ".join(_metadata(pdf, "Title").split())
     return Document(
         content,
         title="" if _FILE_NAME.search(title) else title,
         published_at=iso_date(_metadata(pdf, "CreationDate").removeprefix("D:")[:8]),
         anchors=anchors,
-        notes=tuple(notes),
+        notes=(*notes, _LOSSES),
         url=url,
     )
+
+
+def _under_headings(texts: list[str], sections: dict[int, str]) -> tuple[str, dict[str, int]]:
+    """The pages as one text, and where each starts in it."""
+    parts: list[str] = []
+    anchors: dict[str, int] = {}
+    offset = 0
+    for number, text in enumerate(texts, start=1):
+        heading = f"## Page {number}: {sections[number]}" if number in sections else f"## Page {number}"
+        parts.append(f"{heading}\n\n{text or '(No text on this page.)'}")
+        anchors[f"page={number}"] = offset
+        offset += len(parts[-1]) + 2
+    return "\n\n".join(parts), anchors
 
 
 def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
@@ -115,7 +132,7 @@ def _page(pdf: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
     except pdfium.PdfiumError:
         return "", True
     try:
-        text = _tidied(page.get_textpage().get_text_range())
+        text = _tidied(laid_out(page.get_textpage()))
         return text, len(text) <= _STAMP_CHARS and _is_picture(page)
     finally:
         page.close()
@@ -128,13 +145,14 @@ def _is_picture(page: pdfium.PdfPage) -> bool:
 
 
 def _tidied(text: str) -> str:
-    text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
+    text = _HYPHEN_AT_LINE_END.sub(hyphens.BREAK, _INVISIBLE.sub("", text))
     text = _LOOKALIKE.sub(lambda m: _SIMPLIFIED_RADICALS.get(m[0]) or unicodedata.normalize("NFKC", m[0]), text)
-    lines = [line.rstrip() for line in _MARKUP_LOOKALIKE.sub(r"\\", text).split("\n") if line.strip()]
+    lines = [line.rstrip() for line in _MARKUP_LOOKALIKE.sub(r"\g<0>\\", text).split("\n") if line.strip()]
     if not lines:
         return ""
     full_width = sorted(map(len, lines))[len(lines) * 3 // 4]
-    return "".join(line + _line_end(line, full_width) for line in lines).rstrip()
+    ends = ("\n" if after.startswith("  ") else _line_end(line, full_width) for line, after in pairwise([*lines, ""]))
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)).rstrip()
 
 
 def _line_end(line: str, full_width: int) -> str:
