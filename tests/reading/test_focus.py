@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -79,6 +80,20 @@ def test_a_table_is_whole_if_it_fits_and_else_keeps_its_header():
     result = focus(buried(table(500)), "price of tier317", 300)
     assert "| Plan | Price |\n| --- | --- |" in result
     assert "| tier317 | $3170 |" in result
+
+
+def test_a_match_in_json_comes_with_its_record_and_without_every_other():
+    records = {f"lib{n}": {"about": "a thing", "tags": ["a", "b"], "size": f"{n} kB"} for n in range(500)}
+    result = focus(json.dumps(records, indent=1), "lib321 size", 4000)
+    assert '"size": "321 kB"' in result
+    assert result.count("size") <= 4
+
+
+def test_a_match_in_a_log_comes_with_the_lines_after_it():
+    lines = [f"12:00:{n} Request served" for n in range(900)]
+    lines[600:602] = ["12:01 Request zx9 aborted", "12:01 Cause: disk full"]
+    result = focus("\n".join(lines), "request zx9", 4000)
+    assert "disk full" in result and len(result) < 1000
 
 
 def test_a_wrapped_sentence_is_not_cut_at_its_line_break():

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 from echolocate.reading.markdown import last_break, unlinked
 from echolocate.reading.matching import find_terms
 from echolocate.reading.ranking import rank
-from echolocate.reading.units import Units
+from echolocate.reading.units import LONG_RUN, Units
 
 GAP = "[…]"
 _NEARBY_LINES = 3
+_RECORD_LINES = 16
+_RECORD_CHARS = 1300
 _GAPS_REFUND = 50  # how far over budget a group may go on the way, since closing a gap gives its marker back
 _LEADERS = 6  # the best matches, which may take most of the budget, and are worth having even out of context
 
@@ -81,6 +83,8 @@ class _Excerpt:
                     return  # "Run this:" with nothing after it
             if not place and self._size(siblings) <= small:
                 yield [*lead, *siblings]
+            if is_leader and len(siblings) > LONG_RUN and not self._has(unit):
+                yield self._record(unit, small if place else 2 * small)
             if lead and units.size(lead[0]) <= small // 2:
                 yield [*lead, unit]
             yield [unit]
@@ -94,6 +98,15 @@ class _Excerpt:
             elif self._size(siblings) > small:  # a few lines of a short program are no use
                 nearby = range(unit - _NEARBY_LINES, unit + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _record(self, unit: int, room: int) -> range:
+        """`unit` and the lines around it that fit in `room`. In JSON or a log, the answer tends to come after."""
+        siblings = self._units.siblings(unit)
+        for after in range(_RECORD_LINES, 0, -1):
+            run = range(max(unit - after // 2, siblings.start), min(unit + after + 1, siblings.stop))
+            if self._size(run) <= min(room, _RECORD_CHARS):
+                return run
+        return range(unit, unit + 1)
 
     def _has(self, unit: int) -> bool:
         place = bisect_left(self._chosen, unit)

@@ -9,13 +9,13 @@ from __future__ import annotations
 import heapq
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from echolocate.reading.markdown import unlinked
 from echolocate.reading.matching import Term
-from echolocate.reading.units import Units
+from echolocate.reading.units import LONG_RUN, Units
 
 # The share of a term's weight that a unit earns when the term is...
 _JUST_BEFORE = 0.55
@@ -32,6 +32,7 @@ _PHRASE_SPAN = 24  # characters within which two terms that follow each other in
 _PHRASE_BONUS = 0.3
 _REPEAT_BONUS = 0.15  # for a term that is both in a unit and around it
 _TYPICAL_SIZE = 150
+_VERY_COMMON = 50  # units that hold a term
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 
 _WANTS_NUMBER = re.compile(
@@ -49,7 +50,7 @@ def rank(units: Units, terms: list[Term], question: str, most: int) -> list[int]
     weights = [term.weight * _rarity(units, term) for term in terms]
     own = _own_scores(terms, weights)
     candidates: set[int] = set()
-    for unit in heapq.nlargest(most, own, key=own.__getitem__):
+    for unit in heapq.nlargest(most, _telling(units, terms), key=own.__getitem__):
         after = _SECTION_REACH if units.block(unit).level else 3
         candidates.update(range(max(0, unit - 2), min(len(units), unit + after + 1)))
 
@@ -75,11 +76,24 @@ def rank(units: Units, terms: list[Term], question: str, most: int) -> list[int]
     return [unit for unit in ranked if not units.is_setting(unit)] or ranked
 
 
+def _telling(units: Units, terms: list[Term]) -> list[int]:
+    """The units that match, without the lines of data that hold only a very common term, such as a key."""
+    rarest = min(len(term.hits) for term in terms if any(hit.quality >= 0.5 for hit in term.hits.values()))
+    common = max(_VERY_COMMON, 10 * rarest)
+    counts = Counter(unit for term in terms for unit in term.hits)
+    rare = {unit for term in terms if len(term.hits) < common for unit in term.hits}
+    return [
+        unit for unit, count in counts.items() if count > 1 or unit in rare or len(units.siblings(unit)) <= LONG_RUN
+    ]
+
+
 def _rarity(units: Units, term: Term) -> float:
     """Mostly by blocks, so that a paragraph which dwells on a term does not make it look common."""
     blocks = {units.block_of[unit] for unit in term.hits}
     by_blocks = math.log(1 + (len(units.blocks) + 0.5) / (len(blocks) + 0.5))
     by_units = math.log(1 + (len(units) + 0.5) / (len(term.hits) + 0.5))
+    if len(units) > LONG_RUN * len(units.blocks):  # JSON or a log, which has no paragraphs to go by
+        by_blocks = by_units
     return math.pow(0.7 * by_blocks + 0.3 * by_units, 0.8)
 
 

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 
 from echolocate.reading.markdown import SENTENCE_END, Block, blocks, last_break
 
+LONG_RUN = 30
+"""A block of more units than this is no paragraph, but a run of records or lines."""
+
 _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
 _LONGEST_LABEL = 120  # a signature, a term being defined, a question, an author
