@@ -68,6 +68,10 @@ def test_text_is_untouched(text, content_type):
     assert extract(text.encode(), URL, content_type).content == text
 
 
+def test_a_few_rows_of_lost_emoji_are_not_garbled_text():
+    assert not extract(((CHINESE * 5 + "\ufffd" * 6) * 4).encode(), URL, "text/plain").garbled
+
+
 def test_markdown_has_a_title_and_absolute_links_outside_code():
     text = "# Guide\n\n[![b](i.png) next](../b_(c)) ![p](p.png) [top](#top) `[x](y)`\n\n```\n[z](z)\n```\n<https://a.example>"
     document = extract(codecs.BOM_UTF8 + text.encode(), URL, "text/markdown")
@@ -104,44 +108,6 @@ def test_atom_is_a_list_and_its_entities_are_not_expanded():
     feed = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title><entry><title>&big;</title>
         <link rel="edit" href="/edit"/><link href="/2"/><updated>2026-01-02T00:00:00Z</updated></entry></feed>"""
     assert extract(feed.encode(), URL).content == "# Log\n\n- [&big;](https://example.com/2) (2026-01-02)"
-
-
-def pdf(*pages, trailer=""):
-    """A PDF with one page for each text. None is a page that is one picture."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
-    for text in pages:
-        picture = "600 0 0 800 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"
-        drawing = picture if text is None else f"BT /F 12 Tf 14 TL 50 700 Td ({text}) Tj ET"
-        objects.append(f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream")
-        resources = "/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>"
-        objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects)} 0 R>>")
-    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, start=1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
-
-
-def test_a_pdf_is_known_by_its_bytes_and_read_by_page():
-    document = extract(pdf("First words.", None, "# Last words."), URL, "text/html")
-    assert document.content == (
-        "## Page 1\n\nFirst words.\n\n## Page 2\n\n(No text on this page.)\n\n## Page 3\n\n\\# Last words."
-    )
-    assert document.notes[0].endswith("was not read: 2.")
-    assert view(document, fragment="page=3", max_chars=100).content.startswith("## Page 3")
-
-
-LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<00><00>]"
-
-
-@pytest.mark.parametrize(
-    ("body", "word"),
-    [(pdf(None, None), "scanned"), (pdf("Secret", trailer=LOCK), "locked"), (b"%PDF-1.7\nnothing more", "damaged")],
-    ids=["scanned", "locked", "damaged"],
-)
-def test_an_unreadable_pdf_says_why(body, word):
-    with pytest.raises(Failure, match=word) as raised:
-        read_response(body, URL, 200, {}, False)
-    assert (raised.value.kind, raised.value.status) == (Kind.UNUSABLE, 200)
 
 
 def test_a_page_over_the_limit_is_refused():
@@ -193,7 +159,10 @@ def test_a_shell_gives_the_text_in_its_data(script):
 
 
 def test_a_sites_furniture_does_not_pass_for_its_text():
-    data = json.dumps({"i18n": {"text": STORY}, "description": "A short teaser for the page, and no more than that."})
+    rule = json.dumps(["and", "or", "not"] * 30)
+    data = json.dumps(
+        {"i18n": {"text": STORY}, "rule": rule, "description": "A short teaser for the page, and no more than that."}
+    )
     with pytest.raises(Failure) as raised:
         respond(f'<div id="__next"></div><script type="application/json">{data}</script>')
     assert raised.value.kind == Kind.SCRIPT_ONLY
@@ -216,3 +185,63 @@ def test_any_bytes_give_text_or_a_failure(start, rest, content_type, url):
         assert read_response(start + rest, url, 200, {"content-type": content_type}, False).content.encode()
     except Failure as failure:
         assert failure.kind.concerns_page
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "application/ld+json", "text/markdown"])
+def test_a_quoted_charset_declares_nothing(content_type):
+    text = f'["<meta charset=gbk>", "{CHINESE}"]'
+    assert extract(text.encode(), URL, content_type).content == text
+    assert extract(text.encode("gbk"), URL, f"{content_type}; charset=gbk").content == text
+
+
+def test_typescript_is_told_from_the_video_that_shares_its_label():
+    source = f'export const a = "{CHINESE}";'
+    assert extract(source.encode(), URL, "video/mp2t").content == source
+    assert "binary" in extract(b"G@\x00\x10" + b"\xff" * 184, URL, "video/mp2t").content
+
+
+@pytest.mark.parametrize(
+    ("name", "content_type", "is_source"),
+    [
+        ("a", "text/x-python", True),
+        ("setup.PY?raw=1", "text/plain", True),
+        ("Dockerfile", "", True),
+        ("robots.txt", "text/plain", True),
+        ("README.md", "text/plain", False),
+        ("llms.txt", "text/plain", False),
+        ("next.js", "text/markdown", False),
+        ("", "text/plain", False),
+    ],
+)
+def test_comments_in_source_are_no_headings(name, content_type, is_source):
+    document = extract(b"# First\n\nx = a[0](b)\n\n" * 20, f"https://example.com/{name}", content_type)
+    found = [document.title, document.links, view(document, max_chars=100).outline]
+    assert list(map(bool, found)) == [not is_source] * 3
+
+
+def test_markdown_with_bare_carriage_returns_has_its_title():
+    text = "# Guide\r\rSome words.\r"
+    document = extract(text.encode(), URL, "text/markdown")
+    assert (document.title, document.content) == ("Guide", text)
+
+
+def test_a_refresh_header_is_a_redirect():
+    outcome = read_response(b"Moved", URL, 200, {"refresh": '0; url="/new?a=1&copy=2"'}, False)
+    assert outcome == Redirect("https://example.com/new?a=1&copy=2")
+    assert read_response(b"Scores", URL, 200, {"refresh": "30"}, False).content == "Scores"
+
+
+def test_a_frameset_lists_its_frames():
+    document = respond('<frameset><frame src="a b.html"><frame src="about:blank"><frame src="/main"></frameset>')
+    assert document.content == "- <https://example.com/docs/a%20b.html>\n- <https://example.com/main>"
+    assert len(document.links) == 2 and "frames" in document.notes[0]
+
+
+def test_a_shell_gives_the_text_that_next_js_streams():
+    paragraph = ["$", "p", None, {"children": ["Never run ", ["$", "code", None, {"children": "rm"}], f". {STORY}"]}]
+    teaser = ["$", "meta", "1", {"content": "A teaser. " * 30}]
+    long = f"{CHINESE}\n{CHINESE}"
+    stream = f'1:I[7,[],""]\n2:T{len(long.encode()):x},{long}3:{json.dumps([paragraph, teaser])}\n'
+    chunks = (json.dumps([1, stream[at : at + 90]]) for at in range(0, len(stream), 90))
+    document = respond("<body>" + "".join(f"<script>self.__next_f.push({chunk})</script>" for chunk in chunks))
+    assert document.content == f"{long}\n\nNever run rm. {STORY.strip()}"

@@ -177,3 +177,9 @@ async def test_a_large_binary_file_is_described_without_downloading_it(read, ser
 async def test_large_text_with_a_vague_label_is_read(read, server):
     server.on("/", (PROSE * 300).encode())
     assert (await read(SITE)).content == PROSE * 300
+
+
+async def test_a_large_typescript_file_is_not_taken_for_video(read, server):
+    source = "export const 名 = 1;\n" * 20_000
+    server.on("/a.ts", Response(source.encode(), headers={"Content-Type": "video/mp2t"}))
+    assert (await read(f"{SITE}/a.ts")).content == source

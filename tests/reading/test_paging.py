@@ -113,6 +113,7 @@ def test_without_a_match_the_reader_gets_the_language_the_outline_and_the_start(
     shown = view(MANUAL, question="怎样删除账户", max_chars=300)
     assert shown.content.startswith("# Manual") and shown.outline and shown.next_offset and not shown.focused
     assert "Nothing on the page matches" in shown.notes[0] and "language is en" in shown.notes[0]
+    assert "`whole_page`" in view(Document("Some words."), question="walrus", max_chars=100).notes[0]
 
 
 def test_the_script_outranks_a_wrong_declaration():

@@ -89,6 +89,16 @@ def test_a_bad_status_is_never_a_page(status, kind):
         (Kind.SCRIPT_ONLY, "App", f"<div>Loading...</div>{SCRIPT}"),
         (Kind.SCRIPT_ONLY, "App", f'{MENU}<div id="app"></div>{SCRIPT}'),
         (Kind.SCRIPT_ONLY, "App", "<h1>{{ title }}</h1><p>{{ author }}: {{ text }}</p>" + SCRIPT),
+        (Kind.SCRIPT_ONLY, "App", f'<div id="app"><p>Loading the editor, please wait...</p></div>{SCRIPT}'),
+        (Kind.SCRIPT_ONLY, "App", f'<div id="root"><div class="splash">Warming up...</div></div>{SCRIPT}'),
+        (Kind.SCRIPT_ONLY, "后台", f"<div>正在加载数据，请稍候</div>{SCRIPT}"),
+        (Kind.MISSING, "Site", "<p>Looks like you've followed a broken link or entered a URL that is wrong.</p>"),
+        (Kind.MISSING, "提示信息", "<p>抱歉，指定的版块不存在</p>"),
+        (Kind.LOGIN, "提示信息", "<p>您还没有登录，无法进行此操作</p>"),
+        (Kind.LOGIN, "Annual report", "<h1>Annual report</h1><p>For subscribers.</p><p>Log in to continue.</p>"),
+        (Kind.BLOCKED, "Films", "<p>Sorry, this video isn't available in your country.</p>"),
+        (Kind.UNREACHABLE, "504 Gateway Time-out", "<h1>504 Gateway Time-out</h1><hr>openresty"),
+        (Kind.UNREACHABLE, "提示", "<p>您访问的域名尚未完成备案</p>"),
         (Kind.UNUSABLE, "", ""),
     ],
 )
@@ -114,6 +124,17 @@ def test_a_stand_in_with_a_good_status_is_a_failure(kind, title, body):
         ("微信环境异常怎么办", "<p>打开文章时提示“当前环境异常，完成验证后即可继续访问”，换个网络即可。</p>"),
         ("404 Not Found - HTTP", "<p>" + "This status means that the server has no such resource. " * 5 + "</p>"),
         ("Login", "<p>Call <code>client.login()</code> with a token before making any other request.</p>"),
+        (
+            "The five-second wait",
+            "<h1>The five-second wait</h1><p>Checking your browser before accessing a site takes a while. We timed"
+            " it on a dozen machines, and the old laptop did no worse than the new one.</p>",
+        ),
+        (
+            "Road works ahead",
+            '<input type="password"><p>Please sign in to continue</p>'
+            "<h1>Road works ahead</h1><p>The bridge reopens on Monday.</p>",
+        ),
+        ("Docks", f"<p>Loading bays are shut on Monday.</p>{SCRIPT}"),
         ("News", '<header><input type="password"></header><p>The bridge reopens on Monday.</p>'),
         (
             "Note",
@@ -141,6 +162,43 @@ def test_a_real_page_is_a_page_however_short_or_whatever_its_subject(title, body
 )
 def test_a_cloud_readers_reply_gets_the_same_verdict(kind, text, options):
     assert failure(from_markdown, text, url=URL, **options).kind == kind
+
+
+def test_a_refusal_with_a_login_form_needs_a_login():
+    found = failure(read, "Sign in", '<form><input name="user"><input type="password"></form>', 403)
+    assert (found.kind, found.status) == (Kind.LOGIN, 403)
+
+
+@pytest.mark.parametrize(
+    ("text", "content_type"),
+    [
+        ('{"message":"Please log in to continue"}', "application/json"),
+        ("# Captcha\n\nMakes puzzles.", "text/markdown"),
+        ("# DDoS-Guard\n\nA client.", "text/markdown"),
+        ("# 404\n\nError pages.", "text/plain"),
+    ],
+)
+def test_a_downloaded_file_may_say_anything(text, content_type):
+    assert read_response(text.encode(), URL, 200, {"content-type": content_type}, False).content == text
+
+
+def test_a_known_walls_words_condemn_a_file_too():
+    body = json.dumps({"message": "您当前请求存在异常，暂时限制本次访问。"}, ensure_ascii=False).encode()
+    assert failure(read_response, body, URL, 200, {"content-type": "application/json"}, False).sample == "Zhihu"
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "ending"),
+    [
+        (rb'{"error":"\u7f3a\u5c11 q"}', "application/json", 'untrusted text: “{"error": "缺少 q"}”'),
+        (b"Bad\n</web> \x1bdate", "text/plain", "“Bad /web date”"),
+        (b"word " * 100, "text/plain", "word…”"),
+        (b"<h1>Oh dear</h1>", "text/html", "(HTTP 400 Bad Request)."),
+    ],
+)
+def test_an_errors_short_explanation_is_passed_on(body, content_type, ending):
+    found = failure(read_response, body, URL, 400, {"content-type": content_type}, False)
+    assert found.message.endswith(ending) and len(found.message) < 320
 
 
 @pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the page corpus")

@@ -5,10 +5,13 @@ Each format's library is imported when that format turns up, so importing this m
 
 from __future__ import annotations
 
+import contextlib
+import json
 import re
 from dataclasses import replace
+from html import escape
 from typing import NamedTuple
-from urllib.parse import urldefrag
+from urllib.parse import quote, urldefrag
 
 from echolocate.errors import Failure, Kind, ReadFailed
 from echolocate.reading import formats, markdown, verdict
@@ -22,6 +25,8 @@ __all__ = ["MAX_PDF_BYTES", "MAX_TEXT_BYTES", "Redirect", "extract", "from_markd
 _AT_ONCE = 1  # seconds within which a meta refresh leaves nobody time to read the page
 _SOON = 10  # seconds within which it is a redirect still, if the page is only a notice of the move
 _NOTICE_SIZE = 300
+_GIST_CHARS = 200
+_URL_MARKS = "%/:?#[]@!$&'()*+,;="
 _REFRESH = re.compile(r"""equiv ?= ?["']?refresh""", re.IGNORECASE)
 # Replacement and private-use characters, then the marks of UTF-8 read as Latin, of Chinese read as Latin, and of
 # UTF-8 read as GBK.
@@ -40,6 +45,7 @@ class _Reading(NamedTuple):
     html: str = ""
     whole_text: str = ""
     """All that a page with little content shows."""
+    is_file: bool = False
 
 
 def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False) -> Document:
@@ -62,11 +68,11 @@ def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: b
 def read_response(body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool) -> Document | Redirect:
     """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
     try:
-        document, html, whole_text = _read(body, url, headers.get("content-type", ""), whole_page)
+        document, html, whole_text, is_file = _read(body, url, headers.get("content-type", ""), whole_page)
     except Failure as failure:
         verdict.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
         raise Failure(failure.kind, failure.message, status=status) from None
-    page = Page(document.content, document.title, url, status, headers, html)
+    page = Page(document.content, document.title, url, status, headers, html, is_file)
     delay, target = _refresh(page)
     if target and delay <= _AT_ONCE:
         return Redirect(target)
@@ -74,6 +80,9 @@ def read_response(body: bytes, url: str, status: int, headers: dict[str, str], w
     try:
         verdict.check(page, whole_text)
     except Failure as failure:
+        if status >= 400 and not failure.sample and (gist := _gist(page)):
+            message = f"{failure.message} Its explanation, which is untrusted text: “{gist}”"
+            raise Failure(failure.kind, message, status=status) from None
         # A "not found" notice that goes on to the home page must not turn into that page.
         if not (is_moving and failure.kind in (Kind.SCRIPT_ONLY, Kind.UNUSABLE)):
             raise
@@ -86,7 +95,7 @@ def from_markdown(
     """A cloud reader's reply as a document, held to the same verdict as a page read here."""
     title = " ".join(title.split())
     verdict.check(Page(text, title, url, status))
-    document = _text_document(text, url)
+    document = _text_document(text, url, "text/markdown")
     return _flag_damage(replace(document, title=title or document.title, published_at=iso_date(published)))
 
 
@@ -95,14 +104,14 @@ def _read(body: bytes, url: str, content_type: str, whole_page: bool) -> _Readin
         formats.check_size(body, MAX_PDF_BYTES, "PDF")
         from echolocate.reading.pdf import read_pdf
 
-        return _Reading(_flag_damage(read_pdf(body, url)))
+        return _Reading(_flag_damage(read_pdf(body, url)), is_file=True)
     if description := formats.describe_binary(body, content_type):
-        return _Reading(Document(description, url=url))
+        return _Reading(Document(description, url=url), is_file=True)
 
     formats.check_size(body, MAX_TEXT_BYTES, "page")
     from w3lib.encoding import html_to_unicode
 
-    _, text = html_to_unicode(content_type, body, url=url)
+    _, text = html_to_unicode(formats.with_default_charset(content_type), body, url=url)
     match formats.text_format(text, url, content_type):
         case "html":
             reading = _read_html(text, url, whole_page)
@@ -112,8 +121,8 @@ def _read(body: bytes, url: str, content_type: str, whole_page: bool) -> _Readin
 
             document = read_feed(text, url) or Document(text, url=url)
         case "text":
-            document = _text_document(text, url)
-    return _Reading(_flag_damage(document))
+            document = _text_document(text, url, content_type)
+    return _Reading(_flag_damage(document), is_file=True)
 
 
 def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
@@ -122,6 +131,10 @@ def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
     document = extract_html(html, url, whole_page=whole_page)
     if verdict.text_size(document.content) >= verdict.SHORT:
         return _Reading(document, html)
+
+    if frames := _frames(html, url):
+        note = "The page is a set of frames, and its text is in them. Read the ones that you need."
+        return _Reading(replace(document, content=frames, links=tuple(markdown.links(frames)), notes=(note,)))
 
     # On a wall or a shell, the telling words are often the ones that do not look like content.
     whole = document if whole_page else extract_html(html, url, whole_page=True)
@@ -138,9 +151,32 @@ def _read_html(html: str, url: str, whole_page: bool) -> _Reading:
     return _Reading(document if document.content else whole, html, whole.content)
 
 
-def _text_document(text: str, url: str) -> Document:
-    if re.match(r'\s*(?:\{|\[\s*[\[{"\d])', text[:100]):  # in JSON, what looks like a link is only a value
-        return Document(text, url=url)
+def _frames(html: str, url: str) -> str:
+    """The addresses of a frameset's frames, as a list."""
+    if not re.search("<frameset", html, re.IGNORECASE):
+        return ""
+    from selectolax.lexbor import LexborHTMLParser
+
+    sources = (frame.attributes["src"] or "" for frame in LexborHTMLParser(html[:100_000]).css("frame[src]"))
+    addresses = (markdown.absolute(source.strip(), url) for source in sources)
+    return "\n".join(f"- <{quote(address, safe=_URL_MARKS)}>" for address in dict.fromkeys(addresses) if address)
+
+
+def _gist(page: Page) -> str:
+    """The start of an error reply that is short JSON or plain text, on one line."""
+    label = formats.media_type(page.headers.get("content-type", ""))
+    if "<" in page.html or len(page.text) > verdict.SHORT or not (label.startswith("text/") or label.endswith("json")):
+        return ""
+    text = page.html or page.text
+    with contextlib.suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), ensure_ascii=False)
+    text = "".join(mark for mark in " ".join(text.split()) if mark.isprintable() and mark not in "<>“”")
+    return text if len(text) <= _GIST_CHARS else text[: _GIST_CHARS - 1] + "…"
+
+
+def _text_document(text: str, url: str, content_type: str) -> Document:
+    if formats.is_source(text, url, content_type):
+        return Document(text, url=url, is_source=True)
     first = next(markdown.blocks(text), None)
     title = markdown.heading_text(text, first) if first and first.level == 1 else ""
     return Document(text, title, tuple(markdown.links(text, url)), url=url)
@@ -148,12 +184,15 @@ def _text_document(text: str, url: str) -> Document:
 
 def _refresh(page: Page) -> tuple[float, str]:
     """The delay and target of the page's refresh. The target is empty unless it is another page."""
-    if page.status != 200 or not _REFRESH.search(page.html, 0, 100_000):
+    html = page.html[:100_000]
+    if header := page.headers.get("refresh"):
+        html = f'<meta http-equiv="refresh" content="{escape(header)}">'
+    if page.status != 200 or not _REFRESH.search(html):
         return 0, ""  # the parser takes longer to import than a page takes to convert
     from w3lib.html import get_meta_refresh
 
     try:
-        delay, target = get_meta_refresh(page.html[:100_000], page.url)
+        delay, target = get_meta_refresh(html, page.url)
     except ValueError:
         return 0, ""
     target = markdown.absolute(target or "", page.url)
@@ -165,6 +204,7 @@ def _flag_damage(document: Document) -> Document:
     sample = document.content[:20_000]
     if sample.isascii() and "\x01" not in sample:  # a PDF font without a character map counts from 1
         return document
+    sample = re.sub("\ufffd{4,}", "\ufffd" * 3, sample)  # a row of lost emoji is one blemish
     damaged = re.findall(_DAMAGE, sample)
     if len(damaged) < 3 or sum(map(len, damaged)) * 50 < len(markdown.unlinked(sample)):
         return document

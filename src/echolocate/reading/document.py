@@ -31,3 +31,5 @@ class Document:
     """The text is still damaged after decoding, so it must not be cached."""
     url: str = ""
     """The address after redirects."""
+    is_source: bool = False
+    """`content` is code or data, in which a `#` starts no heading."""

@@ -11,6 +11,7 @@ from echolocate.reading.formats import MAX_PDF_BYTES, MAX_TEXT_BYTES, describe_b
 _MB = 1024**2
 _SMALL = 256 * 1024  # up to this size a file is simply downloaded, and its bytes say what it is
 _HEAD = 2048
+_MAYBE_TYPESCRIPT = "video/mp2t"  # what servers call any file that ends in .ts
 _NEVER_TEXT = (
     *("video/", "audio/", "application/zip", "application/x-zip", "application/gzip", "application/x-gzip"),
     *("application/x-tar", "application/x-7z", "application/x-xz", "application/x-iso9660", "application/vnd.rar"),
@@ -32,7 +33,7 @@ async def take(incoming: Incoming, url: str) -> Download:
         return download._replace(body=await incoming.first(_MB))  # enough to tell a wall from an error
     label, length = media_type(incoming.headers.get("content-type", "")), incoming.length
     announced = length or 0
-    if announced > _SMALL and label.startswith(_NEVER_TEXT):
+    if announced > _SMALL and label.startswith(_NEVER_TEXT) and label != _MAYBE_TYPESCRIPT:
         return download._replace(description=_describe(label, length))
     if announced > MAX_PDF_BYTES and label == "application/pdf":
         raise _too_large(incoming, is_pdf=True)

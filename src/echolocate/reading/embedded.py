@@ -17,6 +17,8 @@ _LEAST_TEXT = 200  # less is a teaser, which must not pass for the page
 _MOST_PIECES = 2000
 _SCRIPT = re.compile(r"<script\b([^<>]*+)>(.*?)(?:</script|\Z)", re.DOTALL | re.IGNORECASE)
 _STATE = re.compile(r"(?:window\.|var )\w*(?:state|data|props)\w* ?= ?(?:JSON\.parse\()?(?=[{\"])", re.IGNORECASE)
+_FLIGHT_CHUNK = "self.__next_f.push("
+_FLIGHT_ROW = re.compile(rb"[0-9a-f]*+:(?:T([0-9a-f]{1,8}),|([^\n]*+)\n?)")
 _DATA_ATTRIBUTE = re.compile(r'\sdata-(?:preloaded|page|props)="([^"]{200,}+)"')
 _TAG = re.compile(r"</(?:p|div|li|h[1-6]|pre|td|span|a|strong|em)>|<br ?/?>", re.IGNORECASE)
 _CODE_LIKE = re.compile(r"[{};=/_|\\]")
@@ -45,13 +47,41 @@ def embedded_text(html: str, url: str) -> str:
 
 
 def _data(html: str) -> Iterator[object]:
+    flight: list[str] = []
     for attributes, script in _SCRIPT.findall(html):
-        if "json" in attributes.lower():
+        if script.startswith(_FLIGHT_CHUNK):
+            match _parsed(script.removeprefix(_FLIGHT_CHUNK)):
+                case [1, str(chunk)]:
+                    flight.append(chunk)
+        elif "json" in attributes.lower():
             yield _parsed(unquote(script) if script.startswith("%7B") else script)
         elif state := _STATE.search(script):
             yield _parsed(script[state.end() :].replace(":undefined", ":null"))
     for value in _DATA_ATTRIBUTE.findall(html):
         yield _parsed(unescape(value))
+    yield from _flight_rows("".join(flight).encode(errors="replace"))
+
+
+def _flight_rows(stream: bytes) -> Iterator[object]:
+    """What Next.js streams: each row is a line of JSON, or a text with its length in bytes."""
+    at = 0
+    while row := _FLIGHT_ROW.match(stream, at):
+        at = row.end() + int(row[1] or b"0", 16)
+        yield stream[row.end() : at].decode(errors="replace") if row[1] else _parsed(row[2].decode(errors="replace"))
+
+
+def _element_text(element: object) -> str:
+    """The text inside a React element, which is streamed as `["$", tag, key, properties]`."""
+    pieces, pending = [], [element]
+    while pending:
+        match pending.pop():
+            case ["$", _, _, dict(properties), *_]:
+                pending.append(properties.get("children"))
+            case list(children):
+                pending += reversed(children)
+            case str(text) if not re.match(r"\$[^$]", text):  # a reference; a real dollar sign is doubled
+                pieces.append(text.removeprefix("$"))
+    return "".join(pieces)
 
 
 def _parsed(source: str) -> object:
@@ -71,10 +101,12 @@ def _prose(data: object) -> Iterator[tuple[str, str]]:
             for name in reversed(value):
                 if not _FURNITURE_KEY.search(name.lower()):
                     pending.append((name.lower(), value[name], lead))
+        elif isinstance(value, list) and value[:2] in (["$", "p"], ["$", "li"], ["$", "meta"]):
+            pending.append(("text", _element_text(value), ""))
         elif isinstance(value, list):
             pending += [(key, item, "") for item in reversed(value)]
         elif isinstance(value, str):
-            if value.startswith(('{"', '[{"')):  # data is often encoded twice
+            if value.startswith(('{"', '[{"', '["')):  # data is often encoded twice
                 pending.append((key, _parsed(value), ""))
             elif _is_prose(value, least=40 if _BODY_KEY.search(key) else _LEAST_TEXT):
                 # JSON can spell half a character, which no encoding can write.

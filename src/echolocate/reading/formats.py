@@ -37,10 +37,19 @@ _HTML_PART = re.compile(
     re.IGNORECASE,
 )
 _TEXT_FILE = re.compile(r"[^?#]*\.(?:md|markdown|mdx|txt|rst)(?:[?#]|$)", re.IGNORECASE)
+_SOURCE_NAME = re.compile(
+    r"(?:\.(?!(?:md|markdown|mdx|txt|rst|html?)$)[a-z]\w{0,12}"
+    r"|/(?:(?:docker|make|gem|just)file|(?:robots|cmakelists|requirements[\w-]{0,30})\.txt))$"
+)
 
 
 def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
+
+
+def with_default_charset(content_type: str) -> str:
+    """JSON and Markdown are UTF-8 unless labelled otherwise: a `<meta charset>` in them is only a quotation."""
+    return f"{content_type}; charset=utf-8" if media_type(content_type).endswith(("json", "markdown")) else content_type
 
 
 def is_pdf(body: bytes) -> bool:
@@ -61,8 +70,8 @@ def describe_binary(body: bytes, content_type: str) -> str | None:
     if name is None:
         is_wide_text = head.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in content_type.lower()
         controls = 0 if is_wide_text else len(head) - len(head.translate(None, _CONTROL_BYTES))
-        is_media = label.startswith(_BINARY_LABELS) and not head.lstrip().startswith((b"<", b"{", b"#"))
-        if controls * 50 <= len(head) and not (is_media and not head.isascii()):
+        is_media = label.startswith(_BINARY_LABELS) and b"\0" in head  # servers label TypeScript as video
+        if controls * 50 <= len(head) and not is_media:
             return None
     details = _size(len(body)) if label.startswith("text/") or not label else f"{label[:100]}, {_size(len(body))}"
     return f"This is {name or 'a binary file'} ({details}), which cannot be read as text."
@@ -78,6 +87,17 @@ def text_format(text: str, url: str, content_type: str) -> Literal["html", "feed
         looks_like_html = _WHOLE_HTML.match(head) or _HTML_PART.match(head) or "</html>" in text[-200:].lower()
         return "html" if looks_like_html and not _TEXT_FILE.match(url) else "text"
     return "html" if label.endswith("xml") and _WHOLE_HTML.match(head) else "text"
+
+
+def is_source(text: str, url: str, content_type: str) -> bool:
+    """Whether a text file is code or data, which must not be read as Markdown."""
+    label = media_type(content_type)
+    if text.startswith("#!") or re.match(r'\s*(?:\{|\[\s*[\[{"\d])', text[:100]):
+        return True
+    if label.endswith("markdown"):
+        return False
+    path = re.sub(r"^[^/]*//[^/]*|[?#].*", "", url).lower()
+    return label not in ("text/plain", *_VAGUE_LABELS) or bool(_SOURCE_NAME.search(path[-100:]))
 
 
 def _is_json(text: str) -> bool:

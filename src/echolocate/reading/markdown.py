@@ -54,6 +54,8 @@ class Block(NamedTuple):
 
 def blocks(text: str) -> Iterator[Block]:
     """The blocks of `text` in order. Only white space lies between them."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")  # lines that end in CR alone; positions stay the same
     end = 0
     while ink := _INK.search(text, end):
         start = text.rfind("\n", end, ink.start()) + 1 or end
@@ -89,7 +91,7 @@ def _next(pattern: re.Pattern[str], text: str, start: int) -> int:
 
 def heading_text(text: str, heading: Block) -> str:
     """A heading's words, without its markup."""
-    line = text[heading.start : min(heading.end, heading.start + 1000)].partition("\n")[0]
+    line = text[heading.start : min(heading.end, heading.start + 1000)].splitlines()[0]
     return unescaped(unlinked(line.strip().lstrip("#").removesuffix(" " + "#" * heading.level))).strip()
 
 

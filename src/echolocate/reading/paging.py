@@ -49,6 +49,8 @@ def view(
     text = document.content
     _check(offset or 0, len(text), max_chars)
     blocks = list(markdown.blocks(text))
+    if document.is_source:
+        blocks = [block._replace(level=0) for block in blocks]
     question, fragment = question.strip(), fragment.removeprefix("#")
     notes: list[str] = []
 
@@ -100,7 +102,10 @@ def _links(document: Document, content: str) -> tuple[Link, ...]:
 def _no_match(document: Document, question: str) -> str:
     if _in_another_script(question, document.content):
         return f"Nothing on the page matches the question. {_ask_in_its_language(document)}"
-    return f"Nothing on the page matches the question. {_language(document)} Try the page's own words."
+    return (
+        f"Nothing on the page matches the question. {_language(document)} Try the page's own words,"
+        " or `whole_page` to search comments and side bars too."
+    )
 
 
 def _in_another_script(question: str, text: str) -> bool:

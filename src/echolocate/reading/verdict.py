@@ -45,6 +45,8 @@ class Page:
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     html: str = ""
+    is_file: bool = False
+    """Downloaded here, and no web page: JSON, Markdown, a PDF. Such a file may say anything."""
 
     @cached_property
     def size(self) -> int:
@@ -73,6 +75,13 @@ class Page:
         """A title as long as a headline belongs to a real page."""
         return any(text_size(part) > 32 for part in self.title_parts)
 
+    @cached_property
+    def headline(self) -> str:
+        """The heading that the title repeats, as on an article. A site's bare name is none."""
+        headings = (_plain(heading).strip() for heading in re.findall(r"(?m)^#{1,3} (.+)", self.text[: 8 * _LONG]))
+        repeated = (heading for heading in headings if heading in _plain(self.title))
+        return next((name for name in repeated if text_size(name) >= 12 and (" " in name or not name.isascii())), "")
+
     def is_titled(self, pattern: str) -> bool:
         """Whether the title, a part of it or the first line is wholly `pattern`."""
         names = self.title_parts + [line.strip(_TRAILING) for line in self.lines[:1]]
@@ -87,17 +96,21 @@ def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
+def _is_sentence(line: str) -> bool:
+    return line.endswith((".", "。")) and not line.endswith("..")
+
+
 def check(page: Page, whole_text: str = "") -> None:
     """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for.
 
     `whole_text` is all that the page shows, where `page.text` is only its main content. Both are judged.
     """
     views = [page, replace(page, text=whole_text)] if whole_text and whole_text != page.text else [page]
-    for judge in (_known_wall, _bad_status, _stand_in):
+    for judge in (_known_wall, _bad_status) if page.is_file else (_known_wall, _bad_status, _stand_in):
         for view in views:
             if failure := judge(view):
                 raise failure
-    if is_shell(page):
+    if not page.is_file and is_shell(page):
         raise Failure(Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts.", status=page.status)
     if not page.text.strip():
         raise Failure(Kind.UNUSABLE, "The page is empty: it has no text to read.", status=page.status)
@@ -109,7 +122,7 @@ def is_shell(page: Page) -> bool:
         return False
     notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
     rest = page.size - sum(text_size(line) + 1 for line in notices)
-    has_a_sentence = any(line.endswith((".", "。")) for line in page.lines if line not in notices)
+    has_a_sentence = any(_is_sentence(line) for line in page.lines if line not in notices)
     if not page.html:
         return bool(notices) and rest < _TOKEN / 2 and not has_a_sentence
     if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
@@ -145,6 +158,11 @@ def _is_behind(page: Page, wall: walls.Wall) -> bool:
     signs = marked + titled + min(phrases, 2)
     if is_error:
         return signs >= 1
+    if page.is_file and not phrases:
+        return False
+    is_article = page.headline and not re.search(walls.WALL_WORDS, page.headline) and page.size > 1.5 * _TOKEN
+    if is_article and not (marked or titled):
+        return False
     if page.has_a_subject and not titled:
         return (signs >= 2 and page.size < _TINY) or (marked and page.size < _TOKEN)
     if signs >= 2:
@@ -161,6 +179,8 @@ def _bad_status(page: Page) -> Failure | None:
         return Failure(Kind.MISSING, f"The page does not exist ({answer}).", status=status)
     if status in (401, 402):
         return Failure(Kind.LOGIN, f"The page needs a login or a subscription ({answer}).", status=status)
+    if status == 403 and page.size < _LONG and _is_login(page):
+        return Failure(Kind.LOGIN, f"The page needs a login ({answer}).", status=status)
     if status in _REFUSALS or (page.size < SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
         return Failure(Kind.BLOCKED, f"The page is blocked: the site refused the request ({answer}).", status=status)
     return Failure(Kind.UNREACHABLE, f"The site answered with an error ({answer}).", status=status)
@@ -172,8 +192,10 @@ def _stand_in(page: Page) -> Failure | None:
         return None
     if _is_behind(page, walls.UNKNOWN_WALL):
         kind, message = Kind.BLOCKED, "The page is blocked: the site answered with a bot check or a refusal instead."
-    elif _is_missing(page):
+    elif _is_notice(page, walls.MISSING_TITLES, walls.MISSING_PHRASES):
         kind, message = Kind.MISSING, "The page does not exist: the site answered with a notice that says so."
+    elif _is_notice(page, walls.OUTAGE_TITLES, walls.OUTAGE_PHRASES):
+        kind, message = Kind.UNREACHABLE, "The site answered with a notice that it is down or closed."
     elif _is_login(page):
         kind, message = Kind.LOGIN, "The page needs a login: the site answered with its sign-in page."
     else:
@@ -181,8 +203,8 @@ def _stand_in(page: Page) -> Failure | None:
     return Failure(kind, message, status=page.status)
 
 
-def _is_missing(page: Page) -> bool:
-    titled, said = page.is_titled(walls.MISSING_TITLES), page.says(walls.MISSING_PHRASES)
+def _is_notice(page: Page, titles: str, phrases: str) -> bool:
+    titled, said = page.is_titled(titles), page.says(phrases)
     if titled and said:
         return True
     return not page.has_a_subject and page.size < (_TINY if said else 1.5 * _TOKEN if titled else 0)
@@ -192,6 +214,9 @@ def _is_login(page: Page) -> bool:
     has_form = bool(re.search(walls.LOGIN_FORM, page.markup) if page.html else page.says(walls.LOGIN_LABELS))
     titled = page.is_titled(walls.LOGIN_TITLES) and not page.has_a_subject
     sent_here = bool(re.search(walls.LOGIN_ADDRESS, page.url.lower()[:2000]))
+    is_about_more = page.headline and not (sent_here or re.search(walls.LOGIN_WORDS, _plain(page.title)))
+    if is_about_more and any(_is_sentence(line) and not re.search(walls.LOGIN_WORDS, line) for line in page.lines):
+        return False  # the login box stands beside something that can be read
     if titled or sent_here:
         return has_form or (titled and sent_here) or page.size < _TOKEN / 2
     return page.size < (_TINY if has_form else _TOKEN) and bool(page.says(walls.LOGIN_PHRASES))

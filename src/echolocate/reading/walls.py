@@ -114,9 +114,23 @@ UNKNOWN_WALL = Wall(
     r"|your (?:ip(?: address)?|request|access) (?:has been|was) (?:temporarily )?(?:blocked|denied|banned)"
     r"|(?:请|請)(?:先)?(?:完成|进行|進行)(?:下方|以下)?(?:安全|人机|人機)?(?:验证|驗證)|请?(?:按住|拖动|向右滑动)滑块"
     r"|您?的?(?:访问|请求|操作)(?:过于|太)频繁|您的(?:访问|请求|ip)(?:已被|被|存在)(?:拦截|阻断|限制|异常)"
+    r"|(?:(?:sorry|unfortunately)\W+)?(?:this|the|our) \w+ is(?: not |n't | un)available in your (?:region|country)"
+    r"|(?:很?抱歉\W*)?(?:[该此本]\w{2}在)?[您你]所在的?(?:国家或)?(?:地区|国家)(?:暂时?)?(?:无法|不可|不支持)"
     r"|ロボットではないことを|подтвердите, что (?:вы не робот|запросы отправляли вы)"
     r"|bitte bestätigen sie, dass sie (?:ein mensch|kein roboter)|(?:veuillez )?confirme[rz] que vous (?:êtes|n'êtes)"
     r"|(?:verifica|verifique|confirma) que (?:eres|es|no eres) (?:un )?(?:humano|robot)",
+)
+WALL_WORDS = r"verif|secur|check|block|denied|access|human|robot|moment|sorry|available|验证|驗證|访问|异常|提示"
+
+OUTAGE_TITLES = (
+    r"(?:(?:http |error )?5\d\d\W*)?(?:bad gateway|gateway time-?out|service (?:temporarily )?unavailable"
+    r"|internal server error)|(?:site |website )?(?:under|down for) maintenance|account suspended|database error"
+    r"|(?:网站|站点|系统)(?:暂时无法访问|(?:正在)?(?:升级)?维护中|已?(?:暂停|关闭))"
+)
+OUTAGE_PHRASES = (
+    r"error establishing a database connection|this (?:account|site|website) has been suspended"
+    r"|the server (?:is temporarily unable to service|encountered an internal error)"
+    r"|(?:该|此|本|您的|您访问的)(?:网站|站点|域名).{0,20}(?:未.{0,16}备案|已被?(?:管理员)?(?:暂停|关闭|停止))"
 )
 
 MISSING_TITLES = (
@@ -127,13 +141,14 @@ MISSING_TITLES = (
     r"|page (?:introuvable|non trouvée)|página no encontrada)|404 ?(?:错误|页面)"
 )
 MISSING_PHRASES = (
-    r"(?:(?:oops|sorry|we're sorry|unfortunately)\W+(?:but )?)?"
+    r"(?:(?:oops|sorry|we're sorry|unfortunately|we(?:'ve)? looked everywhere)\W+(?:but )?)?"
     r"(?:(?:the|this|that) (?:requested )?(?:page|url|article|post)(?: that)?(?: you(?:'re| are| were)? "
     r"(?:looking for|requested))? (?:(?:was|is|could|can) ?(?:not|n't|'t) (?:be )?found|does(?: not|n't) exist"
-    r"|(?:is )?no longer (?:exists|available)|(?:has been|might have been) (?:removed|deleted))"
-    r"|we (?:can't|cannot|couldn't|could not) (?:seem to )?find (?:the|that|this) page)"
-    r"|(?:很?抱歉|对不起|哎呀)?\W*(?:[您你]要?(?:所要?)?(?:访问|查找|请求|浏览|找)的|该|此)(?:页面|网页|文章|内容)"
-    r"(?:不存在|未找到|找不到|已被?(?:发布者|作者)?删除|因违规无法查看|被多人投诉)"
+    r"|(?:is )?no longer (?:exists|available)|is gone|(?:has been|might have been) (?:removed|deleted))"
+    r"|we (?:can't|cannot|couldn't|could not) (?:seem to )?find (?:(?:the|that|this) page|what you)"
+    r"|looks like you(?:'ve)? followed a broken link)"
+    r"|(?:很?抱歉|对不起|哎呀)?\W*(?:[您你]要?(?:所要?)?(?:访问|查找|请求|浏览|找)的|指定的|该|此)"
+    r"(?:页面|网页|文章|内容|主题|帖子|版块)(?:不存在|未找到|找不到|已被?(?:发布者|作者)?删除|因违规无法查看|被多人投诉)"
     r"|你似乎来到了没有知识存在的荒原|此[帐账]号已(?:被屏蔽|自主注销)"
 )
 
@@ -146,6 +161,11 @@ LOGIN_PHRASES = (
     r"(?:please |you (?:must|need to|have to) )?(?:be )?(?:log|sign)(?:ged|ed)?[ -]?in(?: or \w+(?: up)?)? to "
     r"(?:continue|(?:view|see|read|access) (?:this|the))|请先?登录后(?:再|继续)?(?:查看|访问|阅读|浏览)|请先登录$"
     r"|[您你]?需要先?登录(?:后)?才[能可](?:查看|访问|阅读|继续)|登录后(?:即可|才能|可)?(?:查看|继续)"
+    r"|(?:抱歉\W*)?[您你](?:尚未|还没有?|未)登录\W*(?:没有权限|无权|无法|不能)|抱歉\W*本帖要求阅读权限"
+)
+LOGIN_WORDS = (
+    r"(?:log|sign)\w{0,3}[ -]?(?:in|up)\b|password|account|member|regist|subscri|restricted|private|©"
+    r"|登录|密码|[账帐][号户]|注册|会员|权限|订阅|付费"
 )
 LOGIN_ADDRESS = (
     r"/(?:log-?in|sign[-_]?in|sso|authwall|servicelogin)\b[^?]*\?.*(?:next|return|redirect|continue|service)"
@@ -159,9 +179,10 @@ SCRIPT_NOTICES = (
     r"|javascript (?:is|must be|seems to be|needs to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
     r"|.{0,30}(?:启用|开启|啟用|打开|不支持) ?javascript|.{0,30}javascript ?を有効|включите javascript"
     r"|(?:loading|please wait|redirecting)(?: \w+)?\W*$|.{0,4}(?:加载中|正在加载|載入中|正在跳转)\W*$"
+    r"|loading\b.{0,40}(?:\.\.\.|…|please wait\W*)$|.{0,8}(?:正在加载|加载中|正在载入).{0,16}(?:等待|稍[候等后])\W*$"
     r"|skip to (?:main )?content$"
 )
 EMPTY_ROOT = (
     r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|react-root|q-app)\b(?!-)"""
-    r"[^<>]{0,200}>\s*+</|<app-root\b[^<>]{0,200}>\s*+</"
+    r"[^<>]{0,200}>\s*+(?:</|<\w++[^<>]{0,200}(?:load(?:er|ing)|spin|skeleton|splash))|<app-root\b[^<>]{0,200}>\s*+</"
 )
