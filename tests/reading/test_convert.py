@@ -159,7 +159,7 @@ def test_a_shell_gives_the_text_in_its_data(script):
 
 
 def test_a_sites_furniture_does_not_pass_for_its_text():
-    rule = json.dumps(["and", "or", "not"] * 30)
+    rule = json.dumps(["and", "or", "not"] * 30, indent=1)
     data = json.dumps(
         {"i18n": {"text": STORY}, "rule": rule, "description": "A short teaser for the page, and no more than that."}
     )

@@ -21,6 +21,7 @@ _FLIGHT_CHUNK = "self.__next_f.push("
 _FLIGHT_ROW = re.compile(rb"[0-9a-f]*+:(?:T([0-9a-f]{1,8}),|([^\n]*+)\n?)")
 _DATA_ATTRIBUTE = re.compile(r'\sdata-(?:preloaded|page|props)="([^"]{200,}+)"')
 _TAG = re.compile(r"</(?:p|div|li|h[1-6]|pre|td|span|a|strong|em)>|<br ?/?>", re.IGNORECASE)
+_JSON_START = re.compile(r'\s*+(?:[\[{]\s*+){1,3}"')
 _CODE_LIKE = re.compile(r"[{};=/_|\\]")
 
 _BODY_KEY = re.compile(r"(?:body|content|text|html|markdown|cooked|desc|description|abstract|answer|value)$")
@@ -106,7 +107,7 @@ def _prose(data: object) -> Iterator[tuple[str, str]]:
         elif isinstance(value, list):
             pending += [(key, item, "") for item in reversed(value)]
         elif isinstance(value, str):
-            if value.startswith(('{"', '[{"', '["')):  # data is often encoded twice
+            if _JSON_START.match(value):  # data is often encoded twice
                 pending.append((key, _parsed(value), ""))
             elif _is_prose(value, least=40 if _BODY_KEY.search(key) else _LEAST_TEXT):
                 # JSON can spell half a character, which no encoding can write.
