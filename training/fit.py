@@ -49,14 +49,14 @@ def fit_model(examples: Sequence[Example]) -> Model:
     matrices = [as_matrix(page) for page in columns]
     some_rows = np.concatenate([matrix[:: len(matrix) // 100 + 1] for matrix in matrices])
     scale = Scale(some_rows.mean(axis=0), some_rows.std(axis=0) + np.float32(0.02))
-    lessons = [_lesson(example, scale.apply(matrix)) for example, matrix in zip(examples, matrices, strict=True)]
+    lessons = [make_lesson(example, scale.apply(matrix)) for example, matrix in zip(examples, matrices, strict=True)]
     families = np.array([[name.startswith(prefixes) for name in columns[0]] for prefixes in BLINDFOLDS])
     blank = scale.apply(np.zeros_like(scale.mean))
     networks = [_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(NETWORKS)]
     return Model(*lexicons[-1], scale, tuple(networks))
 
 
-def _lesson(example: Example, inputs: Floats) -> Lesson:
+def make_lesson(example: Example, inputs: Floats) -> Lesson:
     surroundings = Surroundings.of(example.description)
     shares = surroundings.shares.ravel()
     rows = np.concatenate([surroundings.ends.ravel(), surroundings.starts.ravel()])
@@ -69,7 +69,7 @@ def _lesson(example: Example, inputs: Floats) -> Lesson:
 
 def _fit_network(lessons: Sequence[Lesson], families: Flags, blank: Floats, random: np.random.Generator) -> Network:
     """AdamW, with a learning rate that falls to nothing."""
-    network = _new_network(len(blank), lessons[0].surroundings.starts.shape[1], random)
+    network = new_network(len(blank), lessons[0].surroundings.starts.shape[1], random)
     means, squares = [np.zeros_like(layer) for layer in network], [np.zeros_like(layer) for layer in network]
     queue = np.concatenate([random.permutation(len(lessons)) for _ in range(EPOCHS)])
     batches = np.array_split(queue, len(queue) // PAGES_PER_STEP)
@@ -82,7 +82,7 @@ def _fit_network(lessons: Sequence[Lesson], families: Flags, blank: Floats, rand
             hidden = families[random.random(len(families)) < list(BLINDFOLDS.values())].any(axis=0)
             inputs = np.where(hidden, blank, lesson.inputs) * _dropout(blank.shape, PAGE_DROPOUT, random)
             inputs *= masks[random.integers(20_000) :][: len(inputs)]
-            gradients.append(_gradient(network, lesson, inputs, F1_WEIGHT * min(2 * progress, 1)))
+            gradients.append(page_gradient(network, lesson, inputs, F1_WEIGHT * min(2 * progress, 1)))
         rate = LEARNING_RATE * (1 - progress) * min(step / 50, 1)
         for layer, mean, square, parts in zip(network, means, squares, zip(*gradients, strict=True), strict=True):
             gradient = sum(parts)
@@ -92,7 +92,7 @@ def _fit_network(lessons: Sequence[Lesson], families: Flags, blank: Floats, rand
     return network
 
 
-def _new_network(features: int, surroundings: int, random: np.random.Generator) -> Network:
+def new_network(features: int, surroundings: int, random: np.random.Generator) -> Network:
     layers = []
     for shape in ((features, ENCODING), (ENCODING + surroundings * SHARED, JUDGEMENT), (JUDGEMENT,)):
         layers += [random.normal(0, shape[0] ** -0.5, shape), np.zeros(shape[1:] or 1)]
@@ -103,7 +103,7 @@ def _dropout(shape: tuple[int, ...], rate: float, random: np.random.Generator) -
     return ((random.random(shape) > rate) / (1 - rate)).astype(np.float32)
 
 
-def _gradient(network: Network, lesson: Lesson, inputs: Floats, f1_weight: float) -> Network:
+def page_gradient(network: Network, lesson: Lesson, inputs: Floats, f1_weight: float) -> Network:
     """Of the page's weighted cross-entropy less its expected F1, by backpropagation."""
     example, surroundings = lesson.example, lesson.surroundings
     encodings, with_surroundings, judgements, chances = network.run(inputs, surroundings)

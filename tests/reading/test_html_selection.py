@@ -174,6 +174,12 @@ def test_a_news_article_is_its_paragraphs_and_nothing_else(language):
     assert [block for block in blocks if not block.startswith("# ")] == paragraphs
 
 
+def test_a_subheading_that_starts_like_an_advert_label_stays():
+    paragraphs = [f"<p>{text}</p>" for text in NEWS["en"]]
+    paragraphs[2:2] = ["<h2>Advertising the toll</h2>", "<p>Public anger grew.</p>"]
+    assert "## Advertising the toll\n\nPublic anger grew." in extract_html(site("".join(paragraphs))).content
+
+
 def test_a_notice_laid_out_in_tables_and_line_breaks():
     text = "<br><br>".join(f"　　{paragraph}" for paragraph in NEWS["zh"][:3])
     page = f"""<title>关于港口大桥封闭施工的通知</title><table><tr><td colspan=2><ul>{links(40)}</ul></td></tr>
@@ -221,6 +227,14 @@ def test_an_encyclopedia_entry_keeps_its_facts_and_every_section():
 )
 def test_a_small_page_keeps_its_content(html, expected):
     assert extract_html(html).content == expected
+
+
+def test_a_manual_keeps_every_step_listing_table_and_figure():
+    prose = "".join(f"<p>{text}</p>" for text in NEWS["en"])
+    body = f"""{prose}<h2>Steps</h2><ol><li>Unpack<li><a href=/two>Configure</a></ol><pre>make\nmake install</pre>
+        <table><tr><th>Flag<th>Default<tr><td>-j<td></table><figure><img src=a.png alt=Chart>
+        <figcaption>Figure 1: build times</figcaption></figure><h3>Notes</h3><p>It needs a compiler.</p>"""
+    assert extract_html(site(body)).content == extract_html(body, whole_page=True).content
 
 
 def test_a_shell_has_no_content():

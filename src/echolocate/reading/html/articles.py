@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from echolocate.reading.html.features import Description
 from echolocate.reading.html.tokens import Flags, Floats
 
+_ADVERT_LABEL = re.compile(
+    r"\W{0,3}(?:ad(?:vert(?:isement)?)?|sponsored|anzeige|werbung|publicit[ée]|publicidade?|pubblicità|reklama?|реклама"
+    r"|[广廣広]告|(?:advertisement\W{1,3})?(?:story |article )?continues? (?:reading )?below[\w ]{0,20})\W{0,3}",
+    re.IGNORECASE,
+)
 _LEAST_PROSE = 300
 _MOST_TRIMMED = 0.3  # of the kept text; more than that is the content of a gallery or a list of links
 
@@ -31,14 +38,16 @@ def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Fl
     trimmings |= has("opens_credit") & is_short & (has("has_label") | (has("after_image") & is_unfinished))
     trimmings |= has("opens_related") & (size < 300) & (columns["link_share"] > 0.4) & ~has("li")
     trimmings |= has("says_subscribe", "says_share") & is_link & ~has("li", "heading", "blockquote")
-    trimmings |= has("opens_advert") & (size < 45)
+    trimmings |= [_ADVERT_LABEL.fullmatch(block.text) is not None for block in description.blocks]
     trimmings |= is_link & (chances < 0.8) & ~has("li", "heading", "blockquote")
 
     trimmings |= (
         (columns["headline_distance"] < 0) & is_short & (has("says_navigation") | (columns["link_share"] > 0.3))
     )
 
-    is_credit = has("opens_byline", "opens_related", "opens_share") & (has("has_label", "bracketed") | (size < 40))
+    is_credit = has("opens_byline", "opens_related", "opens_share") & (
+        has("has_label", "bracketed") | (is_unfinished & (size < 40))
+    )
     is_credit |= has("says_rights", "opens_subscribe") & (is_unfinished | (chances < 0.95))
     is_credit |= has("says_subscribe") & (columns["link_share"] > 0)
     may_end = trimmings | is_credit | (is_link & ~has("li") & (chances < 0.95)) | has("heading")

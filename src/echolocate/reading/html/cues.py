@@ -11,7 +11,10 @@ from echolocate.reading.html.tokens import Flags, Terms, cut_into_terms, look_up
 
 
 class Cues:
-    """Named groups of terms. A term is one word or two, and a hyphen joins the two."""
+    """Named groups of terms. A term is one word or two, and a hyphen joins the two.
+
+    Only six letters of a word count, so `publicité` cannot be one: it would match `public`.
+    """
 
     def __init__(self, **groups: str) -> None:
         self.names = tuple(groups)
@@ -19,9 +22,9 @@ class Cues:
         terms = cut_into_terms([term for term, _ in entries])
         hashes = np.zeros(len(entries), dtype=np.uint32)
         hashes[terms.owners] = terms.hashes  # an entry's pair comes after its words, and replaces them
-        self._vocabulary, places = np.unique(hashes, return_inverse=True)
-        self._groups = np.zeros(len(self._vocabulary), dtype=np.intp)
-        self._groups[places] = [group for _, group in entries]
+        order = np.argsort(hashes, kind="stable")
+        self._vocabulary = hashes[order]
+        self._groups = np.array([group for _, group in entries])[order]
 
     def find(self, terms: Terms) -> Flags:
         """For each text and group, whether the text has a term of the group."""
@@ -80,10 +83,10 @@ TEXT_CUES = Cues(
     credit="""photo image credit getty shutterstock reuters afp screenshot pictured illustration foto bild crédit
         imagen фото 사진 图片 圖片 料图 供图 摄 攝 写真""",
     byline="""posted published updated written-by min-read author edited editing reporting-by contributed source tags
-        filed-under veröffentlicht aktualisiert quelle publié publicado fuente fonte автор источник 기자 编辑 編輯
+        filed-under veröffentlicht aktualisiert quelle publié fuente fonte автор источник 기자 编辑 編輯
         责编 来源 來源 作者 发布 标题 校对 审核 标签""",
     navigation="home skip-to back-to menu startseite accueil inicio главная 首页 首頁 位置 返回 关闭 字号 字体 字級",
-    advert="advertisement sponsored anzeige werbung publicité publicidad publicidade pubblicità реклама 广告 廣告 広告",
+    advert="advertisement sponsored anzeige werbung pubblicità реклама 广告 廣告 広告",
     reply="""reply replies comment quote joined posts likes kommentare antworten répondre comentarios responder
         комментарии ответить 댓글 回复 回覆 评论 評論 留言 举报 引用 积分 帖子 只看 赞同 楼主""",
     when="""ago yesterday 0000-00 0000-0 00-0000 0-0000 0000年 天前 时前 钟前 月前 年前 昨天 jan-00 feb-00 mar-00 apr-00

@@ -228,7 +228,7 @@ def _topic_columns(terms: Terms, metadata: Metadata, prose: Floats) -> Columns:
     declared = cut_into_terms([" ".join(metadata.titles), metadata.description, metadata.types])
     columns: Columns = {}
     for i, name in enumerate(("title", "description")):
-        found, _ = look_up(np.unique(declared.hashes[declared.owners == i]), pairs)
+        found, _ = look_up(np.sort(declared.hashes[declared.owners == i]), pairs)
         columns[f"like_{name}"] = np.bincount(owners[found], minlength=count) / totals
     buckets = (pairs >> 16).astype(np.intp)
     in_prose = (prose > 0)[owners]

@@ -61,7 +61,8 @@ def choose(description: Description, chances: Floats) -> Flags:
         is_plain = ~_is_furniture(description)
         kept |= _simple_content(description, is_plain)
         if _is_manual(description):
-            kept |= _amid_content(description, kept) & (chances > 0.15) & (description.columns["nav"] == 0)
+            is_wanted = (chances > 0.15) | (description.columns["is_figcaption"] > 0)
+            kept |= _amid_content(description, kept) & is_wanted & (description.columns["nav"] == 0)
         else:
             kept &= ~articles.find_strays(description, chances, kept)
             kept &= ~articles.find_trimmings(description, chances, kept)
@@ -128,7 +129,7 @@ def _with_structure(description: Description, chances: Floats, is_plain: Flags, 
 
     lists = layout.parent[layout.own_box]
     is_item = columns["is_li"] > 0
-    kept |= is_item & is_plain & (group_total(lists, kept & is_item) > 0.6 * group_total(lists, is_item))
+    kept |= is_item & is_plain & (group_total(lists, kept & is_item) >= 0.5 * group_total(lists, is_item))
 
     is_heading = columns["heading"] > 0
     is_subheading = (

@@ -7,6 +7,7 @@ from itertools import groupby
 from echolocate.reading.html.limits import MAX_CELLS, MAX_COLUMNS
 from echolocate.reading.html.page import LINE_BREAK, Block, Box, Form, Page, Run
 
+_LONG_CELL = 600  # bytes
 _MAX_IN_CELL = 100  # blocks
 _MAX_REPEATED = 200  # characters of a cell that are worth repeating in each row that it spans
 _CUT = f"A table was cut: at most {MAX_COLUMNS} columns and {MAX_CELLS:,} cells are kept."
@@ -58,8 +59,8 @@ def _holds_data(page: Page, table: Box, rows: list[list[Box]]) -> bool:
     if has_header:
         return total > 0
     if full_rows < 2:
-        return full_rows == 1 and crowded == 1 and largest < 100
-    return crowded <= 8 and (largest < 600 or largest < total / 2)
+        return full_rows == 1 and crowded == 1 and largest < _LONG_CELL
+    return crowded <= 8 and (largest < _LONG_CELL or largest < total / 2)
 
 
 def _grid(page: Page, rows: list[list[Box]]) -> tuple[list[list[list[Run]]], bool]:
