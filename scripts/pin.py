@@ -2,6 +2,7 @@
 
 runtime.txt        the dependencies in pyproject.toml
 dev.txt            those, and requirements/dev.in
+bench.txt          the peers in requirements/bench.in
 plugin.txt         what the dsh plugin installs at its first start
 plugin-EXTRA.txt   what it adds once the settings call for it
 """
@@ -27,12 +28,13 @@ def main(upgrade: bool) -> None:
     python = project["requires-python"].removeprefix(">=")
     runtime = project["dependencies"]
     everything = [*runtime, *(line for extra in project["optional-dependencies"].values() for line in extra)]
-    tools = (PINS / "dev.in").read_text("utf-8").splitlines() if (PINS / "dev.in").exists() else []
+    tools = (PINS / "dev.in").read_text("utf-8").splitlines()
 
     # The largest set is resolved first and binds the others, so the tests run on what users get.
     pin("dev", [*everything, *tools], python, upgrade=upgrade)
     pin("runtime", runtime, python)
     base = pin("plugin", [line for line in runtime if name_of(line) not in (*LATER, *NEVER_IN_DSH)], python)
+    pin("bench", (PINS / "bench.in").read_text("utf-8").splitlines(), python)
     # A package that the first stage has on some platforms only must come again with a later one.
     everywhere = [name_of(line) for line in base.splitlines() if "==" in line and ";" not in line]
     for extra in LATER:

@@ -10,7 +10,7 @@ from typing import Any, Self, Unpack
 from echolocate.calls import arguments, searching
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
 from echolocate.engine import Target
-from echolocate.io.handle import Resources
+from echolocate.io.resources import Resources
 from echolocate.results import ReadResult, SearchResult
 from echolocate.routing.call import Call
 from echolocate.routing.ledger import Ledger

@@ -7,7 +7,8 @@ from importlib import import_module
 
 from echolocate.engine import Options
 from echolocate.engines import discover
-from echolocate.io.handle import Io, Resources
+from echolocate.io.handle import Io
+from echolocate.io.resources import Resources
 from tests.support.client import configure
 from tests.support.server import Response
 

@@ -4,7 +4,8 @@ import contextlib
 
 from echolocate.engine import Options, Target
 from echolocate.engines.local import ENGINES
-from echolocate.io.handle import Io, Resources
+from echolocate.io.handle import Io
+from echolocate.io.resources import Resources
 
 PROSE = "Bats find their way in the dark by listening to the echoes of their own calls. " * 20
 ARTICLE = f"<html><title>Bats</title><body><article><h1>Bats</h1><p>{PROSE}</p></article></body></html>"

@@ -132,7 +132,8 @@ def _item(hit: Hit, shaping: Shaping) -> Item | None:
 def _merged(items: Iterable[Item]) -> list[Item]:
     pages: dict[str, Item] = {}
     for item in items:
-        page = re.sub(r"^x\.com/\w+/status/", "", identity(item.url))  # a post is the same under any handle
+        page = identity(item.url)
+        page = page.rpartition("/status/")[2] if item.source == "x.com" else page  # the same post under any handle
         if first := pages.get(page):
             item = replace(
                 first,

@@ -13,7 +13,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions, request_of
-from echolocate.cli.loop import with_client
 from echolocate.client import AsyncClient
 from echolocate.errors import EcholocateError, SearchFailed, UsageError
 from echolocate.results import Result, SearchResult
@@ -33,7 +32,7 @@ _FLAGS = {"sites": "--site", "exclude_sites": "--exclude-site", "handles": "--ha
 _OWN = {"query", "url", "source", "output", "json"}
 
 
-def answer(flags: dict[str, Any]) -> int:
+async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
     reads = "url" in flags
     if not reads and "query" not in flags:
         raise UsageError("Give -q TEXT to search, or -u URL to read a page.")
@@ -42,7 +41,7 @@ def answer(flags: dict[str, Any]) -> int:
         raise UsageError(f"-o names a file, and {output} is a folder.")
     started = time.monotonic()
     with _sign_of_life("Reading" if reads else "Searching"):
-        results = with_client(lambda client: _read(client, flags) if reads else _search(client, flags))
+        results = await (_read(client, flags) if reads else _search(client, flags))
 
     report = {
         "mode": "fetch" if reads else "search",

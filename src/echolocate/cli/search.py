@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from echolocate import __version__
+
+if TYPE_CHECKING:
+    from collections.abc import Awaitable
+
+    from echolocate.client import AsyncClient
 
 _EPILOG = """\
 other commands:
@@ -64,10 +70,18 @@ def main(argv: list[str]) -> int:
     if not argv:
         parser().print_help(sys.stderr)
         return 2
-    flags = vars(parser().parse_args(_joined(argv)))
-    from echolocate.cli.answer import answer
+    flags = {
+        name: value for name, value in vars(parser().parse_args(_joined(argv))).items() if value not in (None, False)
+    }
+    from echolocate.cli.loop import with_client
 
-    return answer({name: value for name, value in flags.items() if value not in (None, False)})
+    def work(client: AsyncClient) -> Awaitable[int]:
+        from echolocate.cli.answer import answer
+
+        return answer(client, flags)
+
+    # A later part of a page usually comes from the cache.
+    return with_client(work, converts="read" in flags or ("url" in flags and "offset" not in flags))
 
 
 def _joined(argv: list[str]) -> list[str]:

@@ -5,38 +5,16 @@ from __future__ import annotations
 import json as jsonlib
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any
 from urllib.parse import urlencode
 
 from echolocate import __version__
 from echolocate.engine import Engine, Options
 from echolocate.io.http import Http
 from echolocate.io.reply import Reply
+from echolocate.io.resources import Resources
 
 USER_AGENT = f"echolocate/{__version__}"
-
-
-class Resource(Protocol):
-    async def aclose(self) -> None: ...
-
-
-R = TypeVar("R", bound=Resource)
-
-
-class Resources:
-    """What outlives a call (connections, worker processes): one of each class, made on first use."""
-
-    def __init__(self) -> None:
-        self._made: dict[type, Resource] = {}
-
-    def get(self, kind: type[R]) -> R:
-        if kind not in self._made:
-            self._made[kind] = kind()
-        return cast(R, self._made[kind])
-
-    async def aclose(self) -> None:
-        while self._made:
-            await self._made.popitem()[1].aclose()
 
 
 async def _stranger() -> str:

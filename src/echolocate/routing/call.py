@@ -7,7 +7,7 @@ import copy
 
 from echolocate import store
 from echolocate.engine import Engine, Group, Options
-from echolocate.io.handle import Resources
+from echolocate.io.resources import Resources
 from echolocate.results import Attempt
 from echolocate.routing.ledger import Ledger
 from echolocate.settings.current import Settings

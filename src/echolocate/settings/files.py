@@ -30,15 +30,14 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 def read(path: Path) -> bytes:
     """The file's bytes; none if it is not there."""
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        with path.open("rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size <= MAX_BYTES:
+                return file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise SettingsError(f"{path} is over 1 MB, so it is not a settings file. Move it away.")
-    return data
+    raise SettingsError(f"{path} is over 1 MB, so it is not a settings file. Move it away.")
 
 
 def parse(data: bytes, path: Path) -> dict[str, Any]:

@@ -24,6 +24,8 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(visible(" ".join(text.split())).split())
 
 

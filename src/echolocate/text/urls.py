@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from echolocate.errors import UsageError
@@ -60,6 +61,7 @@ def within(host: str, sites: Iterable[str]) -> bool:
     return any(dotted.endswith("." + site) for site in sites)
 
 
+@lru_cache(maxsize=256)
 def identity(url: str) -> str:
     """What two URLs of one page have in common: no scheme, `www.`, fragment, tracking or last slash."""
     parts = urlsplit(url)
