@@ -13,7 +13,7 @@ _WELL_KNOWN = """
     wikipedia.org wikimedia.org wiktionary.org archive.org github.com gitlab.com stackoverflow.com stackexchange.com
     superuser.com serverfault.com askubuntu.com reddit.com ycombinator.com medium.com substack.com dev.to quora.com
     x.com twitter.com youtube.com linkedin.com facebook.com instagram.com threads.net tiktok.com bsky.app imdb.com
-    amazon.com ebay.com producthunt.com npmjs.com crates.io docs.rs go.dev python.org rust-lang.org nodejs.org
+    amazon.com ebay.com producthunt.com docs.rs go.dev python.org rust-lang.org nodejs.org
     developer.mozilla.org w3.org ietf.org readthedocs.io learn.microsoft.com developer.apple.com developer.android.com
     developers.google.com cloud.google.com scholar.google.com openai.com anthropic.com deepseek.com kaggle.com
     leetcode.com arxiv.org openreview.net doi.org nature.com science.org sciencedirect.com springer.com wiley.com

@@ -143,9 +143,9 @@ class Run(Generic[T]):
             started=self._call.elapsed - seconds,
             error=failure.message if failure else None,
             kind=failure.kind if failure else None,
-            fix=failure.fix or None if failure else None,
+            fix=(failure.fix or None) if failure else None,
             key_index=entrant.key_index if len(entrant.options.keys) > 1 else None,
             cost=answer.cost if answer else None,
             credits=answer.credits if answer else None,
-            sample=failure.sample or None if failure and failure.kind is Kind.UNREADABLE else None,
+            sample=(failure.sample or None) if failure and failure.kind is Kind.UNREADABLE else None,
         )

@@ -44,22 +44,21 @@ class Race(Generic[T]):
         overtaken = False
         try:
             while True:
+                now = self._call.now()  # taken first, so that no moment slips by while places are filled
                 await self._fill()
-                now = self._call.now()
                 if not self._running or self._decided(now):
                     break
-                moments = [
-                    at for run in self._running for at in (run.overdue_at, run.overdue_at + run.delay) if at > now
-                ]
-                await asyncio.wait(
-                    [run.task for run in self._running],
-                    timeout=min(moments) - now if moments else None,
-                    return_when=asyncio.FIRST_COMPLETED,
-                )
+                await self._next_event(now)
                 await self._collect()
             overtaken = True
         finally:
             await self._stop(overtaken)
+
+    async def _next_event(self, now: float) -> None:
+        """Wait until a run ends, becomes overdue, or has been overdue for as long again."""
+        moments = [at for run in self._running for at in (run.overdue_at, run.overdue_at + run.delay) if at > now]
+        timeout = min(moments) - self._call.now() if moments else None
+        await asyncio.wait([run.task for run in self._running], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
 
     def _decided(self, now: float) -> bool:
         if len(self.good) >= self._width:
@@ -107,11 +106,8 @@ class Race(Generic[T]):
         now = self._call.now()
         relievable = self._hedges and not self.good
         counted = self.good + [run for run in self._running if not relievable or now < run.overdue_at]
-        if (
-            len(counted) >= self._width
-            or (not self.good and len(self.weak) >= OPINIONS)
-            or self._is_final(self.failures)
-        ):
+        enough_opinions = not self.good and len(self.weak) >= OPINIONS
+        if len(counted) >= self._width or enough_opinions or self._is_final(self.failures):
             return None
         members = {run.entrant.stop.member for run in counted}
         engines = {run.entrant.engine for run in self._running}
