@@ -83,9 +83,7 @@ class SettingsError(EcholocateError):
 class CallFailed(EcholocateError):
     """Nobody could answer. `attempts` has each engine's cause."""
 
-    def __init__(
-        self, message: str, kind: Kind, attempts: Sequence[Attempt] = (), status: int | None = None
-    ) -> None:
+    def __init__(self, message: str, kind: Kind, attempts: Sequence[Attempt] = (), status: int | None = None) -> None:
         super().__init__(message, kind, attempts, status)
         self.kind = kind
         self.attempts = tuple(attempts)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import asyncio
 import json
+import os
 import platform
 import shlex
 import sys
@@ -101,10 +102,14 @@ def _mode(path: Path) -> str | None:
         return None
 
 
-def _exposed(home: Path) -> Iterator[tuple[str, str]]:
-    for path in (home / files.KEYS, home / files.CONFIG):
-        if sys.platform != "win32" and int(_mode(path) or "0", 8) & 0o077:
-            yield f"Other users can read {path}.", f"chmod 600 {shlex.quote(str(path))}"
+def _exposed(home: Path) -> list[tuple[str, str]]:
+    """Windows has no such bits: there, the profile folder's own permissions apply."""
+    private = [] if os.name == "nt" else [home / files.KEYS, home / files.CONFIG]
+    return [
+        (f"Other users can read {path}.", f"chmod 600 {shlex.quote(str(path))}")
+        for path in private
+        if int(_mode(path) or "0", 8) & 0o077
+    ]
 
 
 def _store_fix(trouble: str, home: Path) -> str:
