@@ -45,6 +45,17 @@ def markdown(html):
         ("<ul><li>a</li><ul><li>b</li></ul><li>c</li></ul>", "- a\n  - b\n- c"),
         ("<ol><li><p>Run</p><pre>a\n\n b</pre><li>Done</ol>", "1. Run\n\n   ```\n   a\n\n    b\n   ```\n2. Done"),
         ("<ul><li><input type=checkbox checked disabled> done</ul>", "- [x] done"),
+        ("<p>f(<em>a</em>, <em><span>*</span>args</em>, <em>**kwargs</em>)</p>", "f(a, *args, **kwargs)"),
+        ("<p><b>Note:</b> 2 * 3 and <i><code>*p</code></i></p>", "**Note:** 2 * 3 and *`*p`*"),
+        ("<p>1<span class=frac><span class=sr-only>+</span>1⁄2</span> cups</p>", "1+1⁄2 cups"),
+        ("<p><span class=a-offscreen>$24.99</span><span aria-hidden=true>$<b>24</b>99</span></p>", "$24.99"),
+        ("<p>a<span aria-hidden=true>×</span><span class=sr-only>Close</span></p>", "a"),
+        ("<p><span style='text-decoration: line-through'>$10</span> $8</p>", "~~$10~~ $8"),
+        ("<p><span class=line-through>$10</span> <span class=hover:line-through>$8</span></p>", "~~$10~~ $8"),
+        ("<ul><li><i class='fa fa-check'></i> API<li><i class='fa fa-times'></i> SSO</ul>", "- API\n- ✗ SSO"),
+        ("<ul><li><svg class='lucide lucide-x'></svg><span>SSO</span></ul>", "- ✗ SSO"),
+        ("<p>Press <button>Save</button> to finish. <button>Share</button></p>", "Press Save to finish."),
+        ("<h1>Struct Foo<button>Copy item path</button></h1><h2><button>Why?</button></h2>", "# Struct Foo\n\n## Why?"),
         ("<blockquote><p>a</p><blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
     ],
 )
@@ -81,11 +92,25 @@ CODE = "if x:\n    y = 1\n\nz()"
         "<div class='syntaxhighlighter python'><table><tr><td class=gutter><div>1</div><div>2</div></td><td class=code>"
         "<div class=line>if x:</div>\n<div class=line>    y = 1</div>\n<div class=line>&nbsp;</div>\n"
         "<div class=line>z()</div></td></tr></table></div>",
+        "<div class='blockcode python'><div><ol><li>if x:<br>\n<li>&nbsp; &nbsp; y = 1<br>\n<li><br>\n<li>z()</ol>"
+        "</div><em onclick='copycode()'>复制代码</em></div>",
         f"<div><div><span>python</span><span class=copy-code-btn>Copy</span></div><pre lang=python>{CODE}</pre></div>",
     ],
 )
 def test_code_can_be_pasted(html):
     assert markdown(html) == f"```python\n{CODE}\n```"
+
+
+def test_a_listing_with_removed_lines_is_a_diff():
+    lines = {"line": "a()", "line diff remove": "b()", "line diff add": "c()"}
+    code = "\n".join(f"<span class='{classes}'><span>{text}</span></span>" for classes, text in lines.items())
+    assert markdown(f"<pre lang=js><code>{code}</code></pre>") == "```diff\n a()\n-b()\n+c()\n```"
+
+
+def test_each_tab_has_its_label():
+    html = """<p>Install it:</p><div class=vp-code-group><div class=tabs><input type=radio><label>npm</label>
+        <input type=radio><label>pnpm</label></div><div class=blocks><div><pre>a</pre></div><div><pre>b</pre></div>"""
+    assert extract_html(html).content == "Install it:\n\nnpm\n\n```\na\n```\n\npnpm\n\n```\nb\n```"
 
 
 def test_a_fence_is_longer_than_any_in_the_code():
@@ -113,11 +138,44 @@ def test_highlighting_changes_no_character_of_code(lines):
         ("<tr><th>A<th>B<tr><td hidden>0<td>1<td>2", "| A | B |\n| --- | --- |\n| 1 | 2 |"),
         ("<tr><th>A<th>B<tr><td aria-hidden=true><td>2", "| A | B |\n| --- | --- |\n|  | 2 |"),
         ("<tr><th>A<th>B<tr><td>x<td><svg aria-label=Yes></svg>", "| A | B |\n| --- | --- |\n| x | Yes |"),
+        (
+            "<tr><th>A<th>B<th>C<tr><td>x<td colspan=9>both<tr><td colspan=3>Title",
+            "| A | B | C |\n| --- | --- | --- |\n| x | both | both |\n| Title |  |  |",
+        ),
+        (
+            "<tr><th>A<th>B<tr><td>x<td><pre>if a:\n  b</pre>",
+            "| A | B |\n| --- | --- |\n| x | (listing 1) |\n\nListing 1:\n\n```\nif a:\n  b\n```",
+        ),
         ("<tr><td>only<tr><td>layout", "only\n\nlayout"),
     ],
 )
 def test_tables(rows, expected):
     assert markdown(f"<table>{rows}</table>") == expected
+
+
+@pytest.mark.parametrize(
+    ("icon", "meaning"),
+    [
+        ("<svg aria-hidden=true></svg><span class=sr-only>Not included</span>", "Not included"),
+        ("<i class='fa fa-check' aria-hidden=true></i>", "✓"),
+        ("<i class='bi bi-x-circle-fill'></i>", "✗"),
+        ("<span class=material-icons>close</span>", "✗"),
+        ("<span role=img aria-label=No></span>", "No"),
+        ("<div><svg><title>Yes</title></svg></div>", "Yes"),
+        ("<svg><path d='M0 0'/></svg>", "(icon)"),
+        ("<i class='fa fa-x-twitter'></i>", ""),
+        ("<button aria-label=Delete><i class='fa fa-times'></i></button>", ""),
+    ],
+)
+def test_an_icon_alone_in_a_cell_is_put_into_words(icon, meaning):
+    assert markdown(f"<table><tr><th>A<th>B<tr><td>x<td>{icon}</table>").endswith(f"| x | {meaning} |")
+
+
+def test_a_table_of_roles():
+    html = """<div role=table><div role=row><span role=columnheader>A</span><span role=columnheader>B</span></div>
+        <div role=rowgroup><div role=row><div role=cell></div><div role=cell>2</div></div>{}</div></div>"""
+    assert markdown(html.format("")) == "| A | B |\n| --- | --- |\n|  | 2 |"
+    assert "In no cell" in markdown(html.format("<p>In no cell</p>"))
 
 
 @pytest.mark.parametrize(
@@ -135,6 +193,13 @@ def test_tables(rows, expected):
             "<span class=mwe-math-element><span style='display: none'><math alttext='{\\displaystyle e^x}'></math>"
             "</span><img alt='e^x'></span>",
             "$e^x$",
+        ),
+        *(
+            (
+                f"<span class=katex><span class=katex-mathml>{remains}</span><span class=katex-html>x+1</span></span>",
+                "$x + {1}$",
+            )
+            for remains in ("\n \n  x\n \n  +\n \n  1\n \n x +\n{1}\n \n", "x\n+\n1\nx + {1}", "x + 1 x + {1}")
         ),
         (r"\(a*b*c\)", r"\(a*b*c\)"),
     ],

@@ -254,6 +254,39 @@ def test_a_second_layout_for_small_screens_is_not_repeated():
     assert content.split("\n\n") == NEWS["en"]
 
 
+@pytest.mark.parametrize("label", ["<h2>{}</h2>", "<p><b>{}</b></p>", "<h2>{}</h2><h3>Access</h3>"])
+def test_text_that_recurs_under_another_heading_stays(label):
+    rules = ["Requires the admin scope on the project.", "Counts against the hourly limit of writes."]
+    sections = (
+        label.format(method) + "".join(f"<p>{rule}</p>" for rule in rules) for method in ("PUT", "POST", "DELETE")
+    )
+    content = extract_html(f"<main><h1>Projects</h1>{''.join(sections)}</main>").content
+    assert [content.count(rule) for rule in rules] == [3, 3]
+
+
+def test_a_hidden_wrapper_with_the_headline_is_read_though_the_menus_outweigh_it():
+    paragraphs = "".join(f"<p>{text}</p>" for text in NEWS["en"])
+    page = f"<ul>{links(100, 'Department')}</ul><div style='display: none'><h1>Bridge</h1>{paragraphs}</div>"
+    assert NEWS["en"][0] in extract_html(page).content
+
+
+def test_a_fact_box_amid_the_text_stays():
+    facts = "<div class=basicInfo><dl><dt>全长</dt><dd>1280米</dd><dt>建成</dt><dd>1968年</dd></dl></div>"
+    content = extract_html(f"<h1>港口大桥</h1><div>{NEWS['zh'][0]}</div>{facts}<div>{NEWS['zh'][1]}</div>").content
+    assert "全长\n\n1280米\n\n建成\n\n1968年" in content
+
+
+def test_an_answer_keeps_its_score_its_date_and_its_author():
+    answers = "".join(
+        f"""<div class=answer><div class=js-vote-count>{90 - n}</div><div class=js-post-body><p>{text}</p></div>
+        <div class=post-signature><div class=user-action-time>answered Jan 1{n}, 2020</div>
+        <div class=user-details><a href=/users/{n}>user{n}</a></div></div></div>"""
+        for n, text in enumerate(NEWS["en"])
+    )
+    content = extract_html(site(answers), "https://example.com/questions/1").content
+    assert f"Votes: 89\n\n{NEWS['en'][1]}\n\nanswered Jan 11, 2020\n\n[user1]" in content
+
+
 def test_the_whole_page_has_its_menus_too():
     page = site("".join(f"<p>{text}</p>" for text in NEWS["zh"]))
     assert "频道" not in extract_html(page).content

@@ -62,7 +62,7 @@ NAME_CUES = Cues(
     footer="footer foot copyright disclaimer legal bottom contentinfo statement",
     header="header head masthead top topbar hero",
     overlay="cookie cookies consent gdpr modal popup dialog overlay tooltip dropdown login search drawer privacy",
-    signature="signature sign sig bio profile userinfo user-info pls actions reactions vote votes like likes",
+    signature="signature sign sig postsign bio profile userinfo user-info pls actions reactions vote votes like likes",
     summary="summary excerpt abstract standfirst dek subtitle subhead lead intro description",
 )
 
@@ -97,8 +97,8 @@ TEXT_CUES = Cues(
 PAGE_CUES = Cues(
     article="article news blog blog-posting report 0000",
     thread="""discussion discourse discuz qa-page forum forums vbulletin phpbb xenforo flarum nodebb bbs thread
-        viewtopic showthread question comments t-00000 t-000000 topic-00000 topic-000000 tieba zhidao wenda
-        v2ex 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
+        viewtopic showthread question comments t-00000 t-000000 q-000000 topic-00000 topic-000000 tieba zhidao wenda
+        v2ex nga 思否 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
     product="product offer p dp itm item",
     collection="collection item-list category c shop search tag",
     manual="sphinx docusaurus mkdocs docutils vitepress vuepress mediawiki tech-article docs doc wiki baike manual",

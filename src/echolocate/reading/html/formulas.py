@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -48,6 +49,8 @@ def formula_markdown(node: LexborNode) -> str:
     if math is not None:
         annotation = math.css_first('annotation[encoding*="tex" i]')
         tex = annotation.text() if annotation else math.attrs.sget("alttext") or _from_mathml(math, 0)
+    elif (remains := node.css_first(".katex-mathml")) is not None:
+        tex = _after_symbols(remains.text().strip(), node)
     else:
         source = node.css_first("[data-tex], img[alt]") or node
         tex = source.attrs.sget("data-tex") or source.attrs.sget("alt")
@@ -60,6 +63,21 @@ def formula_markdown(node: LexborNode) -> str:
         or (math is not None and math.attrs.get("display") == "block")
     )
     return tex and (f"$${tex}$$" if displayed else f"${tex}$")
+
+
+def _after_symbols(text: str, formula: LexborNode) -> str:
+    """CSDN strips MathML of its tags, which leaves the formula's symbols and then its TeX."""
+    if "\n" in text:
+        lines = [line.strip() for line in text.split("\n")]
+        return "\n".join(lines).rpartition("\n\n")[2] if "" in lines else lines[-1]
+    drawing = formula.css_first(".katex-html")
+    unseen = Counter(drawing.text() if drawing else "")
+    words = text.split()
+    for i, word in enumerate(words[:-1]):
+        if any(unseen[symbol] < 1 for symbol in word if symbol.isascii()):
+            return " ".join(words[i:])
+        unseen.subtract(word)
+    return "".join(words[-1:])
 
 
 def _from_mathml(node: LexborNode, depth: int) -> str:

@@ -81,6 +81,8 @@ class InlineWriter:
                 for text, style, link in runs
                 if not (link and text.strip() in _PERMALINKS)
             ]
+        if any(map(_has_star_by_mark, runs)):
+            runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
         text = self._marked(runs, 0) if len(runs) > 1 or (runs and runs[0][1]) else self._linked(runs)
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
@@ -152,6 +154,14 @@ def _settle_gaps(runs: list[Run]) -> list[Run]:
         elif _WORDS_MEET.match(before[0][-2:] + after[0][:1]):
             settled.append((" ", before[1] & after[1] & ~IMAGE, before[2] if before[2] == after[2] else ""))
     return settled
+
+
+def _has_star_by_mark(run: Run) -> bool:
+    """Next to Markdown's own stars, those of `*args` or `char *` could not be told from them."""
+    text, style, _ = run
+    if "*" not in text or style & (CODE | LITERAL | IMAGE):
+        return False
+    return bool(style & (STRONG | EMPHASIS)) or "*" in (text[0], text[-1])
 
 
 def _takes_mark(text: str, bit: int) -> bool:

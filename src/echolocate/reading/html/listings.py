@@ -12,7 +12,7 @@ from echolocate.reading.html.visibility import NEVER_TEXT, is_furniture, is_hidd
 # Highlighters and editors that lay code out in tables or `div`s, with no `pre` around the whole.
 _CONTAINER = re.compile(
     r"(?:^|\s)(?:syntaxhighlighter|CodeMirror-code|cm-content|js-file-line-container|crayon-pre|view-lines|w3-code"
-    r"|code-block-lines)(?:\s|$)"
+    r"|code-block-lines|blockcode)(?:\s|$)"
 )
 _NOT_CODE = re.compile(
     r"(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?|gutter(?:-wrapper)?|select-none|toolbar|copy|clipboard)(?:_\w+)?(?:\s|$)",
@@ -49,6 +49,17 @@ _BLANKS = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
 
 def is_container(classes: str) -> bool:
     return _CONTAINER.search(classes) is not None
+
+
+def mark_changes(listing: LexborNode) -> bool:
+    """Write out the signs that Shiki's style sheet draws, if the listing has lines that are to be removed."""
+    if listing.css_first(".line.diff.remove") is None:
+        return False
+    for line in listing.css(".line"):
+        if line.first_child is not None:
+            classes = line.attrs.sget("class").split()
+            line.first_child.insert_before("-" if "remove" in classes else "+" if "add" in classes else " ")
+    return True
 
 
 def listing_text(listing: LexborNode) -> str:
@@ -140,7 +151,7 @@ def _is_code(node: LexborNode) -> bool:
     if node.tag == "button" or node.tag in NEVER_TEXT:
         return False
     attributes = node.attributes
-    if is_hidden(attributes):
+    if is_hidden(attributes) or "copy" in (attributes.get("onclick") or ""):
         return False
     classes = attributes.get("class")
     if not classes or not _may_be_decoration(classes):

@@ -68,7 +68,10 @@ def _lines(block: Block, writer: InlineWriter) -> list[str]:
     if block.rows is not None:
         rows = [["; ".join(_cell(writer.lines(runs))) if runs else "" for runs in row] for row in block.rows]
         rows.insert(1, ["---"] * len(rows[0]))
-        return [f"| {' | '.join(row)} |" for row in rows]
+        lines = [f"| {' | '.join(row)} |" for row in rows]
+        for number, listing in enumerate(block.listings, 1):
+            lines += ["", f"Listing {number}:", "", *_lines(listing, writer)]
+        return lines
     if block.box.heading and block.form is Form.TEXT and len(block.text) <= _MAX_HEADING:
         text = " ".join(writer.lines(block.runs, in_heading=True))
         holder = block.box.holder

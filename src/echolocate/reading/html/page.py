@@ -20,6 +20,9 @@ IMAGE: Final = 256  # the run's text is the image's description, and its link th
 LINE_BREAK: Final = "\u2028"
 """Stands for `<br>` in a run, where a newline is only white space."""
 
+VOTES_LABEL: Final = "Votes: "
+"""Goes before a post's score, which the page explains only with arrows."""
+
 HEADINGS: Final = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 
 Run = tuple[str, int, str]
@@ -70,6 +73,8 @@ class Block:
     """A listing's programming language."""
     rows: list[list[list[Run]]] | None = None
     """A table's cells, the header row first."""
+    listings: tuple[Block, ...] = ()
+    """The listings that a table's cells refer to by number, since a row has only one line."""
     after_image: bool = False
 
 

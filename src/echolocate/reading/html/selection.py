@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from echolocate.reading.html import articles, threads
+from echolocate.reading.html import articles, copies, tabs, threads
 from echolocate.reading.html.features import Description, describe
 from echolocate.reading.html.layout import group_total, latest, soonest
 from echolocate.reading.html.metadata import Metadata
@@ -16,7 +16,6 @@ _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly al
 _LANDMARKS = ("nav", "footer", "aside")
 _FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
 _FURNITURE_WORDS = ("rights", "subscribe", "advert", "byline", "share", "related", "navigation")
-_MAX_COPIES = 12  # text said more often is a refrain or a record, not a copy
 _SIMPLE_PAGE = 40  # blocks
 _SIMPLE_MARKUP = 30  # different tags and classes
 _BARE_PAGE = 0.9  # of its text is neither link nor furniture
@@ -57,6 +56,7 @@ def choose(description: Description, chances: Floats) -> Flags:
     kept &= ~is_menu | ((chances > 0.6) & (kept[~is_menu].any() | (description.size > 100)))
     if is_thread:
         kept = threads.complete_posts(description, messages, chances, kept)
+        kept &= ~copies.in_thread(description, messages, kept)
     else:
         is_plain = ~_is_furniture(description)
         kept |= _simple_content(description, is_plain)
@@ -67,7 +67,9 @@ def choose(description: Description, chances: Floats) -> Flags:
             kept &= ~articles.find_strays(description, chances, kept)
             kept &= ~articles.find_trimmings(description, chances, kept)
         kept = _with_structure(description, chances, is_plain, kept)
-    return kept & ~_copies(description, kept, is_thread)
+        kept &= ~copies.in_page(description, kept, is_manual=_is_manual(description))
+    is_tab_label = np.array([block.box.names == tabs.LABEL for block in description.blocks])
+    return np.where(is_tab_label, kept[soonest(~is_tab_label)], kept)
 
 
 def _best_cut(size: Floats, chances: Floats) -> Flags:
@@ -120,12 +122,15 @@ def _simple_content(description: Description, is_plain: Flags) -> Flags:
 
 
 def _with_structure(description: Description, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
-    """Add the listings, tables and list items amid kept text, and the headings over it."""
+    """Add the listings, tables, fact boxes and list items amid kept text, and the headings over it."""
     layout, columns = description.layout, description.columns
     is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5))
     is_next = np.concatenate([[False], kept[:-1]]) & (columns["code"] > 0)
     kept = kept.copy()
     kept |= is_data & (is_plain | (chances > 0.1)) & (_amid_content(description, kept) | is_next)
+
+    is_fact = (columns["dl"] > 0) & (columns["up1_link_share"] < 0.5) & (columns["nav"] + columns["aside"] == 0)
+    kept |= is_fact & _amid_content(description, kept | is_fact) & kept[latest(kept)] & kept[soonest(kept)]
 
     lists = layout.parent[layout.own_box]
     is_item = columns["is_li"] > 0
@@ -139,26 +144,3 @@ def _with_structure(description: Description, chances: Floats, is_plain: Flags, 
     has_begun = kept[latest(kept)] | (chances > 0.1)
     whole: Flags = kept | (is_subheading & is_plain & over_kept & has_begun)
     return whole
-
-
-def _copies(description: Description, kept: Flags, is_thread: bool) -> Flags:
-    """Text said again: a post quoted in a reply, a slide, or a second layout for small screens.
-
-    A manual repeats itself on purpose, so there it takes a great deal of repetition for any to be dropped.
-    """
-    columns = description.columns
-    may_be_copy = kept & (columns["repeats"] > 1) & (columns["repeats"] <= _MAX_COPIES) & (columns["code"] == 0)
-    copies = np.zeros_like(kept)
-    seen: set[str] = set()
-    for i in np.flatnonzero(may_be_copy).tolist():
-        text = description.blocks[i].text
-        copies[i] = text in seen
-        seen.add(text)
-    if is_thread:
-        copies &= (description.size > 40) & (columns["profile_link"] + columns["named_author"] == 0)
-        return copies
-    share = description.size[copies].sum() / (description.size[kept].sum() + 1)
-    if len(seen) < 2 or share < (0.4 if _is_manual(description) else 0.08):
-        return np.zeros_like(kept)
-    copies &= (description.size > 25) | (columns["heading"] > 0)
-    return copies

@@ -6,7 +6,8 @@ import numpy as np
 
 from echolocate.reading.html.features import Description
 from echolocate.reading.html.layout import group_total
-from echolocate.reading.html.tokens import Flags, Floats
+from echolocate.reading.html.page import VOTES_LABEL
+from echolocate.reading.html.tokens import Flags, Floats, Integers
 
 _ARTICLE = 400  # the least prose that makes the posts under it comments
 _MAX_NAME = 80
@@ -46,7 +47,11 @@ def _unnamed_messages(description: Description) -> Flags:
     text = group_total(layout.path, box_text * is_pure) * (group_total(layout.path, is_pure) > 1)
     if text.max() < 0.5 * description.size[is_own].sum() or not text.any():
         return np.zeros_like(is_pure)
-    messages: Flags = (layout.path == layout.path[np.argmax(text)]) & (box_text > 0)
+    on_path = layout.path == layout.path[np.argmax(text)]
+    # A few posts may say the same, but a row of buttons is in them all.
+    is_said = (columns["in_post"] > 0) & ~is_stamp & (columns["link_share"] < 0.5)
+    is_said &= columns["repeats"] < max(0.7 * len(np.unique(layout.parent[on_path])), 2)
+    messages: Flags = on_path & (layout.total(is_said) > 0)
     return messages
 
 
@@ -61,30 +66,69 @@ def _innermost(description: Description, boxes: Flags) -> Flags:
 
 
 def complete_posts(description: Description, messages: Flags, chances: Floats, kept: Flags) -> Flags:
-    """Add every message and its author, and take out the counters and buttons that each post repeats."""
+    """Add every message and its author, and take out the user cards, counters and buttons that each post has."""
     layout, columns = description.layout, description.columns
     inside = layout.spread(messages) > 0.5
-    is_furniture = (columns["repeats"] > 2) | (columns["named_signature"] + columns["named_share"] > 0)
+    posts = _posts_around(description, messages)
+    is_repeated = columns["repeats"] > 2
+    is_furniture = is_repeated | (columns["named_signature"] + columns["named_share"] > 0)
     is_counter = (description.size < _MAX_NAME) & (columns["says_reply"] > columns["headline"])
     is_counter |= (description.size < 7) & (columns["digits"] > 0.45)
-    kept = (kept & (inside | ~(is_furniture | is_counter))) | (inside & ~(is_furniture & (chances < 0.3)))
+    kept = kept & ~(is_furniture | is_counter | _in_every_post(description, posts))
 
-    is_short = (description.size < _MAX_NAME) & ~inside
-    is_linked_name = is_short & (columns["profile_link"] > 0)
-    is_name = is_short & (columns["named_author"] > 0)
-    first_blocks = np.zeros(len(kept))
-    first_blocks[layout.start[messages]] = 1
-    messages_in = layout.total(first_blocks)
-    for message in np.flatnonzero(messages):
-        post = message
+    is_in_all = is_repeated & (columns["repeats"] == messages.sum()) & (description.size < 25)
+    is_in_all &= columns["code"] + columns["heading"] == 0
+    is_alone = layout.spread(messages & (layout.end - layout.start == 1)) > 0.5
+    is_signature = description.box_cues["signature"][layout.own_box] & ~is_alone
+    is_signature &= np.isin(np.arange(1, len(kept) + 1), layout.end[messages])
+    is_said = ~(is_in_all | is_signature | (is_furniture & (chances < 0.3))) | (is_alone & is_repeated)
+    return np.where(inside, is_said, kept | _credentials(description, messages, posts))
+
+
+def _posts_around(description: Description, messages: Flags) -> Integers:
+    """For each message, the largest box that holds no other."""
+    layout = description.layout
+    messages_in = layout.total(np.bincount(layout.start[messages], minlength=len(description.size)))
+    posts = []
+    for post in np.flatnonzero(messages).tolist():
         while post and messages_in[layout.parent[post]] == 1:
             post = layout.parent[post]
-        start = max(layout.start[post], layout.start[message] - 25)
+        posts.append(post)
+    return np.array(posts)
+
+
+def _in_every_post(description: Description, posts: Integers) -> Flags:
+    """Short lines that the template gives nearly every post once, such as a rank or a motto. Dates are spared."""
+    layout, columns = description.layout, description.columns
+    in_post = layout.spread(np.bincount(posts, minlength=len(layout.start))) > 0.5
+    paths = layout.path[layout.own_box]
+    lines = group_total(paths, in_post)
+    is_regular = (lines >= max(0.8 * len(posts), 3)) & (lines <= len(posts))
+    is_brief = group_total(paths, description.size * in_post) < _MAX_NAME * lines
+    flags: Flags = in_post & is_regular & is_brief & (columns["says_when"] + columns["heading"] + columns["code"] == 0)
+    return flags
+
+
+def _credentials(description: Description, messages: Flags, posts: Integers) -> Flags:
+    """Each post's author. An answer is also weighed by its score and its age, and is signed by its editor too."""
+    layout, columns = description.layout, description.columns
+    is_short = (description.size < _MAX_NAME) & (layout.spread(messages) < 0.5)
+    is_linked_name = is_short & (columns["profile_link"] > 0)
+    is_name = is_short & (columns["named_author"] > 0)
+    is_score = np.array([block.text.startswith(VOTES_LABEL) for block in description.blocks])
+    is_date = is_short & (columns["says_when"] > 0) & (columns["named_comment"] + columns["in_comment"] == 0)
+    is_date &= (columns["named_meta"] > 0) & ~np.roll(is_linked_name, 1)  # the figures under a name are badges
+    of_answer = is_score | is_date | (is_linked_name & np.roll(is_date, 1))
+    credentials = np.zeros_like(is_short)
+    for message, post in zip(np.flatnonzero(messages), posts, strict=True):
+        start, end = max(layout.start[post], layout.start[message] - 25), layout.end[post]
         for names in (is_linked_name, is_name):
-            if (found := np.flatnonzero(names[start : layout.end[post]])).size:
-                kept[start + found[0]] = True
+            if (found := np.flatnonzero(names[start:end])).size:
+                credentials[start + found[0]] = True
                 break
-    return kept
+        if is_score[start:end].any():
+            credentials[start:end] |= of_answer[start:end]
+    return credentials
 
 
 def find_comments(description: Description, chances: Floats) -> Flags:

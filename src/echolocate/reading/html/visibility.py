@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
@@ -18,10 +19,12 @@ NEVER_TEXT = frozenset(
 _HIDING_CLASSES = frozenset("hidden hide d-none is-hidden u-hidden invisible ng-hide ot-hide".split())
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|visible)")
 _HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SCREEN_READER = r"sr-only|(?:u-)?visually-?hidden|screen-?reader[\w-]*|show-for-sr|a-offscreen"
+_FOR_SCREEN_READERS = re.compile(rf"(?:^|\s)(?:{_SCREEN_READER})(?:\s|$)", re.IGNORECASE)
 _FURNITURE = re.compile(
-    r"""(?:^|\s)(?:
-        sr-only | (?:u-)?visually-?hidden | screen-?reader[\w-]* | show-for-sr | a-offscreen
-        | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink
+    rf"""(?:^|\s)(?:
+        {_SCREEN_READER}
+        | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink | hideme
         | onetrust-[\w-]* | ot-(?:sdk|pc|acc)-[\w-]+ | otPc\w+ | CybotCookiebotDialog\w* | cky-modal | cli-modal
         | jammer  # Discuz scatters invisible noise through posts to spoil copies
         | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
@@ -34,6 +37,7 @@ _ONE_CLICK_AWAY = re.compile(
 )
 _NAVIGATION = re.compile(r"nav|menu", re.IGNORECASE)
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, and a script moves them into place
+_DIGIT = re.compile(r"\d")
 _MIN_PAGE_TEXT = 100
 _MIN_MENU_LINKS = 8
 _MAX_MENU_TEXT = 50  # characters for each link
@@ -49,6 +53,24 @@ def is_furniture(classes: str) -> bool:
 @lru_cache(maxsize=4096)
 def has_hiding_class(classes: str) -> bool:
     return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+@lru_cache(maxsize=4096)
+def is_for_screen_readers(classes: str) -> bool:
+    return _FOR_SCREEN_READERS.search(classes) is not None
+
+
+def speaks_for_drawing(node: LexborNode) -> bool:
+    """Whether text for screen readers is a fraction's sign, or the readable twin of a number drawn in pieces."""
+    if node.text(strip=True) in ("+", "/"):
+        return True
+    for step in (attrgetter("next"), attrgetter("prev")):
+        twin = step(node)
+        if twin is not None and twin.is_text_node and twin.text_content.isspace():
+            twin = step(twin)
+        if twin is not None and twin.is_element_node and twin.attrs.get("aria-hidden") == "true":
+            return bool(_DIGIT.search(twin.text()) and _DIGIT.search(node.text()))
+    return False
 
 
 def is_hidden(attributes: Attributes) -> bool:
@@ -92,7 +114,9 @@ class Unveiler:
         if size < _MIN_PAGE_TEXT:
             return False
         self._page_size = self._page_size or len(self._body.text(strip=True))
-        if size < 0.4 * self._page_size or len(node.css("p, br, section, article, [itemprop]")) < 2:
+        # Menus and footers can outweigh the content, so a wrapper with the headline in it needs less.
+        least = 0.15 if node.css_first("h1, main") else 0.4
+        if size < least * self._page_size or len(node.css("p, br, section, article, h2, h3, [itemprop]")) < 2:
             return False
         self._unveiled += 1
         return True

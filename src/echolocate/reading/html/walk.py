@@ -7,28 +7,23 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from echolocate.reading.html import formulas, listings, visibility
+from echolocate.reading.html import formulas, icons, listings, styles, tabs, visibility
 from echolocate.reading.html.limits import MAX_BLOCKS
 from echolocate.reading.html.page import (
     CODE,
-    EMPHASIS,
     GAP,
     HEADINGS,
     IMAGE,
-    KEEP_LINES,
     LINE_BREAK,
     LITERAL,
-    STRONG,
-    STRUCK,
-    SUBSCRIPT,
-    SUPERSCRIPT,
+    VOTES_LABEL,
     Block,
     Box,
     Form,
     Page,
     Run,
 )
-from echolocate.reading.html.tables import fold_table
+from echolocate.reading.html.tables import fold_table, tag_for_role
 
 _PROSE_TAGS = frozenset({"p", *HEADINGS})
 _BOX_TAGS = _PROSE_TAGS | frozenset(
@@ -36,14 +31,6 @@ _BOX_TAGS = _PROSE_TAGS | frozenset(
     footer form header hgroup hr legend li main menu nav noscript ol search section summary table tbody td tfoot th
     thead tr ul""".split()
 )
-_STYLES = {
-    **dict.fromkeys(("b", "strong"), STRONG),
-    **dict.fromkeys(("i", "em"), EMPHASIS),
-    **dict.fromkeys(("s", "del", "strike"), STRUCK),
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
-    "sup": SUPERSCRIPT,
-    "sub": SUBSCRIPT,
-}
 _LISTS = ("ul", "ol")
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
 _LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
@@ -51,7 +38,6 @@ _NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
 _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "rel", "data-testid", "slot")
 _ANY_NAMING_ATTRIBUTE = frozenset(_NAMING_ATTRIBUTES)
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
-_KEEPS_LINES = re.compile(r"white-?space(?:\s*:\s*|-)pre")
 _MENU_TAGS = frozenset({"nav", "header", "footer"})
 _SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript"}
 _SPECIAL_ATTRIBUTES = frozenset({"hidden", "aria-hidden", "style"})
@@ -60,10 +46,14 @@ _CLASS_TESTS = (
     visibility.is_furniture,
     formulas.is_wrapper,
     listings.is_container,
-    _KEEPS_LINES.search,
+    styles.of_css,
+    icons.is_cross,
+    tabs.is_group,
 )
 _EMOJI = re.compile(r"emoji|smil|emoticon", re.IGNORECASE)
 _PORTRAIT = re.compile(r"avatar|logo|icon", re.IGNORECASE)
+_VOTES = re.compile(r"vote-?count", re.IGNORECASE)
+_COUNT = re.compile(r"\s*-?\d[\d,.k]*\s*")
 _MAX_NAMES = 12
 _CUT = f"The page was cut after its first {MAX_BLOCKS:,} paragraphs and table cells."
 
@@ -98,7 +88,7 @@ class _Walk:
             if node is None:
                 element, style, link, is_box = stack.pop()
                 if is_box:
-                    self.close_box()
+                    self.finish(element)
                 node = element.next if self.budget > 0 else None
                 follows_element = True
                 continue
@@ -115,9 +105,13 @@ class _Walk:
                 # Most elements are ordinary, and this test spares them the slower ones.
                 is_special = tag in _SPECIAL_TAGS or (classes and _is_special(classes))
                 is_special = is_special or not _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
+                if is_special and self.box.tag == "li":
+                    self.note_cross(node, link)
                 if not is_special or (
                     self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link)
                 ):
+                    if "role" in attributes:
+                        tag = tag_for_role(tag, attributes["role"], self.box)
                     is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
                     if tag == "div" and runs and self.box.tag in HEADINGS and node.css_first("p") is None:
                         is_box = False  # a second line of the heading
@@ -126,18 +120,18 @@ class _Walk:
                     if is_box:
                         self.open_box(tag, attributes)
                     else:
-                        style |= _STYLES.get(tag, 0)
+                        style |= styles.OF_TAGS.get(tag, 0)
                         if tag == "a":
                             link = attributes.get("href") or link
                         if attributes or follows_element or tag in _NAMING_TAGS:
                             self.note_inline(tag, attributes, follows_element and not style & CODE)
-                    if is_special and _KEEPS_LINES.search(f"{classes} {attributes.get('style')}"):
-                        style |= KEEP_LINES
+                    if is_special:
+                        style |= styles.of_css(f"{classes} {attributes.get('style')}")
                     node = node.first_child
                     follows_element = False
                     continue
-            elif tag == "svg" and self.box.tag == "td" and (label := node.attrs.get("aria-label")):
-                runs.append((label, style, link))  # the ticks and crosses of a comparison
+            elif tag == "svg" and self.box.tag == "li":
+                self.note_cross(node, link)
             node = node.next if self.budget > 0 else None
         self.end_block()
         self.box.end = len(self.page.blocks)
@@ -148,24 +142,41 @@ class _Walk:
     def is_shown(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> bool:
         if tag in _MENU_TAGS and not self.with_menus and not _is_in_content(self.box) and visibility.is_site_menu(node):
             return False
-        if tag == "button" and not self.box.heading:
-            # The only buttons that are content are the questions that open an accordion.
-            return "aria-expanded" in attributes and len(node.text(strip=True)) > 20
+        if tag == "button" and not self.is_text_button(node, attributes):
+            return False
         if tag in ("td", "th") and "aria-hidden" in attributes:  # it is still drawn, so it keeps its column
             attributes = attributes | {"aria-hidden": None}
         if tag == "noscript" or (attributes and visibility.is_hidden(attributes)):
             return node.first_child is not None and self.unveiler.shows(node, attributes)
         classes = attributes.get("class")
         if classes and visibility.is_furniture(classes):
+            if visibility.is_for_screen_readers(classes):
+                return visibility.speaks_for_drawing(node)
             # A grid's `gutter`, unlike a listing's, is full of words.
             return tag in _BOX_TAGS and "gutter" in classes and node.css_first("p, a, h1, h2") is not None
         return True
+
+    def is_text_button(self, button: LexborNode, attributes: dict[str, str | None]) -> bool:
+        """Whether it is the question that opens an accordion, or is named in the middle of a sentence."""
+        if "aria-expanded" in attributes and (self.box.heading or len(button.text(strip=True)) > 20):
+            return True
+        if not self.runs:
+            return bool(self.box.heading)
+        following = button.next
+        return following is not None and bool((following.text_content or "").strip())
+
+    def note_cross(self, node: LexborNode, link: str) -> None:
+        """Without the cross before it, an item that a plan lacks would read as one that it has."""
+        if not (self.runs or link) and icons.is_cross(node.attrs.sget("class")) and icons.precedes_text(node):
+            self.runs.append((f"{icons.CROSS} ", 0, ""))
 
     def take_whole(self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str) -> bool:
         """Take in an element whose children are not ordinary text; false if it is no such element."""
         classes = attributes.get("class")
         if (tag in formulas.TAGS or (classes and formulas.is_wrapper(classes))) and self.add_formula(node):
             return True
+        if classes and tabs.is_group(classes):
+            tabs.label_panels(node)
         if tag in _LISTING_TAGS or (classes and listings.is_container(classes)):
             self.add_listing(node, attributes)
         elif tag not in _LEAF_TAGS:
@@ -210,9 +221,10 @@ class _Walk:
 
     def add_listing(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
         self.open_box("pre", attributes)
+        language = "diff" if listings.mark_changes(node) else listings.listing_language(node)
         text = listings.listing_text(node)
         if text and not listings.is_line_numbers(node, text):
-            self.add(Block(Form.CODE, self.box, text, [(text, CODE, "")], language=listings.listing_language(node)))
+            self.add(Block(Form.CODE, self.box, text, [(text, CODE, "")], language=language))
         self.close_box()
 
     def add_break(self) -> None:
@@ -235,7 +247,7 @@ class _Walk:
         if _EMOJI.search(classes):
             if not description.isascii():
                 self.runs.append((description, style, link))
-        elif not _PORTRAIT.search(classes):
+        elif not _PORTRAIT.search(classes) and not description.endswith(("avatar", "头像")):
             address = attributes.get("data-src") or attributes.get("data-original") or attributes.get("src")
             self.runs.append((description, IMAGE, address or ""))
 
@@ -261,6 +273,16 @@ class _Walk:
             self.cells.append([])
         elif (tag == "td" or tag == "th") and self.cells:
             self.cells[-1].append(box)
+
+    def finish(self, element: LexborNode) -> None:
+        """Close the element's box, giving words to what the page only draws."""
+        box, runs = self.box, self.runs
+        if runs:
+            if "vote" in box.names and _VOTES.search(box.names) and _COUNT.fullmatch(runs[0][0]) and len(runs) == 1:
+                runs.insert(0, (VOTES_LABEL, 0, ""))
+        elif box.tag == "td" and box.start == len(self.page.blocks) and (meaning := icons.meaning(element)):
+            runs.append((meaning, 0, ""))
+        self.close_box()
 
     def close_box(self) -> None:
         if self.runs:
