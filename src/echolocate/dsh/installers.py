@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from echolocate.dsh import mirrors
 from echolocate.errors import EcholocateError
+from echolocate.io.programs import find_program
 from echolocate.settings.current import Settings
 
 _PATIENCE_SECONDS = 1800
@@ -34,14 +34,14 @@ class InstallFailed(EcholocateError):
 
 
 def any_available() -> bool:
-    return bool(shutil.which("uv")) or _has("pip") or _has("ensurepip")
+    return bool(find_program("uv", os.environ)) or _has("pip") or _has("ensurepip")
 
 
 async def install(pins: Path, draft: Path, settings: Settings) -> Path:
     """Returns the folder, inside `draft`, that holds the packages."""
     pip_mirror, uv_mirror = mirrors.of_pip(os.environ), mirrors.of_uv(os.environ)
     environ = _environment(settings)
-    ways = {"uv": (_with_uv, {} if uv_mirror else pip_mirror.for_uv())} if shutil.which("uv") else {}
+    ways = {"uv": (_with_uv, {} if uv_mirror else pip_mirror.for_uv())} if find_program("uv", os.environ) else {}
     if not ways or await asyncio.to_thread(lambda: _has("pip") or _has("ensurepip")):
         pip = {"pip": (_with_pip, {} if pip_mirror else uv_mirror.for_pip())}
         # uv is faster, but only pip knows all of pip's settings.
@@ -60,7 +60,7 @@ async def install(pins: Path, draft: Path, settings: Settings) -> Path:
 
 async def _with_uv(pins: Path, target: Path, environ: Mapping[str, str]) -> None:
     options = ("--python", sys.executable, "--target", target, *_PINNED, "-r", pins)
-    await _run([shutil.which("uv") or "uv", "pip", "install", "--quiet", *options], environ)
+    await _run([find_program("uv", os.environ) or "uv", "pip", "install", "--quiet", *options], environ)
 
 
 async def _with_pip(pins: Path, target: Path, environ: Mapping[str, str]) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from echolocate.engine import Engine, Filter, Found, Group, Options, Query, Text
+from echolocate.io.programs import find_program
 from echolocate.text.urls import host_of
 
 if TYPE_CHECKING:
@@ -166,9 +166,8 @@ def _fault(server: Server, given: Mapping[str, Any], has_key: bool) -> str:
 def _missing_program(server: Server, environ: Mapping[str, str]) -> str:
     if not server.command:
         return ""
-    from shutil import which
 
     program = server.command[0]
-    if which(os.path.expanduser(program), path=environ.get("PATH")):  # noqa: PTH111 (Path would drop a leading "./")
+    if find_program(program, environ):
         return ""
     return f"the program {program} is not installed" + ("; it comes with Node.js" if program == "npx" else "")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from echolocate.errors import Failure, Kind
+from echolocate.io.programs import find_program
 from echolocate.io.proxy import proxy_for
 
 _SECRET_NAME = re.compile(
@@ -25,7 +25,7 @@ _CMD_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
 def command_line(words: Sequence[str], environ: Mapping[str, str]) -> list[str]:
     """`words` with the program found, so that it starts from any folder."""
     name, *arguments = words
-    program = _find(os.path.expanduser(name), environ)  # noqa: PTH111 (Path would drop a leading "./")
+    program = _find(name, environ)
     if program.suffix.lower() not in (".cmd", ".bat"):
         return [str(program), *arguments]
     # Windows runs a batch file through cmd.exe, for which no quoting is safe. npm's only start one script.
@@ -67,6 +67,6 @@ def _either_case(environ: Mapping[str, str], name: str) -> str:
 
 
 def _find(name: str, environ: Mapping[str, str]) -> Path:
-    if found := shutil.which(name, path=environ.get("PATH")):
-        return Path(found).absolute()
+    if found := find_program(name, environ):
+        return Path(found)
     raise Failure(Kind.SETUP, f"the program {name} was not found", fix="install it, or give its full path")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from echolocate.engine import Engine, Group, Options, Rate
 from echolocate.engines import discover
 from echolocate.errors import SettingsError, UsageError
+from echolocate.io.programs import find_program
 from echolocate.settings import files, keys
 from echolocate.settings.schema import FREE, GENERAL, PER_ENGINE, PER_SERVER, Setting, settings_of, variables_of
 from echolocate.settings.values import clean
@@ -94,9 +95,7 @@ class Settings:
         """Where a program is installed. A look through PATH is slow, so its answer holds for a few seconds."""
         checked, path = self._programs.get(name, (-math.inf, None))
         if time.monotonic() - checked > 5:
-            from shutil import which
-
-            path = which(str(files.expanded(name)) if name.startswith("~") else name, path=self.environ.get("PATH"))
+            path = find_program(name, self.environ)
             self._programs[name] = time.monotonic(), path
         return path
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
+import os
 from collections.abc import Iterator, Sequence
 
 from echolocate.errors import EcholocateError, SettingsError
+from echolocate.io.programs import find_program
 from echolocate.setup import programs, skill
 from echolocate.setup.clients import NAME, Client, clients
 from echolocate.setup.config_file import ConfigFile
@@ -81,7 +82,7 @@ def _may_use_it(client: Client) -> bool:
 
 def _can_run(command: Sequence[str], config: ConfigFile) -> bool:
     """Desktop apps and editor extensions put no command on PATH, and the commands reformat the whole file."""
-    return bool(command and config.is_plain and shutil.which(command[0]))
+    return bool(command and config.is_plain and find_program(command[0], os.environ))
 
 
 def _through(command: Sequence[str]) -> str:
