@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -11,7 +12,8 @@ from echolocate.reading.html import visibility
 
 TICK, CROSS = "✓", "✗"
 
-_ICON = r"(?:^|\s)(?:fa|bi|ti|ri|mdi|lucide|feather|octicon|anticon|(?:el-|glyph|dash)?icons?)[-_]{1,2}"
+# The classes are searched with a space before them, since a pattern that starts with a plain character is faster.
+_ICON = r" (?:fa|bi|ti|ri|mdi|lucide|feather|octicon|anticon|(?:el-|glyph|dash)?icons?)[-_]{1,2}"
 _SHAPE = r"(?:circle[-_])?(?:{})(?:[-_](?:circle|square|lg|o|fill|line|outline|bold))*(?:\s|$)"
 _TICKS = _SHAPE.format("check(?:mark)?|tick|done|ok|yes")
 _CROSSES = _SHAPE.format("times|x|xmark|cross|close|clear|cancel|remove|ban|no")
@@ -21,8 +23,9 @@ _MAX_PARTS = 12  # of an icon and its wrappers
 _MAX_LABEL = 80
 
 
+@lru_cache(maxsize=4096)
 def is_cross(classes: str) -> bool:
-    return _CLASSES[CROSS].search(classes) is not None
+    return _CLASSES[CROSS].search(f" {classes}") is not None
 
 
 def precedes_text(icon: LexborNode) -> bool:
@@ -47,7 +50,7 @@ def meaning(cell: LexborNode) -> str:
             return label
         if "material-" in classes:  # this font draws an icon in place of its name
             classes = f"icon-{node.text(strip=True)}"
-        sign = sign or next((sign for sign, names in _CLASSES.items() if names.search(classes)), "")
+        sign = sign or next((sign for sign, names in _CLASSES.items() if names.search(f" {classes}")), "")
         if node.tag == "svg":
             drawing = _UNNAMED
     return sign or drawing

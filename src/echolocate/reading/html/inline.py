@@ -81,7 +81,7 @@ class InlineWriter:
                 for text, style, link in runs
                 if not (link and text.strip() in _PERMALINKS)
             ]
-        if any(map(_has_star_by_mark, runs)):
+        if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
             runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
         text = self._marked(runs, 0) if len(runs) > 1 or (runs and runs[0][1]) else self._linked(runs)
         if not text.isascii():
@@ -156,10 +156,9 @@ def _settle_gaps(runs: list[Run]) -> list[Run]:
     return settled
 
 
-def _has_star_by_mark(run: Run) -> bool:
+def _has_star_by_mark(text: str, style: int) -> bool:
     """Next to Markdown's own stars, those of `*args` or `char *` could not be told from them."""
-    text, style, _ = run
-    if "*" not in text or style & (CODE | LITERAL | IMAGE):
+    if style & (CODE | LITERAL | IMAGE):
         return False
     return bool(style & (STRONG | EMPHASIS)) or "*" in (text[0], text[-1])
 

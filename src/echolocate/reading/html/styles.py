@@ -19,10 +19,12 @@ _KEEPS_LINES = re.compile(r"white-?space(?:\s*:\s*|-)pre")
 _STRUCK = re.compile(
     r"text-decoration(?:-line)?\s*:[\w\s]{0,30}line-through"
     r"|(?:^|\s)(?:(?:text-(?:decoration-)?)?line-through|strike-?through|a-text-strike)(?:\s|$)",
-    re.IGNORECASE,
 )
 
 
 def of_css(css: str) -> int:
     """From a `style` attribute, or from utility classes that are named after one."""
-    return (page.KEEP_LINES if _KEEPS_LINES.search(css) else 0) | (page.STRUCK if _STRUCK.search(css) else 0)
+    # Every class on a page comes here, and a search for plain letters is many times faster than the patterns.
+    keeps_lines = "pre" in css and _KEEPS_LINES.search(css)
+    is_struck = ("through" in css or "strike" in css) and _STRUCK.search(css)
+    return (page.KEEP_LINES if keeps_lines else 0) | (page.STRUCK if is_struck else 0)

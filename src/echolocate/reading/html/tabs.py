@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from selectolax.lexbor import LexborNode
 
 LABEL = "tab-label"
 """The class of the paragraph that heads a panel."""
 
 # VitePress, Material for MkDocs and Docusaurus.
-_GROUP = re.compile(r"(?:^|\s)(?:vp-code-group|tabbed-set|tabs-container)(?:\s|$)")
+_GROUPS = frozenset({"vp-code-group", "tabbed-set", "tabs-container"})
 
 
 def is_group(classes: str) -> bool:
-    return _GROUP.search(classes) is not None
+    return not _GROUPS.isdisjoint(classes.split())
 
 
 def label_panels(group: LexborNode) -> None:

@@ -22,14 +22,14 @@ _HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*h
 _SCREEN_READER = r"sr-only|(?:u-)?visually-?hidden|screen-?reader[\w-]*|show-for-sr|a-offscreen"
 _FOR_SCREEN_READERS = re.compile(rf"(?:^|\s)(?:{_SCREEN_READER})(?:\s|$)", re.IGNORECASE)
 _FURNITURE = re.compile(
-    rf"""(?:^|\s)(?:
+    rf"""(?:
         {_SCREEN_READER}
         | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink | hideme
         | onetrust-[\w-]* | ot-(?:sdk|pc|acc)-[\w-]+ | otPc\w+ | CybotCookiebotDialog\w* | cky-modal | cli-modal
         | jammer  # Discuz scatters invisible noise through posts to spoil copies
         | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
         | linenos? | linenodiv | gutter | line-numbers-(?:rows|wrapper) | blob-num | hljs-ln-numbers | crayon-nums
-    )(?:\s|$)""",
+    )$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ONE_CLICK_AWAY = re.compile(
@@ -47,7 +47,12 @@ _MAX_UNVEILED = 8
 @lru_cache(maxsize=4096)
 def is_furniture(classes: str) -> bool:
     """Whether the classes mark an icon, a permalink, a copy button, line numbers, a consent dialog or the like."""
-    return _FURNITURE.search(classes) is not None
+    return any(map(_is_furniture_class, classes.split()))
+
+
+@lru_cache(maxsize=16384)
+def _is_furniture_class(name: str) -> bool:
+    return _FURNITURE.match(name) is not None
 
 
 @lru_cache(maxsize=4096)

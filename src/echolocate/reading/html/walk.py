@@ -88,7 +88,9 @@ class _Walk:
             if node is None:
                 element, style, link, is_box = stack.pop()
                 if is_box:
-                    self.finish(element)
+                    if self.box.tag == "td" or "vote" in self.box.names:
+                        self.put_into_words(element)
+                    self.close_box()
                 node = element.next if self.budget > 0 else None
                 follows_element = True
                 continue
@@ -105,7 +107,7 @@ class _Walk:
                 # Most elements are ordinary, and this test spares them the slower ones.
                 is_special = tag in _SPECIAL_TAGS or (classes and _is_special(classes))
                 is_special = is_special or not _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
-                if is_special and self.box.tag == "li":
+                if is_special and not runs and self.box.tag == "li":
                     self.note_cross(node, link)
                 if not is_special or (
                     self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link)
@@ -274,15 +276,14 @@ class _Walk:
         elif (tag == "td" or tag == "th") and self.cells:
             self.cells[-1].append(box)
 
-    def finish(self, element: LexborNode) -> None:
-        """Close the element's box, giving words to what the page only draws."""
+    def put_into_words(self, element: LexborNode) -> None:
+        """Say what the page only draws: the arrows around a score, or the icon in a cell."""
         box, runs = self.box, self.runs
         if runs:
-            if "vote" in box.names and _VOTES.search(box.names) and _COUNT.fullmatch(runs[0][0]) and len(runs) == 1:
+            if _VOTES.search(box.names) and _COUNT.fullmatch(runs[0][0]) and len(runs) == 1:
                 runs.insert(0, (VOTES_LABEL, 0, ""))
         elif box.tag == "td" and box.start == len(self.page.blocks) and (meaning := icons.meaning(element)):
             runs.append((meaning, 0, ""))
-        self.close_box()
 
     def close_box(self) -> None:
         if self.runs:
@@ -335,7 +336,12 @@ def _names(attributes: dict[str, str | None]) -> str:
 
 @lru_cache(maxsize=8192)
 def _is_special(classes: str) -> bool:
-    return any(test(classes) for test in _CLASS_TESTS)
+    return any(map(_is_special_class, classes.split()))
+
+
+@lru_cache(maxsize=16384)
+def _is_special_class(name: str) -> bool:
+    return any(test(name) for test in _CLASS_TESTS)
 
 
 def _number(value: str | None, default: int) -> int:
