@@ -1,6 +1,5 @@
 """Finding a program by name. `shutil.which` would look in the working directory on Windows: anybody's project."""
 
-# ruff: noqa: PTH (pathlib would drop a leading "./", and raises in a folder that cannot be read)
 from __future__ import annotations
 
 import os
