@@ -170,6 +170,8 @@ class Engine:
 
     origin: str = ""
     """The scheme and host that `baseURL` replaces."""
+    read_origin: str = ""
+    """Where pages are read, if that is another host."""
     needs: Literal["", "apiKey", "baseURL", "bin"] = ""
     key_optional: bool = False
     """Takes a key although it does not need one."""

@@ -43,7 +43,8 @@ def recipients(settings: Settings) -> list[dict[str, Any]]:
         for engine in (settings.engines[name] for name in route["engines"]):
             if engine.group is not Group.LOCAL:
                 own = host_of(settings.options(engine).base_url)
-                receives = found.setdefault((own or engine.vendor, own or host_of(engine.origin)), [])
+                usual = host_of((ability == "read" and engine.read_origin) or engine.origin)
+                receives = found.setdefault((own or engine.vendor, own or usual), [])
                 receives += [ability] * (ability not in receives)
     return [{"name": name, "host": host, "receives": receives} for (name, host), receives in found.items()]
 

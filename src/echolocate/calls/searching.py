@@ -59,9 +59,10 @@ async def search_x(call: Call, request: Request, stand_in: bool) -> SearchResult
             call,
             request._replace(query=query._replace(text=text, handles=()), filters=request.filters - {Filter.HANDLES}),
         )
-    except SearchFailed:
+    except SearchFailed as failure:
         if on_x is None:
-            raise
+            text = report.failure_text("The search of X failed, and so did the web search that would stand in.", call)
+            raise SearchFailed(text, failure.kind, failure.attempts) from None
         on_web = None
     if on_x and not (on_web and on_web.items):
         return replace(on_x, attempts=report.attempts_of(call), duration=call.elapsed)

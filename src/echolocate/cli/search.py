@@ -48,21 +48,21 @@ def parser() -> argparse.ArgumentParser:
     add("-V", "--version", action="version", version=__version__)
     add = parser.add_argument_group("searching").add_argument
     add("-s", "--source", metavar="web|x|web,x", help="by default the web, or X if the query names it")
-    add("--max-results", metavar="N")
+    add("--max-results", metavar="N", help="1 to 100; by default the maxResults setting")
     add("--since", metavar="WHEN", help="day, week, month, year or YYYY-MM-DD")
-    add("--until", metavar="DATE")
+    add("--until", metavar="DATE", help="the last day to include")
     add("--site", dest="sites", action="append", metavar="DOMAIN", help="only this site; may be repeated")
-    add("--exclude-site", dest="exclude_sites", action="append", metavar="DOMAIN")
+    add("--exclude-site", dest="exclude_sites", action="append", metavar="DOMAIN", help="not this site")
     add("--handle", dest="handles", action="append", metavar="NAME", help="only this X account; may be repeated")
-    add("--region", metavar="CC")
-    add("--language", metavar="CODE")
-    add("--news", action="store_true")
+    add("--region", metavar="CC", help="a country code, such as CN")
+    add("--language", metavar="CODE", help="such as en or zh; by default the query's")
+    add("--news", action="store_true", help="search news")
     add("--read", metavar="N", help="also read the top N results for their passages")
     add = parser.add_argument_group("reading").add_argument
     add("--offset", metavar="N", help="start here: the nextOffset of the last part")
-    add("--max-chars", metavar="N")
+    add("--max-chars", metavar="N", help="the size of the part: 8000, or 4000 with -q")
     add("--whole-page", action="store_true", help="keep menus, side bars and comments")
-    add("--allow-private-network", action="store_true")
+    add("--allow-private-network", action="store_true", help="read this machine and the local network")
     return parser
 
 

@@ -84,6 +84,7 @@ ENGINES = (
         ),
         cost=Text("Paid in tokens, five times as many for news", "按 token 计费，新闻搜索为五倍"),
         checked="the source of Jina's server",
+        read_origin=_READER,
         search=search,
         read=read,
         origin="https://s.jina.ai",

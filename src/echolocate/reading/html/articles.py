@@ -23,7 +23,7 @@ def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Fl
     layout, columns, size = description.layout, description.columns, description.size
     is_prose = kept & (size > 100) & (columns["link_share"] < 0.5)
     paragraphs = np.bincount(layout.path[layout.own_box], size * is_prose)
-    if paragraphs.max() < max(_LEAST_PROSE, 0.5 * size[kept].sum()):
+    if paragraphs.max() < max(_LEAST_PROSE, 0.5 * float(size[kept].sum())):
         return np.zeros_like(kept)
 
     def has(*names: str) -> Flags:
@@ -62,7 +62,7 @@ def find_strays(description: Description, chances: Floats, kept: Flags) -> Flags
     layout, columns = description.layout, description.columns
     sure = description.size * kept * (chances > 0.9)
     paragraphs = np.bincount(layout.path[layout.own_box], sure * (description.size > 100))
-    if paragraphs.max() < max(_LEAST_PROSE, 0.65 * sure.sum()):
+    if paragraphs.max() < max(_LEAST_PROSE, 0.65 * float(sure.sum())):
         return np.zeros_like(kept)
     # On a shop's or a section's front page, the prose is a blurb far below the items that the page is for.
     is_declared = columns["declared_article"][0]

@@ -186,7 +186,8 @@ def _place_columns(layout: Layout, size: Floats, linked: Floats, prose: Floats) 
             f"{name}_block_size": group_size / members,
             f"{name}_blocks": members,
         }
-    in_core = np.flatnonzero((columns["path_prose"] == columns["path_prose"].max()) & (prose >= min(prose.max(), 1)))
+    on_best_path = columns["path_prose"] == columns["path_prose"].max()
+    in_core = np.flatnonzero(on_best_path & (prose >= min(float(prose.max()), 1)))
     first, last = in_core[0], in_core[-1]
     common = layout.common_box(int(in_core[len(in_core) // 2]))
     depth = layout.depth[layout.own_box]

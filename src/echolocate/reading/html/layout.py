@@ -94,7 +94,8 @@ def lay_out(page: Page) -> tuple[Layout, list[Block]]:
 
 def group_total(groups: Integers, values: Floats | Integers | Flags) -> Floats:
     """For each member, the sum of a value over its group."""
-    return np.bincount(groups, values).astype(float, copy=False)[groups]
+    totals: Floats = np.bincount(groups, values).astype(float, copy=False)[groups]
+    return totals
 
 
 def shifted(values: Floats, by: int) -> Floats:

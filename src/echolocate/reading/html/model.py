@@ -90,7 +90,8 @@ class Surroundings:
         running = np.zeros((len(self.order) + 1, encodings.shape[1]), dtype=np.float32)
         np.cumsum(encodings[self.order] * self.weights, axis=0, out=running[1:])
         sums = running.take(self.ends, axis=0) - running.take(self.starts, axis=0)
-        return (sums * self.shares).reshape(len(encodings), -1)
+        means: Floats = (sums * self.shares).reshape(len(encodings), -1)
+        return means
 
 
 class Activations(NamedTuple):

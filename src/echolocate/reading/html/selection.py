@@ -77,8 +77,8 @@ def _best_cut(size: Floats, chances: Floats) -> Flags:
     order = np.argsort(-chances, kind="stable")
     expected_f1 = np.cumsum((size * chances)[order]) / (np.cumsum(size[order]) + size @ chances)
     # Pages of small print would otherwise pass on their length alone.
-    floor = min(0.4, 0.6 * chances.max())
-    kept: Flags = chances >= max(chances[order[np.argmax(expected_f1)]], floor)
+    floor = min(0.4, 0.6 * float(chances.max()))
+    kept: Flags = chances >= max(float(chances[order[np.argmax(expected_f1)]]), floor)
     return kept
 
 
