@@ -105,3 +105,13 @@ def test_any_tag_soup_gives_a_consistent_document(html, whole_page):
     assert all(0 <= offset < len(document.content) for offset in document.anchors.values())
     assert all(link.url in document.content for link in document.links)
     assert not {"\u2028", "\u2029"} & set(document.content)
+
+
+@pytest.mark.parametrize("rows", [10, 10_000])
+def test_the_text_around_a_long_table_stays(rows):
+    table = "".join(f"<tr><td>Station {n}<td>tide gauge<td>{n * 37}" for n in range(rows))
+    before = "This bulletin of the harbour board lists the work on the coast this year, and what it has cost."
+    after = "The lighthouse was automated in 1974 under a special permit, and its last keeper left that winter."
+    page = f"<article><h1>Works</h1><p>{before}</p><table><tr><th>Place<th>Work<th>Cost{table}</table><p>{after}</p>"
+    content = extract_html(page).content
+    assert before in content and after in content

@@ -60,7 +60,8 @@ def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Fl
 def find_strays(description: Description, chances: Floats, kept: Flags) -> Flags:
     """Doubtful text outside the box that holds the text which the model is sure of: teasers and small print."""
     layout, columns = description.layout, description.columns
-    sure = description.size * kept * (chances > 0.9)
+    # A long table or listing would pass for the whole article, and the text around it for strays.
+    sure = description.size * kept * (chances > 0.9) * (columns["table"] + columns["code"] == 0)
     paragraphs = np.bincount(layout.path[layout.own_box], sure * (description.size > 100))
     if paragraphs.max() < max(_LEAST_PROSE, 0.65 * float(sure.sum())):
         return np.zeros_like(kept)
