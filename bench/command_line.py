@@ -27,6 +27,8 @@ def rows(web, config):
     ours = Side(US, command(echolocate))
     script = peers.scripts(web, one_shot)
     yardstick = Side("`import httpx2`", command(lambda _: [PEERS / "python", "-c", "import httpx2"]), answers=False)
+    imports = command(lambda _: [OURS / "python", "-c", "import numpy, selectolax.lexbor"])
+    libraries = Side("floor: importing NumPy and selectolax", imports, answers=False)
     program = [PEERS / "trafilatura", "--markdown", "--links", "--config-file", config]
     usual = Side("trafilatura", command(lambda job: [*program, "-u", job.url]))
     fast = Side("trafilatura, fast", command(lambda job: [*program, "--fast", "-u", job.url]))
@@ -36,7 +38,7 @@ def rows(web, config):
         (jobs.MANY_SEARCHES, ours, script["tavily-python"]),
         (jobs.X_SEARCH, ours, script["floor: bare httpx2 request"]),
         (jobs.SMALL, ours, fast),
-        (jobs.ORDINARY, ours, fast, usual),
+        (jobs.ORDINARY, ours, fast, usual, libraries),
         *((case, ours, fast) for case in (jobs.CACHED, jobs.LARGE, jobs.FOCUSED)),
         (jobs.PDF, ours, script["floor: httpx2 and pypdfium2"]),
         (jobs.SEARCH_AND_READ, ours, script["tavily-python and trafilatura"]),
