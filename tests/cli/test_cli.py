@@ -12,6 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from echolocate.cli.answer import names_x
+from echolocate.engine import Group
+from echolocate.engines import discover
+from tests.engines.contract import case_of
 from tests.support.client import cli, configure, tavily_at, tavily_reply
 from tests.support.server import DRIP, HANG, Response
 
@@ -354,3 +357,18 @@ def test_no_heavy_library_is_loaded(server, words):
     imports = cli(*words, env={"PYTHONPROFILEIMPORTTIME": "1"}, check=0).stderr
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "argparse" in loaded and not loaded & {"selectolax", "pypdfium2", "mcp", "numpy", "rich", "httpx2", "redis"}
+
+
+def test_free_takes_turns_across_processes_and_is_one_member_in_every_mode(server):
+    free = [engine for engine in discover().values() if engine.group is Group.FREE]
+    for engine in free:
+        server.on(f"/{engine.id}/", case_of(engine).results)
+    tavily_at(server, **{f"{engine.id}.baseURL": f"{server.url}/{engine.id}" for engine in free})
+
+    def answerers(mode, chain, count):
+        configure({"mode": mode, "chain": chain})
+        return [cli("-q", f"{mode} {n}", check=0).json["results"][0]["engine"] for n in range(count)]
+
+    assert answerers("fallback", "free", 5) == [engine.id for engine in free]
+    assert answerers("round-robin", "tavily,free", 4) == ["tavily", "exa-free", "tavily", "parallel-free"]
+    assert answerers("fuse", "tavily,free", 1) == ["tavily+firecrawl-free"]
