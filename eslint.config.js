@@ -10,7 +10,7 @@ const everywhere = readonly(`
 `)
 
 export default [
-  { ignores: ['.tools/', '.venv/', 'dsh/client.js'] },
+  { ignores: ['.tools/', '.venv/', 'plugin/client.js'] },
   {
     files: ['**/*.js'],
     languageOptions: { ecmaVersion: 2025, sourceType: 'module', globals: everywhere },
@@ -28,7 +28,7 @@ export default [
     },
   },
   {
-    files: ['dsh/*.js'],
+    files: ['plugin/*.js'],
     languageOptions: { globals: readonly('process') },
     rules: {
       // Under the SDK, dsh's stdout carries its protocol.
@@ -38,7 +38,7 @@ export default [
     },
   },
   {
-    files: ['dsh/page/**/*.js'],
+    files: ['plugin/page/**/*.js'],
     languageOptions: { globals: readonly('document navigator requestAnimationFrame window') },
     rules: {
       // Titles and snippets from the web are drawn as text.

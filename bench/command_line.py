@@ -20,7 +20,7 @@ def echolocate(job):
         "search and read": ["-q", job.query, "--read", str(jobs.PAGES_READ)],
     }
     # What the installed `echolocate` script holds.
-    return [OURS / "python", "-c", "from echolocate.cli import run; run()", *words[job.kind]]
+    return [OURS / "python", "-c", "from echolocate.frontends.cli import run; run()", *words[job.kind]]
 
 
 def rows(web, config):

@@ -13,7 +13,7 @@ from statistics import fmean, median
 
 import trafilatura
 
-from echolocate.reading.html import extract_html
+from echolocate.extraction.formats.html.extract import extract_html
 from training.corpus import CORPUS, Sample, load_samples
 from training.metrics import summarise
 

@@ -11,7 +11,7 @@ from bench.support.compare import play_all
 from bench.support.programs import OURS, ROOT, surroundings
 from bench.support.standin import stand_in
 from bench.support.tables import figure, print_head, print_row, ratio
-from tests.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
+from tests.frontends.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
 from tests.support.dsh import Dsh, call, git_url
 from tests.support.server import Server
 

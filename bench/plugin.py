@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.support import jobs
 from bench.support.compare import US, NoAnswer, Side, print_comparison
-from bench.support.doors import PATIENCE, steps_of
+from bench.support.doors import STORE_TIMEOUT, steps_of
 from bench.support.programs import OURS, surroundings
 from bench.support.standin import stand_in
 from bench.support.tables import figure
@@ -38,9 +38,9 @@ def conversation(dsh, call_for):
 
         def arrive():
             try:
-                arrived.get(timeout=PATIENCE)
+                arrived.get(timeout=STORE_TIMEOUT)
             except queue.Empty:
-                raise NoAnswer(f"nothing within {PATIENCE} s. {process.log()}") from None
+                raise NoAnswer(f"nothing within {STORE_TIMEOUT} s. {process.log()}") from None
 
         # The last round comes twice: a result is seen only when the model is asked for the step after it.
         plans = [steps_of(one, call_for) for one in (*rounds, rounds[-1])]

@@ -5,7 +5,8 @@ import math
 import random
 import statistics
 
-from echolocate.errors import Failure, Kind, SearchFailed
+from echolocate.core.errors import SearchFailed
+from echolocate.core.failure import Failure, Kind
 from tests.support.simulation import Fake, Simulated, hits, now, simulate
 
 CALLS = 10_000
@@ -17,7 +18,7 @@ async def run(values, seed):
     """Log-normal latency with median 0.8 s and sigma 0.5; 5% hangs; 5% errors, which take as long as an answer."""
     chance = random.Random(seed)
 
-    async def behave(io):
+    async def behave(context):
         luck = chance.random()
         await asyncio.sleep(10**6 if luck < 0.05 else chance.lognormvariate(math.log(0.8), 0.5))
         return Failure(Kind.SERVER, "error") if luck < 0.10 else hits("a")

@@ -54,7 +54,8 @@ def main():
         run(python, "-m", "ruff", "check", "."),
         run(python, "-m", "ruff", "format", "--check", "."),
         run(python, "-m", "mypy"),
-        run(shutil.which("node"), f"{modules}/eslint/bin/eslint.js", "--max-warnings=0", "dsh"),
+        run(shutil.which("lint-imports")),
+        run(shutil.which("node"), f"{modules}/eslint/bin/eslint.js", "--max-warnings=0", "plugin"),
         run(python, "-m", "pytest", "-q"),
     ]
     return int(any(codes))

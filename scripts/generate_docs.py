@@ -4,9 +4,9 @@ import re
 import sys
 from pathlib import Path
 
-from echolocate.cli.terminal import value_text
-from echolocate.engine import Filter, Group
 from echolocate.engines import discover
+from echolocate.engines.kit.declaration import Filter, Group
+from echolocate.frontends.cli.terminal import value_text
 from echolocate.settings.schema import GENERAL, PER_ENGINE, PER_SERVER, variables_of
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -31,15 +31,18 @@ def code(words):
 
 
 def engine_row(engine):
-    name = f"[`{engine.id}`]({engine.key_url})" if engine.key_url else f"`{engine.id}`"
-    variables = [code(engine.key_env + engine.url_env), *(f"`{name}`†" for name in engine.chat_key_env)]
+    name = f"[`{engine.id}`]({engine.access.key_url})" if engine.access.key_url else f"`{engine.id}`"
+    variables = [
+        code(engine.access.key_env + engine.access.url_env),
+        *(f"`{name}`†" for name in engine.access.chat_key_env),
+    ]
     return [
         name + (f" (also {code(engine.aliases)})" if engine.aliases else ""),
         ", ".join(label for ability, label in ABILITIES.items() if engine.can(ability)),
-        f"{engine.about.en} {engine.cost.en.rstrip('.')}.",
+        f"{engine.description.about.en} {engine.description.cost.en.rstrip('.')}.",
         ", ".join(name for name in Filter if name in engine.filters),
         ", ".join(filter(None, variables)),
-        engine.checked.rstrip("."),
+        engine.description.checked.rstrip("."),
     ]
 
 

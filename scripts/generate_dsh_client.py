@@ -1,4 +1,4 @@
-"""Join dsh/page/ into dsh/client.js, the one file that dsh's loader takes. Run it after any change to the page.
+"""Join plugin/page/ into plugin/client.js, the one file that dsh's loader takes. Run it after any change to the page.
 
 The pieces are ES modules that keep to a small subset, so that joining them needs no bundler: named imports of each
 other, a default import of a .json or .css file or of a module that dsh supplies, and `export` before a declaration.
@@ -10,13 +10,13 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "dsh" / "page"
-CLIENT = ROOT / "dsh" / "client.js"
+PAGE = ROOT / "plugin" / "page"
+CLIENT = ROOT / "plugin" / "client.js"
 
 _IMPORT = re.compile(r"^import (\w+|\{[\w\s,]+\}) from '([^']+)'\n", re.MULTILINE)
 _DECLARATION = re.compile(r"^(?:const|let|class|(?:async )?function) (\w+)", re.MULTILINE)
 _FRAME = """\
-// Generated from dsh/page/ by scripts/generate_dsh_client.py. Edit those files, not this one.
+// Generated from plugin/page/ by scripts/generate_dsh_client.py. Edit those files, not this one.
 window.__ModuleLoader__.load({{ id: 'dsh-echolocate', factory(require) {{
 'use strict'
 

@@ -1,11 +1,11 @@
-"""Write dsh/tools.json, which the dsh plugin reads before Python is running."""
+"""Write plugin/tools.json, which the dsh plugin reads before Python is running."""
 
 import json
 from pathlib import Path
 
-from echolocate.dsh.manifest import manifest
+from echolocate.frontends.dsh.manifest import manifest
 
-TARGET = Path(__file__).parents[1] / "dsh" / "tools.json"
+TARGET = Path(__file__).parents[1] / "plugin" / "tools.json"
 
 
 def render() -> str:

@@ -66,7 +66,7 @@ async def test_cancelling_closes_the_socket_and_counts_against_nobody(server):
         call.cancel()
         await asyncio.wait([call])
         assert await asyncio.to_thread(server.requests[0].hung_up.wait, 10)
-        use = (await client.ledger(client.settings()).usage())["tavily"]
+        use = (await client.shared_state(client.settings()).usage())["tavily"]
     assert (use.calls, use.failures) == (1, 0)
 
 

@@ -1,6 +1,5 @@
 """The package as it is installed, and the manual as it is written."""
 
-import ast
 import json
 import os
 import re
@@ -12,10 +11,10 @@ import pytest
 
 import echolocate.engines
 from echolocate import AsyncClient
-from echolocate.cli import doctor, main
-from echolocate.cli.search import parser
-from echolocate.dsh import page
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
+from echolocate.frontends.cli import doctor, main
+from echolocate.frontends.cli.search import parser
+from echolocate.frontends.dsh.page import requests
 from scripts import generate_docs
 from tests.support.client import configure, tavily_at, tavily_reply
 from tests.support.dsh import git_url
@@ -24,19 +23,6 @@ from tests.support.tools import installer_env
 
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 BIN = "Scripts" if os.name == "nt" else "bin"
-# A part of the package may import those before it.
-LAYERS = [
-    "errors text engine results",
-    "io store reading engines",
-    "settings",
-    "routing",
-    "calls",
-    "client",
-    "tools status blocking",
-    "dsh server setup",
-    "cli",
-    "__main__",
-]
 
 
 def manual(name):
@@ -60,22 +46,9 @@ def test_the_manuals_links_lead_somewhere(path):
     assert not [target for target in targets if not (path.parent / target).exists()]
 
 
-def test_imports_point_one_way():
-    level = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
-    source, upward = ROOT / "src" / "echolocate", []
-    for path in source.rglob("*.py"):
-        owner = path.relative_to(source).parts[0].removesuffix(".py")
-        tree = ast.parse(path.read_bytes())
-        for_types = [node for node in tree.body if isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test)]
-        for node in set(ast.walk(tree)).difference(*map(ast.walk, for_types)):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("echolocate."):
-                upward += [(path.name, node.module)] * (level[node.module.split(".")[1]] > level[owner])
-    assert upward == []
-
-
 async def test_an_engine_in_one_file_appears_everywhere(server, tmp_path, monkeypatch):
     (tmp_path / "acme.py").write_text(re.search(r"(?s)```python\n(.*?)```", manual("architecture.md"))[1], "utf-8")
-    monkeypatch.setattr(echolocate.engines, "__path__", [*echolocate.engines.__path__, str(tmp_path)])
+    monkeypatch.setattr(echolocate.engines.vendors, "__path__", [*echolocate.engines.vendors.__path__, str(tmp_path)])
     echolocate.engines.discover.cache_clear()
     try:
         server.on("/v1/search", {"hits": [{"link": "https://example.com/", "title": "Anvils", "text": "Heavy."}]})
@@ -83,7 +56,7 @@ async def test_an_engine_in_one_file_appears_everywhere(server, tmp_path, monkey
         assert main(["config", "set", "acme.apiKey", "acme-key"]) == 0
         async with AsyncClient() as client:
             assert (await client.search("anvils")).engine == "acme"
-            assert "擅长搜索铁砧" in str(await page.handle(client, {"op": "describe"}))
+            assert "擅长搜索铁砧" in str(await requests.handle(client, {"op": "describe"}))
             assert (await doctor.examine(client, probes=False))["routes"]["search"]["engines"][0] == "acme"
         assert "`ACME_API_KEY`" in generate_docs.engines()
     finally:

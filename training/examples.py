@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from echolocate.reading.html import parse
-from echolocate.reading.html.features import Description, describe
-from echolocate.reading.html.layout import group_total
-from echolocate.reading.html.metadata import find_headline
-from echolocate.reading.html.tokens import Flags, Floats
+from echolocate.extraction.formats.html.extract import parse
+from echolocate.extraction.formats.html.features import Description, describe
+from echolocate.extraction.formats.html.layout import group_total
+from echolocate.extraction.formats.html.metadata import find_headline
+from echolocate.extraction.formats.html.tokens import Flags, Floats
 from training.corpus import Sample
 from training.labels import label_blocks
 

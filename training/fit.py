@@ -8,8 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from echolocate.reading.html.model import SHARED, Model, Network, Scale, Surroundings, as_matrix, lexical_columns
-from echolocate.reading.html.tokens import Flags, Floats
+from echolocate.extraction.formats.html.model import (
+    SHARED,
+    Model,
+    Network,
+    Scale,
+    Surroundings,
+    as_matrix,
+    lexical_columns,
+)
+from echolocate.extraction.formats.html.tokens import Flags, Floats
 from training.examples import Example
 from training.lexicons import fit_lexicons
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from echolocate.reading.html.features import Description
-from echolocate.reading.html.model import REACHES, Lexicon, known_terms
-from echolocate.reading.html.tokens import Flags, Floats, Integers, Terms
+from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.model import REACHES, Lexicon, known_terms
+from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers, Terms
 from training.examples import Example
 
 Vocabulary = NDArray[np.uint32]

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from selectolax.lexbor import LexborHTMLParser
 
-from echolocate.reading.convert import extract
+from echolocate.extraction.convert import extract
 from training.corpus import Sample
 
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)")

@@ -14,7 +14,7 @@ from pathlib import Path
 from bench.support.compare import NoAnswer
 from bench.support.jobs import PAGES_READ
 
-PATIENCE = 20
+STORE_TIMEOUT = 20
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 
 
@@ -27,7 +27,7 @@ def command(argv_for):
                 started = time.perf_counter()
                 processes = [stack.enter_context(_running(argv_for(job), environ)) for job in jobs]
                 peak.pids = [process.pid for process in processes]
-                with _patience(processes, PATIENCE + len(jobs)):
+                with _patience(processes, STORE_TIMEOUT + len(jobs)):
                     replies = [process.communicate()[0] for process in processes]
                     seconds = time.perf_counter() - started
                     for process in processes:
@@ -139,7 +139,7 @@ def _running(argv, environ):
 
 
 @contextlib.contextmanager
-def _patience(processes, seconds=PATIENCE):
+def _patience(processes, seconds=STORE_TIMEOUT):
     """A timer, because waiting with a timeout polls, and would round every time up."""
     expired = threading.Event()
 

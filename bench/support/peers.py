@@ -4,7 +4,7 @@ from bench.support.compare import Side
 from bench.support.doors import mcp
 from bench.support.jobs import PAGES_READ, RESULTS
 from bench.support.programs import KEY, MCP_SEARXNG, PEERS
-from echolocate.calls.reading import PART_CHARS
+from echolocate.calls.read import PART_CHARS
 from tests.support.tools import npm_tool, program
 
 _WHOLE_PAGE = 999_999

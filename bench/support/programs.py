@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from echolocate.routing.ledger import STATE, STATE_FILE, digest
+from echolocate.routing.shared_state import STATE, STATE_FILE, digest
 from echolocate.settings.edit import update
 from echolocate.store import CACHE_BYTES
 from echolocate.store.sqlite import SqliteStore

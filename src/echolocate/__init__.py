@@ -3,38 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from echolocate.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from echolocate.blocking import read as read
     from echolocate.blocking import search as search
     from echolocate.blocking import search_x as search_x
     from echolocate.client import AsyncClient as AsyncClient
-    from echolocate.errors import CallFailed as CallFailed
-    from echolocate.errors import EcholocateError as EcholocateError
-    from echolocate.errors import Kind as Kind
-    from echolocate.errors import ReadFailed as ReadFailed
-    from echolocate.errors import SearchFailed as SearchFailed
-    from echolocate.errors import SettingsError as SettingsError
-    from echolocate.errors import UsageError as UsageError
-    from echolocate.reading.convert import extract as extract
-    from echolocate.reading.document import Document as Document
-    from echolocate.reading.document import Link as Link
-    from echolocate.reading.focus import focus as focus
-    from echolocate.results import Attempt as Attempt
-    from echolocate.results import Item as Item
-    from echolocate.results import ReadResult as ReadResult
-    from echolocate.results import SearchResult as SearchResult
+    from echolocate.core.document import Document as Document
+    from echolocate.core.document import Link as Link
+    from echolocate.core.errors import CallFailed as CallFailed
+    from echolocate.core.errors import EcholocateError as EcholocateError
+    from echolocate.core.errors import ReadFailed as ReadFailed
+    from echolocate.core.errors import SearchFailed as SearchFailed
+    from echolocate.core.errors import SettingsError as SettingsError
+    from echolocate.core.errors import UsageError as UsageError
+    from echolocate.core.failure import Kind as Kind
+    from echolocate.core.results import Attempt as Attempt
+    from echolocate.core.results import Item as Item
+    from echolocate.core.results import ReadResult as ReadResult
+    from echolocate.core.results import SearchResult as SearchResult
+    from echolocate.excerpt.focus import focus as focus
+    from echolocate.extraction.convert import extract as extract
 
 # Each name loads on first use, so that a program pays only for what it calls.
 _EXPORTS = {
     "blocking": ("read", "search", "search_x"),
     "client": ("AsyncClient",),
-    "errors": ("CallFailed", "EcholocateError", "Kind", "ReadFailed", "SearchFailed", "SettingsError", "UsageError"),
-    "reading.convert": ("extract",),
-    "reading.document": ("Document", "Link"),
-    "reading.focus": ("focus",),
-    "results": ("Attempt", "Item", "ReadResult", "SearchResult"),
+    "core.failure": ("Kind",),
+    "core.errors": ("CallFailed", "EcholocateError", "ReadFailed", "SearchFailed", "SettingsError", "UsageError"),
+    "extraction.convert": ("extract",),
+    "core.document": ("Document", "Link"),
+    "excerpt.focus": ("focus",),
+    "core.results": ("Attempt", "Item", "ReadResult", "SearchResult"),
 }
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 

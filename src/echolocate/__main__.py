@@ -1,3 +1,3 @@
-from echolocate.cli import run
+from echolocate.frontends.cli import run
 
 run()

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, Unpack
 
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
 from echolocate.client import AsyncClient
-from echolocate.results import ReadResult, SearchResult
+from echolocate.core.results import ReadResult, SearchResult
 
 T = TypeVar("T")
 

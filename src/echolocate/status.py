@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from echolocate.client import AsyncClient
-from echolocate.engine import Ability, Engine, Group
-from echolocate.errors import CallFailed, EcholocateError
+from echolocate.core.errors import CallFailed, EcholocateError
+from echolocate.engines.kit.declaration import Ability, Engine
 from echolocate.routing import readiness, routes
-from echolocate.routing.ledger import Ledger
-from echolocate.routing.lineup import entrants_of
-from echolocate.routing.routes import Route, Stop
+from echolocate.routing.ordering import entrants_of
+from echolocate.routing.routes import Route, RouteStep
+from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings
 from echolocate.text.urls import host_of
 
@@ -41,7 +41,7 @@ def recipients(settings: Settings) -> list[dict[str, Any]]:
     found: dict[tuple[str, str], list[str]] = {}
     for ability, route in routes_now(settings).items():
         for engine in (settings.engines[name] for name in route["engines"]):
-            if engine.group is not Group.LOCAL:
+            if engine.is_third_party:
                 own = host_of(settings.options(engine).base_url)
                 usual = host_of((ability == "read" and engine.read_origin) or engine.origin)
                 receives = found.setdefault((own or engine.vendor, own or usual), [])
@@ -52,13 +52,13 @@ def recipients(settings: Settings) -> list[dict[str, Any]]:
 def engine_state(settings: Settings, engine: Engine) -> dict[str, Any]:
     """Whether the engine is configured for its main ability, and why. Only a probe shows that it works."""
     abilities = [ability for ability in ABILITIES if engine.can(ability)]
-    obstacle = readiness.obstacle(settings, engine, abilities[0])
+    obstacle = readiness.why_not_ready(settings, engine, abilities[0])
     key, options = settings.values.get(f"{engine.id}.apiKey"), settings.options(engine)
     reason, fix = obstacle or ("no key needed", "")
     if not obstacle:
         if key:
             reason = f"{len(key.value)} key{'s' * (len(key.value) > 1)} from {key.variable or 'keys.json'}"
-        elif engine.needs in ("baseURL", "bin"):
+        elif engine.access.needs in ("baseURL", "bin"):
             reason = "address set" if options.base_url else "installed"
         if not options.enabled:
             reason, fix = (
@@ -71,26 +71,28 @@ def engine_state(settings: Settings, engine: Engine) -> dict[str, Any]:
     return {"id": engine.id, "abilities": abilities, "ready": not obstacle, "reason": reason, "fix": fix}
 
 
-async def cooling(settings: Settings, ledger: Ledger) -> list[dict[str, Any]]:
+async def cooling(settings: Settings, shared_state: SharedState) -> list[dict[str, Any]]:
     """Who is resting under the present keys, until when (Unix time) and why."""
-    resting = await ledger.resting() if settings["cooldown"] else {}
+    resting = await shared_state.resting() if settings.general["cooldown"] else {}
     return [
         {
             "engine": engine.id,
             "ability": ability,
-            "keyIndex": entrant.key_index if len(entrant.options.keys) > 1 else None,
+            "keyIndex": candidate.key_index if len(candidate.options.keys) > 1 else None,
             "until": health.until,
             "kind": health.kind,
             "cause": health.cause,
         }
         for engine in settings.engines.values()
         for ability in ABILITIES
-        for entrant in entrants_of(Stop(engine, engine.id), ability, settings.options(engine), settings["proxy"])
-        if (health := resting.get(entrant.health_key))
+        for candidate in entrants_of(
+            RouteStep(engine, engine.id), ability, settings.options(engine), settings.general["proxy"]
+        )
+        if (health := resting.get(candidate.health_key))
     ]
 
 
-async def usage(settings: Settings, ledger: Ledger, month: str = "") -> list[dict[str, Any]]:
+async def usage(settings: Settings, shared_state: SharedState, month: str = "") -> list[dict[str, Any]]:
     """Each engine that was called in the month. `recent` is its latest outcomes: milliseconds, or -1 for a failure."""
     return [
         {
@@ -104,7 +106,7 @@ async def usage(settings: Settings, ledger: Ledger, month: str = "") -> list[dic
             "monthlyLimit": settings.options(settings.engines[name]).monthly_limit if name in settings.engines else 0,
             "recent": list(use.recent),
         }
-        for name, use in (await ledger.usage(month)).items()
+        for name, use in (await shared_state.usage(month)).items()
     ]
 
 
@@ -115,10 +117,10 @@ def worth_probing(settings: Settings) -> list[Engine]:
         engine
         for engine in settings.engines.values()
         for ability in [name for name in ABILITIES[:2] if engine.can(name)][:1]
-        if not readiness.obstacle(settings, engine, ability)
+        if not readiness.why_not_ready(settings, engine, ability)
         and (
             engine.id in routed
-            or (readiness.volunteers(settings, engine, ability) and readiness.set_up_by_user(settings, engine))
+            or (readiness.joins_auto_route(settings, engine, ability) and readiness.set_up_by_user(settings, engine))
         )
     ]
 

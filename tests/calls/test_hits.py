@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from echolocate.calls import hits
 from echolocate.calls.arguments import request_of
-from echolocate.engine import Filter, Found, Hit
+from echolocate.engines.kit.declaration import Filter, Found, Hit
 from echolocate.text.secrets import Mask
 from tests.support.simulation import Fake
 
@@ -15,7 +15,7 @@ PLAIN = Fake("plain", max_query=20).engine
 
 
 def shaping(query="bats", blocked=(), truncate=0, **options):
-    return hits.Shaping(request_of(query, options, 8, date(2026, 3, 10)), blocked, truncate, Mask([]))
+    return hits.ResultOptions(request_of(query, options, 8, date(2026, 3, 10)), blocked, truncate, Mask([]))
 
 
 def test_results_are_clean_and_merged():

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from importlib import import_module
 
-from echolocate.engine import Options
+from echolocate.core.resources import Resources
 from echolocate.engines import discover
-from echolocate.io.handle import Io
-from echolocate.io.resources import Resources
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.options import Options
 from tests.support.client import configure
 from tests.support.server import Response
 
@@ -98,8 +98,8 @@ async def call_directly(server, engine_id, answer, asked, ability="search", **op
     server.on("/", answer)
     given = Options(base_url=server.url, model=engine.model or "")._replace(**options)
     try:
-        io = Io(engine, given, resources, key=KEY if engine.takes_key else "", proxy="off")
-        return await getattr(engine, ability)(io, asked)
+        context = EngineContext(engine.origin, given, resources, key=KEY if engine.takes_key else "", proxy="off")
+        return await getattr(engine, ability)(context, asked)
     finally:
         await resources.aclose()
 

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from echolocate import AsyncClient
-from echolocate.engines._briefs import objects_in, quoted
-from echolocate.engines._wording import wait_in
-from echolocate.errors import Kind, ReadFailed, SearchFailed
+from echolocate.core.errors import ReadFailed, SearchFailed
+from echolocate.core.failure import Kind
+from echolocate.engines.kit.error_text import wait_in
+from echolocate.engines.kit.prompts import objects_in, quoted
 from tests.support.client import configure
 from tests.support.programs import is_running, posix_only, script
 

@@ -3,9 +3,10 @@
 import pytest
 
 from echolocate import AsyncClient
-from echolocate.engine import Group, Query
+from echolocate.core.errors import ReadFailed, SearchFailed
+from echolocate.core.failure import Failure, Kind
 from echolocate.engines import discover
-from echolocate.errors import Failure, Kind, ReadFailed, SearchFailed
+from echolocate.engines.kit.declaration import Group, Query
 from tests.engines.contract import (
     DAY,
     FILTERS,
@@ -162,7 +163,7 @@ async def test_reading(engine, read, server):
     case = case_of(engine)
     result = await read(case.reading.page)
     assert result.engine == engine.id and TEXT in result.content
-    assert result.title == TITLE or engine.reads_only
+    assert result.title == TITLE or engine.hosts
     [request] = server.requests
     assert request.path == case.reading.path
     assert sent(request, *case.reading.sends) == case.reading.sends

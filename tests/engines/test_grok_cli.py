@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from echolocate import AsyncClient
-from echolocate.engine import Options
-from echolocate.engines import grok_cli
-from echolocate.errors import Kind, SearchFailed
+from echolocate.core.errors import SearchFailed
+from echolocate.core.failure import Kind
+from echolocate.engines.kit.options import Options
+from echolocate.engines.vendors import grok_cli
 from tests.support.client import configure
 from tests.support.programs import dead_proxy, posix_only, script
 from tests.support.server import Response
@@ -158,10 +159,10 @@ async def test_signed_out(grok, user):
 def test_the_chat_key_alone_does_not_sign_it_in(tmp_path):
     [engine] = grok_cli.ENGINES
     environ = {"HOME": str(tmp_path), "XAI_API_KEY": "key"}
-    assert "grok login" in engine.unready(Options(bin="grok"), environ)
-    assert not engine.unready(Options(bin="/opt/grok"), environ)
+    assert "grok login" in engine.access.unready(Options(bin="grok"), environ)
+    assert not engine.access.unready(Options(bin="/opt/grok"), environ)
     (tmp_path / "auth.json").touch()
-    assert not engine.unready(Options(bin="grok"), {"GROK_HOME": str(tmp_path)})
+    assert not engine.access.unready(Options(bin="grok"), {"GROK_HOME": str(tmp_path)})
 
 
 async def test_a_signed_in_grok_leads_the_chain_and_never_sees_the_chat_key(tmp_path, monkeypatch):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echolocate.engine import Hit
-from echolocate.engines._exa_text import parse_page, parse_results
-from echolocate.io.sse import event_data
+from echolocate.engines.kit.declaration import Hit
+from echolocate.engines.kit.exa_text import parse_page, parse_results
+from echolocate.net.sse import event_data
 from echolocate.text.links import links_in
 from echolocate.text.urls import host_of
 

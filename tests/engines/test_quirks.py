@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from echolocate.engine import Filter, Query, Target
+from echolocate.core.failure import Failure
 from echolocate.engines import discover
-from echolocate.errors import Failure
+from echolocate.engines.kit.declaration import Filter, Query, Target
 from tests.engines.contract import QUERY, TEXT, URL, call_directly, case_of, model_reply, sent
 from tests.support.client import cli, configure
 from tests.support.server import Response

@@ -2,8 +2,8 @@
 
 import pytest
 
-from echolocate.engine import Query, Target
-from echolocate.errors import Failure, Kind
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.declaration import Query, Target
 from tests.engines.contract import URL, call_directly
 from tests.support.server import Response
 from tests.support.shared import outside

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from echolocate import AsyncClient
-from echolocate.errors import Kind, ReadFailed, SearchFailed
+from echolocate.core.errors import ReadFailed, SearchFailed
+from echolocate.core.failure import Kind
 from tests.support.client import cli, configure, tavily_at
 from tests.support.server import Response
 from tests.support.shared import outside

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echolocate.engine import Rate
-from echolocate.errors import Failure, Kind
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.options import Rate
 from echolocate.routing import health, pacing
 from echolocate.routing.health import Health
 

@@ -6,8 +6,9 @@ import functools
 import pytest
 
 from echolocate import Kind, SearchFailed
-from echolocate.engine import Filter, Found, Group, Hit, Rate
-from echolocate.errors import Failure
+from echolocate.core.failure import Failure
+from echolocate.engines.kit.declaration import Filter, Found, Group, Hit
+from echolocate.engines.kit.options import Rate
 from tests.support.simulation import Fake, Simulated, hits, now, simulate
 
 HANG = 10**6
@@ -71,7 +72,7 @@ async def test_a_slow_first_answer_still_wins_and_the_hedge_is_not_blamed():
     client = Simulated([Fake("a", 2.2), Fake("b", 5)])
     for n in range(4):
         assert trail(await client.search(f"bats {n}")) == [("a", None), ("b", Kind.CANCELLED)]
-    assert await client.ledger().resting() == {}
+    assert await client.shared_state().resting() == {}
 
 
 @simulated
@@ -97,12 +98,14 @@ async def test_a_cooling_engine_is_not_hedged_into_but_is_the_last_resort():
     assert trail(await client.search("two")) == [("b", None)]
     other.outcome, spent.outcome = DOWN, hits("a")
     assert trail(await client.search("three")) == [("b", Kind.SERVER), ("a", None)]
-    assert await client.ledger().resting() == {}
+    assert await client.shared_state().resting() == {}
 
 
 @simulated
 async def test_keys_rotate_on_their_own_failures_and_a_new_key_starts_afresh():
-    engine = Fake("a", 0.1, lambda io: hits("a") if io.key == "good" else Failure(Kind.AUTH, "refused"), needs="apiKey")
+    engine = Fake(
+        "a", 0.1, lambda context: hits("a") if context.key == "good" else Failure(Kind.AUTH, "refused"), needs="apiKey"
+    )
     client = Simulated([engine, Fake("b")], {"a.apiKey": ("bad", "good")})
     result = await client.search("one")
     assert [(attempt.key_index, attempt.ok) for attempt in result.attempts] == [(0, False), (1, True)]
@@ -130,7 +133,7 @@ async def test_cooldown_off_keeps_no_health():
 @simulated
 async def test_a_short_wait_is_sat_out_only_when_nobody_else_is_left():
     answers = iter([Failure(Kind.RATE, "slow down", wait=2), hits("a")])
-    engine = Fake("a", 0.1, lambda io: next(answers))
+    engine = Fake("a", 0.1, lambda context: next(answers))
     assert trail(await Simulated([engine]).search("bats")) == [("a", Kind.RATE), ("a", None)]
     assert engine.asked == pytest.approx([0, 2.1])
 
@@ -274,7 +277,7 @@ async def test_an_engine_without_its_key_is_named_and_not_cooled():
     client = Simulated([Fake("a", needs="apiKey"), Fake("b")], {"chain": ("a", "b")})
     result = await client.search("bats")
     assert trail(result) == [("b", None)] and "a.apiKey is not set" in result.warnings[0]
-    assert await client.ledger().resting() == {}
+    assert await client.shared_state().resting() == {}
 
 
 @simulated
@@ -300,7 +303,7 @@ async def test_a_monthly_limit_is_a_hard_stop_in_a_crowd():
     client = Simulated([engine, Fake("b")], {"a.monthlyLimit": 3})
     results = await asyncio.gather(*(client.search(f"bats {n}") for n in range(20)))
     assert len(engine.asked) == 3 and "monthly limit of 3" in results[-1].warnings[0]
-    await client.ledger().forget()
+    await client.shared_state().forget()
     with pytest.raises(SearchFailed, match="monthly limit") as raised:
         await client.search("more", engine="a")
     assert raised.value.kind is Kind.LIMIT
@@ -331,7 +334,7 @@ async def test_the_first_callers_cancel_strands_nobody(same_process):
     await asyncio.sleep(0.1)
     leader.cancel()
     assert (await follower).items and now() < 1.3
-    assert await first.ledger().resting() == {}
+    assert await first.shared_state().resting() == {}
 
 
 @simulated

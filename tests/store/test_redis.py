@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from echolocate.store import PATIENCE, StoreError
+from echolocate.store import STORE_TIMEOUT, StoreError
 from echolocate.store.redis import PREFIX, RedisStore
 from tests.store.redis_server import PASSWORD, RedisServer, free_port
 from tests.support.network import certificate, raw_server
@@ -124,7 +124,7 @@ async def test_a_restart_between_calls_goes_unnoticed(redis, connect):
 
 
 async def test_a_stall_of_our_own_is_no_outage(redis, connect):
-    asyncio.get_running_loop().call_later(0.001, time.sleep, PATIENCE * 1.2)
+    asyncio.get_running_loop().call_later(0.001, time.sleep, STORE_TIMEOUT * 1.2)
     store = connect(redis.url)
     assert [await count(store) for _ in range(20)] == list(range(20))
 

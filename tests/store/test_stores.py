@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from echolocate.engine import Rate
-from echolocate.errors import Failure, Kind
-from echolocate.routing.ledger import Ledger
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.options import Rate
+from echolocate.routing.shared_state import SharedState
 from echolocate.store import CACHE_BYTES
 from echolocate.store.redis import RedisStore
 from echolocate.store.sqlite import SqliteStore
@@ -154,8 +154,8 @@ async def test_a_replaced_entry_is_counted_once(stores):
 
 
 async def test_a_crowd_stops_at_the_monthly_limit_and_clearing_keeps_the_count(stores):
-    ledgers = [Ledger(store, store) for store in stores]
-    spends = [ledger.spend("tavily", 25) for ledger in ledgers for _ in range(64)]
+    ledgers = [SharedState(store, store) for store in stores]
+    spends = [shared_state.spend("tavily", 25) for shared_state in ledgers for _ in range(64)]
     outcomes = await asyncio.gather(*spends, return_exceptions=True)
     assert outcomes.count(None) == 25
     assert all("is reached" in outcome.message for outcome in outcomes if outcome)
@@ -164,7 +164,7 @@ async def test_a_crowd_stops_at_the_monthly_limit_and_clearing_keeps_the_count(s
 
 
 async def test_a_crowd_shares_one_pace(stores):
-    ledgers = [Ledger(store, store, clock=lambda: 1000.0) for store in stores]
+    ledgers = [SharedState(store, store, clock=lambda: 1000.0) for store in stores]
     slots = await asyncio.gather(*(one.reserve("tavily", Rate(2, 1), 0, 60) for one in ledgers for _ in range(20)))
     slots.sort()
     assert slots[:2] == [1000, 1000]
@@ -172,7 +172,7 @@ async def test_a_crowd_shares_one_pace(stores):
 
 
 async def test_health_is_shared(stores):
-    first, second = (Ledger(store, store) for store in stores)
+    first, second = (SharedState(store, store) for store in stores)
     await first.note("tavily:key", Failure(Kind.QUOTA, "spent"), 60)
     assert (await second.resting())["tavily:key"].cause == "spent"
     await second.forget("tavily")

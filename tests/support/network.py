@@ -12,7 +12,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from echolocate.io import network
+from echolocate.net import network
 from tests.support.server import Server
 
 PUBLIC = "93.184.216.34"

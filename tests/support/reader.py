@@ -2,10 +2,12 @@
 
 import contextlib
 
-from echolocate.engine import Options, Target
-from echolocate.engines.local import ENGINES
-from echolocate.io.handle import Io
-from echolocate.io.resources import Resources
+from echolocate.core.resources import Resources
+from echolocate.engines import discover
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.declaration import Target
+from echolocate.engines.kit.options import Options
+from echolocate.engines.local.http import ENGINES
 
 PROSE = "Bats find their way in the dark by listening to the echoes of their own calls. " * 20
 ARTICLE = f"<html><title>Bats</title><body><article><h1>Bats</h1><p>{PROSE}</p></article></body></html>"
@@ -16,8 +18,12 @@ async def reader():
     resources = Resources()
 
     async def read(url, *, timeout=30, proxy="off", **target):
-        io = Io(ENGINES[0], Options(), resources, proxy=proxy, timeout=timeout)
-        return await ENGINES[0].read(io, Target(url, **target))
+        context = EngineContext("", Options(), resources, proxy=proxy, timeout=timeout)
+        for site in discover().values():
+            if site.hosts and not site.is_third_party and site.takes(url) and not target.get("whole_page"):
+                with contextlib.suppress(Exception):
+                    return await site.read(context, Target(url, **target))
+        return await ENGINES[0].read(context, Target(url, **target))
 
     read.resources = resources
     try:

@@ -6,8 +6,8 @@ import selectors
 from pathlib import Path
 
 from echolocate.client import AsyncClient
-from echolocate.engine import Engine, Found, Group, Hit, Text
-from echolocate.routing.ledger import Ledger
+from echolocate.engines.kit.declaration import Access, Description, Engine, Found, Group, Hit, Limits, Text
+from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings, Value
 from echolocate.store.sqlite import SqliteStore
 
@@ -50,15 +50,22 @@ class Fake:
         self.seconds, self.outcome = seconds, hits(name) if outcome is None else outcome
         self.asked, self.keys, self.queries = [], [], []
         text = Text(name, name)
-        fields = {"vendor": name, "group": Group.KEYED, "rank": 1, "label": text, "about": text, "cost": text}
-        self.engine = Engine(id=name, checked="", **{ability: self._answer}, **fields | declared)
+        fields = {"vendor": name, "group": Group.KEYED, "rank": 1}
+        self.engine = Engine(
+            id=name,
+            description=Description(text, text, text, ""),
+            access=Access(**{name: declared.pop(name) for name in Access._fields if name in declared}),
+            limits=Limits(**{name: declared.pop(name) for name in Limits._fields if name in declared}),
+            **{ability: self._answer},
+            **fields | declared,
+        )
 
-    async def _answer(self, io, query):
+    async def _answer(self, context, query):
         self.asked.append(now())
-        self.keys.append(io.key)
+        self.keys.append(context.key)
         self.queries.append(query)
         await asyncio.sleep(self.seconds)
-        outcome = self.outcome(io) if callable(self.outcome) else self.outcome
+        outcome = self.outcome(context) if callable(self.outcome) else self.outcome
         outcome = await outcome if inspect.isawaitable(outcome) else outcome
         if isinstance(outcome, Exception):
             raise outcome
@@ -73,7 +80,7 @@ class Simulated(AsyncClient):
         self._fakes = fakes
         self.change(values or {})
         self.store = beside.store if beside else SqliteStore(None, clock=now)
-        self._ledger = Ledger(self.store, self.store, clock=now)
+        self._ledger = SharedState(self.store, self.store, clock=now)
 
     def change(self, values):
         self._settings = Settings(Path(), {}, {})
@@ -83,5 +90,5 @@ class Simulated(AsyncClient):
     def settings(self):
         return self._settings
 
-    def ledger(self, settings=None):
+    def shared_state(self, settings=None):
         return self._ledger

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple, TypedDict
 
-from echolocate.engine import Filter, Query
-from echolocate.errors import UsageError
-from echolocate.text import typed
+from echolocate.core.errors import UsageError
+from echolocate.engines.kit.declaration import Filter, Query
+from echolocate.text import coerce
 from echolocate.text.clean import one_line
 from echolocate.text.dates import iso_date
 from echolocate.text.language import language_of
@@ -79,12 +79,12 @@ class Request(NamedTuple):
 def known(options: Mapping[str, Any], declared: type) -> dict[str, Any]:
     """The options that were given a value. A name that the call does not have is refused."""
     for name in options.keys() - declared.__annotations__.keys():
-        raise UsageError(f"There is no option {name!r}. {typed.nearest(name, declared.__annotations__)}")
+        raise UsageError(f"There is no option {name!r}. {coerce.nearest(name, declared.__annotations__)}")
     return {name: value for name, value in options.items() if value not in (None, "", [], ())}
 
 
 def text_of(value: object, name: str) -> str:
-    value = typed.text(value, name)
+    value = coerce.text(value, name)
     if len(value) > MAX_QUERY:
         raise UsageError(f"{name} is longer than {MAX_QUERY:,} characters. Give a few words or one sentence.")
     return one_line(value)
@@ -102,7 +102,7 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
         raise UsageError(f"since ({since}) is in the future: today is {today}.")
     query = Query(
         text,
-        count=typed.integer(options.get("max_results", default_count), "max_results", 1, MAX_RESULTS),
+        count=coerce.integer(options.get("max_results", default_count), "max_results", 1, MAX_RESULTS),
         since=since,
         period=period,
         until=until,
@@ -110,12 +110,12 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
         exclude_sites=_sites(options.get("exclude_sites", ()), "exclude_sites"),
         region=_region(options.get("region", "")),
         language=_language(options.get("language", "")),
-        news=typed.switch(options.get("news", False), "news"),
+        news=coerce.switch(options.get("news", False), "news"),
         handles=_handles(options.get("handles", ())),
         prompt=text_of(options.get("prompt", ""), "The prompt"),
     )
     filters = frozenset(name for name in Filter if getattr(query, name))
-    sites = [site for name in ("sites", "exclude_sites") for site in typed.words(options.get(name, ()), name)]
+    sites = [site for name in ("sites", "exclude_sites") for site in coerce.words(options.get(name, ()), name)]
     warnings = [_NO_PATHS] if any(re.search(r"[^/:]/[^/*]", site) for site in sites) else []
     query = query._replace(language=query.language or language_of(text))
     return Request(query, filters, "max_results" in options, tuple(warnings))
@@ -124,7 +124,7 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
 def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
     if value is None:
         return None, ""
-    text = typed.word(str(value), name).lower()
+    text = coerce.word(str(value), name).lower()
     if name == "since" and (period := re.sub(r"^(?:past|last)[ _-]", "", text)) in PERIODS:
         return today - timedelta(days=PERIODS[period]), period
     is_unix_time = text.isdecimal() and len(text) != 8
@@ -136,21 +136,21 @@ def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
 
 
 def _sites(value: object, name: str) -> tuple[str, ...]:
-    sites = typed.words(value, name)
+    sites = coerce.words(value, name)
     if len(sites) > MAX_SITES:
         raise UsageError(f"{name} takes at most {MAX_SITES} sites.")
     return tuple(dict.fromkeys(map(site_of, sites)))
 
 
 def _region(value: object) -> str:
-    region = typed.word(value, "region").upper()
+    region = coerce.word(value, "region").upper()
     if not re.fullmatch(r"(?:[A-Z]{2})?", region):
         raise UsageError(f"region must be a two-letter country code such as US or CN, not {region[:40]!r}.")
     return "GB" if region == "UK" else region
 
 
 def _language(value: object) -> str:
-    text = typed.word(value, "language").lower().replace("_", "-")
+    text = coerce.word(value, "language").lower().replace("_", "-")
     text = {"zh-hans": "zh-cn", "zh-hant": "zh-tw", "cn": "zh", "jp": "ja"}.get(text, text)
     if not (found := re.fullmatch(r"(?:([a-z]{2,3})(?:-[a-z]{4})?(-[a-z]{2})?)?", text)):
         raise UsageError(f"language must be a code such as en, zh or zh-TW, not {text[:40]!r}.")
@@ -159,7 +159,7 @@ def _language(value: object) -> str:
 
 def _handles(value: object) -> tuple[str, ...]:
     handles = []
-    for word in typed.words(value, "handles"):
+    for word in coerce.words(value, "handles"):
         found = re.fullmatch(r"(?ai)(?:(?:https?://)?(?:www\.)?(?:x|twitter)\.com/|from:)?[@＠]?(\w{1,20})/?", word)
         if not found:
             raise UsageError(f"{word[:40]!r} is not an X handle. Give one like @NASA.")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from echolocate.calls.arguments import Request
-from echolocate.engine import Engine, Filter, Found, Hit, Query
-from echolocate.results import Item
+from echolocate.core.results import Item
+from echolocate.engines.kit.declaration import Engine, Filter, Found, Hit, Query
 from echolocate.text.clean import cut, one_line, plain, visible, without_html
 from echolocate.text.dates import iso_date
 from echolocate.text.language import language_of
@@ -32,7 +32,7 @@ class Listing(NamedTuple):
     warnings: list[str]
 
 
-class Shaping(NamedTuple):
+class ResultOptions(NamedTuple):
     request: Request
     blocked: tuple[str, ...]
     truncate: int
@@ -41,22 +41,26 @@ class Shaping(NamedTuple):
 
     def query(self, engine: Engine) -> Query:
         query = self.request.query
-        return query._replace(count=engine.own_count) if engine.own_count and not self.request.counted else query
+        return (
+            query._replace(count=engine.limits.own_count)
+            if engine.limits.own_count and not self.request.counted
+            else query
+        )
 
 
-def query_for(engine: Engine, shaping: Shaping) -> Query:
+def query_for(engine: Engine, shaping: ResultOptions) -> Query:
     """What to send: within the engine's limits, and with spare results where some will be dropped here."""
     query = shaping.query(engine)
     blocked = () if query.sites or shaping.posts_only else shaping.blocked  # some vendors take only one of the lists
     thins = shaping.blocked or (shaping.request.filters & _LOCAL) - engine.filters
     return query._replace(
-        text=query.text[: engine.max_query],
-        count=min(max(query.count * 2, query.count + 5) if thins else query.count, engine.max_count),
+        text=query.text[: engine.limits.max_query],
+        count=min(max(query.count * 2, query.count + 5) if thins else query.count, engine.limits.max_count),
         exclude_sites=tuple(dict.fromkeys(query.exclude_sites + blocked)),
     )
 
 
-def listing_of(found: Found, engine: Engine, shaping: Shaping) -> Listing:
+def listing_of(found: Found, engine: Engine, shaping: ResultOptions) -> Listing:
     query, mask = shaping.query(engine), shaping.mask
     merged = _merged(item for hit in found.hits if (item := _item(hit, shaping)))
     if found.hits and not merged and not shaping.posts_only:
@@ -68,10 +72,10 @@ def listing_of(found: Found, engine: Engine, shaping: Shaping) -> Listing:
     uncertainty = [one_line(mask.message(text)) for text in found.uncertainty]
     if found.hits and not merged:
         warnings.append(f"{engine.id} gave {len(found.hits)} result(s) with no link to a post, which are no evidence.")
-    if len(query.text) > engine.max_query:
-        warnings.append(f"{engine.id} takes {engine.max_query} characters of a query, so the rest was cut.")
-    if query.count > engine.max_count == len(items):
-        warnings.append(f"{engine.id} returns at most {engine.max_count} results.")
+    if len(query.text) > engine.limits.max_query:
+        warnings.append(f"{engine.id} takes {engine.limits.max_query} characters of a query, so the rest was cut.")
+    if query.count > engine.limits.max_count == len(items):
+        warnings.append(f"{engine.id} returns at most {engine.limits.max_count} results.")
     if len(kept) < min(len(merged), query.count):
         warnings.append(f"{len(merged) - len(kept)} of {engine.id}'s results fell to the filters or to blockedDomains.")
     lacking = shaping.request.filters & ((frozenset(Filter) - engine.filters) | found.unapplied)
@@ -113,7 +117,7 @@ def fused(rankings: Mapping[str, Sequence[Item]]) -> list[Item]:
     return sorted(merged, key=lambda item: -scores[identity(item.url)])
 
 
-def _item(hit: Hit, shaping: Shaping) -> Item | None:
+def _item(hit: Hit, shaping: ResultOptions) -> Item | None:
     url = shaping.mask.content(visible(hit.url).strip()) if isinstance(hit.url, str) else ""
     url = re.sub(r"[\s<>\"]", lambda odd: quote(odd[0]), url)
     if not (host := host_of(url)) or len(url) > MAX_URL:
@@ -146,7 +150,7 @@ def _merged(items: Iterable[Item]) -> list[Item]:
     return list(pages.values())
 
 
-def _passes(item: Item, shaping: Shaping) -> bool:
+def _passes(item: Item, shaping: ResultOptions) -> bool:
     query, day = shaping.request.query, item.published_at
     if day and ((query.since and day < str(query.since)) or (query.until and day > str(query.until))):
         return False
@@ -158,13 +162,13 @@ def _passes(item: Item, shaping: Shaping) -> bool:
     return not within(item.source, query.exclude_sites + shaping.blocked)
 
 
-def _worded(item: Item, engine: Engine, shaping: Shaping) -> Item:
+def _worded(item: Item, engine: Engine, shaping: ResultOptions) -> Item:
     """Only the items that are kept pay for this."""
     title, text = (shaping.mask.content(plain(raw, engine.html_text)) for raw in (item.title, item.snippet))
     limit = shaping.truncate or SNIPPET_CHARS
     snippet = one_line(text)
     if len(snippet) > limit:
-        from echolocate.reading.focus import passages
+        from echolocate.excerpt.focus import passages
 
         snippet = cut(one_line(passages(text, shaping.request.query.text, limit) or snippet), limit)
     return Item(cut(one_line(title), TITLE_CHARS), item.url, snippet, item.source, item.published_at)

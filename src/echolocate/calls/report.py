@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from echolocate.results import Attempt
+from echolocate.core.results import Attempt
+from echolocate.routing.cache import Shared
 from echolocate.routing.call import Call
 from echolocate.routing.routes import Route
-from echolocate.routing.sharing import Shared
 
 
 def attempts_of(call: Call) -> tuple[Attempt, ...]:
@@ -32,7 +32,7 @@ def failure_text(headline: str, call: Call, remarks: Sequence[str] = ()) -> str:
 
 
 def _about_the_setup(call: Call) -> list[str]:
-    return [*call.settings.problems.values(), *call.settings.unknown.values(), *call.ledger.warnings]
+    return [*call.settings.problems.values(), *call.settings.unknown.values(), *call.shared_state.warnings]
 
 
 def _key(attempt: Attempt) -> str:

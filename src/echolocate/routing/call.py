@@ -6,10 +6,11 @@ import asyncio
 import copy
 
 from echolocate import store
-from echolocate.engine import Engine, Group, Options
-from echolocate.io.resources import Resources
-from echolocate.results import Attempt
-from echolocate.routing.ledger import Ledger
+from echolocate.core.resources import Resources
+from echolocate.core.results import Attempt
+from echolocate.engines.kit.declaration import Engine, Group
+from echolocate.engines.kit.options import Options
+from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings
 
 
@@ -17,7 +18,7 @@ class Call:
     def __init__(
         self,
         settings: Settings,
-        ledger: Ledger,
+        shared_state: SharedState,
         resources: Resources,
         *,
         timeout: float,
@@ -27,14 +28,14 @@ class Call:
         fresh: bool = False,
     ) -> None:
         self.settings = settings
-        self.ledger = ledger
+        self.shared_state = shared_state
         self.resources = resources
         self.engine = engine  # the caller's binding choice, or ""
         self.model = model
         self.workdir = workdir
         self.fresh = fresh
         self.timeout = timeout
-        store.patience.set(min(store.PATIENCE, timeout / 5))
+        store.patience.set(min(store.STORE_TIMEOUT, timeout / 5))
         self.now = asyncio.get_running_loop().time
         self.started = self.now()
         self.attempts: list[Attempt] = []

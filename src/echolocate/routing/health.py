@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from echolocate.errors import Failure, Kind
+from echolocate.core.failure import Failure, Kind
 
 HOUR = 3600.0
 STRIKES = 3

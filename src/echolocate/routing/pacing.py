@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from echolocate.engine import Rate
+from echolocate.engines.kit.options import Rate
 
 
 def window(rate: Rate) -> float:

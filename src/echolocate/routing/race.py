@@ -6,24 +6,24 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Generic
 
-from echolocate.errors import Failure, Kind
+from echolocate.core.failure import Failure, Kind
 from echolocate.routing import health
 from echolocate.routing.attempt import Ask, Run, T
 from echolocate.routing.call import Call
-from echolocate.routing.lineup import Entrant, span
+from echolocate.routing.ordering import Candidate, span
 
-MOMENT = 1.2
+MAX_PACING_WAIT = 1.2
 """Seconds that a call waits for an engine's turn while another engine could answer."""
 SHORT_WAIT = 3.0
 """When nobody else is left, a vendor's wait of up to this is sat out."""
-OPINIONS = 2
+MAX_EMPTY_ANSWERS = 2
 
 
 class Race(Generic[T]):
     def __init__(
         self,
         call: Call,
-        entrants: Sequence[Entrant],
+        candidates: Sequence[Candidate],
         ask: Ask[T],
         width: int = 1,
         is_final: Callable[[list[Failure]], bool] = lambda failures: False,
@@ -33,12 +33,12 @@ class Race(Generic[T]):
         self.weak: list[Run[T]] = []
         self.failures: list[Failure] = []
         self._call = call
-        self._waiting = list(entrants)
+        self._waiting = list(candidates)
         self._running: list[Run[T]] = []
         self._ask = ask
         self._width = width
         self._is_final = is_final
-        self._hedges: bool = call.settings["hedge"]
+        self._hedges: bool = call.settings.general["hedge"]
 
     async def run(self) -> None:
         overtaken = False
@@ -68,55 +68,55 @@ class Race(Generic[T]):
         return bool(self.weak) and all(now >= run.overdue_at + run.delay for run in self._running)
 
     async def _fill(self) -> None:
-        while self._call.left > 0 and (entrant := self._next()):
-            self._waiting.remove(entrant)
-            closed = entrant.health.closed_until - self._call.ledger.clock()
+        while self._call.left > 0 and (candidate := self._next()):
+            self._waiting.remove(candidate)
+            closed = candidate.health.closed_until - self._call.shared_state.clock()
             if closed > SHORT_WAIT and not self._call.engine:
-                cause = f"it has refused twice ({entrant.health.cause}), so it is left alone for {span(closed)}"
-                self._skip(entrant, Kind(entrant.health.kind), cause)
+                cause = f"it has refused twice ({candidate.health.cause}), so it is left alone for {span(closed)}"
+                self._skip(candidate, Kind(candidate.health.kind), cause)
             else:
-                await self._start(entrant)
+                await self._start(candidate)
 
-    async def _start(self, entrant: Entrant) -> None:
-        call, ledger = self._call, self._call.ledger
+    async def _start(self, candidate: Candidate) -> None:
+        call, shared_state = self._call, self._call.shared_state
         others = [other for other in self._waiting if not other.resting]
-        patient = entrant.patient or not others
-        patience = call.left * 0.8 if patient else min(MOMENT, call.left / 2)
-        rest = entrant.health.until - ledger.clock() if entrant.health.kind == Kind.RATE else 0.0
+        patient = candidate.patient or not others
+        patience = call.left * 0.8 if patient else min(MAX_PACING_WAIT, call.left / 2)
+        rest = candidate.health.until - shared_state.clock() if candidate.health.kind == Kind.RATE else 0.0
         wait = rest if 0 < rest <= min(SHORT_WAIT, patience) else 0.0
-        if entrant.options.rate:
-            slot = await ledger.reserve(entrant.pace_key, entrant.options.rate, wait, patience)
+        if candidate.options.rate:
+            slot = await shared_state.reserve(candidate.pace_key, candidate.options.rate, wait, patience)
             if slot is None:
                 if patient:
-                    self._skip(entrant, Kind.RATE, "its rate limit leaves no turn before the deadline")
+                    self._skip(candidate, Kind.RATE, "its rate limit leaves no turn before the deadline")
                 else:
-                    self._waiting.insert(len(others), entrant._replace(patient=True))
+                    self._waiting.insert(len(others), candidate._replace(patient=True))
                 return
-            entrant, wait = entrant._replace(slot=slot), max(0.0, slot - ledger.clock())
+            candidate, wait = candidate._replace(slot=slot), max(0.0, slot - shared_state.clock())
         # An engine that no hedge can relieve leaves half of the time for the next.
         relieved = self._hedges and bool(others)
-        alone = all(other.engine is entrant.engine for other in self._waiting)
-        self._running.append(Run(call, entrant, self._ask, wait, 1 if relieved or alone else 0.5))
+        alone = all(other.engine is candidate.engine for other in self._waiting)
+        self._running.append(Run(call, candidate, self._ask, wait, 1 if relieved or alone else 0.5))
 
-    def _skip(self, entrant: Entrant, kind: Kind, cause: str) -> None:
-        self._call.warnings.append(f"{entrant.engine.id} was skipped: {cause}.")
+    def _skip(self, candidate: Candidate, kind: Kind, cause: str) -> None:
+        self._call.warnings.append(f"{candidate.engine.id} was skipped: {cause}.")
         self.failures.append(Failure(kind, cause))
 
-    def _next(self) -> Entrant | None:
+    def _next(self) -> Candidate | None:
         now = self._call.now()
         relievable = self._hedges and not self.good
         counted = self.good + [run for run in self._running if not relievable or now < run.overdue_at]
-        enough_opinions = not self.good and len(self.weak) >= OPINIONS
+        enough_opinions = not self.good and len(self.weak) >= MAX_EMPTY_ANSWERS
         if len(counted) >= self._width or enough_opinions or self._is_final(self.failures):
             return None
-        members = {run.entrant.stop.member for run in counted}
-        engines = {run.entrant.engine for run in self._running}
-        vendors = {run.entrant.engine.vendor for run in self.weak + self.good}  # the same index is no second opinion
+        members = {run.candidate.stop.member for run in counted}
+        engines = {run.candidate.engine for run in self._running}
+        vendors = {run.candidate.engine.vendor for run in self.weak + self.good}  # the same index is no second opinion
         last_resort = not (self._running or self.good or self.weak)
-        for entrant in self._waiting:
-            fresh = entrant.stop.member not in members and entrant.engine not in engines
-            if fresh and entrant.engine.vendor not in vendors and (last_resort or not entrant.resting):
-                return entrant
+        for candidate in self._waiting:
+            fresh = candidate.stop.member not in members and candidate.engine not in engines
+            if fresh and candidate.engine.vendor not in vendors and (last_resort or not candidate.resting):
+                return candidate
         return None
 
     async def _collect(self) -> None:
@@ -128,16 +128,16 @@ class Race(Generic[T]):
             if run.failure:
                 self.failures.append(run.failure)
             if not run.failure or run.failure.kind not in health.KEY_KINDS:
-                self._waiting = [other for other in self._waiting if other.engine is not run.entrant.engine]
+                self._waiting = [other for other in self._waiting if other.engine is not run.candidate.engine]
             elif run.failure.kind is Kind.RATE and 0 < (run.failure.wait or 0) <= SHORT_WAIT:
-                self._retry(run.entrant, run.failure)
+                self._retry(run.candidate, run.failure)
 
-    def _retry(self, entrant: Entrant, failure: Failure) -> None:
+    def _retry(self, candidate: Candidate, failure: Failure) -> None:
         """Once more after the vendor's short wait, if nobody else answers first."""
-        if not entrant.retried and (failure.wait or 0) < self._call.left / 2:
-            rested = health.after_failure(entrant.health, failure, self._call.ledger.clock(), 0)
+        if not candidate.retried and (failure.wait or 0) < self._call.left / 2:
+            rested = health.after_failure(candidate.health, failure, self._call.shared_state.clock(), 0)
             awake = sum(not other.resting for other in self._waiting)
-            self._waiting.insert(awake, entrant._replace(health=rested, resting=True, retried=True))
+            self._waiting.insert(awake, candidate._replace(health=rested, resting=True, retried=True))
 
     async def _stop(self, overtaken: bool) -> None:
         if not self._running:

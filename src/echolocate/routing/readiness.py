@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from echolocate.engine import Ability, Engine, Group
+from echolocate.engines.kit.declaration import Ability, Engine, Group
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import variables_of
 
@@ -17,37 +17,41 @@ class Obstacle(NamedTuple):
         return f"{self.cause} ({self.fix})" if self.fix else self.cause
 
 
-def obstacle(settings: Settings, engine: Engine, ability: Ability) -> Obstacle | None:
+def why_not_ready(settings: Settings, engine: Engine, ability: Ability) -> Obstacle | None:
     for key, problem in settings.problems.items():
         if key.startswith((f"{engine.id}.", f"mcp.{engine.id}.")):
             return Obstacle(problem)
     options = settings.options(engine)
-    keyless = (engine.keyless_twin and options.base_url) or (ability == "read" and engine.reads_without_key)
-    if engine.needs == "apiKey" and not options.keys and not keyless:
+    keyless = (engine.access.keyless_twin and options.base_url) or (
+        ability == "read" and engine.access.reads_without_key
+    )
+    if engine.access.needs == "apiKey" and not options.keys and not keyless:
         return _missing(engine, "apiKey", "")
-    if engine.needs == "baseURL" and not options.base_url:
+    if engine.access.needs == "baseURL" and not options.base_url:
         return _missing(engine, "baseURL", " URL")
-    if engine.needs == "bin" and not settings.program(options.bin):
+    if engine.access.needs == "bin" and not settings.program(options.bin):
         return Obstacle(f"the program {options.bin} is not installed", f"echolocate config set {engine.id}.bin PATH")
-    if engine.unready and (cause := engine.unready(options, settings.environ)):
+    if engine.access.unready and (cause := engine.access.unready(options, settings.environ)):
         return Obstacle(cause)
     return None
 
 
-def volunteers(settings: Settings, engine: Engine, ability: Ability) -> bool:
+def joins_auto_route(settings: Settings, engine: Engine, ability: Ability) -> bool:
     """Whether the engine joins an automatic route by itself."""
     return (
         engine.can(ability)
         and settings.options(engine).enabled
         and not awaits_naming(settings, engine)
-        and obstacle(settings, engine, ability) is None
+        and why_not_ready(settings, engine, ability) is None
     )
 
 
 def awaits_naming(settings: Settings, engine: Engine) -> bool:
     """Its only key also pays for a chat model, and the user has not said that searches may spend it."""
     key = settings.values.get(f"{engine.id}.apiKey")
-    return key is not None and key.variable in engine.chat_key_env and f"{engine.id}.enabled" not in settings.values
+    return (
+        key is not None and key.variable in engine.access.chat_key_env and f"{engine.id}.enabled" not in settings.values
+    )
 
 
 def set_up_by_user(settings: Settings, engine: Engine) -> bool:

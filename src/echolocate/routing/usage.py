@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from echolocate.errors import Kind
-from echolocate.results import Attempt
+from echolocate.core.failure import Kind
+from echolocate.core.results import Attempt
 
 _RECENT = 30
 

@@ -7,14 +7,24 @@ import time
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from echolocate.engine import Engine, Group, Options, Rate
+from echolocate.core.errors import SettingsError, UsageError
 from echolocate.engines import discover
-from echolocate.errors import SettingsError, UsageError
-from echolocate.io.programs import find_program
+from echolocate.engines.kit.declaration import Engine, Group
+from echolocate.engines.kit.options import Options, Rate
+from echolocate.process.programs import find_program
 from echolocate.settings import files, keys
-from echolocate.settings.schema import FREE, GENERAL, PER_ENGINE, PER_SERVER, Setting, settings_of, variables_of
+from echolocate.settings.schema import (
+    FREE,
+    GENERAL,
+    PER_ENGINE,
+    PER_SERVER,
+    General,
+    Setting,
+    settings_of,
+    variables_of,
+)
 from echolocate.settings.values import clean
 from echolocate.text.secrets import Mask, secrets_in
 
@@ -54,6 +64,10 @@ class Settings:
             self._take_entry(*entry)
         self._take_variables(environ, "env")
 
+    @cached_property
+    def general(self) -> General:
+        return cast(General, {name: self[name] for name in GENERAL})
+
     def __getitem__(self, key: str) -> Any:
         return self.get(key).value
 
@@ -76,7 +90,7 @@ class Settings:
     def options(self, engine: Engine) -> Options:
         if engine.id not in self._options:
             own = {name: found.value for name in PER_ENGINE if (found := self.values.get(f"{engine.id}.{name}"))}
-            rate = None if own.get("baseURL") else engine.rate
+            rate = None if own.get("baseURL") else engine.limits.rate
             if "rateLimit" in own:
                 burst = max(1, math.floor(own["rateLimit"]))
                 rate = Rate(burst, burst / own["rateLimit"]) if own["rateLimit"] else None
@@ -135,7 +149,7 @@ class Settings:
                 _, server, name = key.split(".")
                 self.servers.setdefault(server, {})[name] = value
         if self.servers:
-            from echolocate.engines._servers import declare
+            from echolocate.engines.mcp.servers import declare
 
             added = [declare(server, fields) for server, fields in self.servers.items()]
             self.engines = {one.id: one for one in sorted([*self.engines.values(), *added], key=lambda one: one.rank)}
@@ -161,7 +175,7 @@ class Settings:
             variable = next((one for one in variables_of(name, engine) if variables.get(one, "").strip()), "")
             key = f"{engine.id}.{name}" if engine else name
             # A chat model's key is in the environment for another program; one stored for searching is meant.
-            if variable and not (engine and variable in engine.chat_key_env and key in self.stored):
+            if variable and not (engine and variable in engine.access.chat_key_env and key in self.stored):
                 setting = (PER_ENGINE if engine else GENERAL)[name]
                 self._take(key, setting, Value(variables[variable], source, variable), variable, "")
 

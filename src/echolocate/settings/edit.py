@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from echolocate.errors import UsageError
+from echolocate.core.errors import UsageError
 from echolocate.settings import files, keys
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import PER_SERVER
 from echolocate.settings.values import clean
-from echolocate.text.typed import loose
+from echolocate.text.coerce import loose
 
 Documents = dict[str, dict[str, Any]]
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from echolocate.errors import SettingsError
+from echolocate.core.errors import SettingsError
 
 CONFIG = "config.json"
 KEYS = "keys.json"

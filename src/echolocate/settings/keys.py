@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from echolocate.engine import Engine
+from echolocate.core.errors import UsageError
 from echolocate.engines import discover
-from echolocate.errors import UsageError
+from echolocate.engines.kit.declaration import Engine
 from echolocate.settings.schema import FREE, GENERAL, PER_ENGINE, PER_SERVER, Setting, settings_of
 from echolocate.settings.values import engine_id
-from echolocate.text.typed import loose, nearest
+from echolocate.text.coerce import loose, nearest
 
 _SECTIONS = ("engines", "mcp")
 
@@ -23,7 +23,7 @@ def resolve(typed: str, engines: Mapping[str, Engine]) -> tuple[str, Setting]:
             return setting.name, setting
         case [section, server, name] if section.lower() == "mcp" and (setting := _named(name, PER_SERVER)):
             if setting.name == "preset":
-                from echolocate.engines._servers import PRESETS
+                from echolocate.engines.mcp.servers import PRESETS
 
                 setting = setting._replace(choices=tuple(PRESETS))
             return f"mcp.{server_name(server)}.{setting.name}", setting

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from echolocate.errors import UsageError
+from echolocate.core.errors import UsageError
 from echolocate.settings import edit, files, keys
 from echolocate.settings.current import Loader
 from echolocate.settings.values import clean

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
-from echolocate.engine import Engine, Group, Text
+from echolocate.engines.kit.declaration import Engine, Group, Text
 
 FREE = "free"
 Type = Literal[
@@ -23,6 +23,34 @@ class Setting(NamedTuple):
     """The values of a `choice`; for `engines`, the one ability that they must have."""
     least: float = 0
     most: float = 10**9
+
+
+class General(TypedDict):
+    """The values of `GENERAL`, for the type checker."""
+
+    mode: Literal["fallback", "single", "round-robin", "fuse"]
+    engine: str
+    chain: tuple[str, ...]
+    readChain: tuple[str, ...]
+    xChain: tuple[str, ...]
+    maxResults: int
+    truncateChars: int
+    blockedDomains: tuple[str, ...]
+    cooldown: bool
+    cooldownSeconds: int
+    attemptTimeoutMs: int
+    timeoutMs: int
+    hedge: bool
+    cache: bool
+    cloudRead: Literal["auto", "always", "never"]
+    keylessRead: bool
+    allowPrivateNetwork: bool
+    proxy: str
+    store: str
+    xSearchTool: bool
+    readPageTool: bool
+    ocr: bool
+    dohURL: str
 
 
 def _table(*settings: Setting) -> dict[str, Setting]:
@@ -75,6 +103,12 @@ GENERAL = _table(
     Setting("proxy", "proxy", "", Text("Proxy", "代理"), Text(
         "An http or socks5 URL, or off. Empty uses the environment's or the system's.",
         "http 或 socks5 地址，或 off；留空则使用环境变量或系统代理。")),
+    Setting("dohURL", "endpoint", "https://dns.alidns.com/resolve", Text("DNS over HTTPS", "DNS over HTTPS"), Text(
+        "Asked for a site's real address before a plain http read, when local DNS cannot give it.",
+        "本地 DNS 无法给出真实地址时，读取 http 网页前向它查询。")),
+    Setting("ocr", "switch", False, Text("Text recognition", "文字识别（OCR）"), Text(
+        "Read scanned pages and images on this machine. It needs a large download.",
+        "在本机识别扫描件和图片中的文字；需要下载较大的组件。")),
     Setting("store", "store", "", Text("Store", "共享存储"), Text(
         "A redis:// URL for a team. Empty uses SQLite.", "团队可填 redis:// 地址；留空使用 SQLite。")),
     Setting("xSearchTool", "switch", True, Text("x_search tool", "x_search 工具"), Text(
@@ -121,12 +155,12 @@ PER_SERVER = _table(
 
 def settings_of(engine: Engine) -> list[Setting]:
     """The settings that mean something for this engine, with its own defaults."""
-    remote = engine.group is not Group.LOCAL
+    remote = engine.is_third_party
     applies = {
         "apiKey": engine.takes_key,
         "baseURL": remote and engine.group is not Group.PROGRAM,
         "model": engine.model is not None,
-        "bin": engine.needs == "bin",
+        "bin": engine.access.needs == "bin",
     }
     defaults = {"model": engine.model, "bin": engine.bin}
     return [
@@ -141,8 +175,8 @@ def variables_of(name: str, engine: Engine | None = None) -> tuple[str, ...]:
     if engine is None:
         return ("ECHOLOCATE_" + "".join(f"_{letter}" if letter.isupper() else letter.upper() for letter in name),)
     if name == "apiKey":
-        return engine.key_env + engine.chat_key_env
+        return engine.access.key_env + engine.access.chat_key_env
     # A server's name is the user's own: one called "openai" must not pick up OPENAI_BASE_URL.
     if name == "baseURL" and engine.group is not Group.MCP:
-        return (*engine.url_env, f"{engine.id.upper().replace('-', '_')}_BASE_URL")
+        return (*engine.access.url_env, f"{engine.id.upper().replace('-', '_')}_BASE_URL")
     return ()

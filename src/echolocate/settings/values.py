@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from echolocate.engine import Engine
-from echolocate.errors import UsageError
+from echolocate.core.errors import UsageError
+from echolocate.engines.kit.declaration import Engine
 from echolocate.settings.schema import FREE, Setting
-from echolocate.text import typed
+from echolocate.text import coerce
 from echolocate.text.urls import site_of
 
 ABILITY_NAMES = {"search": "search the web", "x": "search X", "read": "read pages"}
@@ -19,63 +19,63 @@ ABILITY_NAMES = {"search": "search the web", "x": "search X", "read": "read page
 def clean(key: str, setting: Setting, value: object, engines: Mapping[str, Engine]) -> Any:
     match setting.type:
         case "switch":
-            return typed.switch(value, key)
+            return coerce.switch(value, key)
         case "integer":
-            return typed.integer(value, key, setting.least, setting.most)
+            return coerce.integer(value, key, setting.least, setting.most)
         case "number":
-            return typed.number(value, key, setting.least, setting.most)
+            return coerce.number(value, key, setting.least, setting.most)
         case "choice":
-            return typed.choice(value, key, setting.choices)
+            return coerce.choice(value, key, setting.choices)
         case "text":
-            return typed.word(value, key)
+            return coerce.word(value, key)
         case "command":
             return _command(value, key)
         case "keys":
             return _keys(value, key)
         case "sites":
-            return tuple(dict.fromkeys(map(site_of, typed.words(value, key))))
+            return tuple(dict.fromkeys(map(site_of, coerce.words(value, key))))
         case "engine":
-            return engine_id(typed.word(value, key), engines)
+            return engine_id(coerce.word(value, key), engines)
         case "engines":
-            names = typed.words(value, key)
+            names = coerce.words(value, key)
             return tuple(dict.fromkeys(engine_id(name, engines, setting.choices[0]) for name in names))
         case "endpoint":
-            return _endpoint(typed.word(value, key), key)
+            return _endpoint(coerce.word(value, key), key)
         case "url":
-            return _url(typed.word(value, key), key, ("https", "http"))
+            return _url(coerce.word(value, key), key, ("https", "http"))
         case "proxy":
-            text = typed.word(value or "off", key)
+            text = coerce.word(value or "off", key)
             off = text.lower() in ("off", "none", "direct", "false")
             return "off" if off else _url(text, key, ("http", "https", "socks5", "socks5h", "socks")).rstrip("/")
         case "store":
-            text = typed.word(value, key)
+            text = coerce.word(value, key)
             schemes = ("redis", "rediss", "valkey", "valkeys")
             return "" if text.lower() == "sqlite" else _url(text, key, schemes, implied=False)
         case "auth":
-            return _auth(typed.word(value, key), key)
+            return _auth(coerce.word(value, key), key)
         case "variable":
-            if found := re.fullmatch(r"[$%]?\{?([A-Za-z_]\w*)[}%]?", typed.word(value, key), re.ASCII):
+            if found := re.fullmatch(r"[$%]?\{?([A-Za-z_]\w*)[}%]?", coerce.word(value, key), re.ASCII):
                 return found[1]
             raise UsageError(f"{key} is the name of a variable, such as MY_SEARCH_KEY. The key itself goes in apiKey.")
 
 
 def engine_id(name: str, engines: Mapping[str, Engine], ability: str = "") -> str:
     """The id behind a name or alias; with `ability`, only of an engine that has it."""
-    wanted = typed.loose(name)
+    wanted = coerce.loose(name)
     if wanted == FREE and ability != "x":
         return FREE
     able = [engine.id for engine in engines.values() if not ability or getattr(engine, ability)]
     for engine in engines.values():
-        if engine.id == name or wanted in map(typed.loose, (engine.id, *engine.aliases)):
+        if engine.id == name or wanted in map(coerce.loose, (engine.id, *engine.aliases)):
             if engine.id in able:
                 return engine.id
             raise UsageError(f"{engine.id} cannot {ABILITY_NAMES[ability]}. These can: {', '.join(able)}.")
-    hint = typed.nearest(name, able if ability == "x" else [FREE, *able])
+    hint = coerce.nearest(name, able if ability == "x" else [FREE, *able])
     raise UsageError(f"There is no engine called {name[:40]!r}. {hint}")
 
 
 def _keys(value: object, key: str) -> tuple[str, ...]:
-    keys = tuple(part for part in typed.words(value, key) if part.lower() != "bearer")
+    keys = tuple(part for part in coerce.words(value, key) if part.lower() != "bearer")
     if any(re.match(r"[$:\w]*[A-Z]_[A-Z]+=", part) for part in keys):
         raise UsageError(f"{key} takes the key alone, without a variable's name.")
     if not all(part.isascii() and part.isprintable() and "***" not in part for part in keys):

@@ -8,9 +8,9 @@ from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 CACHE_BYTES = 64 * 2**20
-PATIENCE = 1.0
+STORE_TIMEOUT = 1.0
 """Seconds that a store may take to answer before it counts as away."""
-patience = ContextVar("patience", default=PATIENCE)
+patience = ContextVar("patience", default=STORE_TIMEOUT)
 """What the present call can spare for another process's lock."""
 
 

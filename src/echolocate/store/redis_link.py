@@ -7,7 +7,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from echolocate.store import PATIENCE, StoreError
+from echolocate.store import STORE_TIMEOUT, StoreError
 from echolocate.text.secrets import Mask, secrets_in
 
 if TYPE_CHECKING:
@@ -83,12 +83,12 @@ class Link:
         try:
             # Time is counted in ticks, so that a stall of our own event loop is not held against the server.
             for _ in range(_TICKS):
-                await asyncio.wait([exchange], timeout=PATIENCE / _TICKS)
+                await asyncio.wait([exchange], timeout=STORE_TIMEOUT / _TICKS)
                 if exchange.done():
                     return exchange.result()
         finally:
             exchange.cancel()  # which closes its connection
-        raise self.error(f"no answer within {PATIENCE:g} s")
+        raise self.error(f"no answer within {STORE_TIMEOUT:g} s")
 
     async def _exchange(self, redis: Redis, batch: list[_Command]) -> list[Any]:
         pipeline = redis.pipeline(transaction=False)

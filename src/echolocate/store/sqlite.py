@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from echolocate.store import CACHE_BYTES, PATIENCE, StoreError, T, patience
+from echolocate.store import CACHE_BYTES, STORE_TIMEOUT, StoreError, T, patience
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -151,7 +151,7 @@ def is_damaged(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        with closing(sqlite3.connect(path, timeout=PATIENCE)) as db:
+        with closing(sqlite3.connect(path, timeout=STORE_TIMEOUT)) as db:
             return bool(db.execute("PRAGMA quick_check").fetchone()[0] != "ok")
     except sqlite3.DatabaseError as error:
         return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from echolocate.text.urls import host_of
 
 # X's own hosts, and the mirrors through which people share its links.
-_SITES = ("x.com", "twitter.com", "fxtwitter.com", "fixupx.com", "vxtwitter.com", "fixvx.com")
-_PATH = r"(?ai)/(?:i/web|i|(\w{1,20}))/status(?:es)?/([1-9]\d{1,18})(?:/|$)"
+SITES = ("x.com", "twitter.com", "fxtwitter.com", "fixupx.com", "vxtwitter.com", "fixvx.com")
+PATH = r"(?ai)/(?:i/web|i|(\w{1,20}))/status(?:es)?/([1-9]\d{1,18})(?:/|$)"
 # An id's upper bits count milliseconds from this moment in November 2010. Earlier posts were numbered in sequence.
 _EPOCH_MS = 1288834974657
 _LAST_SEQUENTIAL_ID = 30_000_000_000
@@ -31,7 +31,7 @@ def post_of(url: str) -> Post | None:
     """The post that `url` names; None for a profile, a search or any other page."""
     url = url.strip()
     host = host_of(url).removeprefix("www.").removeprefix("mobile.").removeprefix("m.")
-    found = re.match(_PATH, urlsplit(url).path) if host in _SITES else None
+    found = re.match(PATH, urlsplit(url).path) if host in SITES else None
     if not found:
         return None
     handle, number = found[1] or "", found[2]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from echolocate.errors import UsageError
+from echolocate.core.errors import UsageError
 
 MAX_URL = 8192
 _TRACKING = ("utm_", "fbclid=", "gclid=", "msclkid=", "spm=", "ref_src=")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, QUERY, TEXT, TITLE, URL, Case
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of Bocha."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, DAY, QUERY, TEXT, TITLE, TOMORROW, URL, Case
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of Brave."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import DAY, KEY, QUERY, TEXT, TITLE, TOMORROW, URL, Case
 from tests.support.server import Response
 

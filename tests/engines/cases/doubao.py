@@ -1,6 +1,6 @@
 """Synthetic replies of Doubao Search and Ark."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, DAY, QUERY, TEXT, TITLE, TOMORROW, URL, Case, model_reply
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of FxTwitter."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import POST_URL, QUERY, TEXT, Case, Reading
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of Jina."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, PAGE, QUERY, TEXT, TITLE, URL, Case, Reading
 from tests.support.server import Response
 

@@ -2,7 +2,7 @@
 
 import json
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import (
     DAY,
     KEY,

@@ -1,6 +1,6 @@
 """Synthetic replies of Serper."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import KEY, QUERY, TEXT, TITLE, URL, Case
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of xAI."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, POST_URL, TEXT, Case, model_reply
 from tests.support.server import Response
 

@@ -1,6 +1,6 @@
 """Synthetic replies of Zhipu."""
 
-from echolocate.errors import Kind
+from echolocate.core.failure import Kind
 from tests.engines.contract import BEARER, DAY, QUERY, TEXT, TITLE, URL, Case
 from tests.support.server import Response
 

@@ -1,0 +1,91 @@
+"""A page once it has been read: the whole of its text, and what is known about it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from echolocate.core import note
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+class Heading(NamedTuple):
+    """An entry of the outline."""
+
+    level: int
+    text: str
+    offset: int
+
+
+class Label(NamedTuple):
+    """Text that gives meaning to the text after it: `content[start:end]` governs `content[end:until]`.
+
+    A passage is never shown without the labels that govern it. Labels nest, and a label covers whole lines.
+    """
+
+    kind: Literal["heading", "term", "post", "caption", "header", "lead-in", "page"]
+    """A `term` is defined by what follows, as an API signature is. A `post` names its author. A `caption` and a
+    `header` (with its rule) are a table's. A `lead-in` opens a list or a listing, or is the list item above nested
+    ones. A `page` marker governs one page of a PDF, and is the one kind that may overlap others without nesting."""
+    start: int
+    end: int
+    until: int
+    level: int = 0
+    """A heading's depth, from 1."""
+    anchor: str = ""
+    """The `#fragment` that leads here."""
+
+
+class Omission(NamedTuple):
+    """Something that belongs to a page but is not in its text."""
+
+    kind: Literal["pages", "comments", "frame", "file", "attachment", "paywall", "video", "images", "cut", "scan"]
+    """`pages` follow this one; a `file` is embedded; `cut` is text past a limit; `scan` counts pages of pictures."""
+    count: int | None = None  # type: ignore[assignment]  # hides tuple.count
+    url: str | None = None
+    """Where it is. Comments with no address are on the page itself, and `whole_page` gives them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    content: str
+    """Markdown, or the file's own text for JSON, Markdown and plain text."""
+    title: str = ""
+    links: tuple[Link, ...] = ()
+    """The absolute http(s) links of `content`, in order, each once."""
+    published_at: str | None = None
+    """`YYYY-MM-DD`."""
+    language: str = ""
+    """The language that the page declares, such as `zh-CN`."""
+    anchors: Mapping[str, int] = field(default_factory=dict)
+    """Where in `content` each `#fragment` starts."""
+    notes: tuple[str, ...] = ()
+    """What the reader should be told about how the text came to be, such as a cut."""
+    garbled: bool = False
+    """The text is still damaged after decoding, so it must not be cached."""
+    url: str = ""
+    """The address after redirects."""
+    is_source: bool = False
+    """`content` is code or data, in which a `#` starts no heading."""
+    labels: tuple[Label, ...] = ()
+    """The structure of `content`, in order of `start`. A format that comes as Markdown may leave this empty."""
+    omitted: tuple[Omission, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return {**fields, "notes": list(map(note.to_json, self.notes)), "anchors": dict(self.anchors)}
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Document:
+        rebuilt: dict[str, Any] = {
+            "links": tuple(map(Link._make, fields["links"])),
+            "labels": tuple(map(Label._make, fields["labels"])),
+            "omitted": tuple(map(Omission._make, fields["omitted"])),
+            "notes": tuple(map(note.from_json, fields["notes"])),
+        }
+        return cls(**{**fields, **rebuilt})

@@ -1,0 +1,68 @@
+"""A failure as a value. Behaviour follows its kind, never its wording."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from echolocate.core.fix import Fix
+
+
+class Kind(StrEnum):
+    # The engine's trouble.
+    AUTH = "auth"  # the key was refused, or the program is signed out
+    QUOTA = "quota"  # the allowance or the balance is spent
+    RATE = "rate"  # too fast
+    DENIED = "denied"  # the vendor refuses this caller, whatever the key: a VPN address, say
+    SETUP = "setup"  # a setting is missing or wrong, or a feature is not switched on at the vendor
+    REQUEST = "request"  # this one request was refused; others will work
+    SERVER = "server"
+    NETWORK = "network"
+    TIMEOUT = "timeout"
+    UNREADABLE = "unreadable"  # neither results nor a known notice
+    JUNK = "junk"  # well-formed results about something else
+    LIMIT = "limit"  # the user's own monthly limit
+    CANCELLED = "cancelled"  # another engine answered first
+    # The page's trouble, which never counts against an engine.
+    MISSING = "missing"
+    BLOCKED = "blocked"  # a bot wall or a refusal
+    LOGIN = "login"
+    SCRIPT_ONLY = "script-only"
+    UNREACHABLE = "unreachable"  # the site did not answer, or answered with an error of its own
+    UNUSABLE = "unusable"  # too large, locked, scanned or damaged
+    FORBIDDEN = "forbidden"  # our own address guard
+
+    @property
+    def concerns_page(self) -> bool:
+        return self in _PAGE_KINDS
+
+
+_PAGE_KINDS = frozenset(
+    {Kind.MISSING, Kind.BLOCKED, Kind.LOGIN, Kind.SCRIPT_ONLY, Kind.UNREACHABLE, Kind.UNUSABLE, Kind.FORBIDDEN}
+)
+
+
+class Failure(Exception):
+    """One engine's failed attempt. Routing catches it; callers see it as an `Attempt`."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        message: str,
+        wait: float | None = None,
+        status: int | None = None,
+        fix: Fix | str | None = None,
+        sample: str = "",
+        wall: str = "",
+    ) -> None:
+        super().__init__(kind, message, wait, status, fix, sample, wall)
+        self.kind = kind
+        self.message = message
+        self.wait = wait  # seconds until the vendor will serve us again, if it said
+        self.status = status  # the HTTP status: the page's own for a page's trouble, else the vendor's
+        # What the user can do, where the kind alone does not tell. Words alone stand for `Fix(words)`.
+        self.fix = Fix(fix) if isinstance(fix, str) and fix else fix or None
+        self.sample = sample  # the start of an unreadable reply, for `doctor --probe`
+        self.wall = wall  # the known bot wall that answered in the page's place
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,168 @@
+"""What a call returns, and its JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from echolocate.core.document import Heading, Link, Omission
+from echolocate.core.failure import Kind
+from echolocate.core.fix import Fix
+
+Source = Literal["web", "x"]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One request to one engine."""
+
+    engine: str
+    ok: bool
+    duration: float
+    started: float = 0.0
+    """Seconds after the call began."""
+    error: str | None = None
+    kind: Kind | None = None
+    how_to_fix: Fix | None = None
+    key_index: int | None = None
+    """Which of several keys, from 0."""
+    cost: float | None = None
+    """US dollars."""
+    credits: float | None = None
+    url: str | None = None
+    """The page, when a search also read its results."""
+    sample: str | None = None
+    """The masked start of an unreadable reply."""
+
+    @property
+    def fix(self) -> str | None:
+        """`how_to_fix`, as it is worded for a terminal."""
+        return str(self.how_to_fix) if self.how_to_fix else None
+
+    def to_json(self) -> dict[str, Any]:
+        return _present(
+            engine=self.engine,
+            ok=self.ok,
+            durationSeconds=round(self.duration, 3),
+            startSeconds=round(self.started, 3),
+            error=self.error,
+            kind=self.kind,
+            fix=self.fix,
+            keyIndex=self.key_index,
+            cost=self.cost,
+            credits=self.credits,
+            url=self.url,
+        )
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    url: str
+    snippet: str
+    source: str
+    """The host."""
+    published_at: str | None = None
+    """`YYYY-MM-DD`."""
+    found_by: tuple[str, ...] = ()
+    """In `fuse` mode, the engines that returned it."""
+    content: str | None = None
+    """With `read`, the page's passages for the query."""
+    read_error: str | None = None
+    """With `read`, why there are none."""
+
+    def to_json(self) -> dict[str, Any]:
+        return _present(
+            title=self.title,
+            url=self.url,
+            snippet=self.snippet,
+            source=self.source,
+            published_at=self.published_at,
+            foundBy=list(self.found_by) or None,
+            content=self.content,
+            readError=self.read_error,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    source: Source = "web"
+    requested_source: Source = "web"
+    engine: str | None
+    model: str = ""
+    status: Literal["ok", "degraded", "unavailable"] = "ok"
+    duration: float | None = None
+    summary: str = ""
+    """The vendor's own answer, where it gives one."""
+    uncertainty: tuple[str, ...] = ()
+    """Doubts about the facts."""
+    warnings: tuple[str, ...] = ()
+    """How the answer was produced."""
+    attempts: tuple[Attempt, ...] = ()
+    """The requests that this call made: none, if the answer was cached or shared."""
+    cache_age: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "requestedSource": self.requested_source,
+            "engine": self.engine,
+            "model": self.model,
+            "status": self.status,
+            "durationSeconds": None if self.duration is None else round(self.duration, 3),
+            "summary": self.summary,
+            **self._body(),
+            "uncertainty": list(self.uncertainty),
+            "warnings": list(self.warnings),
+            "attempts": [attempt.to_json() for attempt in self.attempts],
+            **_present(cacheAgeSeconds=None if self.cache_age is None else round(self.cache_age)),
+        }
+
+    def _body(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult(Result):
+    query: str
+    items: tuple[Item, ...] = ()
+
+    def _body(self) -> dict[str, Any]:
+        return {"items": [item.to_json() for item in self.items]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadResult(Result):
+    url: str
+    final_url: str
+    title: str
+    content: str
+    """Markdown: one part of the page, or the passages that answer the question."""
+    links: tuple[Link, ...]
+    total_chars: int
+    offset: int = 0
+    next_offset: int | None = None
+    focused: bool = False
+    outline: tuple[Heading, ...] = ()
+    """The page's headings and their offsets, when `content` is not the whole page."""
+    published_at: str | None = None
+    omitted: tuple[Omission, ...] = ()
+    """What belongs to the page but is not in its text."""
+
+    def _body(self) -> dict[str, Any]:
+        return _present(
+            title=self.title,
+            published_at=self.published_at,
+            finalUrl=self.final_url,
+            content=self.content,
+            links=[link._asdict() for link in self.links],
+            totalChars=self.total_chars,
+            offset=self.offset or None,
+            nextOffset=self.next_offset,
+            outline=[{"level": one.level, "text": one.text, "offset": one.offset} for one in self.outline] or None,
+            omitted=[one._asdict() for one in self.omitted] or None,
+        )
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,86 @@
+"""The one way from an engine to the world."""
+
+from __future__ import annotations
+
+import json as jsonlib
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from echolocate.core.resources import Resources
+from echolocate.core.version import __version__
+from echolocate.engines.kit.options import Options
+from echolocate.net.http import Http
+from echolocate.net.reply import Reply
+
+USER_AGENT = f"echolocate/{__version__}"
+
+
+async def _stranger() -> str:
+    return os.urandom(16).hex()
+
+
+class EngineContext:
+    """Handed to an engine for one attempt."""
+
+    def __init__(
+        self,
+        origin: str,
+        options: Options,
+        resources: Resources,
+        *,
+        key: str = "",
+        proxy: str = "",
+        environ: Mapping[str, str] | None = None,
+        doh_url: str = "",
+        timeout: float = 15.0,
+        visitor: Callable[[], Awaitable[str]] = _stranger,
+    ) -> None:
+        self.origin = origin  # the engine's own, which `options.base_url` replaces
+        self.options = options
+        self.resources = resources
+        self.key = key  # the one of `options.keys` to use now
+        self.proxy = proxy  # the `proxy` setting: a URL, "off", or "" for the environment's or the system's
+        self.environ = environ or {}
+        self.doh_url = doh_url  # the `dohURL` setting
+        self.timeout = timeout  # the attempt's seconds, to pass on to a vendor; the core enforces them
+        self.visitor = visitor  # gives a random id that all of this user's processes share
+        self.last_reply: Reply | None = None
+
+    async def get(
+        self,
+        path: str,
+        params: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        origin: str = "",
+    ) -> Reply:
+        """`origin` is for a vendor's second host. Empty parameters are left out, and a list repeats its name."""
+        query = urlencode(without_empty(params or {}), doseq=True)
+        return await self._send("GET", f"{path}?{query}" if query else path, headers or {}, None, origin)
+
+    async def post(self, path: str, json: Mapping[str, Any], headers: Mapping[str, str] | None = None) -> Reply:
+        """Empty fields are left out, at any depth."""
+        body = jsonlib.dumps(without_empty(json), ensure_ascii=False, default=str).encode()
+        return await self._send("POST", path, {"Content-Type": "application/json", **(headers or {})}, body, "")
+
+    @property
+    def bearer(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    async def _send(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, origin: str) -> Reply:
+        self.last_reply = await self.resources.get(Http).send(
+            method,
+            (self.options.base_url or origin or self.origin) + path,
+            {"User-Agent": USER_AGENT, "Accept": "application/json", **headers},
+            body,
+            proxy=self.proxy,
+            environ=self.environ,
+        )
+        return self.last_reply
+
+
+def without_empty(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """`fields` less its None, "" and empty collections, so that an engine can write every field down."""
+    kept = {name: without_empty(value) if isinstance(value, Mapping) else value for name, value in fields.items()}
+    return {name: value for name, value in kept.items() if value not in (None, "", (), [], {})}

@@ -1,0 +1,231 @@
+"""What an engine is: its declaration, what it is asked and what it answers.
+
+An engine only translates. Timeouts, retries, keys, cleaning and redaction belong to the core.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from echolocate.core.document import Document
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.options import Options, Rate
+
+Stage = Literal["site", "local", "browser", "cloud"]
+"""When a reader is asked: a site's own reader first, then a plain download, the browser, and last a company."""
+Ability = Literal["search", "x", "read"]
+
+
+class Filter(StrEnum):
+    """Each value is the name of a `Query` field."""
+
+    SINCE = "since"
+    UNTIL = "until"
+    SITES = "sites"
+    EXCLUDE_SITES = "exclude_sites"
+    REGION = "region"
+    LANGUAGE = "language"
+    NEWS = "news"
+    HANDLES = "handles"
+
+
+class Group(StrEnum):
+    FREE = "free"  # the members of `free`
+    KEYED = "keyed"
+    CHINA = "china"  # asked first for a Chinese query
+    PROGRAM = "program"  # a signed-in command-line program
+    X = "x"
+    MCP = "mcp"
+    LOCAL = "local"
+
+
+class Text(NamedTuple):
+    en: str
+    zh: str
+
+
+class Query(NamedTuple):
+    text: str
+    """Already cut to the engine's `max_query`."""
+    count: int = 8  # type: ignore[assignment]  # hides tuple.count, which nobody wants of a query
+    """Already cut to the engine's `max_count`."""
+    since: date | None = None
+    period: str = ""
+    """`day`, `week`, `month` or `year` when `since` was asked for that way."""
+    until: date | None = None
+    """Inclusive."""
+    sites: tuple[str, ...] = ()
+    exclude_sites: tuple[str, ...] = ()
+    region: str = ""
+    """Two upper-case letters."""
+    language: str = ""
+    """Such as `en`, `zh` or `zh-TW`: the caller's, or else the one that the text's script suggests."""
+    news: bool = False
+    handles: tuple[str, ...] = ()
+    """Without the `@`."""
+    prompt: str = ""
+    """The user's extra instruction, for engines that run a model."""
+
+
+class Hit(NamedTuple):
+    """One result as the vendor sent it. The core strips markup, reads the date and shortens the text."""
+
+    url: str | None
+    title: str | None = None
+    text: str | None = None
+    published: object = None
+
+
+class Found(NamedTuple):
+    hits: Sequence[Hit]
+    summary: str | None = None
+    """The vendor's own answer. With no hits beside it, the core marks it unsourced."""
+    unapplied: frozenset[Filter] = frozenset()
+    """Declared filters that this request could not carry exactly, such as a second site."""
+    uncertainty: Sequence[str] = ()
+    """Doubts about the facts."""
+    warnings: Sequence[str] = ()
+    """Remarks on how the answer was produced."""
+    cost: float | None = None
+    """US dollars."""
+    credits: float | None = None
+
+
+class Target(NamedTuple):
+    url: str
+    whole_page: bool = False
+    fresh: bool = False
+    allow_private: bool = False
+    prompt: str = ""
+    language: str = ""
+    """The language to ask the site for, such as `zh`; "" for the user's own."""
+    ocr: bool = False
+
+
+class Page(NamedTuple):
+    """A page as a vendor read it. The core checks it for walls and errors as it does its own reads."""
+
+    markdown: str
+    title: str | None = None
+    url: str | None = None
+    status: int | None = None
+    """The page's own HTTP status, if the vendor tells."""
+    published: object = None
+    retold: bool = False
+    """A model wrote this text; it is not the page's own."""
+    notes: Sequence[str] = ()
+    cost: float | None = None
+    credits: float | None = None
+
+
+class Description(NamedTuple):
+    label: Text
+    about: Text
+    """What it is good at, and its limits."""
+    cost: Text
+    checked: str
+    """What the adapter was checked against, for the manual."""
+
+
+class Access(NamedTuple):
+    """What an engine needs before it can be asked."""
+
+    needs: Literal["", "apiKey", "baseURL", "bin"] = ""
+    key_optional: bool = False
+    """Takes a key although it does not need one."""
+    reads_without_key: bool = False
+    keyless_twin: str = ""
+    """Answers in this engine's place when it is named without a key. With `baseURL` set, no key is needed."""
+    key_env: tuple[str, ...] = ()
+    chat_key_env: tuple[str, ...] = ()
+    """Variables whose key also pays for a chat model: used only once the user names the engine."""
+    url_env: tuple[str, ...] = ()
+    """Variables for `baseURL`, besides the `ID_BASE_URL` that every engine has."""
+    key_url: str = ""
+    """Where to get a key, or the program."""
+    unready: Callable[[Options, Mapping[str, str]], str] | None = None
+    """An offline check beyond `needs`, given the environment: what is wrong and the fix, or ""."""
+
+
+class Limits(NamedTuple):
+    max_count: int = 20
+    own_count: int = 0
+    """Replaces the `maxResults` setting, though not a count that the caller asks for."""
+    max_query: int = 2000
+    rate: Rate | None = None
+
+
+Search = Callable[[EngineContext, Query], Awaitable[Found]]
+Read = Callable[[EngineContext, Target], Awaitable[Page | Document]]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Engine:
+    """An engine's module lists these in `ENGINES`. Settings, doctor, the page and the docs are views of them."""
+
+    id: str
+    vendor: str
+    """The company that receives the traffic. Its keyed and keyless engines give the same name."""
+    group: Group
+    rank: int
+    """Lower goes first in the automatic routes."""
+    description: Description
+    aliases: tuple[str, ...] = ()
+
+    search: Search | None = None
+    x: Search | None = None
+    read: Read | None = None
+    stage: Stage = "cloud"
+    hosts: tuple[str, ...] = ()
+    """For the `site` stage: the hosts whose pages it reads, subdomains included."""
+    paths: str = ""
+    """For the `site` stage: a regular expression that the start of the path must match."""
+    reads_when_named: bool = False
+    """Keeps the reader out of the automatic reading route."""
+
+    origin: str = ""
+    """The scheme and host that `baseURL` replaces."""
+    read_origin: str = ""
+    """Where pages are read, if that is another host."""
+    model: str | None = None
+    """The default model; "" if one can be set; None if the engine takes none."""
+    bin: str = ""
+    access: Access = Access()  # noqa: RUF009 (a tuple)
+    limits: Limits = Limits()  # noqa: RUF009
+
+    filters: frozenset[Filter] = frozenset()
+    """Those that the vendor applies itself."""
+    scrapes: bool = False
+    """It relays other engines' pages, so its results may be about something else."""
+    html_text: bool = False
+    """Its titles and snippets are HTML: entities and highlighting tags."""
+
+    def can(self, ability: Ability) -> bool:
+        return getattr(self, ability) is not None
+
+    def takes(self, url: str) -> bool:
+        """Whether it reads this address. One with a login or a port of its own is no site reader's."""
+        if not self.hosts:
+            return True
+        parts = urlsplit(url)
+        host = parts.netloc.lower()
+        is_ours = "@" not in host and any(f".{host}".endswith(f".{name}") for name in self.hosts)
+        return is_ours and re.match(self.paths, parts.path) is not None
+
+    @property
+    def is_third_party(self) -> bool:
+        """False when only the page's own site hears of a read."""
+        return self.group is not Group.LOCAL
+
+    @property
+    def takes_key(self) -> bool:
+        return self.access.needs == "apiKey" or self.access.key_optional
+
+    def __repr__(self) -> str:
+        return f"<Engine {self.id}>"

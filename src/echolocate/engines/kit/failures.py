@@ -1,0 +1,71 @@
+"""A vendor's refusal as a failure: its kind, its words and its wait."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.replies import dig, number_of, text_of
+from echolocate.text.stderr import gist
+
+if TYPE_CHECKING:
+    from echolocate.engines.kit.context import EngineContext
+    from echolocate.net.reply import Reply
+
+_LONGEST_RATE_WAIT = 120  # a longer wait means that an allowance is spent, not that we were too fast
+_KEYLESS_WORDS = {
+    Kind.DENIED: "the service refuses callers without a key from this network",
+    Kind.QUOTA: "the free allowance is spent",
+    Kind.RATE: "the free rate limit was reached",
+    Kind.REQUEST: "the service refused this request",
+    Kind.SERVER: "the service failed",
+    Kind.UNREADABLE: "the service sent an error that is not known",
+}
+
+
+def refusal(
+    context: EngineContext,
+    reply: Reply,
+    message: object = "",
+    kind: Kind | None = None,
+    wait: object = None,
+    fix: str = "",
+) -> Failure:
+    """The vendor's error as a failure. What is left out follows from the reply's status and headers."""
+    failure = reply.failure(shortened(message), kind, number_of(wait), fix)
+    if context.key:
+        return failure
+    kind = Kind.DENIED if failure.kind is Kind.AUTH else failure.kind
+    if kind is Kind.RATE and (failure.wait or 0) > _LONGEST_RATE_WAIT:
+        kind = Kind.QUOTA
+    # What vendors tell a caller without a key is an instruction to sign up, which a model must not be handed.
+    return reply.failure(_KEYLESS_WORDS.get(kind, ""), kind, failure.wait, fix)
+
+
+def message_in(body: Any) -> str:
+    """The text of an error, from wherever vendors and their gateways usually put it."""
+    places = (("error", "message"), ("message",), ("error",), ("msg",), ("detail",))
+    return next(filter(None, (text_of(dig(body, *place)) for place in places)), "")
+
+
+def _seconds_until(moment: str) -> float | None:
+    """The wait for a reset that is written as Unix seconds, Unix milliseconds or an ISO time."""
+    try:
+        at = float(moment) if moment.replace(".", "", 1).isdecimal() else datetime.fromisoformat(moment).timestamp()
+    except ValueError:
+        return None
+    wait = (at / 1000 if at > 1e11 else at) - time.time()
+    return wait if wait > 0 else None
+
+
+def limit_wait(reply: Reply) -> float | None:
+    """`Retry-After`, or else the time in `X-RateLimit-Reset`, which replies that are no limit carry too."""
+    if reply.retry_after is not None or reply.status != 429:
+        return reply.retry_after
+    return _seconds_until(reply.headers.get("x-ratelimit-reset", ""))
+
+
+def shortened(message: object) -> str:
+    return gist(text_of(message) or "")

@@ -1,0 +1,1 @@
+"""The readers that run on this machine."""

@@ -1,0 +1,1 @@
+"""Downloading a page as a browser would, and having it converted."""

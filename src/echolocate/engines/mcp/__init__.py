@@ -1,0 +1,1 @@
+"""The search MCP servers that a user adds."""

@@ -1,0 +1,1 @@
+"""Readers of one site each. When one fails, the page is read as any other."""

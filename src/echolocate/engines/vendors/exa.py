@@ -1,0 +1,212 @@
+"""Exa: its API with a key, and its hosted MCP tools without."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.declaration import (
+    Access,
+    Description,
+    Engine,
+    Filter,
+    Found,
+    Group,
+    Hit,
+    Limits,
+    Page,
+    Query,
+    Target,
+    Text,
+)
+from echolocate.engines.kit.exa_text import parse_page, parse_results
+from echolocate.engines.kit.failures import limit_wait, message_in, refusal
+from echolocate.engines.kit.filters import day_after, domains, unapplied
+from echolocate.engines.kit.hosted_tool import call_tool, tool_text
+from echolocate.engines.kit.options import Rate
+from echolocate.engines.kit.pages import cache_notes, page_failure, page_text
+from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
+
+if TYPE_CHECKING:
+    from echolocate.engines.kit.context import EngineContext
+    from echolocate.net.reply import Reply
+
+_MAX_PAGE = 500_000
+_MAX_PASSAGES = 2000
+_ADVANCED = "web_search_advanced_exa"
+_PAGE_KINDS = {
+    "CRAWL_NOT_FOUND": Kind.MISSING,
+    "SOURCE_NOT_AVAILABLE": Kind.BLOCKED,
+    "UNSUPPORTED_URL": Kind.UNUSABLE,
+}
+_CONTENT_REFUSED = ("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR")
+
+
+async def search(context: EngineContext, query: Query) -> Found:
+    fields, missed = _search_fields(query)
+    reply, body = await _post(context, "/search", {**fields, "type": "auto", "contents": {"highlights": True}})
+    if not reply.ok or dig(body, "error"):
+        raise _failure(context, reply, body)
+    return Found(_hits(body), unapplied=missed, cost=_cost(body))
+
+
+async def read(context: EngineContext, target: Target) -> Page:
+    request = {"urls": [target.url], "text": True, "maxAgeHours": 0 if target.fresh else None}
+    reply, body = await _post(context, "/contents", request)
+    if dig(body, "tag") in _CONTENT_REFUSED:
+        raise page_failure(Kind.BLOCKED, detail=body["tag"])
+    if reply.status == 422:
+        raise page_failure(detail=message_in(body))
+    if not reply.ok or dig(body, "error"):
+        raise _failure(context, reply, body)
+    if dig(body, "statuses", 0, "status") == "error":
+        error = dig(body, "statuses", 0, "error")
+        raise _page_failure(text_of(dig(error, "tag")) or "", dig(error, "httpStatusCode"))
+    if body["results"] == []:
+        raise page_failure(Kind.UNUSABLE)
+    page = body["results"][0]
+    return Page(
+        page_text(page.get("text")),
+        text_of(page.get("title")),
+        text_of(page.get("url")),
+        published=page.get("publishedDate"),
+        cost=_cost(body),
+    )
+
+
+async def search_free(context: EngineContext, query: Query) -> Found:
+    # The plain tool is the dependable one. Exclusions alone are no reason to leave it: the core applies them as well.
+    if query.since or query.until or query.sites or query.region:
+        fields, missed = _search_fields(query)
+        # Without the two limits, whole pages come back.
+        sizes = {"highlightsMaxCharacters": _MAX_PASSAGES, "textMaxCharacters": _MAX_PASSAGES}
+        text = await _tool(context, _ADVANCED, {**fields, "enableHighlights": True, **sizes}, f"/mcp?tools={_ADVANCED}")
+    else:
+        asked = f"category:news {query.text}" if query.news else query.text
+        text = await _tool(
+            context, "web_search_exa", {"query": asked, "objective": query.text, "numResults": query.count}
+        )
+        missed = unapplied(exclude_sites=query.exclude_sites)
+    hits = _hits(json.loads(text)) if text.startswith("{") else parse_results(text)
+    if hits is None:
+        raise ValueError("the text is neither results nor a known notice")
+    return Found(hits, unapplied=missed)
+
+
+async def read_free(context: EngineContext, target: Target) -> Page:
+    text = await _tool(context, "web_fetch_exa", {"urls": [target.url], "maxCharacters": _MAX_PAGE})
+    if text.startswith("No content found"):
+        raise page_failure(Kind.UNUSABLE)
+    page = parse_page(text)
+    if page is None:
+        raise ValueError("the text is neither a page nor a known notice")
+    cut = [f"The reader cut the page at {_MAX_PAGE:,} characters."] if len(text) >= _MAX_PAGE else []
+    return page._replace(markdown=page_text(page.markdown), notes=[*cut, *cache_notes(target)])
+
+
+def _search_fields(query: Query) -> tuple[dict[str, Any], frozenset[Filter]]:
+    sites = domains(query, 1200, 1200)
+    fields = {
+        "query": query.text,
+        "numResults": query.count,
+        "startPublishedDate": query.since,
+        "endPublishedDate": day_after(query.until),  # a bare date means its first moment
+        "includeDomains": sites.included,
+        "excludeDomains": sites.excluded,
+        "userLocation": query.region,
+        "category": "news" if query.news else None,
+    }
+    return fields, sites.unapplied
+
+
+def _hits(body: Any) -> list[Hit]:
+    return hits_in(body["results"], text=["highlights", "summary", "text"], published=["publishedDate"])
+
+
+def _cost(body: Any) -> float | None:
+    return number_of(dig(body, "costDollars", "total"))
+
+
+async def _post(context: EngineContext, path: str, request: dict[str, Any]) -> tuple[Reply, Any]:
+    reply = await context.post(path, request, {"x-api-key": context.key})
+    return reply, body_of(reply)
+
+
+def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
+    message, tag = message_in(body), dig(body, "tag")
+    kind = None
+    if tag in _CONTENT_REFUSED:
+        kind = Kind.REQUEST
+    elif tag == "FEATURE_DISABLED":
+        kind = Kind.SETUP
+    elif reply.status == 400 and "x-api-key" in message:
+        kind = Kind.AUTH
+    return refusal(context, reply, message, kind, limit_wait(reply))
+
+
+def _page_failure(tag: str, status: object = None) -> Failure:
+    return page_failure(_PAGE_KINDS.get(tag), status, tag)
+
+
+async def _tool(context: EngineContext, tool: str, arguments: dict[str, Any], path: str = "/mcp") -> str:
+    reply, result = await call_tool(context, path, tool, arguments, {"x-exa-source": "echolocate"})
+    if dig(result, "_meta", "ai.exa/rateLimited"):
+        raise refusal(context, reply, kind=Kind.RATE)
+    text = tool_text(result)
+    if text.startswith("Error fetching"):
+        raise _page_failure(text.split()[-1])
+    if not result.get("isError"):
+        return text
+    if upstream := re.match(r"\w+ error \(([45]\d\d)\)", text):
+        raise refusal(context, reply._replace(status=int(upstream[1])))
+    raise refusal(context, reply, kind=Kind.SERVER)
+
+
+_COMMON: dict[str, Any] = {
+    "vendor": "Exa",
+    "filters": frozenset(Filter) - {Filter.LANGUAGE, Filter.HANDLES},
+}
+
+ENGINES = (
+    Engine(
+        id="exa",
+        group=Group.KEYED,
+        rank=12,
+        search=search,
+        read=read,
+        origin="https://api.exa.ai",
+        description=Description(
+            label=Text("Exa", "Exa"),
+            about=Text(
+                "Searches by meaning; strong on code, papers and long questions. Reads pages.",
+                "按语义搜索，擅长代码、论文和长问题，可读取网页。",
+            ),
+            cost=Text("Paid per search; each reply states its cost", "按次计费，每次返回实际费用"),
+            checked="Exa's SDK, its OpenAPI file and recorded replies",
+        ),
+        limits=Limits(max_count=100, rate=Rate(10)),
+        access=Access(needs="apiKey", key_env=("EXA_API_KEY",), key_url="https://dashboard.exa.ai/api-keys"),
+        **_COMMON,
+    ),
+    Engine(
+        id="exa-free",
+        group=Group.FREE,
+        rank=60,
+        search=search_free,
+        read=read_free,
+        origin="https://mcp.exa.ai",
+        description=Description(
+            label=Text("Exa (no key)", "Exa（免密钥）"),
+            about=Text(
+                "Exa's search by meaning and page reading without an account.",
+                "无需账号即可使用 Exa 的语义搜索和网页读取。",
+            ),
+            cost=Text("Free, about 50 calls a day for each IP address", "免费，每个 IP 每天约 50 次"),
+            checked="the source of Exa's MCP server and a recorded search",
+        ),
+        limits=Limits(max_count=100, rate=Rate(2)),
+        **_COMMON,
+    ),
+)

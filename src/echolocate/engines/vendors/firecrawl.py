@@ -1,0 +1,148 @@
+"""Firecrawl: one API, with a key, without one, or self-hosted."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.declaration import (
+    Access,
+    Description,
+    Engine,
+    Filter,
+    Found,
+    Group,
+    Limits,
+    Page,
+    Query,
+    Target,
+    Text,
+)
+from echolocate.engines.kit.failures import message_in, refusal
+from echolocate.engines.kit.filters import GOOGLE_PERIODS, domains, market, period_or_range
+from echolocate.engines.kit.pages import page_failure, page_text
+from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
+
+if TYPE_CHECKING:
+    from echolocate.engines.kit.context import EngineContext
+    from echolocate.net.reply import Reply
+
+_DATE_RANGE = "cdr:1,cd_min:{first:%m/%d/%Y},cd_max:{last:%m/%d/%Y}"
+_MAX_AGE_MS = 3_600_000  # by default, a copy may be two days old
+
+
+async def search(context: EngineContext, query: Query) -> Found:
+    source = "news" if query.news else "web"
+    sites = domains(query, 20, 20, together=False)  # they become operators in the query, so few fit
+    request = {
+        "query": query.text,
+        "limit": query.count,
+        "sources": [{"type": source}],
+        "tbs": period_or_range(query, GOOGLE_PERIODS, _DATE_RANGE),
+        "includeDomains": sites.included,
+        "excludeDomains": sites.excluded,
+        "country": market(query),
+    }
+    reply = await context.post("/v2/search", request, context.bearer)
+    body = body_of(reply)
+    if not reply.ok or not body["success"]:
+        raise _failure(context, reply, body)
+    return Found(
+        hits_in(body["data"].get(source, []), text=["description", "snippet"], published=["date"]),
+        unapplied=sites.unapplied,
+        credits=number_of(body.get("creditsUsed")) if context.key else None,
+    )
+
+
+async def read(context: EngineContext, target: Target) -> Page:
+    request = {
+        "url": target.url,
+        "formats": ["markdown"],
+        "onlyMainContent": not target.whole_page,
+        "maxAge": 0 if target.fresh else _MAX_AGE_MS,
+        "storeInCache": False,  # what a user reads stays out of the cache that all customers share
+        "timeout": min(max(int(context.timeout) - 1, 1), 300) * 1000,
+    }
+    reply = await context.post("/v2/scrape", request, context.bearer)
+    body = body_of(reply)
+    if not reply.ok or not body["success"]:
+        raise _page_failure(body) or _failure(context, reply, body)
+    about = body["data"].get("metadata") or {}
+    status = about.get("statusCode")
+    if isinstance(status, int) and status >= 400:
+        raise page_failure(status=status)
+    title = about.get("title")
+    return Page(
+        page_text(body["data"].get("markdown")),
+        text_of(dig(title, 0) if isinstance(title, list) else title),
+        text_of(about.get("url") or about.get("sourceURL")),
+        status if isinstance(status, int) else None,
+        about.get("publishedTime"),
+        credits=number_of(about.get("creditsUsed")) if context.key else None,
+    )
+
+
+def _page_failure(body: Any) -> Failure | None:
+    code = text_of(dig(body, "code")) or ""
+    if code == "UNSUPPORTED_SITE":
+        return page_failure(Kind.BLOCKED, detail=code)
+    return page_failure(detail=code) if code.startswith("SCRAPE_") else None
+
+
+def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
+    message = message_in(body)
+    stated = re.search(r"retry after (\d{1,9})s", message)
+    wait = dig(body, "retry_after_seconds") or (int(stated[1]) if stated else None)
+    return refusal(context, reply, message, Kind.QUOTA if "keyless free tier rate limit" in message else None, wait)
+
+
+_COMMON: dict[str, Any] = {
+    "vendor": "Firecrawl",
+    "search": search,
+    "read": read,
+    "origin": "https://api.firecrawl.dev",
+    "filters": frozenset(Filter) - {Filter.LANGUAGE, Filter.HANDLES},
+}
+
+ENGINES = (
+    Engine(
+        id="firecrawl",
+        group=Group.KEYED,
+        rank=14,
+        description=Description(
+            label=Text("Firecrawl", "Firecrawl"),
+            about=Text(
+                "Web and news search. Reads pages in a browser, scripts included. Can be self-hosted.",
+                "网页和新闻搜索；用浏览器读取网页，支持脚本渲染；可自行部署。",
+            ),
+            cost=Text("2 credits for 10 results, 1 for a page", "每 10 条结果 2 积分，每个网页 1 积分"),
+            checked="Firecrawl's OpenAPI file, its server's source and recorded replies",
+        ),
+        limits=Limits(max_count=100, max_query=500),
+        access=Access(
+            needs="apiKey",
+            keyless_twin="firecrawl-free",
+            key_env=("FIRECRAWL_API_KEY",),
+            url_env=("FIRECRAWL_API_URL",),
+            key_url="https://www.firecrawl.dev/app/api-keys",
+        ),
+        **_COMMON,
+    ),
+    Engine(
+        id="firecrawl-free",
+        group=Group.FREE,
+        rank=62,
+        description=Description(
+            label=Text("Firecrawl (no key)", "Firecrawl（免密钥）"),
+            about=Text(
+                "Firecrawl's search and page reading without an account. Refuses many VPN and proxy addresses.",
+                "无需账号即可使用 Firecrawl 的搜索和网页读取；常拒绝 VPN 和代理的 IP。",
+            ),
+            cost=Text("Free, up to an unpublished daily cap for each IP address", "免费，每个 IP 每日有上限（未公布）"),
+            checked="the source of Firecrawl's server and recorded keyed replies",
+        ),
+        limits=Limits(max_count=100, max_query=500),
+        **_COMMON,
+    ),
+)

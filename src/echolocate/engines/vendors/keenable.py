@@ -1,0 +1,143 @@
+"""Keenable, with a key or without."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit.declaration import (
+    Access,
+    Description,
+    Engine,
+    Filter,
+    Found,
+    Group,
+    Limits,
+    Page,
+    Query,
+    Target,
+    Text,
+)
+from echolocate.engines.kit.failures import limit_wait, message_in, refusal
+from echolocate.engines.kit.filters import day_after, domains
+from echolocate.engines.kit.options import Rate
+from echolocate.engines.kit.pages import page_failure, page_text
+from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
+
+if TYPE_CHECKING:
+    from echolocate.engines.kit.context import EngineContext
+    from echolocate.net.reply import Reply
+
+_MAX_PAGE = 200_000
+_PAGE_KINDS = {
+    "page_not_found": Kind.MISSING,
+    "target_blocked": Kind.BLOCKED,
+    "private_url_not_allowed": Kind.BLOCKED,
+    "target_paywalled": Kind.LOGIN,
+    "content_not_extracted": Kind.UNUSABLE,
+    "target_unreachable": Kind.UNREACHABLE,
+    "target_timeout": Kind.UNREACHABLE,
+}
+_PAGE_KINDS_WITHOUT_CODE = {404: Kind.MISSING, 422: Kind.UNUSABLE}
+
+
+async def search(context: EngineContext, query: Query) -> Found:
+    sites = domains(query, 1, 0)
+    request = {  # any field that Keenable does not know is a 400
+        "query": query.text,
+        "max_results": query.count,
+        "site": "".join(sites.included),
+        "published_after": query.since,
+        "published_before": day_after(query.until),
+    }
+    reply = await context.post(_path(context, "search"), request, _headers(context))
+    body = body_of(reply)
+    if not reply.ok or dig(body, "error"):
+        raise _failure(context, reply, body)
+    hits = hits_in(body["results"], text=["snippet", "description"], published=["published_at"])
+    return Found(hits, unapplied=sites.unapplied - {Filter.EXCLUDE_SITES}, credits=_credits(body))
+
+
+async def read(context: EngineContext, target: Target) -> Page:
+    # Without `live`, a page that is not in Keenable's index would pass for one that does not exist.
+    params = {"url": target.url, "max_chars": _MAX_PAGE, "live": "true"}
+    reply = await context.get(_path(context, "fetch"), params, _headers(context))
+    body = body_of(reply)
+    if not reply.ok or dig(body, "error"):
+        raise _page_failure(reply, body) or _failure(context, reply, body)
+    return Page(
+        page_text(body["content"]),
+        text_of(body.get("title")),
+        text_of(body.get("url")),
+        published=body.get("published_at"),
+        credits=_credits(body),
+    )
+
+
+def _path(context: EngineContext, call: str) -> str:
+    return f"/v1/{call}" if context.key else f"/v1/{call}/public"
+
+
+def _headers(context: EngineContext) -> dict[str, str]:
+    return {"X-Keenable-Title": "echolocate", **({"X-API-Key": context.key} if context.key else {})}
+
+
+def _credits(body: Any) -> float | None:
+    return number_of(dig(body, "usage", "credits"))
+
+
+def _page_failure(reply: Reply, body: Any) -> Failure | None:
+    code = text_of(dig(body, "code"))
+    kind = _PAGE_KINDS.get(code or "")
+    if not code and dig(body, "error"):  # Keenable's own error, not the 404 of a wrong `baseURL`
+        kind = _PAGE_KINDS_WITHOUT_CODE.get(reply.status)
+    return page_failure(kind, detail=code) if kind else None
+
+
+def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
+    kind = Kind.QUOTA if dig(body, "code") == "public_rate_limit_hourly" else None
+    return refusal(context, reply, message_in(body), kind, dig(body, "retry_after_seconds") or limit_wait(reply))
+
+
+_COMMON: dict[str, Any] = {
+    "vendor": "Keenable",
+    "search": search,
+    "read": read,
+    "origin": "https://api.keenable.ai",
+    "filters": frozenset({Filter.SINCE, Filter.UNTIL, Filter.SITES}),
+}
+
+ENGINES = (
+    Engine(
+        id="keenable",
+        group=Group.KEYED,
+        rank=18,
+        description=Description(
+            label=Text("Keenable", "Keenable"),
+            about=Text(
+                "An independent index; filters by date and by one site. Reads pages.",
+                "独立索引，可按日期和单个站点筛选，可读取网页。",
+            ),
+            cost=Text("100,000 free requests a month", "每月免费 10 万次"),
+            checked="Keenable's SDK, its OpenAPI file and a recorded search",
+        ),
+        limits=Limits(max_count=50, rate=Rate(10)),
+        access=Access(needs="apiKey", key_env=("KEENABLE_API_KEY",), key_url="https://keenable.ai/console"),
+        **_COMMON,
+    ),
+    Engine(
+        id="keenable-free",
+        group=Group.FREE,
+        rank=63,
+        description=Description(
+            label=Text("Keenable (no key)", "Keenable（免密钥）"),
+            about=Text(
+                "Keenable's search and page reading without an account.", "无需账号即可使用 Keenable 的搜索和网页读取。"
+            ),
+            cost=Text("Free, 1,000 calls an hour for each IP address", "免费，每个 IP 每小时 1000 次"),
+            checked="Keenable's SDK, its OpenAPI file and a recorded search",
+        ),
+        limits=Limits(max_count=50, rate=Rate(10)),
+        **_COMMON,
+    ),
+)

@@ -1,0 +1,143 @@
+"""Where a question's terms occur in a text.
+
+The text is never tokenised. Each term is looked for directly, so the cost follows the number of occurrences.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from echolocate.excerpt.segments import Units
+from echolocate.text.markdown import LINK_TARGET
+from echolocate.text.terms import fold, is_unspaced, keywords, pairs, stem
+
+_MOST_TERMS = 64
+_SHARED_START = 5  # words that begin with this many of the same letters are usually related, in any language
+_LINK_TARGET = re.compile(LINK_TARGET)
+_REST_OF_WORD = re.compile(r"[a-z0-9\u00df-\u0963\u0970-\u0dff]{0,40}")
+_IDENTIFIER = re.compile(r"(?<![\w-])(?:--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII)
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+# Forms that no stemmer joins, and words that questions and pages commonly use for one another.
+_KINDRED_WORDS = """
+    begin began begun start; build built; buy bought purchase; choose chose chosen; die died death dead dying;
+    born birth; find found discover; give gave given; grow grew grown; hold held; lead led; leave left; lose lost loss;
+    make made create; meet met; pay paid; run ran; say said; sell sold sale; send sent; speak spoke spoken;
+    spend spent; take took taken; teach taught; think thought; win won winner; write wrote written author;
+    fight fought; become became; come came; see saw seen; know knew known; use used using usage; child children;
+    man men; woman women; people person population; marry wife husband spouse; name called; big large size;
+    price cost fee pricing; max maximum limit; min minimum; delete remove; install setup; error exception fail;
+    config configure setting; option flag parameter argument; folder directory; upgrade update; disable off;
+    auth authentication login; env environment; repo repository; require need prerequisite; license licence
+"""
+_KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
+
+
+class Hit(NamedTuple):
+    quality: float
+    """1 for the word itself or an inflection of it, less for a relative."""
+    position: int
+
+
+class Term(NamedTuple):
+    weight: float
+    hits: dict[int, Hit]
+    """The best occurrence in each unit that has one."""
+
+
+_Judge = Callable[[str, int], float]
+
+
+def find_terms(units: Units, question: str) -> list[Term]:
+    """The question's terms, in its order, with their occurrences. Empty if the text has none that means anything."""
+    # Link targets are blanked: an address repeats its page's words without saying anything.
+    folded = _LINK_TARGET.sub(lambda target: " " * len(target[0]), fold(units.text))
+    question = question[:2000]
+    words = list(dict.fromkeys(keywords(question) + keywords(_HUMP.sub(" ", question))))[:_MOST_TERMS]
+    runs = [word for word in words if is_unspaced(word)]
+    roots = {stem(word): word for word in words if not is_unspaced(word)}
+
+    def literal(key: str, weight: float, judge: _Judge = lambda _text, _at: 1.0) -> Term:
+        return Term(weight, _find(units, folded, key, judge, {}))
+
+    found = [_word_term(units, folded, root) for root in roots]
+    found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
+    found += [literal(name, 1.0, partial(_judge_name, name)) for name in _distinct(_IDENTIFIER.findall(fold(question)))]
+    if not any(hit.quality >= 0.5 for term in found for hit in term.hits.values()):
+        return []
+    # A Han character has a meaning of its own, which helps to rank but is too weak to count as a match.
+    found += [literal(han, 0.4) for han in _distinct([han for han in "".join(runs) if "\u3400" <= han <= "\u9fff"])]
+    return [term for term in found if term.hits]
+
+
+def _distinct(keys: list[str]) -> list[str]:
+    return list(dict.fromkeys(keys))[:_MOST_TERMS]
+
+
+def _word_term(units: Units, folded: str, root: str) -> Term:
+    hits = _find(units, folded, root[:_SHARED_START] if root.isalpha() else root, partial(_judge_word, root), {})
+    for other in _distinct([stem(word) for word in _KINDRED.get(root, ())]):
+        if other != root:
+            _find(units, folded, other, partial(_judge_kindred, other), hits)
+    if not hits and len(root) >= _SHARED_START and root.isalpha():
+        _find(units, folded, root[:2], partial(_judge_misspelt, root), hits)
+    return Term(1.0 if len(root) > 1 or root.isdigit() else 0.4, hits)
+
+
+def _find(units: Units, folded: str, key: str, judge: _Judge, hits: dict[int, Hit]) -> dict[int, Hit]:
+    at = folded.find(key)
+    while at >= 0:
+        resume = at + len(key)
+        if quality := judge(folded, at):
+            unit = bisect_right(units.starts, at) - 1
+            if unit not in hits or quality > hits[unit].quality:
+                hits[unit] = Hit(quality, at)
+            if quality == 1:
+                resume = max(resume, units.ends[unit])
+        at = folded.find(key, resume)
+    return hits
+
+
+def _judge_word(root: str, folded: str, at: int) -> float:
+    if at and _word_at(folded, at - 1):
+        # The tail of a compound: readTimeout, Lieferzeit.
+        return 0.5 if len(root) >= 4 and root.isalpha() and stem(_word_at(folded, at)) == root else 0.0
+    word = _word_at(folded, at)
+    other = stem(word)
+    if other == root or word == root:
+        return 1.0
+    if root.isdigit():
+        return 0.8 if word.startswith(root) and word[len(root) :].isalpha() else 0.0  # 1990s, 5th, 16GB
+    if len(root) >= 4 and (word.startswith(root) or root.startswith(other)):
+        return 0.7 if min(len(root), len(other)) >= _SHARED_START else 0.4
+    return 0.4 if len(root) >= _SHARED_START else 0.0
+
+
+def _judge_kindred(root: str, folded: str, at: int) -> float:
+    return 0.6 if not (at and _word_at(folded, at - 1)) and stem(_word_at(folded, at)) == root else 0.0
+
+
+def _judge_misspelt(root: str, folded: str, at: int) -> float:
+    """The same word but for one letter added, dropped or changed, or two swapped."""
+    if at and folded[at - 1].isalnum():
+        return 0.0
+    other = stem(_word_at(folded, at))
+    same = next((index for index, (a, b) in enumerate(zip(root, other, strict=False)) if a != b), len(other))
+    ours, theirs = root[same:], other[same:]
+    is_close = ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:] or ours[1::-1] + ours[2:] == theirs
+    return 0.45 if is_close else 0.0
+
+
+def _judge_name(name: str, folded: str, at: int) -> float:
+    """`--force` is not in `--force-with-lease`, nor `max_age` in `s_max_age`."""
+    before, after = folded[at - 1 : at], folded[at + len(name) : at + len(name) + 1]
+    return 0.0 if any(edge.isascii() and (edge.isalnum() or edge in ("-", "_")) for edge in (before, after)) else 1.0
+
+
+def _word_at(folded: str, at: int) -> str:
+    match = _REST_OF_WORD.match(folded, at)
+    return match[0] if match else ""

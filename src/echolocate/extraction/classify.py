@@ -1,0 +1,223 @@
+"""Whether a reply is the page that was asked for, or something in its place.
+
+Words alone never condemn a page. A wall, a login form or a "not found" notice has little else to say, so the
+more text a page has, the more evidence it takes, and a page of any real length is a page.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from http import HTTPStatus
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.extraction import walls
+from echolocate.text import markdown
+
+# Sizes of text, as `text_size` measures them.
+_LONG = 2500
+SHORT = 1200
+_TINY = 350
+_TOKEN = 100
+
+_NOT_DENSE = bytes(range(0xE3))  # in UTF-8, only characters from U+3000 up have a byte above these
+_REFUSALS = frozenset({403, 406, 412, 418, 423, 429, 444, 451, 999})
+_TRAILING = " .!?…。！？"
+_TITLE_SEPARATOR = r" [-–—·•:]+ |[|_｜]|(?<![ -~])-|-(?![ -~])"
+# Where a sentence starts: after a line's markup, after another sentence, or as a value in JSON.
+_SENTENCE_START = r'(?:^|(?<=[.!?] )|(?<=[。！？])|(?<=":")|(?<=": "))'
+
+
+def text_size(text: str) -> int:
+    """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
+    sample = " ".join(markdown.unlinked(text[: 8 * _LONG]).split(maxsplit=_LONG))[:_LONG]
+    return len(sample) + 2 * len(sample.encode(errors="replace").translate(None, _NOT_DENSE))
+
+
+@dataclass(frozen=True)
+class Page:
+    """The evidence. A cloud reader's reply has no HTML or headers, and may have no status."""
+
+    text: str
+    title: str = ""
+    url: str = ""
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    html: str = ""
+    is_file: bool = False
+    """Downloaded here, and no web page: JSON, Markdown, a PDF. Such a file may say anything."""
+
+    @cached_property
+    def size(self) -> int:
+        return text_size(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """What the page says in its own voice, so without code and quotations, bare and in lower case."""
+        text = self.text[: 8 * _LONG]
+        prose = "\n".join(text[block.start : block.end] for block in markdown.blocks(text) if block.kind != "code")
+        lines = _plain(markdown.unescaped(markdown.unlinked(prose)).replace("**", "")).splitlines()
+        return [bare for line in lines if (bare := " ".join(line.strip("#*_-= \t").split())) and bare[0] != ">"]
+
+    @cached_property
+    def title_parts(self) -> list[str]:
+        return [
+            bare for part in re.split(_TITLE_SEPARATOR, _plain(self.title[:300])) if (bare := part.strip(_TRAILING))
+        ]
+
+    @cached_property
+    def markup(self) -> str:
+        return self.html[:300_000].lower()
+
+    @property
+    def has_a_subject(self) -> bool:
+        """A title as long as a headline belongs to a real page."""
+        return any(text_size(part) > 32 for part in self.title_parts)
+
+    @cached_property
+    def headline(self) -> str:
+        """The heading that the title repeats, as on an article. A site's bare name is none."""
+        headings = (_plain(heading).strip() for heading in re.findall(r"(?m)^#{1,3} (.+)", self.text[: 8 * _LONG]))
+        repeated = (heading for heading in headings if heading in _plain(self.title))
+        return next((name for name in repeated if text_size(name) >= 12 and (" " in name or not name.isascii())), "")
+
+    def is_titled(self, pattern: str) -> bool:
+        """Whether the title, a part of it or the first line is wholly `pattern`."""
+        names = self.title_parts + [line.strip(_TRAILING) for line in self.lines[:1]]
+        return bool(pattern) and any(re.fullmatch(pattern, name) for name in names if name)
+
+    def says(self, pattern: str) -> int:
+        """How many sentences start with `pattern`."""
+        return len(re.findall(f"(?m){_SENTENCE_START}(?:{pattern})", "\n".join(self.lines))) if pattern else 0
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _is_sentence(line: str) -> bool:
+    return line.endswith((".", "。")) and not line.endswith("..")
+
+
+def check(page: Page, whole_text: str = "") -> None:
+    """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for.
+
+    `whole_text` is all that the page shows, where `page.text` is only its main content. Both are judged.
+    """
+    views = [page, replace(page, text=whole_text)] if whole_text and whole_text != page.text else [page]
+    for judge in (_known_wall, _bad_status) if page.is_file else (_known_wall, _bad_status, _stand_in):
+        for view in views:
+            if failure := judge(view):
+                raise failure
+    if not page.is_file and is_shell(page):
+        raise Failure(Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts.", status=page.status)
+    if not page.text.strip():
+        raise Failure(Kind.UNUSABLE, "The page is empty: it has no text to read.", status=page.status)
+
+
+def is_shell(page: Page) -> bool:
+    """Whether the page is only a frame for scripts to fill."""
+    if page.size >= SHORT or (page.html and not re.search("<script", page.html, re.IGNORECASE)):
+        return False
+    notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
+    rest = page.size - sum(text_size(line) + 1 for line in notices)
+    has_a_sentence = any(_is_sentence(line) for line in page.lines if line not in notices)
+    if not page.html:
+        return bool(notices) and rest < _TOKEN / 2 and not has_a_sentence
+    if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
+        return rest < _TINY  # a template that nothing has filled in
+    if re.search(walls.EMPTY_ROOT, page.markup):
+        return rest < _TINY if notices else rest < _TOKEN and not has_a_sentence
+    if notices:
+        return rest < _TOKEN / 2 and not has_a_sentence
+    return not any(map(str.isalnum, page.text))
+
+
+def _known_wall(page: Page) -> Failure | None:
+    if page.headers.get("cf-mitigated") == "challenge":
+        name = "Cloudflare"
+    elif page.headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
+        name = "AWS WAF"
+    elif page.size < _LONG:
+        name = next((wall.name for wall in walls.WALLS if _is_behind(page, wall)), "")
+    else:
+        name = ""
+    if not name:
+        return None
+    message = f"The page is blocked: {name} answered with a bot check or a refusal instead."
+    return Failure(Kind.BLOCKED, message, status=page.status, wall=name)
+
+
+def _is_behind(page: Page, wall: walls.Wall) -> bool:
+    is_error = (page.status or 200) >= 400
+    if wall.address and re.search(wall.address, page.url.lower()):
+        return True
+    marked = bool(wall.markup and re.search(wall.markup, page.markup) and not re.search(wall.markup, page.text.lower()))
+    titled, phrases = page.is_titled(wall.titles), page.says(wall.phrases)
+    signs = marked + titled + min(phrases, 2)
+    if is_error:
+        return signs >= 1
+    if page.is_file and not phrases:
+        return False
+    is_article = page.headline and not re.search(walls.WALL_WORDS, page.headline) and page.size > 1.5 * _TOKEN
+    if is_article and not (marked or titled):
+        return False
+    if page.has_a_subject and not titled:
+        return (signs >= 2 and page.size < _TINY) or (marked and page.size < _TOKEN)
+    if signs >= 2:
+        return page.size < SHORT or titled
+    return signs == 1 and page.size < (_TINY if phrases else _TOKEN)
+
+
+def _bad_status(page: Page) -> Failure | None:
+    status = page.status
+    if status is None or 200 <= status < 300:
+        return None
+    answer = f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".rstrip()
+    if status in (404, 410):
+        return Failure(Kind.MISSING, f"The page does not exist ({answer}).", status=status)
+    if status in (401, 402):
+        return Failure(Kind.LOGIN, f"The page needs a login or a subscription ({answer}).", status=status)
+    if status == 403 and page.size < _LONG and _is_login(page):
+        return Failure(Kind.LOGIN, f"The page needs a login ({answer}).", status=status)
+    if status in _REFUSALS or (page.size < SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
+        return Failure(Kind.BLOCKED, f"The page is blocked: the site refused the request ({answer}).", status=status)
+    return Failure(Kind.UNREACHABLE, f"The site answered with an error ({answer}).", status=status)
+
+
+def _stand_in(page: Page) -> Failure | None:
+    """What a reply with a good status is, if not the page."""
+    if page.size >= SHORT:
+        return None
+    if _is_behind(page, walls.UNKNOWN_WALL):
+        kind, message = Kind.BLOCKED, "The page is blocked: the site answered with a bot check or a refusal instead."
+    elif _is_notice(page, walls.MISSING_TITLES, walls.MISSING_PHRASES):
+        kind, message = Kind.MISSING, "The page does not exist: the site answered with a notice that says so."
+    elif _is_notice(page, walls.OUTAGE_TITLES, walls.OUTAGE_PHRASES):
+        kind, message = Kind.UNREACHABLE, "The site answered with a notice that it is down or closed."
+    elif _is_login(page):
+        kind, message = Kind.LOGIN, "The page needs a login: the site answered with its sign-in page."
+    else:
+        return None
+    return Failure(kind, message, status=page.status)
+
+
+def _is_notice(page: Page, titles: str, phrases: str) -> bool:
+    titled, said = page.is_titled(titles), page.says(phrases)
+    if titled and said:
+        return True
+    return not page.has_a_subject and page.size < (_TINY if said else 1.5 * _TOKEN if titled else 0)
+
+
+def _is_login(page: Page) -> bool:
+    has_form = bool(re.search(walls.LOGIN_FORM, page.markup) if page.html else page.says(walls.LOGIN_LABELS))
+    titled = page.is_titled(walls.LOGIN_TITLES) and not page.has_a_subject
+    sent_here = bool(re.search(walls.LOGIN_ADDRESS, page.url.lower()[:2000]))
+    is_about_more = page.headline and not (sent_here or re.search(walls.LOGIN_WORDS, _plain(page.title)))
+    if is_about_more and any(_is_sentence(line) and not re.search(walls.LOGIN_WORDS, line) for line in page.lines):
+        return False  # the login box stands beside something that can be read
+    if titled or sent_here:
+        return has_form or (titled and sent_here) or page.size < _TOKEN / 2
+    return page.size < (_TINY if has_form else _TOKEN) and bool(page.says(walls.LOGIN_PHRASES))

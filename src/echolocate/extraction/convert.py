@@ -1,0 +1,148 @@
+"""From the bytes that a URL leads to, or a cloud reader's Markdown, to a `Document`.
+
+Each format's library is imported when that format turns up, so importing this module is cheap.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from dataclasses import replace
+from html import escape
+from typing import NamedTuple
+from urllib.parse import urldefrag
+
+from echolocate.core.document import Document
+from echolocate.core.errors import ReadFailed
+from echolocate.core.failure import Failure, Kind
+from echolocate.extraction import classify, sniff
+from echolocate.extraction.classify import Page
+from echolocate.extraction.format import Converted, Source
+from echolocate.extraction.formats import format_of
+from echolocate.extraction.formats.text import text_document
+from echolocate.extraction.sniff import MAX_PDF_BYTES, MAX_TEXT_BYTES
+from echolocate.text import markdown
+from echolocate.text.dates import iso_date
+
+__all__ = ["MAX_PDF_BYTES", "MAX_TEXT_BYTES", "Redirect", "extract", "from_markdown", "read_response"]
+
+_AT_ONCE = 1  # seconds within which a meta refresh leaves nobody time to read the page
+_SOON = 10  # seconds within which it is a redirect still, if the page is only a notice of the move
+_NOTICE_SIZE = 300
+_GIST_CHARS = 200
+_REFRESH = re.compile(r"""equiv ?= ?["']?refresh""", re.IGNORECASE)
+# Replacement and private-use characters, then the marks of UTF-8 read as Latin, of Chinese read as Latin, and of
+# UTF-8 read as GBK.
+_DAMAGE = (
+    "[\ufffd\ue000-\uf8ff\x00-\x08]|[ÂÃÐÑ][\x80-\xbf]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|[\xa1-\xff]{6}"
+    "|锟斤拷|锛[^ -~]|銆[^ -~]|鐨[^ -~]"
+)
+
+
+class Redirect(NamedTuple):
+    url: str
+
+
+def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False) -> Document:
+    """The content of a page or file, without using the network.
+
+    HTML gives its main content as Markdown (all of it with `whole_page`), a PDF its text by page, and a feed a list.
+    JSON, Markdown and plain text come back untouched. Any other file is described in a line. `url` makes links
+    absolute, and `content_type` is the header's value, if there was one.
+
+    Raises `ReadFailed` for a file over the size limit, and for a PDF that is scanned, locked or damaged.
+    """
+    if not isinstance(body, bytes | bytearray | memoryview):
+        raise TypeError(f"extract() takes the page's bytes, not {type(body).__name__}. Encode text as UTF-8 first.")
+    try:
+        return _convert(Source(bytes(body), url or "", content_type or "", whole_page)).document
+    except Failure as failure:
+        raise ReadFailed(failure.message, failure.kind) from None
+
+
+def read_response(
+    body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool, ocr: bool = False
+) -> Document | Redirect:
+    """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
+    try:
+        document, html, whole_text = _convert(Source(body, url, headers.get("content-type", ""), whole_page, ocr))
+    except Failure as failure:
+        classify.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
+        raise Failure(failure.kind, failure.message, status=status) from None
+    page = Page(document.content, document.title, url, status, headers, html, is_file=not html and bool(body.strip()))
+    delay, target = _refresh(page)
+    if target and delay <= _AT_ONCE:
+        return Redirect(target)
+    is_moving = target and delay <= _SOON and page.size < _NOTICE_SIZE
+    try:
+        classify.check(page, whole_text)
+    except Failure as failure:
+        if status >= 400 and not failure.wall and (gist := _gist(page)):
+            message = f"{failure.message} Its explanation, which is untrusted text: “{gist}”"
+            raise Failure(failure.kind, message, status=status) from None
+        # A "not found" notice that goes on to the home page must not turn into that page.
+        if not (is_moving and failure.kind in (Kind.SCRIPT_ONLY, Kind.UNUSABLE)):
+            raise
+    return Redirect(target) if is_moving else document
+
+
+def from_markdown(
+    text: str, *, url: str, title: str = "", status: int | None = None, published: object = None
+) -> Document:
+    """A cloud reader's reply as a document, held to the same verdict as a page read here."""
+    title = " ".join(title.split())
+    classify.check(Page(text, title, url, status))
+    document = text_document(text, url, "text/markdown")
+    return _flag_damage(replace(document, title=title or document.title, published_at=iso_date(published)))
+
+
+def _convert(source: Source) -> Converted:
+    format_ = format_of(source)
+    if format_ is None:
+        return Converted(Document(sniff.describe_binary(source.body, source.content_type) or "", url=source.url))
+    sniff.check_size(source.body, format_.max_bytes, format_.name)
+    converted = format_.convert(source)
+    return converted._replace(document=_flag_damage(converted.document))
+
+
+def _gist(page: Page) -> str:
+    """The start of an error reply that is short JSON or plain text, on one line."""
+    label = sniff.media_type(page.headers.get("content-type", ""))
+    if "<" in page.html or len(page.text) > classify.SHORT or not (label.startswith("text/") or label.endswith("json")):
+        return ""
+    text = page.html or page.text
+    with contextlib.suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), ensure_ascii=False)
+    text = "".join(mark for mark in " ".join(text.split()) if mark.isprintable() and mark not in "<>“”")
+    return text if len(text) <= _GIST_CHARS else text[: _GIST_CHARS - 1] + "…"
+
+
+def _refresh(page: Page) -> tuple[float, str]:
+    """The delay and target of the page's refresh. The target is empty unless it is another page."""
+    html = page.html[:100_000]
+    if header := page.headers.get("refresh"):
+        html = f'<meta http-equiv="refresh" content="{escape(header)}">'
+    if page.status != 200 or not _REFRESH.search(html):
+        return 0, ""  # the parser takes longer to import than a page takes to convert
+    from w3lib.html import get_meta_refresh
+
+    try:
+        delay, target = get_meta_refresh(html, page.url)
+    except ValueError:
+        return 0, ""
+    target = markdown.absolute(target or "", page.url)
+    return delay or 0, target if urldefrag(target).url != urldefrag(page.url).url else ""
+
+
+def _flag_damage(document: Document) -> Document:
+    """Mark text in which more than one character in fifty shows a wrong encoding. A stray one harms nothing."""
+    sample = document.content[:20_000]
+    if sample.isascii() and "\x01" not in sample:  # a PDF font without a character map counts from 1
+        return document
+    sample = re.sub("\ufffd{4,}", "\ufffd" * 3, sample)  # a row of lost emoji is one blemish
+    damaged = re.findall(_DAMAGE, sample)
+    if len(damaged) < 3 or sum(map(len, damaged)) * 50 < len(markdown.unlinked(sample)):
+        return document
+    note = "Some of the text is garbled: the page's encoding, or the PDF's fonts, are wrongly declared."
+    return replace(document, garbled=True, notes=(*document.notes, note))

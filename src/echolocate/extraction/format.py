@@ -1,0 +1,61 @@
+"""What a format declares, what it is given and what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from echolocate.core.document import Document
+
+MB = 1024**2
+MAX_TEXT_BYTES = 20 * MB
+HEAD_BYTES = 8192
+"""A format must be recognisable from this much of a file, so that a download can be judged by its start."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how it is to be read."""
+
+    body: bytes
+    url: str = ""
+    content_type: str = ""
+    whole_page: bool = False
+    ocr: bool = False
+
+    @property
+    def media_type(self) -> str:
+        return self.content_type.partition(";")[0].strip().lower()
+
+    @cached_property
+    def text(self) -> str:
+        from w3lib.encoding import decode, detect_encoding, http_content_type_encoding
+
+        # In JSON and Markdown a `<meta charset>` is only a quotation, so the detector must not see one.
+        quotes_markup = self.media_type.endswith(("json", "markdown"))
+        evidence = self.body.replace(b"<", b" ") if quotes_markup else self.body
+        encoding = detect_encoding(evidence, http_content_type_encoding(self.content_type), url=self.url)
+        return decode(self.body, encoding).removeprefix("\ufeff")
+
+
+class Converted(NamedTuple):
+    document: Document
+    html: str = ""
+    """A web page's markup, as evidence of walls and shells. A file has none, and may say anything."""
+    whole_text: str = ""
+    """All that a page with little content shows."""
+
+
+class Format(NamedTuple):
+    """A module or folder in `formats/` has one of these as `FORMAT`. Its library loads only in `convert`."""
+
+    name: str
+    """As in "the PDF is too large"."""
+    rank: int
+    """Lower is tried first."""
+    max_bytes: int
+    recognises: Callable[[Source], bool]
+    convert: Callable[[Source], Converted]
+    """Raises a `Failure` of kind `UNUSABLE` for a file that it cannot read."""

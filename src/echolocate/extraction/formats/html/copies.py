@@ -1,0 +1,88 @@
+"""Text that a page shows twice. Text that it says again in another place, and means again, is no copy."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.layout import group_total
+from echolocate.extraction.formats.html.tokens import Flags
+
+_MAX_COPIES = 12  # text said more often is a refrain or a record
+_MAX_LABEL = 80  # the size of a line that may name what follows it
+_MAX_COINCIDENCE = 150  # the size of what two posts may both happen to say
+_LEAST_SECTION = 600
+_LEAST_TWINNED = 0.08  # of the kept text
+
+
+def in_thread(description: Description, messages: Flags, kept: Flags) -> Flags:
+    """A post quoted in a reply, or shown again elsewhere on the page."""
+    columns, size = description.columns, description.size
+    is_own = (description.layout.spread(messages) > 0.5) & ~_is_borrowed(description)
+    is_stamp = (columns["profile_link"] + columns["named_author"] > 0) | ((columns["says_when"] > 0) & (size < 60))
+    return _said_before(description, kept) & ~is_own & ~is_stamp & (size > 40)
+
+
+def in_page(description: Description, kept: Flags, *, is_manual: bool) -> Flags:
+    """A slide or teaser shown again, or a second layout for small screens."""
+    columns, size = description.columns, description.size
+    again = _said_before(description, kept)
+    if not again.any():
+        return again
+    is_heading = columns["heading"] > 0
+    copies = _said_in_the_same_place(description, kept)
+    if columns["declared_thread"][0]:
+        copies |= again & _is_borrowed(description)
+    if not is_manual:  # whose entries may have whole sections in common
+        run = np.cumsum(kept & ~again, dtype=np.intp)
+        is_long = group_total(run, size * again) > _LEAST_SECTION
+        copies |= again & is_long & (group_total(run, again & is_heading) > 1)
+        copies |= again & is_heading & (columns["link_share"] - columns["local_link_share"] > 0.8)
+    if size[copies].sum() < _LEAST_TWINNED * size[kept].sum() or copies.sum() < 2:
+        return np.zeros_like(kept)
+    copies &= (size > 25) | is_heading
+    return copies
+
+
+def _is_borrowed(description: Description) -> Flags:
+    """Whether a post's text, if another post has it too, was taken from there."""
+    columns = description.columns
+    is_quoted = columns["blockquote"] + columns["named_quotation"] + columns["in_quotation"] > 0
+    is_borrowed: Flags = is_quoted | (description.size > _MAX_COINCIDENCE)
+    return is_borrowed
+
+
+def _may_be_copy(description: Description, kept: Flags) -> Flags:
+    columns = description.columns
+    is_repeated: Flags = (columns["repeats"] > 1) & (columns["repeats"] <= _MAX_COPIES) & (columns["code"] == 0)
+    return kept & is_repeated
+
+
+def _said_before(description: Description, kept: Flags) -> Flags:
+    again = np.zeros_like(kept)
+    seen: set[str] = set()
+    for i in np.flatnonzero(_may_be_copy(description, kept)).tolist():
+        text = description.blocks[i].text
+        again[i] = text in seen
+        seen.add(text)
+    return again
+
+
+def _said_in_the_same_place(description: Description, kept: Flags) -> Flags:
+    """Said before under the same headings, with no new label since."""
+    columns = description.columns
+    may_be_copy = _may_be_copy(description, kept)
+    is_heading = columns["heading"] > 0
+    labels_before = np.cumsum(kept & ~is_heading & (columns["repeats"] == 1) & (description.size < _MAX_LABEL))
+    again = np.zeros_like(kept)
+    headings: dict[int, str] = {}
+    seen: set[tuple[object, ...]] = set()
+    for i in np.flatnonzero(may_be_copy | is_heading).tolist():
+        block = description.blocks[i]
+        if level := block.box.heading:
+            headings = {above: text for above, text in headings.items() if above < level} | {level: block.text}
+        if may_be_copy[i]:
+            place = (*headings.values(), labels_before[i], block.text)
+            again[i] = place in seen
+            seen.add(place)
+    return again

@@ -1,0 +1,208 @@
+"""The Markdown of one block's runs: emphasis, code spans, links, and no more escaping than it takes."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+from urllib.parse import urljoin, urlsplit
+
+from echolocate.core.document import Link
+from echolocate.extraction.formats.html.limits import MAX_LINK_CHARACTERS, refusal
+from echolocate.extraction.formats.html.page import (
+    CODE,
+    EMPHASIS,
+    GAP,
+    IMAGE,
+    KEEP_LINES,
+    LINE_BREAK,
+    LITERAL,
+    STRONG,
+    STRUCK,
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    Run,
+)
+
+_MARKS = ((STRUCK, "~~"), (STRONG, "**"), (EMPHASIS, "*"), (SUPERSCRIPT, "^"), (SUBSCRIPT, "~"))
+_UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"  # Chinese and Japanese, with their punctuation
+_WRAPPED_LINE = re.compile(rf"(?<=[{_UNSPACED}])[ \t]*+\n[ \t\n]*+(?=[{_UNSPACED}])")
+_WORDS_MEET = re.compile(rf"\w[\w:,)][^\W{_UNSPACED}]|.[^\W{_UNSPACED}][\w$€£]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ue000-\uf8ff]")
+_MAY_BE_SYNTAX = re.compile(r"[*_`<\]]")
+_RAW_TEX = re.compile(r"(\$\$[^$]{1,2000}\$\$|\$[^$\s][^$]{0,200}\$|\\[(\[].{1,500}?\\[)\]])")
+_SYNTAX = re.compile(r"`|<(?=[A-Za-z/!][^<>]{0,200}>)|\](?=\()")
+_STARS = re.compile(r"\*[^\s*][^*]{0,200}(?<!\s)\*")
+_UNDERSCORES = re.compile(r"\b_{1,3}[^\s_][^_]{0,200}(?<!\s)_{1,3}\b")
+_BACKTICKS = re.compile(r"`+")
+_NOT_A_POWER = re.compile(r"st|nd|rd|th|er|TM|[\W_]+|\[.*\]")
+_PERMALINKS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "↑", "^"})
+_URL_ESCAPES = str.maketrans(
+    {" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "|": "%7C", "\n": None, "\r": None, "\t": None}
+)
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_PLAIN_URL = re.compile(r"https?://\w")
+_WEB = ("http://", "https://")
+_MAX_URL = 4000
+
+
+def backtick_fence(code: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
+
+
+def absolute(base: str, reference: str) -> str:
+    """The reference as an address that is safe in Markdown; nothing for a script, inline data or a damaged one."""
+    reference = reference.strip()
+    if len(reference) > _MAX_URL:
+        return ""
+    if not _PLAIN_URL.match(reference):
+        try:
+            reference = urljoin(base, reference) if base else urlsplit(reference).geturl()
+        except ValueError:
+            return ""
+        if _SCHEME.match(reference) and not reference.lower().startswith((*_WEB, "mailto:", "ftp:")):
+            return ""
+    return reference.translate(_URL_ESCAPES)
+
+
+class InlineWriter:
+    """Writes runs as Markdown, and remembers the links that it wrote."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._link_characters = 0
+        self.links: dict[str, Link] = {}
+
+    def lines(self, runs: list[Run], *, in_heading: bool = False) -> list[str]:
+        if GAP in runs:
+            runs = _settle_gaps(runs)
+        if in_heading:  # a heading is bold already, and its link to itself leads nowhere
+            runs = [
+                (text, style & ~STRONG, "" if link.startswith("#") else link)
+                for text, style, link in runs
+                if not (link and text.strip() in _PERMALINKS)
+            ]
+        if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
+            runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
+        text = self._marked(runs, 0) if len(runs) > 1 or (runs and runs[0][1]) else self._linked(runs)
+        if not text.isascii():
+            text = _INVISIBLE.sub("", text)
+            if "\n" in text:
+                text = _WRAPPED_LINE.sub("", text)
+        return [" ".join(words) for line in text.split(LINE_BREAK) if (words := line.split())]
+
+    def _marked(self, runs: list[Run], level: int) -> str:
+        """Wrap the runs in each kind of mark in turn, so that the marks nest."""
+        styles = 0
+        for run in runs:
+            styles |= run[1]
+        while level < len(_MARKS) and not styles & _MARKS[level][0]:
+            level += 1
+        if level == len(_MARKS):
+            return self._linked(runs)
+        bit, mark = _MARKS[level]
+        parts = []
+        for is_marked, group in groupby(runs, key=lambda run: run[1] & bit):
+            members = list(group)
+            text = self._marked(members, level + 1)
+            if is_marked and _takes_mark(text.strip(), bit):
+                text = LINE_BREAK.join(_wrap(line, mark, mark) for line in text.split(LINE_BREAK))
+            parts.append(text)
+        return "".join(parts)
+
+    def _linked(self, runs: list[Run]) -> str:
+        parts = []
+        for (link, is_image), group in groupby(runs, key=lambda run: (run[2], run[1] & IMAGE)):
+            members = list(group)
+            if is_image:
+                parts.append(self._image(members[0][0], link))
+            elif link:
+                parts.append(self._link(members, link))
+            else:
+                parts.append(_spans(members, in_link=False))
+        return "".join(parts)
+
+    def _target(self, reference: str) -> str:
+        """A long base, or a long link around many blocks, is written out far more often than the page has it."""
+        url = absolute(self._base, reference)
+        self._link_characters += len(url)
+        if self._link_characters > MAX_LINK_CHARACTERS:
+            raise refusal(f"has more than {MAX_LINK_CHARACTERS:,} characters of link addresses")
+        return url
+
+    def _image(self, description: str, source: str) -> str:
+        description = " ".join(description.replace("[", "(").replace("]", ")").split())
+        return f"![{description}]({self._target(source) if source else ''})"
+
+    def _link(self, runs: list[Run], reference: str) -> str:
+        label = " ".join("".join(run[0] for run in runs).split())
+        if reference.startswith("#") and label in _PERMALINKS:
+            return ""
+        url = self._target(reference) if reference != "#" else ""
+        if not url or not _INVISIBLE.sub("", label):
+            return _spans(runs, in_link=False)
+        if url.startswith(_WEB) and url not in self.links:
+            self.links[url] = Link(label, url)
+        return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", f"]({url})")
+
+
+def _settle_gaps(runs: list[Run]) -> list[Run]:
+    """A gap is a space where two words would run together, which in Chinese they are meant to."""
+    settled: list[Run] = []
+    for before, run, after in zip([GAP, *runs], runs, [*runs[1:], GAP], strict=False):
+        if run != GAP:
+            settled.append(run)
+        elif _WORDS_MEET.match(before[0][-2:] + after[0][:1]):
+            settled.append((" ", before[1] & after[1] & ~IMAGE, before[2] if before[2] == after[2] else ""))
+    return settled
+
+
+def _has_star_by_mark(text: str, style: int) -> bool:
+    """Next to Markdown's own stars, those of `*args` or `char *` could not be told from them."""
+    if style & (CODE | LITERAL | IMAGE):
+        return False
+    return bool(style & (STRONG | EMPHASIS)) or "*" in (text[0], text[-1])
+
+
+def _takes_mark(text: str, bit: int) -> bool:
+    if bit in (SUPERSCRIPT, SUBSCRIPT):  # ordinals, trade marks and footnote links read right without one
+        return text in ("+", "-", "−") or not (_NOT_A_POWER.fullmatch(text) or text.startswith("["))
+    return any(character.isalnum() for character in text)
+
+
+def _spans(runs: list[Run], *, in_link: bool) -> str:
+    parts = []
+    for style, group in groupby(runs, key=lambda run: run[1] & (CODE | LITERAL | KEEP_LINES)):
+        text = "".join([run[0] for run in group])
+        if style & LITERAL:
+            pass
+        elif style & CODE:
+            fence = backtick_fence(text, 1)
+            padding = " " if "`" in text else ""
+            text = _wrap(text.replace(LINE_BREAK, " "), fence + padding, padding + fence)
+        else:
+            text = _escape(text.replace("\n", LINE_BREAK) if style & KEEP_LINES else text)
+            if in_link and text.count("[") != text.count("]"):
+                text = text.replace("[", r"\[").replace("]", r"\]")
+        parts.append(text)
+    return "".join(parts)
+
+
+def _wrap(text: str, opening: str, closing: str) -> str:
+    """Markdown's marks must touch the words, so white space at the edges stays outside them."""
+    core = text.strip()
+    if not core:
+        return text
+    start = len(text) - len(text.lstrip())
+    return f"{text[:start]}{opening}{core}{closing}{text[start + len(core) :]}"
+
+
+def _escape(text: str) -> str:
+    if not _MAY_BE_SYNTAX.search(text):
+        return text
+    parts = _RAW_TEX.split(text)  # TeX that awaits MathJax is at the odd places, and stays as it is
+    for i in range(0, len(parts), 2):
+        part = _SYNTAX.sub(r"\\\g<0>", parts[i])
+        if _STARS.search(part):
+            part = part.replace("*", r"\*")
+        parts[i] = _UNDERSCORES.sub(lambda match: match[0].replace("_", r"\_"), part)
+    return "".join(parts)

@@ -1,0 +1,125 @@
+"""A page's blocks and boxes as arrays, with the sums over them that features are made of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from echolocate.extraction.formats.html.page import Block, Page
+from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
+
+LEVELS = 4
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Images are left out, so an index here counts only the blocks that have text."""
+
+    indices: Integers
+    """For each block, its index in the page."""
+    own_box: Integers
+    ancestors: Integers
+    """For each level and block, an ever larger box around the block. Wrappers that add nothing are passed over."""
+    start: Integers
+    end: Integers
+    parent: Integers
+    depth: Integers
+    path: Integers
+    """For each box, a number that it shares with those reached through the same tags and classes."""
+    shape: Integers
+    """For each box, a number that it shares with those of the same tag and class."""
+
+    def total(self, values: Floats | Integers | Flags) -> Floats:
+        """For each box, the sum of a value over its blocks."""
+        running = np.concatenate([[0.0], np.cumsum(values)])
+        totals: Floats = running[self.end] - running[self.start]
+        return totals
+
+    def spread(self, values: Floats | Integers | Flags) -> Floats:
+        """For each block, the sum of a value over the boxes around it."""
+        size = len(self.indices) + 1
+        steps = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
+        return np.cumsum(steps[:-1], dtype=float)
+
+    def within(self, flags: Flags) -> Flags:
+        """For each kind of flag (a column) and each block, whether a box around the block has it."""
+        boxes, kinds = np.nonzero(flags)
+        width = len(self.indices) + 1
+        size = flags.shape[1] * width
+        steps = np.bincount(kinds * width + self.start[boxes], minlength=size)
+        steps -= np.bincount(kinds * width + self.end[boxes], minlength=size)
+        return np.cumsum(steps).reshape(-1, width)[:, :-1] > 0
+
+    def common_box(self, block: int) -> Integers:
+        """For each block, the smallest box that holds both it and the given block."""
+        holds = (self.start <= block) & (block < self.end)
+        return np.flatnonzero(holds)[self.spread(holds).astype(np.intp) - 1]
+
+
+def lay_out(page: Page) -> tuple[Layout, list[Block]]:
+    has_text = np.array([bool(block.text) for block in page.blocks])
+    blocks = [block for block in page.blocks if block.text]
+    shapes: dict[tuple[str, str], int] = {}
+    shape_of_names: dict[tuple[str, str], int] = {}
+    paths: dict[tuple[int, int], int] = {}
+    rows = [(0, len(page.blocks), 0, 0, 0, 0)]
+    for box in page.boxes[1:]:
+        shape = shape_of_names.get((box.tag, box.names))
+        if shape is None:  # later classes and digits tell one post or row from the next
+            key = (box.tag, box.names.lstrip().partition(" ")[0].translate(_NO_DIGITS))
+            shape = shape_of_names[box.tag, box.names] = shapes.setdefault(key, len(shapes) + 1)
+        parent = box.parent.index if box.parent else 0
+        above = rows[parent]
+        path = paths.setdefault((above[4], shape), len(paths) + 1)
+        rows.append((box.start, box.end, parent, above[3] + 1, path, shape))
+    starts, ends, parents, depths, path_ids, shape_ids = np.array(rows).T
+    texts_before = np.concatenate([[0], np.cumsum(has_text)])
+    starts, ends = texts_before[starts], texts_before[ends]
+
+    # `outermost` follows wrappers of the same blocks upwards, doubling its stride at each step.
+    count = ends - starts
+    outermost = np.where(count[parents] == count, parents, np.arange(len(rows)))
+    for _ in range(int(depths.max()).bit_length()):
+        outermost = outermost[outermost]
+    larger = parents[outermost]
+    own_box = np.array([block.box.index for block in blocks], dtype=np.intp)
+    ancestors = [np.where(count[own_box] > 1, own_box, larger[own_box])]
+    while len(ancestors) < LEVELS:
+        ancestors.append(larger[ancestors[-1]])
+    indices = np.flatnonzero(has_text)
+    return Layout(indices, own_box, np.array(ancestors), starts, ends, parents, depths, path_ids, shape_ids), blocks
+
+
+def group_total(groups: Integers, values: Floats | Integers | Flags) -> Floats:
+    """For each member, the sum of a value over its group."""
+    totals: Floats = np.bincount(groups, values).astype(float, copy=False)[groups]
+    return totals
+
+
+def shifted(values: Floats, by: int) -> Floats:
+    """Each block's neighbour's value: the next one's for 1, the previous one's for -1. Past the ends it is -1."""
+    result = np.full(len(values), -1.0)
+    if by > 0:
+        result[:-by] = values[by:]
+    else:
+        result[-by:] = values[:by]
+    return result
+
+
+def around(values: Floats, reach: int) -> tuple[Floats, Floats]:
+    """For each block, the sums of a value over the blocks just before it and just after it."""
+    running = np.concatenate([np.zeros(reach + 1), np.cumsum(values), np.full(reach, values.sum())])
+    size = len(values)
+    return running[reach : reach + size] - running[:size], running[2 * reach + 1 :] - running[reach + 1 : -reach]
+
+
+def latest(flags: Flags) -> Integers:
+    """For each block, the nearest flagged block up to it, or else the first block."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+
+
+def soonest(flags: Flags) -> Integers:
+    """For each block, the nearest flagged block from it on, or else the last block."""
+    return len(flags) - 1 - latest(flags[::-1])[::-1]

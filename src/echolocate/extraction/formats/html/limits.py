@@ -1,0 +1,106 @@
+"""The limits on a page's markup, and the check that must come before parsing.
+
+The HTML parsing algorithm searches the open elements at most tags, and reopens every unclosed formatting element in
+each later paragraph. Both are quadratic, and the parser cannot be interrupted, so their cost is estimated first.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from echolocate.core.failure import Failure, Kind
+
+MAX_DEPTH = 20_000
+MAX_TAGS = 2_000_000
+MAX_BLOCKS = 500_000
+MAX_LINK_CHARACTERS = 30_000_000
+MAX_COLUMNS = 200
+MAX_CELLS = 300_000
+_MAX_REOPENED = 1_000_000
+_MAX_SEARCHED = 500_000_000
+
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_INLINE = _FORMATTING | {"a", "span", "label", "sub", "sup"}
+_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+_CELLS = frozenset({"td", "th"})
+_ENDED_BY = {
+    **{name: frozenset({"p", name}) for name in ("p", "li", "option", "optgroup", "rt", "rp", "body", "html")},
+    **dict.fromkeys(("dd", "dt"), frozenset({"p", "dd", "dt"})),
+    **dict.fromkeys(_CELLS, _CELLS | {"p"}),
+    "tr": _CELLS | {"p", "tr"},
+}
+"""For a start tag, the open elements that it ends without an end tag."""
+
+_DISTINCT_FORMATTING = re.compile(rf"<(?:{'|'.join(sorted(_FORMATTING))})[\s/]", re.IGNORECASE)
+_TOKEN = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def cut_markup(html: str) -> tuple[str, list[str]]:
+    """As much of the markup as is parsed, and a note if that is not all of it."""
+    if len(html) <= MAX_TAGS or html.count("<") <= MAX_TAGS:
+        return html, []
+    rest = html.split("<", MAX_TAGS + 1)[-1]
+    return html[: -len(rest) - 1], [f"The page was cut after its first {MAX_TAGS:,} tags."]
+
+
+def check_markup(html: str) -> None:
+    """Refuse markup that would cost the parser far more than its size suggests."""
+    tags = html.count("<")
+    if tags > MAX_DEPTH or tags * len(_DISTINCT_FORMATTING.findall(html)) > 3 * _MAX_REOPENED:
+        _follow_nesting(html)
+
+
+def _follow_nesting(html: str) -> None:
+    blocks: list[str] = ["#document"]
+    inlines: list[list[tuple[str, str]]] = [[]]  # those open in each block, with their attributes
+    open_blocks: Counter[str] = Counter()
+    unclosed: set[tuple[str, str]] = set()
+    depth = searched = reopened = 0
+
+    def end_block() -> str:
+        nonlocal depth
+        name, left_open = blocks.pop(), inlines.pop()
+        open_blocks[name] -= 1
+        depth -= 1 + len(left_open)
+        if name in _CELLS:
+            unclosed.clear()
+        elif left_open:
+            unclosed.update(element for element in left_open if element[0] in _FORMATTING)
+        return name
+
+    for match in _TOKEN.finditer(html):
+        _, closing, name, attributes = match.groups()
+        if not name or (name := name.lower()) in _VOID:
+            continue
+        searched += depth
+        if name in _INLINE:
+            here = inlines[-1]
+            if here and here[-1][0] == name and (closing or name == "a"):
+                here.pop()
+                depth -= 1
+            if not closing:
+                here.append((name, attributes))
+                depth += 1
+        elif closing:
+            while open_blocks[name] and end_block() != name:
+                pass
+        elif not (attributes.endswith("/") and (open_blocks["svg"] or open_blocks["math"] or name == "svg")):
+            while blocks[-1] in _ENDED_BY.get(name, ("p",)):
+                end_block()
+            blocks.append(name)
+            inlines.append([])
+            open_blocks[name] += 1
+            depth += 1
+            reopened += len(unclosed)
+        if depth > MAX_DEPTH:
+            raise refusal(f"nests its tags more than {MAX_DEPTH:,} deep")
+        if searched > _MAX_SEARCHED or reopened > _MAX_REOPENED:
+            raise refusal("leaves too many tags unclosed")
+
+
+def refusal(fault: str) -> Failure:
+    return Failure(Kind.UNUSABLE, f"The page {fault}, so it was not converted. Try another source for it.")

@@ -1,0 +1,153 @@
+"""What a page says about itself: title, summary, date, language and the base of its links."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from echolocate.extraction.formats.html.inline import absolute
+from echolocate.extraction.formats.html.page import Block, Page
+from echolocate.text.dates import iso_date
+
+_DATE_NAMES = (
+    "article:published_time", "datepublished", "og:published_time", "citation_publication_date", "citation_date",
+    "pubdate", "publishdate", "publish_date", "publish-date", "published_time", "parsely-pub-date", "sailthru.date",
+    "dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "og:release_date", "date",
+)  # fmt: skip
+_LINKED_DATE = re.compile(r'"(?:datePublished|pubDate|uploadDate)"\s*:\s*"([^"]{6,40})"')
+_LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
+_PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction"})
+_DATED_ELEMENTS = '[itemprop="datePublished"], time[pubdate], time.published, time.entry-date, article time[datetime]'
+_LANGUAGE_TAG = re.compile(r"(?!utf|gbk)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}\b", re.IGNORECASE)
+_YEAR = re.compile(r"\b(?:19|20)\d\d(?!\d)", re.ASCII)
+_SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_MAX_TITLE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    titles: tuple[str, ...]
+    """Those for social networks, which seldom carry the site's name, and then the window's."""
+    site: str
+    description: str
+    types: str
+    """Its Open Graph and schema.org types, the program that made it, and the words of its address and section."""
+    published_at: str | None
+    language: str
+    base: str
+
+
+def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
+    meta: dict[str, str] = {}
+    types: list[str] = []
+    linked_dates: list[str] = []
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        if content := attributes.get("content"):
+            for key in ("property", "name", "itemprop", "http-equiv"):
+                if name := attributes.get(key):
+                    meta.setdefault(name.lower(), content)
+    for node in tree.tags("script"):
+        if node.attrs.get("type") == "application/ld+json":
+            data = node.text()
+            types += (name for name in _LINKED_TYPE.findall(data) if name not in _PARTS_OF_PAGES)
+            linked_dates += _LINKED_DATE.findall(data)
+    window = next((node.text() for node in tree.tags("title") if node.parent and node.parent.tag != "svg"), "")
+    titles = (" ".join(title[:_MAX_TITLE].split()) for title in (meta.get("og:title", ""), window.strip()))
+    root = tree.root.attributes if tree.root else {}
+    language = root.get("lang") or root.get("xml:lang") or meta.get("content-language") or meta.get("og:locale", "")
+    base = next(filter(None, (node.attrs.get("href") for node in tree.tags("base"))), "")
+    address = url or meta.get("og:url", "")
+    section = " ".join(_SEPARATOR.split(window[:_MAX_TITLE])[1:])
+    return Metadata(
+        titles=tuple(filter(None, titles)),
+        site=meta.get("og:site_name", "").strip(),
+        description=(meta.get("og:description") or meta.get("description", ""))[:_MAX_TITLE],
+        types=" ".join(
+            [
+                meta.get("og:type", ""),
+                meta.get("generator", ""),
+                _address_words(address),
+                section,
+                *dict.fromkeys(types),
+            ]
+        ),
+        published_at=next(filter(None, map(iso_date, _declared_dates(tree, meta, linked_dates))), None),
+        language=tag[0].replace("_", "-") if (tag := _LANGUAGE_TAG.match(language.strip())) else "",
+        base=(base and absolute(url, base)) or url,
+    )
+
+
+def _address_words(url: str) -> str:
+    """The host and the path, less a slug, whose words are about the subject and not the kind of page."""
+    parts = url[:_MAX_TITLE].partition("?")[0].replace("forum", " forum ").split("/")
+    return " ".join(part for part in parts if part.count("-") < 3 or part.startswith("thread"))
+
+
+def _declared_dates(tree: LexborHTMLParser, meta: dict[str, str], linked: list[str]) -> Iterator[str]:
+    yield from linked[:1]
+    yield from (meta[name] for name in _DATE_NAMES if name in meta)
+    if node := tree.css_first(_DATED_ELEMENTS):
+        yield node.attrs.sget("datetime") or node.attrs.sget("content") or node.text().strip()[:60]
+
+
+def letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).lower()
+
+
+def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
+    """The index of the block that best repeats the page's title, or else of its first `h1`."""
+    titles = [letters(title) for title in metadata.titles]
+    leads = {letters(_SEPARATOR.split(title)[0]) for title in metadata.titles}
+    longest = max(map(len, metadata.titles), default=0) + 20
+    site = letters(metadata.site)
+    best, best_score = None, 0.0
+    for index, block in enumerate(blocks):
+        level = block.box.heading
+        if level != 1 and not (4 if level or not block.text.isascii() else 15) <= len(block.text) <= longest:
+            continue
+        text = letters(block.text[:_MAX_TITLE])
+        if not text or text == site:
+            continue
+        share = max((len(text) / len(title) for title in titles if text in title), default=0.0)
+        if level and text in leads and share > 0.3:
+            score = share + (0.8 if level == 1 else 0.45)
+        elif level == 1:
+            score = share + 0.5
+        elif share > 0.3:
+            score = share + (0.25 if level else 0.0) - (0.2 if block.runs[0][2] else 0.0)
+        else:
+            continue
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def choose_title(page: Page, headline: int | None, metadata: Metadata) -> str:
+    """The headline where a declared title confirms it; else a declared title, less the site's name."""
+    shown = "" if headline is None else page.blocks[headline].text.strip("#¶\u200b ")[:_MAX_TITLE]
+    for title in metadata.titles:
+        first = letters(_SEPARATOR.split(title)[0])
+        if first and first in letters(shown):
+            return shown
+    if not metadata.titles:
+        return shown
+    title = metadata.titles[0]
+    rest = title.removesuffix(metadata.site).rstrip()
+    return (rest.rstrip(" -–—·•»:|｜_") if rest.endswith(tuple("-–—·•»:|｜_")) else title) or title
+
+
+def date_by_headline(page: Page, headline: int | None) -> str | None:
+    """The date on a short line just under the headline, where pages that declare none print it."""
+    if headline is None:
+        return None
+    for block in page.blocks[headline + 1 : headline + 6]:
+        if len(block.text) > 100 or block.text.endswith(("。", ".")):
+            break
+        if _YEAR.search(block.text) and (written := iso_date(block.text)):
+            return written
+    return None

@@ -1,0 +1,180 @@
+"""The learned block classifier, run with NumPy alone. `training/` makes the file that it loads.
+
+Linear models score a block's words and the names of the elements around it. A small network encodes each block from
+those scores and its features, and judges it together with the mean encoding of each of its surroundings.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from echolocate.extraction.formats.html.features import Columns, Description
+from echolocate.extraction.formats.html.tokens import Floats, Integers, Terms, look_up
+
+MODEL_FILE = Path(__file__).with_name("model.npz")
+REACHES = 3
+"""A name has a weight of its own for each `Description.reach` but the widest, where names tell nothing."""
+SHARED = 16
+"""How many numbers of a block's encoding other blocks see."""
+_BATCH = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    vocabulary: NDArray[np.uint32]
+    weights: Floats
+    """One row for each use of the vocabulary."""
+
+    def score(self, terms: Terms) -> Floats:
+        owners, places, strength = known_terms(self.vocabulary, terms)
+        return np.array([np.bincount(owners, row[places] * strength, len(terms.kinds)) for row in self.weights])
+
+
+def known_terms(vocabulary: NDArray[np.uint32], terms: Terms) -> tuple[Integers, Integers, Floats]:
+    """For each term in the vocabulary: its text, its place, and how much it counts, which is less in a long text."""
+    found, places = look_up(vocabulary, terms.hashes)
+    owners = terms.owners[found]
+    return owners, places, 1 / np.sqrt(np.bincount(terms.owners)[owners])
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """Brings every feature to about the same range, and keeps a page unlike any in training from leaving it."""
+
+    mean: Floats
+    spread: Floats
+
+    def apply(self, matrix: Floats) -> Floats:
+        return ((matrix - self.mean) / self.spread).clip(-5, 5)
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """For each block, ranges of `order`: its neighbours, its boxes, the page, and the blocks on the same tag path."""
+
+    order: Integers
+    """The blocks in page order, and then again by path."""
+    weights: Floats
+    starts: Integers
+    ends: Integers
+    shares: Floats
+    """One over the weight of each range."""
+
+    @classmethod
+    def of(cls, description: Description) -> Surroundings:
+        layout = description.layout
+        count = len(description.size)
+        place = np.arange(count)
+        paths = layout.path[layout.own_box]
+        by_path = np.argsort(paths, kind="stable")
+        ranges = [
+            *(((place + a).clip(0, count), (place + b).clip(0, count)) for a, b in ((-1, 0), (1, 2), (-6, 0), (1, 7))),
+            *((layout.start[box], layout.end[box]) for box in layout.ancestors[:3]),
+            (np.full(count, 0), np.full(count, count)),
+            tuple(count + np.searchsorted(paths[by_path], paths + step) for step in (0, 1)),
+        ]
+        starts, ends = np.array(ranges).transpose(1, 2, 0)
+        order = np.concatenate([place, by_path])
+        weights = np.sqrt(np.minimum(description.size, 400))[order]
+        running = np.concatenate([[0], np.cumsum(weights)])
+        shares = 1 / np.maximum(running[ends] - running[starts], 1)
+        return cls(order, weights.astype(np.float32)[:, None], starts, ends, shares.astype(np.float32)[..., None])
+
+    def means(self, encodings: Floats) -> Floats:
+        running = np.zeros((len(self.order) + 1, encodings.shape[1]), dtype=np.float32)
+        np.cumsum(encodings[self.order] * self.weights, axis=0, out=running[1:])
+        sums = running.take(self.ends, axis=0) - running.take(self.starts, axis=0)
+        means: Floats = (sums * self.shares).reshape(len(encodings), -1)
+        return means
+
+
+class Activations(NamedTuple):
+    encodings: Floats
+    with_surroundings: Floats
+    judgements: Floats
+    chances: Floats
+
+
+class Network(NamedTuple):
+    encoder: Floats
+    encoder_bias: Floats
+    judge: Floats
+    judge_bias: Floats
+    output: Floats
+    output_bias: Floats
+
+    def run(self, inputs: Floats, surroundings: Surroundings) -> Activations:
+        encodings = np.maximum(_product(inputs, self.encoder) + self.encoder_bias, 0)
+        with_surroundings = np.concatenate([encodings, surroundings.means(encodings[:, :SHARED])], axis=1)
+        judgements = np.maximum(_product(with_surroundings, self.judge) + self.judge_bias, 0)
+        scores = (judgements * self.output).sum(axis=1) + self.output_bias
+        return Activations(encodings, with_surroundings, judgements, (1 + np.tanh(scores / 2)) / 2)
+
+
+def _product(rows: Floats, weights: Floats) -> Floats:
+    """A few rows at a time: a larger product wakes BLAS's threads, which then spin for longer than it took."""
+    whole = len(rows) - len(rows) % _BATCH
+    batches = rows[:whole].reshape(-1, _BATCH, rows.shape[1]) @ weights
+    return np.concatenate([batches.reshape(whole, weights.shape[1]), rows[whole:] @ weights])
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    words: Lexicon
+    names: Lexicon
+    scale: Scale
+    networks: tuple[Network, ...]
+
+    def chances(self, description: Description) -> Floats:
+        """For each block with text, the chance that it is main content."""
+        inputs = self.scale.apply(as_matrix(description.columns | lexical_columns(self.words, self.names, description)))
+        surroundings = Surroundings.of(description)
+        chances: Floats = np.mean([network.run(inputs, surroundings).chances for network in self.networks], axis=0)
+        return chances
+
+
+def lexical_columns(words: Lexicon, names: Lexicon, description: Description) -> Columns:
+    layout = description.layout
+    scores = names.score(description.name_terms)
+    near, further, wide = (
+        layout.spread(scores[reach, description.box_names] * (description.reach == reach)) for reach in range(REACHES)
+    )
+    near += scores[0, description.inline_names]
+    return {
+        "words_score": words.score(description.text_terms)[0],
+        "near_names_score": near,
+        "further_names_score": further,
+        "names_score": near + further + wide,
+    }
+
+
+def as_matrix(columns: Columns) -> Floats:
+    """A row for each block, on a logarithmic scale."""
+    matrix = np.array(list(columns.values()), dtype=np.float32).T.copy()
+    return np.copysign(np.log1p(np.abs(matrix)), matrix)
+
+
+@cache
+def load_model() -> Model:
+    with np.load(MODEL_FILE) as arrays:
+        layers = [arrays[name].astype(np.float32) for name in Network._fields]
+        return Model(
+            words=Lexicon(arrays["words"], arrays["word_weights"]),
+            names=Lexicon(arrays["names"], arrays["name_weights"]),
+            scale=Scale(arrays["mean"], arrays["spread"]),
+            networks=tuple(Network(*network) for network in zip(*layers, strict=True)),
+        )
+
+
+def save_model(model: Model) -> None:
+    layers = zip(Network._fields, zip(*model.networks, strict=True), strict=True)
+    arrays: dict[str, Any] = {name: np.array(weights, dtype=np.float16) for name, weights in layers}
+    arrays |= {"words": model.words.vocabulary, "word_weights": model.words.weights}
+    arrays |= {"names": model.names.vocabulary, "name_weights": model.names.weights}
+    np.savez(MODEL_FILE, mean=model.scale.mean, spread=model.scale.spread, **arrays)

@@ -1,0 +1,21 @@
+"""Markdown, plain text, code and data, which are returned as they are."""
+
+from echolocate.core.document import Document
+from echolocate.extraction import sniff
+from echolocate.extraction.format import MAX_TEXT_BYTES, Converted, Format, Source
+from echolocate.text import markdown
+
+
+def text_document(text: str, url: str, content_type: str) -> Document:
+    if sniff.is_source(text, url, content_type):
+        return Document(text, url=url, is_source=True)
+    first = next(markdown.blocks(text), None)
+    title = markdown.heading_text(text, first) if first and first.level == 1 else ""
+    return Document(text, title, tuple(markdown.links(text, url)), url=url)
+
+
+def _convert(source: Source) -> Converted:
+    return Converted(text_document(source.text, source.url, source.content_type))
+
+
+FORMAT = Format("file", 90, MAX_TEXT_BYTES, lambda source: not sniff.is_binary(source), _convert)

@@ -1,0 +1,51 @@
+"""The command line. Each command is a module with `main(argv) -> int`, loaded only when it is asked for."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = ("search", "config", "doctor", "state", "usage", "setup", "mcp", "serve")
+
+
+def run() -> NoReturn:
+    gc.disable()  # start-up makes many objects and no garbage; `loop` turns it on again
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the legacy code page
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has seen enough
+        code = 0
+    except KeyboardInterrupt:
+        code = 130
+    sys.stderr.flush()
+    os._exit(code)  # everything is closed by now, and tearing the interpreter down takes a tenth of a search
+
+
+def main(argv: list[str]) -> int:
+    """0 for an answer, 1 for a failure, 2 for a wrong call."""
+    from echolocate.core.errors import EcholocateError, UsageError
+
+    try:
+        command = "search"
+        if argv and not argv[0].startswith("-"):
+            command, argv = argv[0].lower(), argv[1:]
+        if command == "help":
+            command, argv = "search", ["--help"]
+        if command not in COMMANDS:
+            from echolocate.text.coerce import nearest
+
+            raise UsageError(
+                f"There is no command {command[:60]!r}. {nearest(command, COMMANDS)}\n"
+                "To search: echolocate -q TEXT. To read a page: echolocate -u URL."
+            )
+        return int(import_module(f"{__name__}.{command}").main(argv))
+    except EcholocateError as error:
+        print(f"echolocate: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1

@@ -1,0 +1,168 @@
+"""From the flags of `-q` or `-u` to the printed answer."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+import sys
+import time
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions, request_of
+from echolocate.client import AsyncClient
+from echolocate.core.errors import EcholocateError, SearchFailed, UsageError
+from echolocate.core.results import Result, SearchResult
+from echolocate.settings import files
+from echolocate.settings.values import engine_id
+from echolocate.text import coerce
+from echolocate.text.secrets import without_password
+
+# A missed X query costs less than a wrong one: "iPhone X" and "on X server" are for the web.
+_NAMES_X = (
+    r"(?i:(?<![a-z])(?:twitter|(?:re)?tweet(?:s|ed|ing)?)(?![a-z])|(?<![\w.-])x\.com(?![a-z]))"
+    r"|(?i:\bon) [Xx](?=$|[,;:?!]|\.(?:\s|$)| (?i:about|today|this|say|said|saying|are|is|for|regarding|recently)\b)"
+    r"|(?:^|(?<=[a-z] )(?<!(?i:phone) )(?<!(?i:model) ))[Xx] (?i:posts?|threads?)\b"
+)
+_NAMES_X_IN_CHINESE = r"推特|推文|在 ?[Xx] ?上"
+_FLAGS = {"sites": "--site", "exclude_sites": "--exclude-site", "handles": "--handle"}
+_OWN = {"query", "url", "source", "output", "json"}
+
+
+async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
+    reads = "url" in flags
+    if not reads and "query" not in flags:
+        raise UsageError("Give -q TEXT to search, or -u URL to read a page.")
+    output = files.expanded(flags["output"]) if "output" in flags else None
+    if output and output.is_dir():
+        raise UsageError(f"-o names a file, and {output} is a folder.")
+    started = time.monotonic()
+    with _sign_of_life("Reading" if reads else "Searching"):
+        results = await (_read(client, flags) if reads else _search(client, flags))
+
+    report = {
+        "mode": "fetch" if reads else "search",
+        "query": flags.get("query"),
+        "url": without_password(flags["url"].strip()) if reads else None,
+        "results": [result.to_json() for result in results],
+        "meta": {
+            "generatedAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+            "durationSeconds": round(time.monotonic() - started, 3),
+        },
+    }
+    text = json.dumps(report, ensure_ascii=False, indent=2)
+    try:
+        if output:  # first, since a reader such as `head` may leave before the end
+            output.parent.mkdir(parents=True, exist_ok=True)
+            output.write_text(text + "\n", encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise EcholocateError(f"The answer is printed, but {output} cannot be written: {error.strerror}.") from None
+    finally:
+        if sys.stdout.isatty() and "json" not in flags:
+            from echolocate.frontends.cli.terminal import show
+
+            show(results)
+        else:
+            print(text)
+    return 0
+
+
+def names_x(query: str) -> bool:
+    lowered = query.lower()
+    if not query.isascii() and re.search(_NAMES_X_IN_CHINESE, query):
+        return True
+    return ("tw" in lowered or "x" in lowered) and re.search(_NAMES_X, query) is not None
+
+
+async def _read(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
+    # Scripts that share one set of flags between searching and reading pass these along, to no effect.
+    _refuse_strays(flags.keys() - {"max_results"}, "-u", ReadOptions)
+    return [await client.read(flags["url"], flags.get("query"), **_options(flags, ReadOptions))]
+
+
+async def _search(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
+    sources = _sources(client, flags)
+    kinds = [SearchOptions if source == "web" else XOptions for source in sources]
+    _refuse_strays(flags.keys() - {"allow_private_network"}, f"a search of {' and '.join(sources)}", *kinds)
+    if "allow_private_network" in flags:  # for the pages that --read fetches
+        client.environ = {**client.environ, "ECHOLOCATE_ALLOW_PRIVATE_NETWORK": "on"}
+    query = flags["query"]
+    if sources == ["web"]:
+        return [await client.search(query, **_options(flags, SearchOptions))]
+    if sources == ["x"]:
+        return [await client.search_x(query, **_options(flags, XOptions))]
+
+    # A wrong flag for either half must be refused before the other half spends anything.
+    asked = request_of(query, {name: value for name, value in flags.items() if value}, 1).filters
+    web_only = sorted(name for name in asked if name not in XOptions.__annotations__)
+    unfiltered = (f"Filter not applied: {', '.join(web_only)}. X cannot be searched that way.",) if web_only else ()
+
+    async def x_half() -> SearchResult:
+        try:
+            result = await client.search_x(query, stand_in=False, **_options(flags, XOptions))
+        except SearchFailed as failure:
+            return _unavailable(query, "x", failure)
+        return replace(result, warnings=result.warnings + unfiltered)
+
+    pending = asyncio.create_task(x_half())
+    try:
+        web = await client.search(query, **_options(flags, SearchOptions))
+    except SearchFailed as failure:
+        if (await pending).status != "ok":
+            raise
+        web = _unavailable(query, "web", failure)
+    except BaseException:
+        pending.cancel()
+        await asyncio.gather(pending, return_exceptions=True)
+        raise
+    halves = {"web": web, "x": await pending}
+    return [halves[source] for source in sources]
+
+
+def _sources(client: AsyncClient, flags: dict[str, Any]) -> list[str]:
+    if "source" in flags:
+        named = coerce.words(flags["source"].lower().replace("twitter", "x"), "-s") or ["web"]
+        return [coerce.choice(source, "-s", ("web", "x")) for source in named]
+    if flags.get("engine", "").strip():
+        engines = client.settings().engines
+        engine = engines.get(engine_id(flags["engine"], engines))
+        if engine and engine.can("x") and not engine.can("search"):
+            return ["x"]
+    web_only = flags.keys() & (SearchOptions.__annotations__.keys() - XOptions.__annotations__.keys())
+    return ["x" if "handles" in flags or (not web_only and names_x(flags["query"])) else "web"]
+
+
+def _options(flags: dict[str, Any], kind: type) -> Any:
+    return {name: value for name, value in flags.items() if name in kind.__annotations__}
+
+
+def _refuse_strays(names: set[str], what: str, *kinds: type) -> None:
+    if strays := names.difference(_OWN, *(kind.__annotations__ for kind in kinds)):
+        spelled = sorted(_FLAGS.get(name, "--" + name.replace("_", "-")) for name in strays)
+        raise UsageError(f"{', '.join(spelled)} cannot be used with {what}.")
+
+
+def _unavailable(query: str, source: Any, failure: SearchFailed) -> SearchResult:
+    return SearchResult(
+        query=query,
+        source=source,
+        requested_source=source,
+        engine=None,
+        status="unavailable",
+        uncertainty=(
+            f"{'X' if source == 'x' else 'The web'} was not searched, so the empty list says nothing about it.",
+        ),
+        warnings=(str(failure),),
+        attempts=failure.attempts,
+    )
+
+
+def _sign_of_life(doing: str) -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from echolocate.frontends.cli.terminal import waiting
+
+    return waiting(doing)

@@ -1,0 +1,97 @@
+"""Readable text for a person at a terminal. Web text is drawn as text, never as markup or escapes."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from echolocate.core.results import ReadResult, Result, SearchResult
+from echolocate.text.clean import cut, visible
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_QUIET_SECONDS = 0.7
+_SNIPPET_CHARS = 320
+
+
+def console(stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def waiting(doing: str) -> Iterator[None]:
+    """A spinner, once the wait is long enough to wonder about."""
+    with ExitStack() as stack:
+        timer = threading.Timer(_QUIET_SECONDS, lambda: stack.enter_context(console(stderr=True).status(f"{doing}…")))
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def show(results: Sequence[Result]) -> None:
+    out = console()
+    for result in results:
+        if isinstance(result, ReadResult):
+            _page(out, result)
+        elif isinstance(result, SearchResult):
+            _search(out, result, titled=len(results) > 1)
+        for doubt in result.uncertainty:
+            out.print(f"? {doubt}", style="yellow")
+        for warning in result.warnings:
+            out.print(f"! {visible(warning)}", style="yellow")
+        if result.engine:
+            age = "" if result.cache_age is None else f" · cached {round(result.cache_age)} s ago (--fresh asks again)"
+            status = "" if result.status == "ok" else f" · {result.status}"
+            out.print(f"{result.engine} · {result.duration:.2f} s{status}{age}", style="dim")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Aligned columns, for a pipe as much as for a terminal."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in (header, *rows))
+    return "\n".join(line.rstrip() for line in lines if line.strip())
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return ",".join(value) if isinstance(value, list) else str(value)
+
+
+def _search(out: Console, result: SearchResult, titled: bool) -> None:
+    from rich.padding import Padding
+
+    if titled:
+        out.rule("X" if result.requested_source == "x" else "Web", style="dim")
+    if result.summary:
+        out.print(result.summary, end="\n\n")
+    for number, item in enumerate(result.items, 1):
+        date = f"  {item.published_at}" if item.published_at else ""
+        out.print(f"{number}. {item.title or item.source}", style="bold")
+        out.print(f"   {item.url}{date}", style="cyan", soft_wrap=True)
+        unread = f"(page not read: {item.read_error}) " if item.read_error else ""
+        out.print(
+            Padding(visible(item.content or unread + cut(item.snippet, _SNIPPET_CHARS)), (0, 0, 1, 3), expand=False)
+        )
+    if result.status != "unavailable" and not result.items:
+        out.print("No results.")
+
+
+def _page(out: Console, result: ReadResult) -> None:
+    if result.title:
+        out.print(result.title, style="bold")
+    out.print(visible(f"{result.final_url}  {result.published_at or ''}").rstrip(), style="cyan", soft_wrap=True)
+    print(f"\n{visible(result.content)}\n", flush=True)  # unwrapped, so that code can be pasted
+    if result.next_offset is not None:
+        extent = f"Characters {result.offset:,} to {result.next_offset:,} of {result.total_chars:,}"
+        out.print(f"{extent}. Go on with --offset {result.next_offset}, or ask with -q.", style="dim")
+    elif result.focused:
+        out.print(f"Passages from {result.total_chars:,} characters.", style="dim")

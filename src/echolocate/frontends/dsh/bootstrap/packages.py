@@ -1,0 +1,120 @@
+"""The private environment: for each file of pins, a folder of packages that is either complete or absent.
+
+A folder is named after its pins and the kind of interpreter, and is put on the path of a Python that was started
+without site-packages. That needs no `venv`, and survives an update of the interpreter.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import hashlib
+import importlib
+import os
+import shutil
+import site
+import sqlite3
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from echolocate.frontends.dsh.bootstrap import installers
+from echolocate.frontends.dsh.bootstrap.installers import InstallFailed
+from echolocate.frontends.dsh.manifest import OWN_FIX
+from echolocate.settings.current import Settings
+
+BASE, MCP, REDIS = "plugin", "plugin-mcp", "plugin-redis"
+_PINS = Path(__file__).parents[5] / "requirements"
+_UNUSED_SECONDS = 30 * 86400
+_DRAFT = "draft-"
+
+
+class Packages:
+    def __init__(self, root: Path | None) -> None:
+        """With no `root`, the interpreter is the user's own choice and brings the packages."""
+        self._root = root
+
+    def objection(self) -> str:
+        """Why another interpreter should be tried, or nothing."""
+        if not self._root:
+            return "" if find_spec("h11") and find_spec("selectolax") else "it lacks echolocate's dependencies"
+        if not find_spec("_ssl"):
+            return "it was built without ssl"
+        return "" if self.has(BASE) or installers.any_available() else "it has neither pip nor venv"
+
+    def has(self, stage: str) -> bool:
+        return not self._root or os.path.isdir(self._folder(stage))  # noqa: PTH112 (Path.is_dir can raise)
+
+    def activate(self, stage: str) -> None:
+        if self._root:
+            folder = self._folder(stage)
+            with contextlib.suppress(OSError):
+                os.utime(folder)  # still in use
+            site.addsitedir(str(folder))
+            importlib.invalidate_caches()
+
+    async def install(self, stage: str, settings: Settings) -> None:
+        folder = self._folder(stage)
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        async with _locked(folder.parent.with_name("install.lock")):
+            if self.has(stage):  # another dsh was first
+                return
+            await asyncio.to_thread(_sweep, folder.parent, set(map(self._folder, (BASE, MCP, REDIS))))
+            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=folder.parent, ignore_cleanup_errors=True) as draft:
+                built = await installers.install(_PINS / f"{stage}.txt", Path(draft), settings)
+                await asyncio.to_thread(_rename, built, folder)
+
+    def explain(self, error: Exception) -> InstallFailed:
+        """An error that no installer reported, with its likeliest cure."""
+        if not self._root:
+            fix = OWN_FIX
+        elif isinstance(error, OSError | sqlite3.Error):
+            fix = f"Make {self._root} writable, or point ECHOLOCATE_HOME at a folder that is."
+        else:
+            fix = f"Delete {self._root} and restart dsh."
+        return InstallFailed(f"{type(error).__name__}: {error}.", fix)
+
+    def _folder(self, stage: str) -> Path:
+        assert self._root
+        kind = f"{sys.implementation.cache_tag} {sysconfig.get_platform()} {sysconfig.get_config_var('EXT_SUFFIX')}"
+        digest = hashlib.sha256(kind.encode() + (_PINS / f"{stage}.txt").read_bytes()).hexdigest()
+        return self._root / "packages" / f"{stage}-{digest[:12]}"
+
+
+@contextlib.asynccontextmanager
+async def _locked(path: Path) -> AsyncIterator[None]:
+    """SQLite has the standard library's only portable file lock, and the system frees it when its holder dies."""
+    with contextlib.closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as lock:
+        while True:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                await asyncio.sleep(0.1)
+        yield
+
+
+def _sweep(parent: Path, ours: set[Path]) -> None:
+    """Remove what an interrupted install left, and other versions' packages after a month without use."""
+    for folder in parent.iterdir():
+        if folder.name.startswith(_DRAFT):
+            shutil.rmtree(folder, ignore_errors=True)
+        elif folder not in ours and time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+            with contextlib.suppress(OSError):  # renamed first, so that half a folder never passes for a whole one
+                shutil.rmtree(folder.rename(parent / f"{_DRAFT}{folder.name}"))
+
+
+def _rename(built: Path, folder: Path) -> None:
+    for _ in range(40):
+        with contextlib.suppress(PermissionError):  # Windows refuses while a virus scanner reads the new files
+            built.rename(folder)
+            return
+        time.sleep(0.25)
+    built.rename(folder)

@@ -1,0 +1,108 @@
+"""A setting as a field of the page: its control, its words, and its value as far as that may be shown."""
+
+from __future__ import annotations
+
+import shlex
+from typing import Any
+
+from echolocate.engines.kit.declaration import Engine, Text
+from echolocate.engines.mcp.servers import PRESETS
+from echolocate.frontends.dsh.page import words
+from echolocate.frontends.dsh.page.draft import server_key
+from echolocate.settings.current import Settings
+from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
+
+Field = dict[str, Any]
+
+_CONTROLS = {
+    "switch": "switch",
+    "choice": "choice",
+    "engine": "choice",
+    "engines": "route",
+    "keys": "secret",
+    "integer": "number",
+    "number": "number",
+}
+_ADVANCED = frozenset({"enabled", "rateLimit", "apiKeyEnv", "maxResults"})
+"""Folded away on an engine's card."""
+_SERVER_NAME = Setting(
+    "name",
+    "text",
+    "",
+    Text("Name", "名称"),
+    Text("What the route and the results call it.", "在路线和结果中显示的名称。"),
+)
+
+
+def field(settings: Settings, key: str, setting: Setting) -> Field:
+    found = settings.get(key)
+    described = _blank(key, setting) | {"source": found.source, "variable": found.variable}
+    if setting.type == "keys":
+        return described | {"count": len(found.value), "stored": len(settings.stored.get(key, ()))}
+    if setting.type == "engine":
+        able = [one for one in settings.engines.values() if one.can("search") or one.id == found.value]
+        labels = {"": words.NONE, FREE: words.FREE_LABEL} | {one.id: one.description.label for one in able}
+        described["choices"] = [{"value": value, "label": label} for value, label in labels.items()]
+    # Engines and choices are our own words, which a short password could happen to be part of.
+    ours = setting.type in ("engine", "engines", "choice")
+    return described | {"value": _editable(setting, found.value if ours else settings.shown(key))}
+
+
+def engine_fields(settings: Settings, engine: Engine) -> list[Field]:
+    own = {setting.name: field(settings, f"{engine.id}.{setting.name}", setting) for setting in settings_of(engine)}
+    key = settings.values.get(f"{engine.id}.apiKey")
+    if key and key.variable in engine.access.chat_key_env:  # such an engine stays out until it is switched on
+        own["enabled"] |= {"default": False, "value": settings.stored.get(f"{engine.id}.enabled", False)}
+    if "baseURL" in own:
+        own["baseURL"]["placeholder"] = engine.origin
+    if engine.id in settings.servers:
+        server = {name: field(settings, server_key(engine.id, name), one) for name, one in PER_SERVER.items()}
+        own = server | {name: one for name, one in own.items() if name != "baseURL"}
+    return [one | {"name": name, "advanced": name in _ADVANCED} for name, one in own.items()]
+
+
+def new_server() -> dict[str, Any]:
+    """The form that adds an MCP server, and what each preset puts in the fields that are left blank."""
+    declared = PER_SERVER | {"apiKey": PER_ENGINE["apiKey"]}
+    return {
+        "name": _blank("name", _SERVER_NAME),
+        "fields": [_blank(name, one) | {"name": name, "advanced": name in _ADVANCED} for name, one in declared.items()],
+        "presets": {
+            preset: {name: _editable(PER_SERVER[name], value) for name, value in values.items()}
+            for preset, values in PRESETS.items()
+        },
+    }
+
+
+def _blank(key: str, setting: Setting) -> Field:
+    default = _editable(setting, setting.default)
+    described = {
+        "key": key,
+        "control": _CONTROLS.get(setting.type, "text"),
+        "label": setting.label,
+        "help": setting.help,
+        "default": default,
+        "value": default,
+    }
+    if setting.type == "choice":
+        described["choices"] = _choices(setting)
+    return described
+
+
+def _choices(setting: Setting) -> list[dict[str, Any]]:
+    if setting.name == "preset":
+        return [{"value": name, "label": Text(name, name) if name else words.CUSTOM} for name in ("", *PRESETS)]
+    known = words.CHOICES.get(setting.name, {})
+    described = {value: known.get(value, (Text(value, value), setting.help)) for value in setting.choices}
+    return [{"value": value, "label": label, "help": about} for value, (label, about) in described.items()]
+
+
+def _editable(setting: Setting, value: Any) -> Any:
+    """A switch's or a route's value as it is; any other as the text that would set it."""
+    if setting.type in ("switch", "engines"):
+        return value
+    if isinstance(value, list | tuple):
+        return shlex.join(value) if setting.type == "command" else ", ".join(value)
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)

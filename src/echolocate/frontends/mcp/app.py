@@ -1,0 +1,113 @@
+"""The team server as an ASGI application: its three paths, and the limits in front of MCP."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from echolocate.client import AsyncClient
+from echolocate.core.errors import EcholocateError, ReadFailed, SettingsError
+from echolocate.core.failure import Kind
+from echolocate.core.version import __version__
+from echolocate.frontends.mcp.access import Access, Refusal
+from echolocate.frontends.mcp.exchange import Exchanges
+from echolocate.frontends.mcp.metrics import Metrics
+from echolocate.frontends.mcp.tools import ToolServer
+from echolocate.frontends.tools.run import ToolReply
+
+MAX_BODY = 2**18
+BODY_SECONDS = 10
+_REFUSED = -32000  # the first of JSON-RPC's codes for a server's own errors
+_PATH = Refusal(404, "path", "MCP is served at /mcp.")
+_METHOD = Refusal(405, "method", "This server keeps no sessions: send each message as a POST.", {"Allow": "POST"})
+_SIZE = Refusal(413, "size", f"The request is over {MAX_BODY >> 10} KB.", {"Connection": "close"})
+_SLOW = Refusal(408, "slow", f"The request did not arrive within {BODY_SECONDS} s.", {"Connection": "close"})
+_BUSY = Refusal(503, "overload", "The server is at its limit of calls. Try again shortly.", {"Retry-After": "1"})
+_log = logging.getLogger("echolocate")
+
+
+class App:
+    def __init__(self, client: AsyncClient, access: Access, max_calls: int) -> None:
+        self._client = client
+        self._access = access
+        self._max_calls = max_calls
+        self._in_flight = 0
+        self._metrics = Metrics()
+        self._metrics.in_flight.set_function(lambda: self._in_flight)
+        self._metrics.store_up.set_function(lambda: self._status() == "ok")
+        self.tools = ToolServer(client, self._run_tool)
+        self.exchanges = Exchanges(self.tools.mcp)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = await self._route(Request(scope, receive), send)
+        if isinstance(answer, Refusal):
+            self._metrics.refusals.labels(answer.reason).inc()
+            error = {"jsonrpc": "2.0", "id": None, "error": {"code": _REFUSED, "message": answer.message}}
+            answer = JSONResponse(error, answer.status, answer.headers)
+        if answer:
+            await answer(scope, receive, send)
+
+    async def _route(self, request: Request, send: Send) -> Response | Refusal | None:
+        path = request.scope["path"].rstrip("/")
+        if path == "/healthz":  # open, since a load balancer has no token and may use any name
+            status = self._status()
+            return JSONResponse({"status": status, "version": __version__}, 503 if status == "broken" else 200)
+        if refusal := self._access.refusal(request.headers):
+            return refusal
+        if path == "/metrics":
+            return Response(generate_latest(self._metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        if path != "/mcp":
+            return _PATH
+        if request.method != "POST":
+            return _METHOD
+        if self._in_flight >= self._max_calls:
+            return _BUSY
+        self._in_flight += 1
+        try:
+            body = await _body_of(request)
+            if isinstance(body, Refusal):
+                return body
+            await self.exchanges.answer(request, body, send)
+        except ClientDisconnect:
+            pass
+        finally:
+            self._in_flight -= 1
+        return None
+
+    def _status(self) -> str:
+        try:
+            return "degraded" if self._client.shared_state(self._client.settings().check()).warnings else "ok"
+        except SettingsError:
+            return "broken"
+
+    async def _run_tool(self, client: AsyncClient, name: str, arguments: object) -> ToolReply:
+        """Two kinds of error describe the server's own machine, and so are for its owner alone."""
+        try:
+            return await self._metrics.run_tool(client, name, arguments)
+        except SettingsError as error:
+            _log.error("%s", error)
+            raise EcholocateError("The server's settings are broken. Ask its owner to run: echolocate doctor") from None
+        except ReadFailed as error:
+            if error.kind is not Kind.FORBIDDEN:
+                raise
+            raise EcholocateError("This shared server reads only public web pages, and that is not one.") from None
+
+
+async def _body_of(request: Request) -> bytes | Refusal:
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        return _SIZE
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY:
+                    return _SIZE
+    except TimeoutError:
+        return _SLOW
+    return bytes(body)

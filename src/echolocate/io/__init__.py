@@ -1,1 +1,0 @@
-"""Every way out of the process: HTTP, MCP and child programs."""

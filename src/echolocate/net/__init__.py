@@ -1,0 +1,1 @@
+"""HTTP, URLs, proxies and the address guard."""

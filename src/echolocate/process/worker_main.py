@@ -1,0 +1,154 @@
+"""The inside of a conversion worker: it runs pickled calls from its parent, one at a time, until the parent goes."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import pickle
+import struct
+import sys
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from echolocate.core.errors import UsageError
+from echolocate.core.failure import Failure, Kind
+
+if TYPE_CHECKING:
+    from queue import SimpleQueue
+
+HEADER = struct.Struct("!Q")
+"""Each message is its length, then a pickle."""
+MEMORY_LIMIT = 2 * 1024**3
+_BLOATED_BY = 300 * 1024**2  # growth after which a worker is replaced
+_LARGE_REQUEST = 8 * 1024**2  # stands in for that measure where the system gives none
+
+
+class Outcome(NamedTuple):
+    value: object = None
+    error: Exception | None = None
+    worn_out: bool = False
+    """The worker should be replaced."""
+
+
+def main() -> None:
+    import threading
+    from queue import SimpleQueue
+
+    source, sink = _take_over_pipes()
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
+    _confine()
+    _load()
+    _send(sink, pickle.dumps(Outcome()))
+    usual = _memory_held()
+    while True:
+        _send(sink, _answer(requests.get(), usual))
+
+
+def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the parent's pipes off the standard streams, so that nothing a library prints can reach them."""
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    return source, sink
+
+
+def _listen(source: BinaryIO, requests: SimpleQueue[bytes]) -> None:
+    """Read on a thread of its own, to notice even in the middle of a job that the parent has gone."""
+    try:
+        while header := source.read(HEADER.size):
+            requests.put(source.read(*HEADER.unpack(header)))
+    finally:
+        os._exit(0)
+
+
+def _send(sink: BinaryIO, message: bytes) -> None:
+    sink.write(HEADER.pack(len(message)))
+    sink.write(message)
+    sink.flush()
+
+
+def _load() -> None:
+    """Convert a small page, which loads everything that a real one needs. A fault here shows in the first job."""
+    gc.disable()  # importing makes many objects and no garbage
+    with contextlib.suppress(Exception):
+        from echolocate.extraction.convert import read_response
+
+        page = b"<title>Ready</title><p>" + b"Long enough not to be suspected of being a wall. " * 60
+        read_response(page, "https://example.com/", 200, {"content-type": "text/html"}, False)
+    gc.freeze()
+    gc.enable()
+
+
+def _answer(request: bytes, usual_memory: int) -> bytes:
+    try:
+        function, args = pickle.loads(request)
+        outcome = Outcome(function(*args))
+    except (Failure, UsageError) as error:
+        outcome = Outcome(error=error)
+    except MemoryError:
+        message = f"Converting the page needs more than the {MEMORY_LIMIT // 1024**3} GB of memory allowed."
+        outcome = Outcome(error=Failure(Kind.UNUSABLE, message), worn_out=True)
+    except Exception as error:
+        message = f"The page could not be converted ({type(error).__name__}: {str(error)[:200]})."
+        outcome = Outcome(error=Failure(Kind.UNUSABLE, message))
+    if len(request) > _LARGE_REQUEST or _memory_held() - usual_memory > _BLOATED_BY:
+        outcome = outcome._replace(worn_out=True)
+    return pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
+
+
+if sys.platform == "win32":
+
+    def _memory_held() -> int:
+        return 0
+
+    def _confine() -> None:
+        """Join a job object that caps this process's memory."""
+        import ctypes
+        from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
+
+        class Limits(ctypes.Structure):  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+            _fields_ = (
+                ("times", c_uint64 * 2),
+                ("flags", c_uint32),
+                ("working_set", c_size_t * 2),
+                ("processes", c_uint32),
+                ("affinity", c_size_t),
+                ("priorities", c_uint32 * 2),
+                ("io_counters", c_uint64 * 6),
+                ("process_memory", c_size_t),
+                ("other_memory", c_size_t * 3),
+            )
+
+        limit_process_memory, extended_limits, this_process = 0x100, 9, c_void_p(-1)
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = c_void_p
+        job = c_void_p(kernel.CreateJobObjectW(None, None))
+        limits = Limits(flags=limit_process_memory, process_memory=MEMORY_LIMIT)
+        if kernel.SetInformationJobObject(job, extended_limits, ctypes.byref(limits), ctypes.sizeof(limits)):
+            kernel.AssignProcessToJobObject(job, this_process)
+
+else:
+
+    def _memory_held() -> int:
+        """On Linux the resident size, as the peak there starts at the parent's. Elsewhere the peak."""
+        import resource
+
+        with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
+            return int(sizes.read().split()[1]) * resource.getpagesize()
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+    def _confine() -> None:
+        """Cap memory (macOS does not enforce it), leave no core file, and on Linux die with the parent."""
+        import resource
+
+        with contextlib.suppress(ValueError, OSError):  # a tighter limit is already in force
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+        if sys.platform == "linux":
+            import ctypes
+
+            # The listening thread cannot run while native code holds the interpreter; a signal needs no thread.
+            set_parent_death_signal, kill = 1, 9
+            ctypes.CDLL(None).prctl(set_parent_death_signal, kill)

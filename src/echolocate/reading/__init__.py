@@ -1,1 +1,0 @@
-"""From a URL to the Markdown that a model reads."""

@@ -1,0 +1,183 @@
+"""A first start with no environment: finding Python, the mirror, and everything that can interrupt it."""
+
+import os
+import shlex
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from echolocate.frontends.dsh.bootstrap import mirrors
+from tests.frontends.dsh.hosts import ARTICLE, installed, texts
+from tests.frontends.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
+from tests.support import search_server
+from tests.support.client import configure, tavily_at
+from tests.support.dsh import Dsh, call, git_url, until
+from tests.support.scripted_model import ScriptedModel
+
+SEARCH = [call("web_search", queries=["bats"])]
+PLACEHOLDER = "#!/bin/sh\necho 'Python was not found; install it from the Store' >&2\nexit 49\n"
+
+# Elsewhere the plugin also looks in the system's usual places, which a test cannot empty.
+only_our_programs = pytest.mark.skipif(sys.platform != "linux", reason="needs a PATH of links and shell scripts")
+
+
+@pytest.fixture
+def mirror(server):
+    tavily_at(server, allowPrivateNetwork="on")
+    return Mirror(server)
+
+
+def folders(home):
+    return sorted(path.name.rpartition("-")[0] for path in (home / "dsh" / "packages").iterdir())
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+
+
+def test_a_git_install_builds_its_environment_once(tmp_path, server, mirror, home):
+    dsh = Dsh(tmp_path / "用户 files")
+    dsh.add("headless", git_url(tmp_path / "repository"))
+    dsh.env |= {"ECHOLOCATE_PYTHON": None, "PIP_INDEX_URL": mirror.url, "UV_DEFAULT_INDEX": mirror.url}
+    dsh.env |= {"UV_NO_CACHE": "1", "PATH": os.pathsep.join([str(BASE_PYTHON.parent), os.environ["PATH"]])}
+    turn = dsh.headless([*SEARCH, call("read_page", url=server.on("/page", ARTICLE))])
+    search, read = texts(turn)
+    assert "via tavily" in search
+    assert "trial 11" in read
+    assert folders(home) == ["plugin"]
+
+    downloads = mirror.downloads()
+    assert not [name for name in downloads if name.startswith(("mcp", "rich", "redis"))]
+    assert "via tavily" in texts(dsh.headless(SEARCH))[0]
+    assert mirror.downloads() == downloads
+
+
+@only_our_programs
+def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home):
+    dsh = installed(tmp_path)
+    bare_computer(dsh, python3=BASE_PYTHON, uv=uv())
+    dsh.env |= {"UV_DEFAULT_INDEX": mirror.url, "UV_NO_CACHE": "1"}
+    configure({"xSearchTool": "off"})
+    mirror.open.clear()
+    with ScriptedModel(SEARCH) as model, dsh.running("headless", "go", model=model) as run:
+        until(mirror.downloads)
+        assert "x_search" not in until(lambda: model.offers)[0]  # the model does not wait for the packages
+        run.kill()
+    until(lambda: folders(home) == [])
+    write(home / "dsh/packages/draft-power-cut/uv/h11/__init__.py", "half a fi")
+    mirror.open.set()
+    earlier = len(mirror.downloads())
+    with ThreadPoolExecutor() as pool:
+        turns = list(pool.map(dsh.headless, [SEARCH, SEARCH]))
+    assert all("via tavily" in texts(turn)[0] for turn in turns)
+    assert folders(home) == ["plugin"]
+    downloads = mirror.downloads()[earlier:]
+    assert len(downloads) == len(set(downloads))
+
+
+@only_our_programs
+def test_with_no_python_the_error_says_what_to_install_and_installing_it_is_enough(tmp_path, mirror):
+    dsh = installed(tmp_path)
+    user = bare_computer(dsh, python3=PLACEHOLDER)
+    write(user / ".config/uv/uv.toml", f'[[index]]\nurl = "{mirror.url}"\ndefault = true\n')
+    install = call("web_search", before=lambda: bare_computer(dsh, python=BASE_PYTHON), queries=["bats"])
+    missing, found = texts(dsh.headless([*SEARCH, install]))
+    assert "needs Python 3.11 or later" in missing
+    assert "install it from the Store" in missing
+    assert "apt install" in missing
+    assert "via tavily" in found
+    assert mirror.agents() == {"pip"}  # from uv's mirror
+
+
+@only_our_programs
+def test_dshs_own_python_serves_with_uv_from_pips_mirror_and_mcp_comes_later(tmp_path, mirror, home):
+    # An interpreter with neither pip nor ensurepip, as Debian ships it.
+    runtime = tmp_path / "runtime/dependencies/python"
+    library = f"lib/python{sys.version_info.major}.{sys.version_info.minor}"
+    for folder in (library, "bin"):
+        (runtime / folder).mkdir(parents=True)
+    for entry in os.scandir(os.path.dirname(os.__file__)):  # noqa: PTH120
+        if entry.name not in ("ensurepip", "site-packages"):
+            (runtime / library / entry.name).symlink_to(entry.path)
+    (runtime / "bin/python3").write_bytes(BASE_PYTHON.read_bytes())
+    (runtime / "bin/python3").chmod(0o755)
+
+    dsh = installed(tmp_path)
+    user = bare_computer(dsh)
+    dsh.env["DSH_PRIMARY_RUNTIME"] = tmp_path / "runtime"
+    write(user / ".config/pip/pip.conf", f"\ufeff[global]\r\nindex_url = {mirror.url}\r\n")
+    wiki = {"mcp.wiki.command": shlex.join([sys.executable, search_server.__file__])}
+
+    def add_server():
+        assert folders(home) == ["plugin"]
+        configure(wiki)
+        configure({"chain": "wiki"})
+
+    install_uv = call("web_search", before=lambda: bare_computer(dsh, uv=uv()), queries=["bats"])
+    turn = dsh.headless([*SEARCH, install_uv, call("web_search", before=add_server, queries=["moths"])])
+    refused, search, through_mcp = texts(turn)
+    assert "neither pip nor venv" in refused
+    assert "via tavily" in search
+    assert "via wiki" in through_mcp
+    assert mirror.agents() == {"uv"}
+    assert folders(home) == ["plugin", "plugin-mcp"]
+
+
+@only_our_programs
+def test_uv_alone_is_enough(tmp_path, mirror):
+    dsh = installed(tmp_path)
+    # Only uv knows of this Python, as of one that it manages.
+    bare_computer(dsh, uv=f'#!/bin/sh\nPATH="{BASE_PYTHON.parent}" exec "{uv()}" "$@"\n')
+    dsh.env["UV_DEFAULT_INDEX"] = mirror.url
+    assert "via tavily" in texts(dsh.headless(SEARCH))[0]
+
+
+@only_our_programs
+def test_a_wheel_with_another_hash_is_refused_and_the_page_can_try_again(tmp_path, mirror, home):
+    dsh = installed(tmp_path, "web")
+    bare_computer(dsh, python3=BASE_PYTHON, uv=uv())
+    dsh.env |= {"UV_DEFAULT_INDEX": mirror.url.replace("://", "://me:mirror-password@"), "UV_NO_CACHE": "1"}
+    mirror.tampered = True
+    mirror.open.clear()
+    with dsh.web() as web:
+
+        def state(wanted):
+            python = web.ask({"op": "host"})["host"]["python"]
+            return python["state"] == wanted and python
+
+        until(lambda: state("installing"))
+        mirror.open.set()
+        failed = until(lambda: state("failed"))
+        assert "hash" in failed["detail"].lower()
+        assert "PIP_INDEX_URL" in failed["fix"]
+        assert "mirror-password" not in failed["detail"] + web.log()
+        assert folders(home) == []
+        mirror.tampered = False
+        web.ask({"op": "retry"})
+        until(lambda: state("ready"))
+
+
+@pytest.mark.parametrize(
+    ("variables", "toml", "url"),
+    [
+        ({"UV_INDEX": "tuna=https://a.example/simple?x=1 https://b.example"}, "", "https://a.example/simple?x=1"),
+        ({"UV_INDEX": "https://a.example/simple?x=1"}, "", "https://a.example/simple?x=1"),
+        ({"UV_INDEX_URL": "https://a.example"}, 'index-url = "https://b.example"', "https://a.example"),
+        ({}, '[pip]\nindex-url = "https://b.example"', "https://b.example"),
+        ({}, '[[index]]\nurl = "https://torch.example"\nexplicit = true', ""),
+        ({}, "index = 3", ""),
+        ({}, "not toml", ""),
+    ],
+)
+def test_uvs_mirror_is_found_wherever_it_is_set(tmp_path, variables, toml, url):
+    write(tmp_path / "uv.toml", toml)
+    assert mirrors.of_uv({"UV_CONFIG_FILE": str(tmp_path / "uv.toml"), **variables}).url == url
+
+
+def test_pips_mirror_is_lent_with_its_trusted_hosts(tmp_path):
+    text = "[global]\nindex-url = http://a.example\n[install]\nindex-url = http://b.example/%41\ntrusted-host =\n a\n b"
+    write(tmp_path / "pip.conf", text)
+    lent = mirrors.of_pip({"PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}).for_uv()
+    assert lent == {"UV_INDEX_URL": "http://b.example/%41", "UV_INSECURE_HOST": "a b"}

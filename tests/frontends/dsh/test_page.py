@@ -1,0 +1,314 @@
+"""What Python tells the settings page and does for it, and that the page's one file is made from its pieces."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from echolocate import AsyncClient
+from echolocate.core.errors import SettingsError, UsageError
+from echolocate.core.failure import Kind
+from echolocate.frontends.dsh.page import draft, words
+from echolocate.frontends.dsh.page.requests import handle
+from echolocate.settings.schema import GENERAL
+from scripts import generate_dsh_client
+from tests.support.client import configure, tavily_at, tavily_reply
+from tests.support.server import Response
+
+KEY = "tvly-Zq7pW2xK9mB4vN6cR1tY8uJ3"
+SERVER = {"mcp.mine.url": "http://127.0.0.1:9/mcp"}
+
+
+@pytest.fixture
+async def client():
+    async with AsyncClient() as running:
+        yield running
+
+
+@pytest.fixture
+def ask(client):
+    async def through_json(op, **request):
+        return json.loads(json.dumps(await handle(client, {"op": op, **request})))
+
+    return through_json
+
+
+def walk(value):
+    """Every object in a reply."""
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from walk(inner)
+
+
+def fields_of(view):
+    return {one["key"]: one for one in walk(view) if "control" in one and "source" in one}
+
+
+def route_of(view, ability):
+    return next(route for route in view["routes"] if route["ability"] == ability)
+
+
+def marks_of(view, ability):
+    return {mark["engine"]: mark["text"]["en"] for mark in route_of(view, ability)["marks"]}
+
+
+def test_the_client_file_is_fresh():
+    assert generate_dsh_client.CLIENT.read_text("utf-8") == generate_dsh_client.generate(), (
+        "run: python scripts/generate_dsh_client.py"
+    )
+
+
+def test_two_pieces_cannot_declare_one_name(tmp_path):
+    page = shutil.copytree(generate_dsh_client.PAGE, tmp_path / "page")
+    with (page / "usage.js").open("a") as piece:
+        piece.write("function Sources() {}\n")
+    with pytest.raises(SystemExit, match="Sources"):
+        generate_dsh_client.generate(page)
+
+
+def test_both_languages_have_every_word_that_the_page_uses():
+    en, zh = (json.loads((generate_dsh_client.PAGE / f"{name}.json").read_text("utf-8")) for name in ("en", "zh"))
+    assert list(en) == list(zh)
+    assert all(sorted(re.findall(r"\{\w+\}", en[key])) == sorted(re.findall(r"\{\w+\}", zh[key])) for key in en)
+    code = generate_dsh_client.generate()
+    assert set(re.findall(r"\bt\('([\w.]+)'", code)) <= en.keys()
+    assert {f"{key}.one" for key in re.findall(r"\bcounted\('(\w+)'", code)} <= en.keys()
+
+
+def test_the_browser_code_names_no_engine():
+    code = generate_dsh_client.generate()
+    assert not [name for name in ("free", *AsyncClient().settings().engines) if f"'{name}'" in code]
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_every_failure_has_a_cause_in_chinese_and_no_command(kind):
+    said = words.failure(kind, "the vendor's words", "echolocate config set x")
+    assert not said["cause"].zh.isascii()
+    assert "echolocate config" not in str(said)
+
+
+async def test_every_setting_has_a_field_in_both_languages(ask, client):
+    configure(SERVER)
+    view = await ask("describe")
+    assert {key for key, _ in client.settings().declared()} - fields_of(view).keys() == {"mine.baseURL"}
+    assert all(one["en"] and one["zh"] for one in walk(view) if "zh" in one)
+
+
+async def test_a_new_setting_is_drawn_without_being_placed(ask, monkeypatch):
+    monkeypatch.setitem(GENERAL, "novelty", GENERAL["cloudRead"]._replace(name="novelty"))
+    assert (await ask("describe"))["sections"][-1]["fields"][-1]["key"] == "novelty"
+
+
+async def test_no_secret_is_described(ask, client, monkeypatch, home):
+    secrets = [f"{letter * 3}9{letter.upper() * 3}7" * 4 for letter in "bcdfghjkq"]
+    one = iter(secrets)
+    monkeypatch.setenv("EXA_API_KEY", next(one))
+    monkeypatch.setenv("HTTPS_PROXY", f"http://me:{next(one)}@127.0.0.1:9")
+    client.host_keys = {"SERPER_API_KEY": next(one)}
+    configure({"exa.apiKey": f"{next(one)},{next(one)}", "brave.baseURL": f"http://me:{next(one)}@127.0.0.1:9"})
+    configure({"mcp.a.url": f"http://127.0.0.1:9/mcp?apiKey={next(one)}", "mcp.b.command": f"run --token {next(one)}"})
+    document = json.loads((home / "config.json").read_text())
+    (home / "config.json").write_text(json.dumps(document | {"store": f"mysql://me:{next(one)}@127.0.0.1"}))
+
+    view = await ask("describe")
+    assert not [secret for secret in secrets if secret[:3] in json.dumps(view, ensure_ascii=False)]
+    facts = {key: [one.get(name) for name in ("count", "stored", "source")] for key, one in fields_of(view).items()}
+    assert (facts["exa.apiKey"], facts["serper.apiKey"]) == ([1, 2, "env"], [1, 0, "dsh"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("command", f"npx -y brave-search-mcp-server {KEY}", "npx -y brave-search-mcp-server '***'"),
+        ("url", "http://127.0.0.1:9/mcp?k=Ab12Cd34Ef56Gh78", "http://127.0.0.1:9/mcp?k=***"),
+    ],
+)
+async def test_a_key_with_no_name_is_hidden_in_a_servers_command_or_url(ask, name, value, shown):
+    assert fields_of(await ask("add", name="mine", fields={name: value}))[f"mcp.mine.{name}"]["value"] == shown
+
+
+async def test_the_list_shows_the_route_apart_from_mode_and_first_engine(ask):
+    configure({"mode": "single", "chain": "brave,exa,tavily", "exa.apiKey": KEY, "tavily.apiKey": KEY})
+    view = await ask("describe")
+    route = route_of(view, "search")
+    assert (route["members"], route["skipped"]) == (["exa"], ["brave"])
+    assert route["automatic"][:3] == ["tavily", "exa", "free"]
+    assert [one["name"] for one in route["recipients"]] == ["Exa"]
+    marks = marks_of(view, "search")
+    assert [marks[name] for name in ("exa", "brave", "free", "searxng")] == [
+        "Key set", "Key missing", "Free", "Address missing",
+    ]  # fmt: skip
+    assert (marks["jina"], marks_of(view, "read")["jina"]) == ("Key missing", "Free")
+
+
+async def test_the_reading_list_never_offers_more_free_engines_than_it_uses(ask):
+    assert "free" in route_of(await ask("describe"), "read")["automatic"]
+    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "read")
+    assert route["automatic"] == route["path"] == ["local", "exa-free"]
+
+
+async def test_whoever_stands_in_for_x_is_among_its_recipients(ask):
+    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "x")
+    assert (route["path"], [one["name"] for one in route["recipients"]]) == ([], ["Exa"])
+
+
+async def test_a_chat_key_is_spent_only_once_its_engine_is_switched_on(ask, monkeypatch):
+    monkeypatch.setenv("XAI_API_KEY", KEY)
+    view = await ask("describe")
+    assert (fields_of(view)["xai.enabled"]["value"], marks_of(view, "x")["xai"]) == (False, "Chat key found")
+    assert "xai" in route_of(await ask("save", changes={"xai.enabled": True}), "x")["members"]
+
+
+@pytest.mark.parametrize("blank", ["", "  ", " , ", '""'])
+async def test_a_blank_key_keeps_the_stored_one_and_only_null_clears_it(ask, client, blank):
+    configure({"tavily.apiKey": KEY})
+    await ask("save", changes={"tavily.apiKey": blank})
+    assert client.settings()["tavily.apiKey"] == (KEY,)
+    await ask("save", changes={"tavily.apiKey": None})
+    assert not client.settings().stored
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "english", "chinese"),
+    [
+        ("maxResults", "many", "Result count must be a number", "1 到 100 之间的整数"),
+        ("tavily.apiKey", f"{KEY}钥", "API key has characters", "重新完整复制"),
+        ("proxy", "http://me:***@127.0.0.1:8", "hidden secret", "已隐藏"),
+        ("mcp.mine.command", "run --token '***' --more", "hidden secret", "已隐藏"),
+        ("mcp.mine.command", "run", "not both", "只能填写一个"),
+        ("mcp.mine.url", "", "Choose a preset", "请选择预设"),
+        ("gone.apiKey", KEY, "no longer exists", "已不存在"),
+    ],
+)
+async def test_a_bad_value_is_explained_at_its_field_and_nothing_is_saved(ask, client, key, value, english, chinese):
+    configure(SERVER)
+    errors = (await ask("save", changes={"cache": False, key: value}))["errors"]
+    assert list(errors) == [key]
+    assert english in errors[key]["en"] and chinese in errors[key]["zh"]
+    assert KEY not in str(errors)
+    assert client.settings().stored == SERVER
+
+
+async def test_every_shown_value_can_be_saved_back_unchanged(ask, client):
+    command = [r"C:\Program Files\node.exe", "it's", 'say "hi"']
+    configure({"mcp.mine.command": command, "blockedDomains": "a.com,b.org", "exa.rateLimit": 0.123456789})
+    before = client.settings().stored
+    shown = fields_of(await ask("describe"))
+    await ask("save", changes={key: shown[key]["value"] for key in before})
+    assert client.settings().stored == before
+
+
+@given(st.data())
+def test_any_change_is_taken_or_refused_by_field(data):
+    settings = AsyncClient(environ={"ECHOLOCATE_HOME": os.environ["ECHOLOCATE_HOME"]}).settings()
+    keys = st.sampled_from([*dict(settings.declared()), "mcp.a.url", "mcp.a.auth", "mcp.a.command", "a.apiKey"])
+    values = st.none() | st.booleans() | st.text(max_size=12) | st.lists(st.text(max_size=6), max_size=2)
+    typed = data.draw(st.dictionaries(keys, values, max_size=3))
+    try:
+        assert not draft.overlay(settings, draft.checked(settings, typed)).problems
+    except draft.Refused as refusal:
+        assert all(text.en and text.zh for text in refusal.errors.values())
+
+
+async def test_a_test_uses_the_typed_key_even_over_a_variable_and_saves_nothing(ask, client, server, monkeypatch):
+    tavily_at(server)
+    monkeypatch.setenv("TAVILY_API_KEY", "tvly-from-the-environment")
+    before = client.settings().stored
+    outcome = await ask("test", engine="tavily", changes={"tavily.apiKey": KEY})
+    assert (outcome["ok"], outcome["count"]) == (True, 1)
+    assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert client.settings().stored == before
+    assert (await ask("describe"))["usage"][0]["calls"] == 1
+
+
+async def test_a_refused_key_is_not_repeated(ask, server):
+    tavily_at(server, Response({"detail": {"error": f"Invalid API key {KEY}"}}, 401))
+    outcome = await ask("test", engine="tavily", changes={"tavily.apiKey": KEY})
+    assert outcome["failure"]["cause"]["zh"] == "密钥或登录被拒绝"
+    assert KEY not in str(outcome) + str(await ask("describe"))
+
+
+async def test_an_engine_with_no_key_does_not_pass_through_its_keyless_twin(ask, server):
+    configure({"tavily-free.baseURL": server.on("/", tavily_reply())})
+    assert (await ask("test", engine="tavily", changes={}))["failure"]["cause"]["en"] == "Key missing"
+    assert not server.requests
+
+
+async def test_the_try_box_is_never_cached_and_a_cooldown_can_be_cleared(ask, server):
+    tavily_at(server)
+    for _ in range(2):
+        assert (await ask("try", ability="search", text="bats", changes={}))["attempts"][0]["tone"] == "good"
+    server.on("/tavily/search", Response({}, 401))
+    outcome = await ask("try", ability="search", text="bats", changes={})
+    assert (outcome["ok"], outcome["attempts"][0]["tone"]) == (False, "bad")
+    assert [one["engine"] for one in (await ask("describe"))["cooling"]] == ["tavily"]
+    assert (await ask("wake", engine="tavily"))["cooling"] == []
+
+
+async def test_the_try_box_keeps_the_address_guard(ask, server):
+    configure({"readChain": "local"})
+    outcome = await ask("try", ability="search", text=f" {server.url}/ ", changes={})
+    assert "Private network" in outcome["failure"]["fix"]["en"]
+    assert not server.requests
+    assert "text" in (await ask("try", ability="read", text="ftp://127.0.0.1/a", changes={}))["errors"]
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "at_fault"),
+    [
+        ("tavily", {"preset": "tavily"}, "name"),
+        ("MINE", {"preset": "tavily"}, "name"),
+        ("a.b", {"preset": "tavily"}, "name"),
+        ("new", {}, "url"),
+        ("new", {"url": "ftp://127.0.0.1", "apiKey": KEY}, "url"),
+        ("new", {"command": "run", "apiKey": KEY}, "auth"),
+    ],
+)
+async def test_a_server_that_could_not_work_is_not_added(ask, client, name, fields, at_fault):
+    configure(SERVER)
+    assert list((await ask("add", name=name, fields=fields))["errors"]) == [at_fault]
+    assert client.settings().stored == SERVER
+
+
+async def test_a_server_from_a_preset_goes_with_its_key_and_its_places(ask, client):
+    view = await ask("add", name="t", fields={"preset": "tavily", "apiKey": KEY})
+    assert (view["servers"], marks_of(view, "search")["t"]) == (["t"], "Key set")
+    configure({"chain": "t,free", "engine": "t"})
+    await ask("remove", name="t")
+    assert client.settings().stored == {"chain": ("free",)}
+
+
+@pytest.mark.parametrize("binding", [{"chain": "mine"}, {"mode": "single", "engine": "mine"}])
+async def test_removing_a_server_never_opens_the_route_to_others(ask, client, binding):
+    configure(SERVER | binding)
+    assert "only engine" in (await ask("remove", name="mine"))["errors"]["name"]["en"]
+    assert "mine" in client.settings().servers
+
+
+async def test_each_problem_in_a_file_can_be_reset(ask, home, monkeypatch):
+    home.mkdir()
+    (home / "config.json").write_text('{"mode": "fastest", "colour": 1, "engines": {"exa": {"monthlyLimit": "x"}}}')
+    monkeypatch.setenv("ECHOLOCATE_CACHE", "perhaps")
+    resets = [problem["reset"] for problem in (await ask("describe"))["problems"]]
+    assert resets == ["mode", "exa.monthlyLimit", None, "colour"]
+    view = await ask("save", changes=dict.fromkeys(filter(None, resets)))
+    assert [problem["reset"] for problem in view["problems"]] == [None]
+
+
+async def test_a_broken_file_is_reported_and_left_alone(ask, home):
+    home.mkdir()
+    (home / "config.json").write_text("{,")
+    with pytest.raises(SettingsError, match="line 1, column 2"):
+        await ask("save", changes={"cache": False})
+    assert (home / "config.json").read_text() == "{,"
+
+
+@pytest.mark.parametrize("request_", [{}, {"op": "save"}, {"op": "save", "changes": []}, {"op": "wake", "engine": ""}])
+async def test_an_unknown_request_is_refused(client, request_):
+    with pytest.raises(UsageError, match="Reload the page"):
+        await handle(client, request_)

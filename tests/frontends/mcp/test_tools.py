@@ -1,0 +1,138 @@
+"""The tools as the SDK's own client sees them, through both transports and both eras of the protocol."""
+
+import asyncio
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from mcp import Client
+
+from echolocate.client import AsyncClient
+from echolocate.core.errors import UsageError
+from echolocate.frontends.mcp.tools import ToolServer
+from echolocate.frontends.tools.schemas import TOOLS
+from echolocate.frontends.tools.text import DEFAULT
+from tests.frontends.mcp.doors import COMMAND, over_stdio, request, serve, until
+from tests.support.client import configure, tavily_at, tavily_reply
+from tests.support.server import HANG, Response
+
+MODES = ["legacy", "auto"]
+
+
+def text_of(result, failed=False):
+    (block,) = result.content
+    assert (result.is_error, result.structured_content) == (failed, None), block.text
+    assert DEFAULT.holds(block.text)
+    return block.text
+
+
+async def converse(client, server):
+    assert "DEGRADED" in client.instructions
+    tools = (await client.list_tools()).tools
+    assert {tool.name: tool.input_schema for tool in tools} == {name: one.parameters for name, one in TOOLS.items()}
+    assert all(tool.annotations.read_only_hint and tool.annotations.open_world_hint for tool in tools)
+
+    assert "https://example.com/bats" in text_of(await client.call_tool("web_search", {"queries": ["蝙蝠"]}))
+    assert server.requests[0].json["query"] == "蝙蝠"
+    assert "DEGRADED" in text_of(await client.call_tool("x_search", {"query": "bats"}))
+    for name, arguments, advice in [
+        ("web_search", {}, "needs queries"),
+        ("web_search", {"queries": ["bats"], "max_result": 3}, "Did you mean max_results?"),
+        ("web_search", {"queries": ["bats"], "since": "lately"}, "YYYY-MM-DD"),
+        ("read_page", {"url": server.url, "allow_private_network": True}, "has no argument"),
+        ("websearch", {"queries": ["bats"]}, "Did you mean web_search?"),
+    ]:
+        assert advice in text_of(await client.call_tool(name, arguments), failed=True)
+
+    configure({"xSearchTool": "off"})
+    assert "switched x_search off" in text_of(await client.call_tool("x_search", {"query": "bats"}), failed=True)
+
+    server.on("/tavily/search", HANG)
+    before = len(server.requests)
+    call = asyncio.create_task(client.call_tool("web_search", {"queries": ["never"]}))
+    await until(lambda: len(server.requests) > before)
+    call.cancel()
+    await until(server.requests[-1].hung_up.is_set)
+    server.on("/tavily/search", tavily_reply())
+    assert "2 results" in text_of(await client.call_tool("web_search", {"queries": ["never"]}))
+
+
+@pytest.mark.parametrize("mode", MODES)
+async def test_over_stdio(server, mode):
+    tavily_at(server)
+    async with over_stdio(mode) as client:
+        await converse(client, server)
+
+
+@pytest.mark.parametrize("mode", MODES)
+async def test_over_http(server, mode):
+    tavily_at(server)
+    async with serve() as served, Client(served.url, mode=mode) as client:
+        await converse(client, server)
+
+
+async def test_calls_run_at_once(server):
+    together = threading.Barrier(64, timeout=60)
+    tavily_at(server, lambda asked: (together.wait(), tavily_reply(f"https://example.com/{asked.json['query']}"))[1])
+    async with over_stdio() as client:
+        results = await asyncio.gather(*(client.call_tool("web_search", {"queries": [f"q{n}"]}) for n in range(64)))
+    assert all(f"https://example.com/q{n})" in text_of(result) for n, result in enumerate(results))
+
+
+async def test_a_chinese_page_fits_in_bytes_and_says_how_to_go_on(server):
+    configure({"allowPrivateNetwork": "on", "readChain": "local"})
+    text = "\n\n".join(f"第{n}段：蝙蝠发出超声波，再根据回声判断猎物的位置和大小。" * 5 for n in range(400))
+    url = server.on("/bats", Response(text.encode(), headers={"content-type": "text/plain; charset=utf-8"}))
+    async with over_stdio() as client:
+        for size in ({}, {"max_chars": 100_000}):
+            assert "call read_page with offset=" in text_of(await client.call_tool("read_page", {"url": url, **size}))
+
+
+async def test_tools_that_are_off_are_not_listed_and_broken_settings_are_explained(home):
+    configure({"xSearchTool": "off", "readPageTool": "off"})
+    async with over_stdio() as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["web_search"]
+    (home / "config.json").write_text("{\n,")
+    async with over_stdio() as client:
+        assert len((await client.list_tools()).tools) == 3
+        assert "config.json, line 2" in text_of(await client.call_tool("web_search", {"queries": ["a"]}), failed=True)
+
+
+@pytest.mark.parametrize(
+    ("error", "start"),
+    [(UsageError("错\ud800" + "误" * 50_000), "错?误"), (KeyError("tvly-secret"), "echolocate failed")],
+)
+async def test_any_error_becomes_a_result_that_fits_and_leaks_nothing(caplog, error, start):
+    async def fail(*_):
+        raise error
+
+    async with Client(ToolServer(AsyncClient(), fail).mcp) as client:
+        text = text_of(await client.call_tool("web_search", {}), failed=True)
+    assert text.startswith(start)
+    assert "tvly-secret" not in text + caplog.text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be caught there")
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGINT, None], ids=["SIGTERM", "SIGINT", "end of input"])
+async def test_stdio_ends_cleanly_in_the_middle_of_a_call(server, end):
+    tavily_at(server, HANG)
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello},
+        {"jsonrpc": "2.0", "method": "notifications/initialized"},
+        "not a message",
+        request("web_search", {"queries": ["bats"]}),
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(*COMMAND, "mcp", **pipes)
+    process.stdin.write("".join(json.dumps(message) + "\r\n" for message in messages).encode())
+    await until(lambda: server.requests)
+    process.send_signal(end) if end else process.stdin.close()
+    await until(lambda: process.returncode is not None)
+    output, log = await process.communicate()
+    assert process.returncode == 0
+    assert b"Traceback" not in log
+    assert all(json.loads(line)["jsonrpc"] for line in output.splitlines())

@@ -1,0 +1,331 @@
+import asyncio
+import gc
+import gzip
+import random
+import socket
+import subprocess
+import sys
+import tracemalloc
+import zlib
+
+import pytest
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.net import http as http_module
+from echolocate.net import network
+from echolocate.net.errors import ProxyFailure
+from echolocate.net.http import Http
+from tests.support.network import PUBLIC, PUBLIC_V6, Internet, Proxy, TlsServer, certificate, raw_server
+from tests.support.server import DRIP, HANG, Response
+
+OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+
+
+@pytest.fixture
+async def http():
+    made = Http()
+    yield made
+    await made.aclose()
+
+
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    path, context = certificate(tmp_path, "api.example.com")
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+    return context
+
+
+@pytest.fixture
+def tls_server(tls):
+    with TlsServer(tls) as running:
+        yield running
+
+
+def get(http, url, headers=None, proxy="off"):
+    return http.send("GET", url, headers or {}, proxy=proxy, environ={})
+
+
+async def failure_of(call):
+    with pytest.raises(Failure) as caught:
+        await call
+    return caught.value
+
+
+def closed_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+async def test_a_post_and_its_reply(http, server):
+    url = server.on("/search", Response({"ok": True}, 201, {"X-Left": "3"}))
+    reply = await http.send("POST", url, {"X-Key": " k\n"}, b"{}", proxy="", environ={})
+    assert (reply.status, reply.json(), reply.headers["x-left"]) == (201, {"ok": True}, "3")
+    assert (server.requests[0].body, server.requests[0].headers["x-key"]) == (b"{}", "k")
+
+
+async def test_no_redirect_is_followed(http, server):
+    assert (await get(http, server.on("/old", Response("", 302, {"Location": "/new"})))).status == 302
+    assert len(server.requests) == 1
+
+
+async def test_non_ascii_and_spaces_are_encoded(http, server, monkeypatch):
+    Internet(monkeypatch, server).names["xn--fsqu00a.xn--fiqs8s"] = [PUBLIC]
+    await get(http, "http://例子.中国/路 径/a%20b?q=词 x#part")
+    assert server.requests[0].target == "/%E8%B7%AF%20%E5%BE%84/a%20b?q=%E8%AF%8D%20x"
+    assert server.requests[0].headers["host"] == "xn--fsqu00a.xn--fiqs8s"
+
+
+async def test_credentials_in_the_url_become_basic_auth(http, server):
+    await get(http, f"http://me:p%40ss@127.0.0.1:{server.port}/")
+    assert server.requests[0].headers["authorization"] == "Basic bWU6cEBzcw=="
+    assert server.requests[0].headers["host"] == f"127.0.0.1:{server.port}"
+
+
+async def test_connections_are_reused(http, server):
+    url = server.on("/", Response("ok", delay=0.05))
+    for _ in range(3):
+        await asyncio.gather(*(get(http, url) for _ in range(64)))
+    assert (len(server.requests), server.connections) == (192, 64)
+
+
+async def test_a_connection_idle_for_long_is_not_reused(http, server, monkeypatch):
+    monkeypatch.setattr(http_module, "IDLE_SECONDS", -1)
+    for _ in range(2):
+        await get(http, server.url)
+    assert server.connections == 2
+
+
+@pytest.mark.parametrize("last_words", [b"", b"HTTP/1.1 408 Timeout\r\nContent-Length: 0\r\n\r\n", b"junk\r\n\r\n"])
+@pytest.mark.parametrize("waits_for_a_request", [False, True])
+async def test_a_stale_connection_costs_nothing(http, last_words, waits_for_a_request):
+    async def serve_once(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(OK)
+        await (reader.read(1) if waits_for_a_request else asyncio.sleep(0.005))
+        writer.write(last_words)
+
+    async with raw_server(serve_once) as port:
+        for _ in range(3):
+            assert (await get(http, f"http://127.0.0.1:{port}/")).body == b"ok"
+            await asyncio.sleep(0.02)
+
+
+@pytest.mark.parametrize("answer", [HANG, DRIP])
+async def test_cancelling_closes_the_socket(http, server, answer):
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(get(http, server.on("/", answer)), 0.3)
+    assert await asyncio.to_thread(server.requests[0].hung_up.wait, 5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("route", ["http", "https", "tunnel", "socks"])
+async def test_random_cancels_leak_nothing(route, tls, monkeypatch, caplog):
+    async def echo_path(reader, writer):
+        while True:
+            path = (await reader.readuntil(b"\r\n\r\n")).split()[1]
+            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(path))
+            await asyncio.sleep(0)
+            writer.write(path)
+
+    opened, dial = [], network.dial
+
+    async def recorded_dial(address, port):
+        opened.append(await dial(address, port))
+        return opened[-1]
+
+    monkeypatch.setattr(network, "dial", recorded_dial)
+    Internet(monkeypatch).names["api.example.com"] = [PUBLIC_V6, PUBLIC]
+    monkeypatch.setattr(network, "HEAD_START", 0)
+    chance, outcomes = random.Random(1), set()
+    async with raw_server(echo_path, None if route == "http" else tls) as port, raw_server(Proxy(port)) as proxy_port:
+        proxy = {"tunnel": f"http://127.0.0.1:{proxy_port}", "socks": f"socks5://127.0.0.1:{proxy_port}"}.get(route)
+        origin = f"{'http' if route == 'http' else 'https'}://api.example.com:{port}"
+        for _ in range(40):
+            http = Http()
+            for number in range(4):
+                call = asyncio.create_task(get(http, f"{origin}/{number}", proxy=proxy or "off"))
+                for _ in range(int(chance.expovariate(1 / 25))):
+                    await asyncio.sleep(0)
+                while call.cancel():  # noqa: ASYNC110 (again at every step of its clean-up)
+                    await asyncio.sleep(0)
+                outcomes.add(call.cancelled())
+                assert call.cancelled() or call.result().body == b"/%d" % number
+            await http.aclose()
+        await asyncio.sleep(0.1)
+        assert all(stream.ended for stream in opened)
+    await asyncio.sleep(0.05)
+    gc.collect()
+    assert outcomes == {True, False}
+    assert asyncio.all_tasks() == {asyncio.current_task()}
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(("encoding", "compress"), [("gzip", gzip.compress), ("Deflate", zlib.compress)])
+@pytest.mark.parametrize("size", [0, 10, 1 << 20, 3_000_001])
+async def test_compressed_replies(http, server, encoding, compress, size):
+    url = server.on("/", Response(compress(b"a" * size), headers={"Content-Encoding": encoding}))
+    assert [(await get(http, url)).body for _ in range(2)] == [b"a" * size] * 2
+    assert server.connections == 1
+
+
+@pytest.mark.parametrize("body", [b"not gzip at all", gzip.compress(bytes(range(256)))[:100]])
+async def test_damaged_compression_is_no_answer(http, server, body):
+    failure = await failure_of(get(http, server.on("/", Response(body, headers={"Content-Encoding": "gzip"}))))
+    assert (failure.kind, failure.message) == (Kind.NETWORK, "the reply's gzip compression cannot be undone")
+
+
+async def test_a_bomb_ends_in_bounded_memory(http, server):
+    packer = zlib.compressobj(wbits=31)
+    start, more = (packer.compress(bytes(1 << 20)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    url = server.on("/", Response(start + more * 2000, headers={"Content-Encoding": "gzip"}))
+    tracemalloc.start()
+    failure = await failure_of(get(http, url))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "larger than 32 MB" in failure.message
+    assert peak < 1.5 * http_module.MAX_REPLY
+
+
+@pytest.mark.parametrize(
+    ("said", "cause"),
+    [
+        (b"", "closed the connection"),
+        (OK[:-1], "closed the connection"),
+        (b"SSH-2.0 SECRET\r\n\r\n", "did not answer in HTTP"),
+    ],
+)
+async def test_a_broken_reply(http, said, cause):
+    async def serve(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(said)
+
+    async with raw_server(serve) as port:
+        failure = await failure_of(get(http, f"http://127.0.0.1:{port}/?key=SECRET"))
+    assert failure.kind is Kind.NETWORK
+    assert cause in failure.message
+    assert "SECRET" not in repr(failure)
+
+
+async def test_failures_name_their_cause_and_no_secret(http, server):
+    causes = {
+        f"http://me:SECRET@127.0.0.1:{closed_port()}/?key=SECRET": "refused the connection",
+        "https://nowhere.invalid/?key=SECRET": "nowhere.invalid was not found in DNS",
+        "http://me:SECRET/x@127.0.0.1/": "its host or port is malformed",
+        "htp://me:SECRET@127.0.0.1/": "not an http or https address",
+    }
+    for url, cause in causes.items():
+        failure = await failure_of(get(http, url))
+        assert cause in failure.message
+        assert failure.fix
+        assert "SECRET" not in repr(failure)
+
+
+@pytest.mark.parametrize("key", ["SECRET\r\nX-Other: 1", "SECRET，", "SECRET\0"])
+async def test_a_key_that_cannot_be_a_header(http, server, key):
+    failure = await failure_of(get(http, server.url, {"X-Key": key}))
+    assert (failure.kind, server.requests) == (Kind.SETUP, [])
+    assert "SECRET" not in repr(failure)
+
+
+async def test_tls_trusts_ssl_cert_file(http, tls_server):
+    url = tls_server.on("/", "ok")
+    assert [(await get(http, url)).body for _ in range(2)] == [b"ok", b"ok"]
+    assert tls_server.connections == 1
+
+
+async def test_an_unknown_certificate(http, tls_server, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    failure = await failure_of(get(http, tls_server.url))
+    assert "certificate that cannot be trusted" in failure.message
+    assert "SSL_CERT_FILE" in str(failure.fix)
+
+
+async def test_a_certificate_for_another_name(http, tls_server, monkeypatch):
+    Internet(monkeypatch, tls_server=tls_server).names["other.example.com"] = [PUBLIC]
+    assert "mismatch" in (await failure_of(get(http, "https://other.example.com/"))).message
+
+
+async def test_certificates_are_loaded_only_for_https(http, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    assert (await get(http, server.on("/", "ok"))).ok
+    assert "SSL_CERT_FILE" in str((await failure_of(get(http, f"https://127.0.0.1:{server.port}/"))).fix)
+
+
+async def test_a_dead_address_is_passed_over(http, server, monkeypatch):
+    internet = Internet(monkeypatch, server)
+    internet.dead = {PUBLIC_V6, "2606:2800:220:1::2"}
+    internet.names["api.example.com"] = [PUBLIC_V6, "2606:2800:220:1::2", PUBLIC]
+    server.on("/", "ok")
+    assert (await get(http, "http://api.example.com/")).ok
+    assert internet.dialled[:2] == [PUBLIC_V6, PUBLIC]
+
+
+@pytest.mark.parametrize("scheme", ["http://", "", "https://", "socks://", "socks5://", "SOCKS5H://"])
+@pytest.mark.parametrize("login", ["", "me:p@s/s#"])
+async def test_https_through_a_proxy(http, tls, tls_server, scheme, login):
+    tls_server.on("/", "ok")
+    proxy = Proxy(tls_server.port, login)
+    async with raw_server(proxy, tls if scheme == "https://" else None) as port:
+        setting = f"{scheme}{login and login + '@'}127.0.0.1:{port}"
+        for _ in range(2):
+            assert (await get(http, "https://api.example.com/", proxy=setting)).body == b"ok"
+    assert proxy.asked == ["api.example.com:443"]
+    assert "proxy-authorization" not in tls_server.requests[0].headers
+
+
+@pytest.mark.parametrize(("scheme", "asked"), [("http", "http://example.com/a?b"), ("socks5", "example.com:80")])
+async def test_http_through_the_environments_proxy(http, server, scheme, asked):
+    server.on("/", "ok")
+    proxy = Proxy(server.port)
+    async with raw_server(proxy) as port:
+        environ = {"all_proxy": f"{scheme}://127.0.0.1:{port}"}
+        assert (await http.send("GET", "http://example.com/a?b", {}, proxy="", environ=environ)).ok
+    assert proxy.asked == [asked]
+
+
+@pytest.mark.parametrize("url", ["http://api.example.com/", "https://api.example.com/"])
+@pytest.mark.parametrize("setting", ["http://me:SECRET@", "http://", "socks5://me:SECRET@", "socks5://"])
+async def test_a_proxy_that_refuses_the_login(http, url, setting):
+    async with raw_server(Proxy(None, "me:right")) as port:
+        failure = await failure_of(get(http, url, proxy=f"{setting}127.0.0.1:{port}"))
+    assert isinstance(failure, ProxyFailure)
+    assert f"127.0.0.1:{port} wants a user name and password" in failure.message
+    assert "SECRET" not in repr(failure)
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("http", "refused the connection"), ("socks4", "socks5 proxies")])
+async def test_an_unusable_proxy_is_named_with_its_source(http, scheme, cause):
+    place = f"127.0.0.1:{closed_port()}"
+    environ = {"HTTPS_PROXY": f"{scheme}://me:SECRET@{place}"}
+    failure = await failure_of(http.send("GET", "https://api.example.com/", {}, proxy="", environ=environ))
+    assert isinstance(failure, ProxyFailure)
+    assert cause in failure.message
+    assert f"{scheme}://{place}, which comes from HTTPS_PROXY" in str(failure.fix)
+    assert "SECRET" not in repr(failure)
+
+
+async def test_a_socks_proxy_that_is_none(http):
+    async def speak_http(reader, writer):
+        await reader.read(100)
+        writer.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    async with raw_server(speak_http) as port:
+        failure = await failure_of(get(http, "http://api.example.com/", proxy=f"socks5://127.0.0.1:{port}"))
+    assert "did not answer in SOCKS5" in failure.message
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+async def test_a_host_that_the_proxy_cannot_reach_is_not_the_proxys_fault(http, scheme):
+    async with raw_server(Proxy(None)) as port:
+        failure = await failure_of(get(http, "https://api.example.com/", proxy=f"{scheme}://127.0.0.1:{port}"))
+    assert not isinstance(failure, ProxyFailure)
+    assert failure.message.startswith("api.example.com could not be reached")
+
+
+def test_a_plain_request_imports_nothing_that_it_does_not_need(server):
+    script = (
+        "import asyncio, sys; from echolocate.net.http import Http;"
+        f"asyncio.run(Http().send('GET', {server.url!r}, {{}}, proxy='', environ={{}})); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"httpx2", "urllib.request", "idna", "publicsuffixlist", "echolocate.net.guard"} & set(loaded)
