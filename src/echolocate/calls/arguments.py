@@ -50,6 +50,8 @@ class SearchOptions(_Window, total=False):
     """Also read this many of the top results."""
     read_chars: int | None
     """The characters that their passages share."""
+    allow_private_network: bool
+    """For the pages that `read` fetches."""
 
 
 class XOptions(_Window, total=False):
@@ -64,6 +66,7 @@ class ReadOptions(CallOptions, total=False):
     max_bytes: int | None
     """A cap on `content` in UTF-8, for hosts that count that way."""
     whole_page: bool
+    language: str | None
     allow_private_network: bool
 
 
@@ -109,7 +112,7 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
         sites=_sites(options.get("sites", ()), "sites"),
         exclude_sites=_sites(options.get("exclude_sites", ()), "exclude_sites"),
         region=_region(options.get("region", "")),
-        language=_language(options.get("language", "")),
+        language=language_code(options.get("language", "")),
         news=coerce.switch(options.get("news", False), "news"),
         handles=_handles(options.get("handles", ())),
         prompt=text_of(options.get("prompt", ""), "The prompt"),
@@ -149,7 +152,7 @@ def _region(value: object) -> str:
     return "GB" if region == "UK" else region
 
 
-def _language(value: object) -> str:
+def language_code(value: object) -> str:
     text = coerce.word(value, "language").lower().replace("_", "-")
     text = {"zh-hans": "zh-cn", "zh-hant": "zh-tw", "cn": "zh", "jp": "ja"}.get(text, text)
     if not (found := re.fullmatch(r"(?:([a-z]{2,3})(?:-[a-z]{4})?(-[a-z]{2})?)?", text)):

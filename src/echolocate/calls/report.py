@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
+from echolocate.core.errors import CallFailed
+from echolocate.core.failure import Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, own
 from echolocate.core.results import Attempt
 from echolocate.routing.cache import Shared
+
+E = TypeVar("E", bound=CallFailed)
+_BORROWED = Note("An identical call was in flight, and this is its answer.", "相同的请求正在进行，这是它的结果。")
 from echolocate.routing.call import Call
 from echolocate.routing.routes import Route
 
@@ -14,11 +22,42 @@ def attempts_of(call: Call) -> tuple[Attempt, ...]:
     return tuple(sorted(call.attempts, key=lambda attempt: attempt.started))
 
 
-def warnings_of(call: Call, route: Route, shared: Shared, own: Iterable[str]) -> tuple[str, ...]:
-    failed = [f"{attempt.engine} did not answer: {attempt.error}" for attempt in attempts_of(call) if not attempt.ok]
-    borrowed = ["An identical call was in flight, and this is its answer."] if shared.borrowed else []
-    said = (*route.skipped, *call.warnings, *failed, *own, *borrowed, *_about_the_setup(call))
-    return tuple(dict.fromkeys(map(call.settings.mask.message, said)))
+def warnings_of(call: Call, route: Route, shared: Shared, notes: Iterable[str]) -> tuple[str, ...]:
+    failed = [
+        Note(
+            "{engine} did not answer: {error}",
+            "{engine} 没有响应：{error}",
+            engine=own(one.engine),
+            error=one.error or "",
+        )
+        for one in attempts_of(call)
+        if not one.ok
+    ]
+    borrowed = [_BORROWED] if shared.borrowed else []
+    return _masked(call, (*route.skipped, *call.warnings, *failed, *notes, *borrowed, *_about_the_setup(call)))
+
+
+def failure(
+    error: type[E],
+    headline: str,
+    kind: Kind,
+    call: Call,
+    remarks: Sequence[str] = (),
+    fixes: Sequence[Fix] = (),
+    *,
+    status: int | None = None,
+    url: str = "",
+) -> E:
+    """The error for a call that nobody could answer, with every attempt and each different fix."""
+    attempts = attempts_of(call)
+    all_remarks = _masked(call, (*remarks, *call.warnings, *_about_the_setup(call)))
+    all_fixes = dict.fromkeys((*(attempt.how_to_fix for attempt in attempts if attempt.how_to_fix), *fixes))
+    mask = call.settings.mask.message
+    return error(mask(headline), kind, attempts, status, all_remarks, tuple(all_fixes), mask(url)[:300])
+
+
+def _masked(call: Call, notes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(call.settings.mask.message, notes)))
 
 
 def failure_text(headline: str, call: Call, remarks: Sequence[str] = ()) -> str:

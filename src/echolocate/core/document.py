@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from echolocate.core import note
@@ -20,6 +21,7 @@ class Heading(NamedTuple):
     level: int
     text: str
     offset: int
+    anchor: str = ""
 
 
 class Label(NamedTuple):
@@ -51,6 +53,12 @@ class Omission(NamedTuple):
     """Where it is. Comments with no address are on the page itself, and `whole_page` gives them."""
 
 
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     content: str
@@ -75,6 +83,35 @@ class Document:
     labels: tuple[Label, ...] = ()
     """The structure of `content`, in order of `start`. A format that comes as Markdown may leave this empty."""
     omitted: tuple[Omission, ...] = ()
+    is_main_content: bool = False
+    """The page has more text, such as menus and side bars, which `whole_page` gives."""
+    needs_scripts: bool = False
+    """This is the best that could be had without running the page's scripts, and a browser may do better."""
+
+    def edited(self, edits: Sequence[Edit]) -> Document:
+        """With pieces of `content` replaced, and every position moved to match. `edits` are in order and apart."""
+        pieces, shifts, done = [], [0], 0
+        for edit in edits:
+            pieces += [self.content[done : edit.start], edit.text]
+            shifts.append(shifts[-1] + len(edit.text) - (edit.end - edit.start))
+            done = edit.end
+        ends = [edit.end for edit in edits]
+
+        def moved(position: int) -> int:
+            passed = bisect_right(ends, position)
+            if passed < len(edits):
+                position = min(position, edits[passed].start)
+            return position + shifts[passed]
+
+        return replace(
+            self,
+            content="".join([*pieces, self.content[done:]]),
+            anchors={name: moved(position) for name, position in self.anchors.items()},
+            labels=tuple(
+                label._replace(start=moved(label.start), end=moved(label.end), until=moved(label.until))
+                for label in self.labels
+            ),
+        )
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}

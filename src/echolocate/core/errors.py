@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from echolocate.core.failure import Kind
+from echolocate.core.fix import Fix
 from echolocate.core.results import Attempt
 
 
@@ -21,16 +22,44 @@ class SettingsError(EcholocateError):
 
 
 class CallFailed(EcholocateError):
-    """Nobody could answer. `attempts` has each engine's cause."""
+    """Nobody could answer. `attempts` has each engine's cause.
 
-    def __init__(self, message: str, kind: Kind, attempts: Sequence[Attempt] = (), status: int | None = None) -> None:
-        super().__init__(message, kind, attempts, status)
+    Its text is worded for a terminal. Other front ends word it from the parts, which hold no secret.
+    """
+
+    def __init__(
+        self,
+        headline: str,
+        kind: Kind,
+        attempts: Sequence[Attempt] = (),
+        status: int | None = None,
+        remarks: Sequence[str] = (),
+        fixes: Sequence[Fix] = (),
+        url: str = "",
+    ) -> None:
+        super().__init__(headline, kind, attempts, status, remarks, fixes, url)
+        self.headline = headline
         self.kind = kind
         self.attempts = tuple(attempts)
         self.status = status
+        self.remarks = tuple(remarks)
+        self.fixes = tuple(fixes)  # every different one, the attempts' included
+        self.url = url  # the page that could not be read
+
+    @property
+    def causes(self) -> list[str]:
+        """A line for each attempt."""
+        lines = []
+        for attempt in self.attempts:
+            key = "" if attempt.key_index is None else f" (key {attempt.key_index + 1})"
+            lines.append(f"{attempt.engine}{key}: {attempt.error or 'no results'}")
+        return lines
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        lines = [f"{self.headline.removesuffix('.')}: {self.url}" if self.url else self.headline]
+        lines += [f"- {line}" for line in (*self.causes, *self.remarks)]
+        lines += [f"Fix: {fix}" for fix in self.fixes]
+        return "\n".join(lines)
 
 
 class SearchFailed(CallFailed):

@@ -6,7 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote, unquote
 
+from echolocate.core.note import Note
+from echolocate.text.clean import INVISIBLE
+
 HIDDEN = "***"
+_UNSEEN = f"{INVISIBLE}|[\xad\u200c-\u200f\ufe00-\ufe0f]"
 _PASSWORD = r"(?<=://)([^/\s:@]*:)?[^/\s]+(?=@)"
 _NAMED = r"(?i)((?:key|token|secret|password|passwd|signature|auth|authorization)[=:] ?(?:bearer )?)([^\s&\"']+)"
 _LONG_WORD = r"(?a)(?<![\w.-])[\w-]{16,}+(?!\.)"  # not a part of a host's name
@@ -22,18 +26,32 @@ class Mask:
 
     def content(self, text: str) -> str:
         """Mask a result or a page. Its length stays the same, so offsets into it still hold."""
-        for secret in self._in_content:
+        for secret in _forms_in(text, self._in_content):
             text = text.replace(secret, "*" * len(secret))
         return text
 
     def finds(self, text: str) -> bool:
-        return any(secret in text for secret in self._in_content)
+        return bool(_forms_in(text, self._in_content))
 
     def message(self, text: str) -> str:
-        """Mask an error, a warning or a setting."""
-        for secret in self._in_messages:
+        """Mask an error, a warning or a setting. A `Note` stays one."""
+        masked = self._hidden(text)
+        if masked == text:
+            return text
+        return Note.restore(masked, self._hidden(text.zh), text.is_ours) if isinstance(text, Note) else masked
+
+    def _hidden(self, text: str) -> str:
+        for secret in _forms_in(text, self._in_messages):
             text = text.replace(secret, HIDDEN)
         return without_password(text)
+
+
+def _forms_in(text: str, secrets: list[str]) -> list[str]:
+    """The secrets as `text` spells them: perhaps with characters inside that nobody sees, or that we remove later."""
+    if not secrets or (text.isascii() and text.isprintable()) or not re.search(_UNSEEN, text):
+        return [secret for secret in secrets if secret in text]
+    patterns = (f"(?:{_UNSEEN})*+".join(map(re.escape, secret)) for secret in secrets)
+    return list(dict.fromkeys(found for pattern in patterns for found in re.findall(pattern, text)))
 
 
 def without_password(text: str) -> str:
