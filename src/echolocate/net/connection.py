@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ssl
 from base64 import b64encode
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from typing import NamedTuple
 
 import h11
 
-from echolocate.net import errors, network
-from echolocate.net.proxy import Choice
-from echolocate.net.url import Url, address_in
+from echolocate.net import errors, network, tls
+from echolocate.net.proxy import Choice, choose
+from echolocate.net.url import Url, address_in, locate
 
 Fields = list[tuple[bytes, bytes]]
 Tls = Callable[[], Awaitable[ssl.SSLContext]]
@@ -158,3 +158,18 @@ async def _reach_proxy(choice: Choice, tls: Tls) -> tuple[Url, network.Stream]:
     except OSError as error:
         raise errors.proxy_failure(choice, errors.cause_of(error)) from None
     return place, stream
+
+
+async def open_stream(url: str, proxy: str, environ: Mapping[str, str], guarded: bool) -> network.Stream:
+    async def context() -> ssl.SSLContext:
+        return tls.context()
+
+    place = locate(url)
+    route = Route("http", place.host, place.port, choose(place, proxy, environ), guarded)
+    try:
+        connection = await Connection.open(route, context)
+        if connection._relay:
+            await connection._tunnel(connection._relay)
+    except (OSError, EOFError, h11.ProtocolError) as error:
+        raise errors.explain(error, place.authority, route.proxy) from None
+    return connection._stream

@@ -5,14 +5,17 @@ from __future__ import annotations
 import json as jsonlib
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from echolocate.core.resources import Resources
 from echolocate.core.version import __version__
 from echolocate.engines.kit.options import Options
-from echolocate.net.http import Http
-from echolocate.net.reply import Reply
+
+if TYPE_CHECKING:
+    from asyncio import StreamReader, StreamWriter
+
+    from echolocate.net.reply import Reply
 
 USER_AGENT = f"echolocate/{__version__}"
 
@@ -68,7 +71,16 @@ class EngineContext:
     def bearer(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
+    async def open_stream(self, url: str, *, guarded: bool) -> tuple[StreamReader, StreamWriter]:
+        """A TCP stream to the URL's host and port, through the user's proxy. Raises only `Failure`."""
+        from echolocate.net.connection import open_stream
+
+        stream = await open_stream(url, self.proxy, self.environ, guarded)
+        return stream._reader, stream._writer
+
     async def _send(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, origin: str) -> Reply:
+        from echolocate.net.http import Http
+
         self.last_reply = await self.resources.get(Http).send(
             method,
             (self.options.base_url or origin or self.origin) + path,

@@ -52,6 +52,12 @@ class Session:
         self._redirects = 0
         self._downloads: dict[tuple[Url, str], tuple[Url, Download]] = {}
 
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._downloads.clear()
+
     async def get(self, location: Url, accept: str = "", patience: float = 0) -> tuple[Url, Download]:
         """Where `location` leads, and what is there. Each server has `patience` seconds to begin its answer.
 
