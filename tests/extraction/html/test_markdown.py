@@ -213,7 +213,7 @@ def test_links_are_absolute_and_listed_once():
         <a href="mailto:x@example.com">D</a> <a href="a (1).html">E</a></p>"""
     document = extract_html(html, URL, whole_page=True)
     target = "https://example.com/v2/a%20%281%29.html"
-    assert document.content == f"[A]({target}) B C [D](mailto:x@example.com) [E]({target})"
+    assert document.content == f"[A]({target}) B C [D](mailto:x@example.com) E"
     assert document.links == (Link("A", target),)
 
 

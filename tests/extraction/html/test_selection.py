@@ -273,7 +273,7 @@ def test_a_hidden_wrapper_with_the_headline_is_read_though_the_menus_outweigh_it
 def test_a_fact_box_amid_the_text_stays():
     facts = "<div class=basicInfo><dl><dt>全长</dt><dd>1280米</dd><dt>建成</dt><dd>1968年</dd></dl></div>"
     content = extract_html(f"<h1>港口大桥</h1><div>{NEWS['zh'][0]}</div>{facts}<div>{NEWS['zh'][1]}</div>").content
-    assert "全长\n\n1280米\n\n建成\n\n1968年" in content
+    assert "**全长**\n: 1280米\n\n**建成**\n: 1968年" in content
 
 
 def test_an_answer_keeps_its_score_its_date_and_its_author():

@@ -25,7 +25,9 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
 
     if frames := _frames(html, url):
         note = "The page is a set of frames, and its text is in them. Read the ones that you need."
-        return Converted(replace(document, content=frames, links=tuple(markdown.links(frames)), notes=(note,)))
+        return Converted(
+            replace(document, content=frames, links=tuple(markdown.links(frames)), labels=(), notes=(note,))
+        )
 
     # On a wall or a shell, the telling words are often the ones that do not look like content.
     whole = document if whole_page else extract_html(html, url, whole_page=True)
@@ -36,7 +38,7 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
             return Converted(document, html, whole.content)
         note = "The page is drawn by scripts. This text comes from the data in it, and may be incomplete."
         links = tuple(markdown.links(text, url))
-        return Converted(replace(document, content=text, links=links, anchors={}, notes=(note,)))
+        return Converted(replace(document, content=text, links=links, anchors={}, labels=(), notes=(note,)))
     return Converted(document if document.content else whole, html, whole.content)
 
 

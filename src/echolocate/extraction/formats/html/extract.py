@@ -46,7 +46,7 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
     page, metadata = parse(html, url, with_menus=whole_page)
     headline = find_headline(page.blocks, metadata)
     chosen = range(len(page.blocks)) if whole_page else main_content(page, metadata, headline)
-    markdown = write_markdown(page, chosen, metadata.base)
+    markdown = write_markdown(page, chosen, metadata.base, url)
     return Document(
         content=markdown.text,
         title=choose_title(page, headline, metadata),
@@ -54,6 +54,7 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
         published_at=metadata.published_at or date_by_headline(page, headline),
         language=metadata.language,
         anchors=markdown.anchors,
+        labels=markdown.labels,
         notes=tuple(dict.fromkeys(page.notes)),
         url=url,
     )

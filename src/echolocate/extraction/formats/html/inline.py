@@ -42,6 +42,8 @@ _URL_ESCAPES = str.maketrans(
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"https?://\w")
 _WEB = ("http://", "https://")
+_ROUTE = re.compile(r"#!?/|#!")  # a fragment that an application shows as another page
+_NOTE_NUMBER = re.compile(r"\d{1,3}")
 _MAX_URL = 4000
 
 
@@ -67,20 +69,17 @@ def absolute(base: str, reference: str) -> str:
 class InlineWriter:
     """Writes runs as Markdown, and remembers the links that it wrote."""
 
-    def __init__(self, base: str) -> None:
+    def __init__(self, base: str, url: str) -> None:
         self._base = base
+        self._page = absolute("", url).partition("#")[0]
+        self._targets: dict[str, str] = {}
         self._link_characters = 0
         self.links: dict[str, Link] = {}
 
-    def lines(self, runs: list[Run], *, in_heading: bool = False) -> list[str]:
+    def lines(self, runs: list[Run]) -> list[str]:
         if GAP in runs:
             runs = _settle_gaps(runs)
-        if in_heading:  # a heading is bold already, and its link to itself leads nowhere
-            runs = [
-                (text, style & ~STRONG, "" if link.startswith("#") else link)
-                for text, style, link in runs
-                if not (link and text.strip() in _PERMALINKS)
-            ]
+        runs = [run for run in runs if not ("#" in run[2] and run[0].strip() in _PERMALINKS)]
         if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
             runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
         text = self._marked(runs, 0) if len(runs) > 1 or (runs and runs[0][1]) else self._linked(runs)
@@ -123,7 +122,9 @@ class InlineWriter:
 
     def _target(self, reference: str) -> str:
         """A long base, or a long link around many blocks, is written out far more often than the page has it."""
-        url = absolute(self._base, reference)
+        url = self._targets.get(reference)
+        if url is None:
+            url = self._targets[reference] = absolute(self._base, reference)
         self._link_characters += len(url)
         if self._link_characters > MAX_LINK_CHARACTERS:
             raise refusal(f"has more than {MAX_LINK_CHARACTERS:,} characters of link addresses")
@@ -135,12 +136,14 @@ class InlineWriter:
 
     def _link(self, runs: list[Run], reference: str) -> str:
         label = " ".join("".join(run[0] for run in runs).split())
-        if reference.startswith("#") and label in _PERMALINKS:
-            return ""
-        url = self._target(reference) if reference != "#" else ""
-        if not url or not _INVISIBLE.sub("", label):
-            return _spans(runs, in_link=False)
-        if url.startswith(_WEB) and url not in self.links:
+        url = "" if reference.startswith("#") and not _ROUTE.match(reference) else self._target(reference)
+        page, mark, fragment = url.partition("#")
+        is_local = page == self._page and not _ROUTE.match(mark + fragment)
+        if not url or is_local or url in self.links or not _INVISIBLE.sub("", label):
+            text = _spans(runs, in_link=False)
+            # A footnote's number must not join the figure before it.
+            return _wrap(text, "[", "]") if "#" in reference[:-1] and _NOTE_NUMBER.fullmatch(label) else text
+        if url.startswith(_WEB):
             self.links[url] = Link(label, url)
         return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", f"]({url})")
 

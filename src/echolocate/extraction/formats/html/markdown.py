@@ -1,4 +1,4 @@
-"""The chosen blocks as one Markdown text, with its links and the offsets of its anchors."""
+"""The chosen blocks as one Markdown text, with its links, its labels and the offsets of its anchors."""
 
 from __future__ import annotations
 
@@ -7,51 +7,148 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from echolocate.core.document import Link
+from echolocate.core.document import Label, Link
 from echolocate.extraction.formats.html.inline import InlineWriter, backtick_fence
+from echolocate.extraction.formats.html.labels import Written, find_labels
 from echolocate.extraction.formats.html.listings import is_toolbar_text
-from echolocate.extraction.formats.html.page import Block, Box, Form, Page
+from echolocate.extraction.formats.html.page import CODE, IMAGE, LITERAL, STRONG, Block, Box, Form, Page, Post, Run
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
+_MAX_TERM = 1500
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
-_BLOCK_SYNTAX = re.compile(r"#{1,6}(?:\s|$)|>|~~~|[-=_*]+$")
+_SIGNATURE = re.compile(r"(?:func|method|member)[-_]signature|column_definition")
+_BLOCK_SYNTAX = re.compile(r"#{1,6}(?:\s|$)|>|~~~|: |[-=_*]+$")
 
 
 class Markdown(NamedTuple):
     text: str
     links: tuple[Link, ...]
     anchors: dict[str, int]
+    labels: tuple[Label, ...]
 
 
-def write_markdown(page: Page, chosen: Sequence[int], base: str) -> Markdown:
-    writer = InlineWriter(base)
-    parts: list[str] = []
-    written: list[int] = []
-    offsets: list[int] = []
-    size = 0
-    begun: set[Box] = set()
-    previous: list[Box] = []
+def write_markdown(page: Page, chosen: Sequence[int], base: str, url: str = "") -> Markdown:
+    """`chosen` need not be in order. `base` makes links absolute, and `url` tells those within the page."""
+    writer = _Writer(page, InlineWriter(base, url))
+    waiting = page.posts[::-1]
     for index in chosen:
-        block = page.blocks[index]
-        lines = [] if _is_toolbar(page, index) else _lines(block, writer)
-        if not lines:
+        if _is_toolbar(page, index):
             continue
-        holders = _holders(page, block.box)
-        if parts:
-            parts.append(_separator(previous, holders, begun))
-            size += len(parts[-1])
+        # The thread's title may be in its first post, and stands above all of them.
+        while waiting and waiting[-1].start <= index and page.blocks[index].box.heading != 1:
+            post = waiting.pop()
+            if index < post.end:
+                writer.add_byline(index, post)
+        writer.add_block(index)
+    anchors = _anchors(page, writer.written)
+    labels = find_labels(page, writer.written)
+    return Markdown("".join(writer.parts), tuple(writer.inline.links.values()), anchors, labels)
+
+
+class _Writer:
+    def __init__(self, page: Page, inline: InlineWriter) -> None:
+        self.page = page
+        self.inline = inline
+        self.parts: list[str] = []
+        self.written: list[Written] = []
+        self.begun: set[Box] = set()  # the holders whose marker has been written
+        self.terms: set[Box | None] = set()  # those that have been written
+
+    def add_byline(self, index: int, post: Post) -> None:
+        if line := " ".join(self.inline.lines(post.byline)):
+            box = self.page.blocks[index].box
+            holders = [holder for holder in self.holders(box) if holder.start <= post.start]
+            self.add(index, "post", [line], holders, post)
+
+    def add_block(self, index: int) -> None:
+        block = self.page.blocks[index]
+        holders = self.holders(block.box) if block.box.holder else []
+        is_text = block.form is Form.TEXT
+        if block.form is Form.CODE:
+            self.add(index, "listing", _listing(block), holders)
+        elif block.rows is not None:
+            self.add(index, "table", self.table(block, block.rows), holders)
+        elif is_text and block.box.heading and len(block.text) <= _MAX_HEADING:
+            self.add(index, "heading", self.heading(block), holders)
+        elif is_text and holders and holders[-1].tag == "dt" and len(block.text) <= _MAX_TERM:
+            if lines := self.term(block):
+                self.terms.add(holders[-1].term)
+                self.add(index, "term", lines, holders)
+        elif is_text and block.box.names and _SIGNATURE.search(block.box.names):
+            self.add(index, "signature", self.term(block), holders)
+        else:
+            lines = ["\\" + line if _BLOCK_SYNTAX.match(line) else line for line in self.inline.lines(block.runs)]
+            self.add(index, "text" if is_text else "image", lines, holders)
+
+    def add(self, index: int, kind: str, lines: list[str], holders: list[Box], post: Post | None = None) -> None:
+        if not lines:
+            return
+        start = 0
+        if self.written:
+            previous = self.written[-1]
+            self.parts.append(self.separator(previous.holders, holders))
+            start = previous.end + len(self.parts[-1])
         if holders:
-            first = "".join(_indent(holder) if holder in begun else _marker(holder) for holder in holders)
+            first = "".join([_indent(holder) if holder in self.begun else _marker(holder) for holder in holders])
             rest = "".join(map(_indent, holders))
             lines = [first + lines[0], *(rest + line if line else rest.rstrip() for line in lines[1:])]
-            begun.update(holders)
-        parts.append("\n".join(lines))
-        written.append(index)
-        offsets.append(size)
-        size += len(parts[-1])
-        previous = holders
-    return Markdown("".join(parts), tuple(writer.links.values()), _anchors(page, written, offsets))
+            self.begun.update(holders)
+        text = "\n".join(lines)
+        self.parts.append(text)
+        self.written.append(Written(index, kind, lines, start, start + len(text), holders, post))
+
+    def heading(self, block: Block) -> list[str]:
+        text = " ".join(self.inline.lines([(text, style & ~STRONG, link) for text, style, link in block.runs]))
+        holder = block.box.holder
+        if text and holder and holder.marker and holder.start == block.box.start:
+            text = f"{holder.marker} {text}"
+        return [f"{'#' * block.box.heading} {text}"] if text else []
+
+    def term(self, block: Block) -> list[str]:
+        runs = block.runs
+        if "sig" in block.box.names.split():  # Sphinx sets each word of a signature in a style of its own
+            runs = [(text, CODE, "") for text, _, link in runs if not (link and text in ("¶", "#", "[source]"))]
+        return self.inline.lines(_bold(runs))
+
+    def table(self, block: Block, cells: list[list[list[Run]]]) -> list[str]:
+        rows = [["; ".join(self.inline.lines(runs)).replace("|", r"\|") for runs in row] for row in cells]
+        rows.insert(1, ["---"] * len(rows[0]))
+        lines = [f"| {' | '.join(row)} |" for row in rows]
+        for number, listing in enumerate(block.listings, 1):
+            lines += ["", f"Listing {number}:", "", *_listing(listing)]
+        return lines
+
+    def holders(self, box: Box) -> list[Box]:
+        """The list items, quotations, terms and definitions around a box, outermost first."""
+        holders = []
+        holder = box.holder
+        for _ in range(_MAX_INDENTS):
+            if holder is None:
+                break
+            is_section = holder.tag == "li" and self.page.blocks[holder.start].box.heading
+            defines_nothing = holder.tag == "dd" and holder.term not in self.terms
+            if not (is_section or defines_nothing):
+                holders.append(holder)
+            holder = holder.parent.holder if holder.parent else None
+        return holders[::-1]
+
+    def separator(self, previous: list[Box], holders: list[Box]) -> str:
+        """Items of one list, and a term and its definition, follow directly; all else comes after an empty line."""
+        if not previous or not holders:
+            return "\n\n"
+        shared = [holder for holder, other in zip(holders, previous, strict=False) if holder is other]
+        item = holders[len(shared)] if len(shared) < len(holders) else None
+        before = previous[len(shared)] if len(shared) < len(previous) else None
+        if item is not None and item not in self.begun:
+            if item.tag == "li":
+                is_next = before is not None and before.parent is item.parent
+                opens_sublist = bool(shared) and shared[-1].tag == "li" and item.marker in ("", "1.")
+                if is_next or opens_sublist:
+                    return "\n"
+            elif item.term and before is not None and before.term is item.term:
+                return "\n"
+        return f"\n{''.join(map(_indent, shared)).rstrip()}\n"
 
 
 def _is_toolbar(page: Page, index: int) -> bool:
@@ -61,73 +158,36 @@ def _is_toolbar(page: Page, index: int) -> bool:
     return any(near.form is Form.CODE for near in page.blocks[max(index - 1, 0) : index + 3])
 
 
-def _lines(block: Block, writer: InlineWriter) -> list[str]:
-    if block.form is Form.CODE:
-        fence = backtick_fence(block.text, 3)
-        return [fence + block.language, *block.text.split("\n"), fence]
-    if block.rows is not None:
-        rows = [["; ".join(_cell(writer.lines(runs))) if runs else "" for runs in row] for row in block.rows]
-        rows.insert(1, ["---"] * len(rows[0]))
-        lines = [f"| {' | '.join(row)} |" for row in rows]
-        for number, listing in enumerate(block.listings, 1):
-            lines += ["", f"Listing {number}:", "", *_lines(listing, writer)]
-        return lines
-    if block.box.heading and block.form is Form.TEXT and len(block.text) <= _MAX_HEADING:
-        text = " ".join(writer.lines(block.runs, in_heading=True))
-        holder = block.box.holder
-        if text and holder and holder.number and holder.start == block.box.start:
-            text = f"{holder.number}. {text}"
-        return [f"{'#' * block.box.heading} {text}"] if text else []
-    return ["\\" + line if _BLOCK_SYNTAX.match(line) else line for line in writer.lines(block.runs)]
+def _listing(block: Block) -> list[str]:
+    fence = backtick_fence(block.text, 3)
+    return [fence + block.language, *block.text.split("\n"), fence]
 
 
-def _cell(lines: list[str]) -> list[str]:
-    return [line.replace("|", r"\|") for line in lines]
-
-
-def _holders(page: Page, box: Box) -> list[Box]:
-    """The list items and quotations around a box, outermost first. An item that opens with a heading is a section."""
-    holders = []
-    holder = box.holder
-    for _ in range(_MAX_INDENTS):
-        if holder is None:
-            break
-        if holder.tag != "li" or not page.blocks[holder.start].box.heading:
-            holders.append(holder)
-        holder = holder.parent.holder if holder.parent else None
-    return holders[::-1]
+def _bold(runs: list[Run]) -> list[Run]:
+    return [(text, style if style & (IMAGE | LITERAL) else style | STRONG, link) for text, style, link in runs]
 
 
 def _marker(holder: Box) -> str:
-    if holder.tag == "blockquote":
-        return "> "
-    return f"{holder.number}. " if holder.parent and holder.parent.tag == "ol" else "- "
+    if holder.tag != "li":
+        return {"blockquote": "> ", "dd": ": ", "dt": ""}[holder.tag]
+    if holder.marker[:-1].isdecimal():
+        return f"{holder.marker} "
+    return f"- {holder.marker} " if holder.marker else "- "  # Markdown counts only in digits
 
 
 def _indent(holder: Box) -> str:
-    return "> " if holder.tag == "blockquote" else " " * len(_marker(holder))
+    marker = _marker(holder)
+    return marker if holder.tag == "blockquote" else "  " if marker.startswith("-") else " " * len(marker)
 
 
-def _separator(previous: list[Box], holders: list[Box], begun: set[Box]) -> str:
-    """Items of one list follow each other directly; all else is set apart by an empty line."""
-    if not previous or not holders:
-        return "\n\n"
-    shared = [holder for holder, other in zip(holders, previous, strict=False) if holder is other]
-    item = holders[len(shared)] if len(shared) < len(holders) else None
-    if item is not None and item.tag == "li" and item not in begun:
-        is_next = len(previous) > len(shared) and previous[len(shared)].parent is item.parent
-        opens_sublist = bool(shared) and shared[-1].tag == "li" and item.number <= 1
-        if is_next or opens_sublist:
-            return "\n"
-    return f"\n{''.join(map(_indent, shared)).rstrip()}\n"
-
-
-def _anchors(page: Page, written: list[int], offsets: list[int]) -> dict[str, int]:
+def _anchors(page: Page, written: list[Written]) -> dict[str, int]:
+    written = sorted(written, key=lambda piece: piece.block)
+    indices = [piece.block for piece in written]
     anchors: dict[str, int] = {}
     for name, index in page.anchors:
-        place = bisect_left(written, index)
-        if place < len(written) and written[place] - index <= _ANCHOR_REACH:
+        place = bisect_left(indices, index)
+        if place < len(indices) and indices[place] - index <= _ANCHOR_REACH:
             # GitHub prefixes the ids of a README, and its script takes the prefix off.
-            anchors.setdefault(name, offsets[place])
-            anchors.setdefault(name.removeprefix("user-content-"), offsets[place])
+            anchors.setdefault(name, written[place].start)
+            anchors.setdefault(name.removeprefix("user-content-"), written[place].start)
     return anchors

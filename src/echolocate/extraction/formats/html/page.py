@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Final
+from typing import Final, NamedTuple
 
 # The bits of a run's style.
 STRONG: Final = 1
@@ -53,9 +53,11 @@ class Box:
     heading: int = 0
     """The level of the heading that it is, or is in."""
     holder: Box | None = None
-    """The nearest list item or quotation around it, itself included."""
-    number: int = 0
-    """A numbered item's number; for the list itself, the number of its next item."""
+    """The nearest list item, quotation, term or definition around it, itself included."""
+    marker: str = ""
+    """What a list item is numbered, such as `3.` or `iv.`; empty for a bullet."""
+    term: Box | None = None
+    """For a term or a definition, the first of the terms that share the definition."""
 
 
 @dataclass(slots=True, eq=False)
@@ -73,9 +75,33 @@ class Block:
     """A listing's programming language."""
     rows: list[list[list[Run]]] | None = None
     """A table's cells, the header row first."""
+    header_rows: int = 0
+    title_rows: tuple[int, ...] = ()
+    """The rows whose one cell spans the table."""
     listings: tuple[Block, ...] = ()
     """The listings that a table's cells refer to by number, since a row has only one line."""
     after_image: bool = False
+
+
+class Post(NamedTuple):
+    """A post of a thread. It covers `Page.blocks[start:end]`, and may hold others, as an answer holds comments."""
+
+    start: int
+    end: int
+    byline: list[Run]
+    """Written above it."""
+    anchor: str = ""
+
+
+class Embed(NamedTuple):
+    """A frame, an embedded file or a player that the page shows."""
+
+    tag: str
+    attributes: dict[str, str | None]
+    box: Box
+    """The box around it."""
+    block: int
+    """The index of the block that it is in, or before."""
 
 
 @dataclass(slots=True)
@@ -86,3 +112,6 @@ class Page:
     anchors: list[tuple[str, int]] = field(default_factory=list)
     """Each fragment name, with the index of the block where it starts."""
     notes: list[str] = field(default_factory=list)
+    posts: list[Post] = field(default_factory=list)
+    """In order of `start`."""
+    embeds: list[Embed] = field(default_factory=list)

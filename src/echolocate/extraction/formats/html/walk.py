@@ -19,6 +19,7 @@ from echolocate.extraction.formats.html.page import (
     VOTES_LABEL,
     Block,
     Box,
+    Embed,
     Form,
     Page,
     Run,
@@ -31,6 +32,8 @@ _BOX_TAGS = _PROSE_TAGS | frozenset(
     footer form header hgroup hr legend li main menu nav noscript ol search section summary table tbody td tfoot th
     thead tr ul""".split()
 )
+_HOLDERS = frozenset({"li", "blockquote", "dt", "dd"})
+_EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTS = ("ul", "ol")
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
 _LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
@@ -78,6 +81,8 @@ class _Walk:
         self.budget = MAX_BLOCKS
         self.after_image = False
         self.last_item: Box | None = None
+        self.numbers: dict[Box, int] = {}
+        self.last_entries: dict[Box, Box] = {}  # of each definition list
 
     def run(self) -> Page:
         runs = self.runs
@@ -132,6 +137,8 @@ class _Walk:
                     node = node.first_child
                     follows_element = False
                     continue
+            elif tag in _EMBEDS:
+                self.note_embed(node, tag)
             elif tag == "svg" and self.box.tag == "li":
                 self.note_cross(node, link)
             node = node.next if self.budget > 0 else None
@@ -166,6 +173,13 @@ class _Walk:
             return bool(self.box.heading)
         following = button.next
         return following is not None and bool((following.text_content or "").strip())
+
+    def note_embed(self, node: LexborNode, tag: str) -> None:
+        attributes = node.attributes
+        if not visibility.is_hidden(attributes):
+            if not attributes.get("src") and (source := node.css_first("source[src]")):
+                attributes["src"] = source.attrs["src"]
+            self.page.embeds.append(Embed(tag, attributes, self.box, len(self.page.blocks)))
 
     def note_cross(self, node: LexborNode, link: str) -> None:
         """Without the cross before it, an item that a plan lacks would read as one that it has."""
@@ -260,17 +274,25 @@ class _Walk:
         start = len(page.blocks)
         box = self.box = Box(tag, _names(attributes) if attributes else "", attributes, parent, len(page.boxes), start)
         box.heading = HEADINGS.get(tag, parent.heading)
-        box.holder = box if tag == "li" or tag == "blockquote" else parent.holder
+        box.holder = box if tag in _HOLDERS else parent.holder
         page.boxes.append(box)
         if anchor := attributes.get("id"):
             page.anchors.append((anchor, start))
         if tag in _LISTS and self.last_item and self.last_item.parent is parent and parent.tag in _LISTS:
             box.holder = self.last_item  # editors often put a sublist after its item, not in it
         if tag == "li" and parent.tag == "ol":
-            box.number = _number(attributes.get("value"), parent.number)
-            parent.number = box.number + (-1 if "reversed" in parent.attributes and box.number > 1 else 1)
+            number = _number(attributes.get("value"), self.numbers[parent])
+            box.marker = f"{number}."
+            self.numbers[parent] = number + (-1 if "reversed" in parent.attributes and number > 1 else 1)
         elif tag == "ol":
-            box.number = _number(attributes.get("start"), 1)
+            self.numbers[box] = _number(attributes.get("start"), 1)
+        elif tag == "dt" or tag == "dd":
+            last = self.last_entries.get(parent)
+            if last and (tag == "dd" or last.tag == "dt"):
+                box.term = last.term
+            elif tag == "dt":
+                box.term = box
+            self.last_entries[parent] = box
         elif tag == "table":
             self.cells.append([])
         elif (tag == "td" or tag == "th") and self.cells:
