@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from echolocate.engines.kit.declaration import Hit
-from echolocate.engines.kit.exa_text import parse_page, parse_results
+from echolocate.engines.vendors._exa_text import parse_page, parse_results
 from echolocate.net.sse import event_data
 from echolocate.text.links import links_in
 from echolocate.text.urls import host_of

@@ -11,7 +11,8 @@ from echolocate.core.errors import SearchFailed
 from echolocate.core.failure import Kind
 from echolocate.engines.kit.declaration import Query
 from echolocate.engines.mcp.arguments import arguments_for, search_tool
-from echolocate.engines.mcp.connections import Program, Servers
+from echolocate.engines.mcp.connections import Servers
+from echolocate.engines.mcp.endpoints import Program
 from echolocate.engines.mcp.servers import PRESETS
 from echolocate.process.launch import child_environment
 from tests.support.client import configure

@@ -1,1 +1,77 @@
-"""What an engine is written with."""
+"""What an engine is written with: everything here comes from one import. See docs/adding-an-engine.md.
+
+Every command imports this package, so its modules load no HTTP client, parser or SDK until they are used.
+"""
+
+from echolocate.core.document import Document, Omission
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, own
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.declaration import (
+    Ability,
+    Access,
+    Description,
+    Engine,
+    Filter,
+    Found,
+    Group,
+    Hit,
+    Limits,
+    Page,
+    Query,
+    Stage,
+    Target,
+    Text,
+)
+from echolocate.engines.kit.error_text import failure_in, kind_in, wait_in
+from echolocate.engines.kit.failures import limit_wait, message_in, refusal, shortened
+from echolocate.engines.kit.filters import (
+    GOOGLE_PERIODS,
+    base_language,
+    covering_period,
+    date_range,
+    day_after,
+    domains,
+    google_language,
+    is_traditional,
+    market,
+    period_or_range,
+    plain_period,
+    since_unapplied,
+    unapplied,
+    with_operators,
+)
+from echolocate.engines.kit.hosted_tool import call_tool, tool_text
+from echolocate.engines.kit.options import Options, Rate
+from echolocate.engines.kit.pages import cache_notes, cut_at, page_failure, page_text
+from echolocate.engines.kit.prompts import (
+    SEARCH_SCHEMA,
+    STRING,
+    STRINGS,
+    doubts_in,
+    found_in,
+    object_schema,
+    objects_in,
+    quoted,
+    search_prompt,
+)
+from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, opened, text_of
+from echolocate.engines.kit.responses import ModelAnswer, answered, read_answer
+from echolocate.net.reply import Reply
+from echolocate.text.dates import iso_date
+from echolocate.text.links import links_in
+from echolocate.text.stderr import cause_in
+from echolocate.text.urls import host_of
+
+__all__ = [
+    "GOOGLE_PERIODS", "SEARCH_SCHEMA", "STRING", "STRINGS", "Ability", "Access", "Description", "Document", "Engine",
+    "EngineContext", "Failure", "Filter", "Fix", "Found", "Group", "Hit", "Kind", "Limits", "ModelAnswer", "Note",
+    "Omission", "Options", "Page", "Query", "Rate", "Reply", "Stage", "Target", "Text", "answered", "base_language",
+    "body_of", "cache_notes", "call_tool", "cause_in", "covering_period", "cut_at", "date_range", "day_after", "dig",
+    "domains", "doubts_in", "failure_in", "found_in", "google_language", "hits_in", "host_of", "is_traditional",
+    "iso_date", "kind_in", "limit_wait", "links_in", "market", "message_in", "number_of", "object_schema",
+    "objects_in", "opened", "own", "page_failure", "page_text", "period_or_range", "plain_period", "quoted",
+    "read_answer", "refusal", "search_prompt", "shortened", "since_unapplied", "text_of", "tool_text", "unapplied",
+    "wait_in", "with_operators",
+]  # fmt: skip

@@ -13,9 +13,11 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Omission
+from echolocate.core.failure import Failure
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.options import Options, Rate
+from echolocate.net.reply import Reply
 
 Stage = Literal["site", "local", "browser", "cloud"]
 """When a reader is asked: a site's own reader first, then a plain download, the browser, and last a company."""
@@ -66,6 +68,8 @@ class Query(NamedTuple):
     """Two upper-case letters."""
     language: str = ""
     """Such as `en`, `zh` or `zh-TW`: the caller's, or else the one that the text's script suggests."""
+    language_is_guess: bool = False
+    """The caller did not choose it, so it may steer the ranking but must not exclude other languages."""
     news: bool = False
     handles: tuple[str, ...] = ()
     """Without the `@`."""
@@ -120,6 +124,8 @@ class Page(NamedTuple):
     retold: bool = False
     """A model wrote this text; it is not the page's own."""
     notes: Sequence[str] = ()
+    omitted: Sequence[Omission] = ()
+    """What the vendor left out, such as text past its limit."""
     cost: float | None = None
     credits: float | None = None
 
@@ -149,8 +155,16 @@ class Access(NamedTuple):
     """Variables for `baseURL`, besides the `ID_BASE_URL` that every engine has."""
     key_url: str = ""
     """Where to get a key, or the program."""
-    unready: Callable[[Options, Mapping[str, str]], str] | None = None
-    """An offline check beyond `needs`, given the environment: what is wrong and the fix, or ""."""
+    why_not_ready: Callable[[Options, Mapping[str, str]], Failure | None] | None = None
+    """An offline check beyond `needs`, given the environment: what is wrong, with its fix."""
+
+    @property
+    def unready(self) -> Callable[[Options, Mapping[str, str]], str]:
+        def worded(options: Options, environ: Mapping[str, str]) -> str:
+            failure = self.why_not_ready(options, environ) if self.why_not_ready else None
+            return "; ".join(map(str, filter(None, (failure, failure.fix)))) if failure else ""
+
+        return worded
 
 
 class Limits(NamedTuple):
@@ -159,6 +173,8 @@ class Limits(NamedTuple):
     """Replaces the `maxResults` setting, though not a count that the caller asks for."""
     max_query: int = 2000
     rate: Rate | None = None
+    stated_rate: Callable[[Reply], Rate | None] | None = None
+    """Reads a key's own rate from a reply, where the vendor's plans differ. It replaces `rate` from then on."""
 
 
 Search = Callable[[EngineContext, Query], Awaitable[Found]]
@@ -226,6 +242,10 @@ class Engine:
     @property
     def takes_key(self) -> bool:
         return self.access.needs == "apiKey" or self.access.key_optional
+
+    @property
+    def takes_base_url(self) -> bool:
+        return bool(self.origin) or (self.is_third_party and self.group is not Group.PROGRAM)
 
     def __repr__(self) -> str:
         return f"<Engine {self.id}>"

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from echolocate.core.failure import Failure, Kind
-from echolocate.net.reply import Reply
+from echolocate.core.fix import Fix
+from echolocate.core.status import api_kind
 from echolocate.text.stderr import gist
 
 # In this order: a spent quota often comes with 403 or 429, and with the words "rate limit".
@@ -38,7 +39,7 @@ def kind_in(message: str) -> Kind | None:
         if re.search(words, text):
             return kind
     status = re.search(_STATUS, text)
-    return Reply(int(status[1]), {}, b"").failure().kind if status else None
+    return api_kind(int(status[1])) if status else None
 
 
 def wait_in(message: str) -> float | None:
@@ -47,7 +48,7 @@ def wait_in(message: str) -> float | None:
     return sum(float(count) * _SECONDS_IN[unit[0]] for count, unit in re.findall(_SPAN, said[1])) if said else None
 
 
-def failure_in(message: str, otherwise: Kind, sign_in: str = "") -> Failure:
+def failure_in(message: str, otherwise: Kind, sign_in: Fix | None = None) -> Failure:
     """`message` as a failure. `sign_in` is the fix for a refused login."""
     kind = kind_in(message) or otherwise
-    return Failure(kind, gist(message), wait_in(message), fix=sign_in if kind is Kind.AUTH else "")
+    return Failure(kind, gist(message), wait_in(message), fix=sign_in if kind is Kind.AUTH else None)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import time
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.replies import dig, number_of, text_of
+from echolocate.net.reply import Reply
 from echolocate.text.stderr import gist
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _LONGEST_RATE_WAIT = 120  # a longer wait means that an allowance is spent, not that we were too fast
 _KEYLESS_WORDS = {
@@ -31,17 +30,17 @@ def refusal(
     message: object = "",
     kind: Kind | None = None,
     wait: object = None,
-    fix: str = "",
+    fix: Fix | None = None,
 ) -> Failure:
     """The vendor's error as a failure. What is left out follows from the reply's status and headers."""
-    failure = reply.failure(shortened(message), kind, number_of(wait), fix)
-    if context.key:
-        return failure
-    kind = Kind.DENIED if failure.kind is Kind.AUTH else failure.kind
-    if kind is Kind.RATE and (failure.wait or 0) > _LONGEST_RATE_WAIT:
-        kind = Kind.QUOTA
-    # What vendors tell a caller without a key is an instruction to sign up, which a model must not be handed.
-    return reply.failure(_KEYLESS_WORDS.get(kind, ""), kind, failure.wait, fix)
+    failure = reply.failure(shortened(message), kind, number_of(wait))
+    if not context.key:
+        kind = Kind.DENIED if failure.kind is Kind.AUTH else failure.kind
+        if kind is Kind.RATE and (failure.wait or 0) > _LONGEST_RATE_WAIT:
+            kind = Kind.QUOTA
+        # What vendors tell a caller without a key is an instruction to sign up, which a model must not be handed.
+        failure = reply.failure(_KEYLESS_WORDS.get(kind, ""), kind, failure.wait)
+    return Failure(failure.kind, failure.message, failure.wait, failure.status, fix)
 
 
 def message_in(body: Any) -> str:

@@ -3,29 +3,35 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from echolocate.core.failure import Kind
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.error_text import kind_in
 from echolocate.engines.kit.failures import limit_wait, message_in, refusal
 from echolocate.engines.kit.replies import dig, text_of
+from echolocate.net.reply import Reply
 from echolocate.net.sse import event_data
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _LIMIT_NOTICE = "You've hit"
 _BAD_CALL = (-32700, -32600, -32601, -32602)
 
 
 async def call_tool(
-    context: EngineContext, path: str, tool: str, arguments: dict[str, Any], headers: dict[str, str] | None = None
+    context: EngineContext,
+    path: str,
+    tool: str,
+    arguments: dict[str, Any],
+    headers: dict[str, str] | None = None,
+    meta: dict[str, Any] | None = None,
 ) -> tuple[Reply, Any]:
     """The reply and the tool's result. A limit fails here, whether it comes as a status, an error or a result."""
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+    params = {"name": tool, "arguments": arguments, "_meta": meta}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     reply = await context.post(path, request, {"Accept": "application/json, text/event-stream", **(headers or {})})
     if not reply.ok:
-        raise refusal(context, reply, wait=limit_wait(reply))
+        is_spent = reply.status == 429 and kind_in(reply.text) is Kind.QUOTA
+        raise refusal(context, reply, kind=Kind.QUOTA if is_spent else None, wait=limit_wait(reply))
     message = _message(reply)
     error = message.get("error")
     said = message_in(message) if error else tool_text(message["result"])
@@ -33,7 +39,8 @@ async def call_tool(
     if said.replace("’", "'").startswith(_LIMIT_NOTICE):
         raise refusal(context, reply, kind=Kind.RATE)
     if error:
-        raise refusal(context, reply, kind=Kind.REQUEST if dig(error, "code") in _BAD_CALL else Kind.SERVER)
+        kind = Kind.REQUEST if dig(error, "code") in _BAD_CALL else kind_in(said) or Kind.SERVER
+        raise refusal(context, reply, kind=kind)
     if dig(message, "result", "isError") and said.startswith("MCP error -32602"):
         raise refusal(context, reply, kind=Kind.REQUEST)
     return reply, message["result"]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from echolocate.core.document import Omission
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
+from echolocate.core.status import page_kind
 from echolocate.engines.kit.declaration import Target
 from echolocate.engines.kit.failures import shortened
 
@@ -13,24 +16,28 @@ _PAGE_WORDS = {
     Kind.UNREACHABLE: "the reader could not load the page",
     Kind.UNUSABLE: "the reader found no text in the page",
 }
-_PAGE_KIND_BY_STATUS = {
-    **dict.fromkeys((404, 410), Kind.MISSING),
-    **dict.fromkeys((403, 429, 451), Kind.BLOCKED),
-    **dict.fromkeys((401, 402), Kind.LOGIN),
-}
+_STORED_COPY = Note(
+    "This reader may have served a stored copy: it cannot be asked for a fresh one.",
+    "该读取器可能返回了缓存的副本，且无法要求它重新抓取。",
+)
 
 
 def page_failure(kind: Kind | None = None, status: object = None, detail: object = "") -> Failure:
     """A page's own trouble. `status` is the page's, never the vendor's, and decides where `kind` is left out."""
     code = status if isinstance(status, int) and status >= 400 else None
-    kind = kind or _PAGE_KIND_BY_STATUS.get(code or 0, Kind.UNREACHABLE)
+    kind = kind or page_kind(code or 0)
     cause = f"HTTP {code}" if code else shortened(detail)
     return Failure(kind, f"{_PAGE_WORDS[kind]} ({cause})" if cause else _PAGE_WORDS[kind], status=code)
 
 
 def cache_notes(target: Target) -> tuple[str, ...]:
     """For a reader that cannot be told to pass over its own cache."""
-    return ("This reader may have served a stored copy: it cannot be asked for a fresh one.",) if target.fresh else ()
+    return (_STORED_COPY,) if target.fresh else ()
+
+
+def cut_at(limit: int, text: str) -> tuple[Omission, ...]:
+    """For a reader that stops at `limit` characters without saying so. It may stop a little early, between words."""
+    return (Omission("cut"),) if len(text) >= limit * 0.99 else ()
 
 
 def page_text(value: object) -> str:

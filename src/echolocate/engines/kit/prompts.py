@@ -32,7 +32,7 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("@", r"\u0040")
 
 
-def search_brief(task: str, query: Query, reply: str) -> str:
+def search_prompt(task: str, query: Query, reply: str) -> str:
     """A prompt. It never starts with the user's text, which a program could take for a command."""
     lines = (
         f"{task} Quoted values below are JSON strings.",

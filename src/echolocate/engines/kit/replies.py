@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from echolocate.core.failure import Failure
 from echolocate.engines.kit.declaration import Hit
-
-if TYPE_CHECKING:
-    from echolocate.net.reply import Reply
+from echolocate.net.reply import Reply
 
 
 def body_of(reply: Reply) -> Any:

@@ -1,16 +1,26 @@
-"""Reading a reply of the Responses API, which several vendors of models have adopted."""
+"""A model's answer with its sources, and the Responses API in which several vendors give one."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple
 
 from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Hit
+from echolocate.core.note import Note
+from echolocate.engines.kit.declaration import Found, Hit
 from echolocate.engines.kit.replies import dig, hits_in, text_of
-from echolocate.text.links import is_citation_mark
+from echolocate.text.links import is_citation_mark, links_in
+
+_CUT_SHORT = Note("The model's answer was cut short.", "模型的回答被截断了。")
+_FROM_MEMORY = Note(
+    "The model ran no search: it answered from memory, links included.", "模型没有搜索：回答和链接都来自它的记忆。"
+)
+_OWN_LINKS = Note(
+    "The vendor listed no sources. These links are from the model's own text and may be wrong.",
+    "服务商未列出来源；这些链接取自模型的回答，可能有误。",
+)
 
 
-class Answer(NamedTuple):
+class ModelAnswer(NamedTuple):
     text: str
     citations: list[Hit]
     """The `url_citation` annotations, each URL once."""
@@ -21,7 +31,7 @@ class Answer(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def read_answer(body: Any) -> Answer:
+def read_answer(body: Any) -> ModelAnswer:
     """The answer in a parsed reply. The vendor's own `error` object is the caller's to look for first."""
     if body.get("status") in ("failed", "cancelled"):
         raise Failure(Kind.SERVER, "the model did not finish its answer")
@@ -35,13 +45,23 @@ def read_answer(body: Any) -> Answer:
     ]
     if not (text or citations or results):
         raise ValueError("the reply holds no answer")
-    return Answer(
+    return ModelAnswer(
         text,
         citations,
         results,
         searched=bool(citations or searches) or any(map(_is_search, output)),
-        warnings=("The model's answer was cut short.",) if body.get("status") == "incomplete" else (),
+        warnings=(_CUT_SHORT,) if body.get("status") == "incomplete" else (),
     )
+
+
+def answered(text: str | None, references: list[Hit], searched: bool = True) -> Found:
+    """A model's answer with its sources. Where the vendor lists none, they are the links in the text."""
+    if references:
+        return Found(references, text)
+    if not searched:
+        return Found([], text, uncertainty=[_FROM_MEMORY])
+    hits = [Hit(url, title or None) for title, url in links_in(text or "")]
+    return Found(hits, text, uncertainty=[_OWN_LINKS] if hits else ())
 
 
 def _of_type(items: object, wanted: str) -> list[dict[str, Any]]:

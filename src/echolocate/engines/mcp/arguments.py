@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Filter, Query
-from echolocate.engines.kit.filters import (
+from echolocate.engines.kit import (
+    Failure,
+    Filter,
+    Fix,
+    Kind,
+    Query,
     base_language,
     covering_period,
     date_range,
@@ -45,7 +48,7 @@ def search_tool(tools: Mapping[str, object], named: str, server: str) -> str:
     if len(choices) == 1:
         return choices[0]
     trouble = f"it has no tool {named!r}" if named else "it is not evident which tool searches the web"
-    fix = f"run `echolocate config set mcp.{server}.tool NAME`"
+    fix = Fix.set(f"mcp.{server}.tool", "NAME")
     raise Failure(Kind.SETUP, f"{trouble}; its tools are: {', '.join(list(tools)[:40]) or 'none'}", fix=fix)
 
 

@@ -3,58 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.net.proxy import Choice
-from echolocate.net.reply import Reply
+from echolocate.engines.kit import Failure, Kind
+from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, ToolResult, Tools
 
 if TYPE_CHECKING:
     from echolocate.engines.mcp.session import Session
+
+__all__ = ["Program", "Refused", "Remote", "Result", "Servers", "Tools"]
+Refused = HttpRefusal
+Result = ToolResult
 
 _START_SECONDS = 180  # `npx` may have to download the server first
 _GOODBYE_SECONDS = 1  # for a remote server to take our leave
 
 
-class Remote(NamedTuple):
-    """A server over streamable HTTP."""
-
-    url: str
-    headers: Mapping[str, str]
-    proxy: Choice
-    has_key: bool
-
-
-class Program(NamedTuple):
-    """A server over stdio."""
-
-    command: Sequence[str]
-    env: Mapping[str, str]
-    folder: str | None
-
-
-class Result(NamedTuple):
-    texts: Sequence[str]
-    data: Any = None
-    """The structured content."""
-    failed: bool = False
-
-
-Tools = Mapping[str, Mapping[str, Any]]
-"""Each tool's input schema, by its name."""
-
-
-class Refused(Failure):
-    """An HTTP error. The engine may find a better kind in the body's words."""
-
-    def __init__(self, reply: Reply) -> None:
-        super().__init__(*reply.failure().args)
-        self.reply = reply
-
-
-class Connection:
+class ServerConnection:
     """One server. It lives in a task of its own, so a caller that gives up does not end it."""
 
     def __init__(self, endpoint: Remote | Program) -> None:
@@ -75,7 +42,7 @@ class Connection:
     def is_lost(self) -> bool:
         return self._session is not None and self._session.is_lost
 
-    async def call(self, plan: Callable[[Tools], tuple[str, dict[str, Any]]]) -> Result:
+    async def call(self, plan: Callable[[Tools], tuple[str, dict[str, Any]]]) -> ToolResult:
         self._callers += 1
         try:
             await self._settled.wait()
@@ -122,12 +89,12 @@ class Servers:
     """The connections of one client: one for each server and key."""
 
     def __init__(self) -> None:
-        self._current: dict[tuple[str, str], Connection] = {}
-        self._living: set[Connection] = set()  # the retired ones too, until they have closed
+        self._current: dict[tuple[str, str], ServerConnection] = {}
+        self._living: set[ServerConnection] = set()  # the retired ones too, until they have closed
 
     async def call(
         self, name: str, key: str, endpoint: Remote | Program, plan: Callable[[Tools], tuple[str, dict[str, Any]]]
-    ) -> Result:
+    ) -> ToolResult:
         """Calls the tool that `plan` picks from the server's list, with the arguments that it makes."""
         connection = self._connection(name, key, endpoint)
         was_open = connection.is_open
@@ -152,12 +119,12 @@ class Servers:
         if self._living:
             await asyncio.wait([connection.task for connection in self._living])
 
-    def _connection(self, name: str, key: str, endpoint: Remote | Program) -> Connection:
+    def _connection(self, name: str, key: str, endpoint: Remote | Program) -> ServerConnection:
         if old := self._current.get((name, key)):
             if old.endpoint == endpoint and not old.is_retired:
                 return old
             old.retire()
-        new = self._current[name, key] = Connection(endpoint)
+        new = self._current[name, key] = ServerConnection(endpoint)
         self._living.add(new)
         new.task.add_done_callback(lambda _: self._living.discard(new))
         return new

@@ -7,14 +7,22 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Found, Hit
-from echolocate.engines.kit.error_text import failure_in, kind_in
-from echolocate.engines.kit.failures import message_in
-from echolocate.engines.kit.replies import dig, number_of, text_of
+from echolocate.engines.kit import (
+    Failure,
+    Found,
+    Hit,
+    Kind,
+    Note,
+    dig,
+    failure_in,
+    host_of,
+    kind_in,
+    links_in,
+    message_in,
+    number_of,
+    text_of,
+)
 from echolocate.engines.mcp.text import listed_in
-from echolocate.text.links import links_in
-from echolocate.text.urls import host_of
 
 _URL = ("url", "link", "href", "uri", "source_url", "sourceUrl")
 _TITLE = ("title", "name", "headline")
@@ -31,8 +39,13 @@ _NO_RESULTS = re.compile(
 _COMPLAINT = re.compile(r"(?i)[^\w#*-]{0,8}(?:[a-z_]+ ){0,2}(?:error|failed|错误|搜索失败) ?[:：(]")
 _NOTICE = re.compile(r"(?i)error|fail|错误|失败|api.?key|sign.?up|upgrade|subscri")
 _LONGEST_NOTICE = 600
-_MAYBE_BLOCKED = "The server found nothing, but it says the same when its own search is blocked or times out."
-_FROM_PROSE = "The server answered in prose, so these are the links in its answer."
+_MAYBE_BLOCKED = Note(
+    "The server found nothing, but it says the same when its own search is blocked or times out.",
+    "服务器没有找到结果，但它在被拦截或超时时也会这样回答。",
+)
+_FROM_PROSE = Note(
+    "The server answered in prose, so these are the links in its answer.", "服务器以文字作答，这些是回答中的链接。"
+)
 
 
 def found_in(texts: Sequence[str], data: Any, failed: bool) -> Found:

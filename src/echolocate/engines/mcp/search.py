@@ -3,32 +3,43 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote, urlsplit
 
-from echolocate.core.failure import Failure, Kind
+from echolocate.engines.kit import (
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Kind,
+    Note,
+    Query,
+    Reply,
+    body_of,
+    kind_in,
+    message_in,
+    refusal,
+)
 from echolocate.engines.kit.context import USER_AGENT
-from echolocate.engines.kit.declaration import Filter, Found, Query
-from echolocate.engines.kit.error_text import kind_in
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.replies import body_of
 from echolocate.engines.mcp.arguments import arguments_for, search_tool
-from echolocate.engines.mcp.connections import Program, Refused, Remote, Servers, Tools
+from echolocate.engines.mcp.connections import Servers
+from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, Tools
 from echolocate.engines.mcp.results import found_in
+from echolocate.engines.mcp.server import McpServer
 from echolocate.net.proxy import choose
 from echolocate.net.url import locate
 from echolocate.process.launch import child_environment
 
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.engines.mcp.servers import Server
-    from echolocate.net.reply import Reply
-
 # One server swaps long URLs for tokens that only its own reader understands, unless told not to.
 _WHOLE_URLS = {"DDG_REF_URL_THRESHOLD": "0"}
+_CHECK_URL = Note(
+    "check its URL, which usually ends in /mcp; the older SSE transport is not supported",
+    "检查它的地址（通常以 /mcp 结尾）；不支持旧的 SSE 传输方式",
+)
 
 
-async def search_server(server: Server, context: EngineContext, query: Query) -> Found:
+async def search_server(server: McpServer, context: EngineContext, query: Query) -> Found:
     missed: frozenset[Filter] = frozenset()
 
     def plan(tools: Tools) -> tuple[str, dict[str, Any]]:
@@ -39,16 +50,15 @@ async def search_server(server: Server, context: EngineContext, query: Query) ->
 
     servers = context.resources.get(Servers)
     servers.keep_only(server.name, (context.key, *context.options.keys))
+    endpoint = _remote(server, context) if server.url else _program(server, context)
     try:
-        result = await servers.call(
-            server.name, context.key, (_remote if server.url else _program)(server, context), plan
-        )
-    except Refused as refused:
+        result = await servers.call(server.name, context.key, endpoint, plan)
+    except HttpRefusal as refused:
         raise _refusal(server, context, refused.reply) from None
     return found_in(result.texts, result.data, result.failed)._replace(unapplied=missed)
 
 
-def _remote(server: Server, context: EngineContext) -> Remote:
+def _remote(server: McpServer, context: EngineContext) -> Remote:
     typed = urlsplit(server.url)
     base = context.options.base_url or f"{typed.scheme}://{typed.netloc}"
     parameters = [pair for pair in typed.query.split("&") if pair]
@@ -68,7 +78,7 @@ def _remote(server: Server, context: EngineContext) -> Remote:
     )
 
 
-def _program(server: Server, context: EngineContext) -> Program:
+def _program(server: McpServer, context: EngineContext) -> Program:
     env = (
         _WHOLE_URLS
         | child_environment(context.environ, context.proxy)
@@ -78,13 +88,14 @@ def _program(server: Server, context: EngineContext) -> Program:
     return Program(server.command, env, str(Path.home()) if server.runs_preset else None)
 
 
-def _refusal(server: Server, context: EngineContext, reply: Reply) -> Failure:
+def _refusal(server: McpServer, context: EngineContext, reply: Reply) -> Failure:
     if reply.status in (404, 405):
-        fix = "check its URL, which usually ends in /mcp; the older SSE transport is not supported"
-        return reply.failure("no MCP server answers at this address", Kind.SETUP, fix=fix)
+        fix = Fix.set(f"mcp.{server.name}.url", "URL", _CHECK_URL)
+        return Failure(
+            Kind.SETUP, f"HTTP {reply.status}: no MCP server answers at this address", status=reply.status, fix=fix
+        )
     if reply.status == 401 and not context.key:
-        fix = f"run `echolocate config set {server.name}.apiKey`"
-        return reply.failure("the server wants a key", Kind.SETUP, fix=fix)
+        return Failure(Kind.SETUP, "HTTP 401: the server wants a key", status=401, fix=Fix.set(f"{server.name}.apiKey"))
     message = message_in(body_of(reply))
     kind = kind_in(message)
     return refusal(context, reply, message, kind if kind in (Kind.AUTH, Kind.QUOTA) else None)

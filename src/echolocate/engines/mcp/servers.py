@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.options import Options
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Group,
+    Kind,
+    Limits,
+    Note,
+    Options,
+    Query,
+    Text,
+    host_of,
+)
+from echolocate.engines.mcp.server import McpServer
 from echolocate.process.programs import find_program
-from echolocate.text.urls import host_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
 
 PRESETS: dict[str, dict[str, Any]] = {
     "tavily": {
@@ -65,27 +78,8 @@ _KNOWN = {
 }
 
 
-class Server(NamedTuple):
-    """A server's fields, laid over its preset's."""
-
-    name: str
-    preset: str
-    url: str
-    command: tuple[str, ...]
-    carrier: str
-    """How the key travels: `bearer`, `header`, `query` or `env`."""
-    key_name: str
-    """The header, parameter or variable that carries it."""
-    key_env: str
-    tool: str
-
-    @property
-    def runs_preset(self) -> bool:
-        return list(self.command) == PRESETS.get(self.preset, {}).get("command")
-
-
 def declare(name: str, fields: Mapping[str, Any]) -> Engine:
-    """The engine for a server. It never raises: what is wrong with `fields` comes out of `unready`."""
+    """The engine for a server. It never raises: what is wrong with `fields` comes out of `why_not_ready`."""
     given = {field: value for field, value in fields.items() if value}
     server = _resolve(name, given)
     # Only its schema tells which filters a custom server takes, so each call reports those that it did not.
@@ -99,8 +93,8 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
 
         return await search_server(server, context, query)
 
-    def unready(options: Options, environ: Mapping[str, str]) -> str:
-        return _fault(server, given, has_key=bool(options.keys)) or _missing_program(server, environ)
+    def why_not_ready(options: Options, environ: Mapping[str, str]) -> Failure | None:
+        return _missing_program(server, environ) or _fault(server, given, has_key=bool(options.keys))
 
     # The rest of a URL, or a command's arguments, can hold a key, so neither is shown.
     where = Text(f"at {host}", f"位于 {host}") if host else Text("that runs on this computer", "在本机运行")
@@ -125,12 +119,12 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
             needs="apiKey" if needs_key else "",
             key_optional=not needs_key,
             key_env=(server.key_env,) if server.key_env else (),
-            unready=unready,
+            why_not_ready=why_not_ready,
         ),
     )
 
 
-def _resolve(name: str, given: Mapping[str, Any]) -> Server:
+def _resolve(name: str, given: Mapping[str, Any]) -> McpServer:
     preset = str(given.get("preset", "")).strip().lower()
     inherited = dict(PRESETS.get(preset, {}))
     for chosen, other in (("url", "command"), ("command", "url")):
@@ -141,36 +135,45 @@ def _resolve(name: str, given: Mapping[str, Any]) -> Server:
     words = fields.get("command")
     command = tuple(map(str, words)) if isinstance(words, list | tuple) else ()
     carrier, _, key_name = str(fields.get("auth") or ("bearer" if url else f"env:{key_env}")).partition(":")
-    return Server(name, preset, url, command, carrier.strip().lower(), key_name.strip(), key_env, tool)
+    runs_preset = list(command) == PRESETS.get(preset, {}).get("command")
+    return McpServer(name, preset, url, command, carrier.strip().lower(), key_name.strip(), key_env, tool, runs_preset)
 
 
-def _fault(server: Server, given: Mapping[str, Any], has_key: bool) -> str:
-    def setting(field: str, value: str) -> str:
-        return f"`echolocate config set mcp.{server.name}.{field} {value}`"
+def _fault(server: McpServer, given: Mapping[str, Any], has_key: bool) -> Failure | None:
+    def wrong(cause: str, field: str, value: str) -> Failure:
+        return Failure(Kind.SETUP, cause, fix=Fix.set(f"mcp.{server.name}.{field}", value))
 
     if server.preset and server.preset not in PRESETS:
-        return f"there is no preset {server.preset!r}; run {setting('preset', '|'.join(PRESETS))}"
+        cause = Note("there is no preset {name}", "没有名为 {name} 的预设", name=repr(server.preset))
+        return wrong(cause, "preset", "|".join(PRESETS))
     if "command" in given and not server.command:
-        return f"its command is not a list of words; run {setting('command', 'COMMAND')}"
+        return wrong(Note("its command is not a list of words", "它的命令不是单词列表"), "command", "COMMAND")
     if server.url and server.command:
-        return f"it has both a URL and a command; run `echolocate config unset mcp.{server.name}.command`, or the URL"
+        fix = Fix(action="unset", setting=f"mcp.{server.name}.command")
+        return Failure(Kind.SETUP, Note("it has both a URL and a command", "它同时设置了地址和命令"), fix=fix)
     if not server.url and not server.command:
-        return f"it has no URL, command or preset; run {setting('url', 'URL')}"
+        return wrong(Note("it has no URL, command or preset", "它没有地址、命令或预设"), "url", "URL")
     if server.url and not host_of(server.url):
-        return f"its URL is not an http or https address; run {setting('url', 'https://HOST/PATH')}"
+        cause = Note("its URL is not an http or https address", "它的地址不是 http 或 https 地址")
+        return wrong(cause, "url", "https://HOST/PATH")
+    if (has_key or "auth" in given) and not _can_carry_key(server):
+        cause = Note("it is not set how the key reaches it", "未设置密钥的发送方式")
+        return wrong(cause, "auth", "bearer|header:NAME|query:NAME" if server.url else "env:NAME")
+    return None
+
+
+def _can_carry_key(server: McpServer) -> bool:
+    if server.url and server.carrier == "bearer":
+        return True
     carriers = ("header", "query") if server.url else ("env",)
-    named = server.carrier in carriers and re.fullmatch(r"[\w.-]+", server.key_name, re.ASCII)
-    if (has_key or "auth" in given) and not named and not (server.url and server.carrier == "bearer"):
-        choices = "bearer|header:NAME|query:NAME" if server.url else "env:NAME"
-        return f"it is not set how the key reaches it; run {setting('auth', choices)}"
-    return ""
+    return server.carrier in carriers and bool(re.fullmatch(r"[\w.-]+", server.key_name, re.ASCII))
 
 
-def _missing_program(server: Server, environ: Mapping[str, str]) -> str:
-    if not server.command:
-        return ""
-
+def _missing_program(server: McpServer, environ: Mapping[str, str]) -> Failure | None:
+    if not server.command or find_program(server.command[0], environ):
+        return None
     program = server.command[0]
-    if find_program(program, environ):
-        return ""
-    return f"the program {program} is not installed" + ("; it comes with Node.js" if program == "npx" else "")
+    cause = Note("the program {name} is not installed", "未安装程序 {name}", name=program)
+    if program == "npx":
+        return Failure(Kind.SETUP, cause, fix=Fix(Note("it comes with Node.js", "它随 Node.js 一起安装")))
+    return Failure(Kind.SETUP, cause, fix=Fix.set(f"mcp.{server.name}.command", "COMMAND"))

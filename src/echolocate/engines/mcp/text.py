@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 
-from echolocate.engines.kit.declaration import Found, Hit
-from echolocate.engines.kit.exa_text import parse_results
-from echolocate.text.links import links_in
-from echolocate.text.urls import host_of
+from echolocate.engines.kit import Found, Hit, host_of, links_in
+from echolocate.engines.vendors._exa_text import parse_results
 
 _TITLED = re.compile(r"Title: ?(.*)")
 _OPENINGS = (_TITLED, re.compile(r"(?:\d{1,3}[.)]|\[\d{1,3}\]) (.*)"), re.compile(r"#{1,6} (.*)"))

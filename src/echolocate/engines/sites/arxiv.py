@@ -7,9 +7,8 @@ from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
-from echolocate.core.document import Document
+from echolocate.engines.kit import Document, iso_date
 from echolocate.engines.sites._declare import site_reader
-from echolocate.text.dates import iso_date
 
 if TYPE_CHECKING:
     from echolocate.engines.local._http.session import Session

@@ -10,13 +10,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
-from echolocate.core.document import Document, Link
-from echolocate.core.failure import Failure, Kind
+from echolocate.core.document import Link
+from echolocate.engines.kit import Document, Failure, Kind, iso_date
 from echolocate.engines.sites._declare import site_reader
 from echolocate.extraction.convert import extract
 from echolocate.net.url import Url, locate
 from echolocate.text import markdown
-from echolocate.text.dates import iso_date
 
 if TYPE_CHECKING:
     from echolocate.engines.local._http.download import Download

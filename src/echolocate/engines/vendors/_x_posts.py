@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import re
-from html import unescape
 from typing import Any
 
-from echolocate.engines.kit.declaration import Page
-from echolocate.engines.kit.replies import dig, number_of, text_of
-from echolocate.text.dates import iso_date
+from echolocate.engines.kit import Note, Page, dig, iso_date, number_of, text_of
 from echolocate.text.posts import Post
 
 _COUNTS = ("likes", "reposts", "replies", "views")
@@ -19,7 +16,10 @@ _BLOCK_MARKS = {
     "ordered-list-item": "1. ",
     "blockquote": "> ",
 }
-_EMBED_NOTE = "Read from X's embed, which has no thread and may cut a long post short."
+_EMBED_NOTE = Note(
+    "Read from X's embed, which has no thread and may cut a long post short.",
+    "读取自 X 的嵌入版本：不含串文，长帖可能被截断。",
+)
 
 
 def author_of(post: Any) -> str:
@@ -45,6 +45,8 @@ def thread_page(wanted: Post, post: dict[str, Any], thread: object) -> Page:
 
 
 def embed_page(wanted: Post, embed: dict[str, Any]) -> Page:
+    from html import unescape  # its table of entities is slow to load
+
     paragraph = embed["html"].partition("<p")[2].partition(">")[2].partition("</p>")[0]
     text = unescape(re.sub(r"<[^<>]*>", "", re.sub(r"<br ?/?>", "\n", paragraph))).strip()
     if not text:

@@ -5,33 +5,51 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Found, Group, Page, Query, Target, Text
-from echolocate.engines.kit.failures import message_in
-from echolocate.engines.kit.pages import page_failure
-from echolocate.engines.kit.prompts import (
+from echolocate.engines.kit import (
     SEARCH_SCHEMA,
     STRING,
     STRINGS,
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Fix,
+    Found,
+    Group,
+    Kind,
+    Note,
+    Page,
+    Query,
+    Target,
+    Text,
+    cause_in,
     doubts_in,
+    failure_in,
     found_in,
+    message_in,
     object_schema,
     objects_in,
+    own,
+    page_failure,
     quoted,
-    search_brief,
+    search_prompt,
+    text_of,
 )
-from echolocate.engines.kit.replies import text_of
 
 if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
     from echolocate.process.run import Output
 
-_SIGN_IN = "run `agy` once and sign in"
+_SIGN_IN = Fix(Note("run `agy` once and sign in", "运行一次 `agy` 并登录"))
 _REPLY = (
     "Answer in the JSON schema, one item for each page. If the search finds nothing, leave items and summary empty."
 )
-_CLAIMED = "A model reported these results: their links and snippets are its claim, and were not checked."
+_CLAIMED = Note(
+    "A model reported these results: their links and snippets are its claim, and were not checked.",
+    "这些结果由模型转述：链接和摘要未经核对。",
+)
 _PAGE_SCHEMA = object_schema(title=STRING, content=STRING, uncertainty=STRINGS)
+_SETTINGS = "~/.gemini/antigravity-cli/settings.json"
 _AGENT_NAME = "echolocate"
 _AGENT = """---
 name: {name}
@@ -49,7 +67,7 @@ You use {tool}, then report what it returned with finish.
 
 
 async def search(context: EngineContext, query: Query) -> Found:
-    prompt = search_brief("Search the web with search_web.", query, _REPLY)
+    prompt = search_prompt("Search the web with search_web.", query, _REPLY)
     return found_in(await _ask(context, "search_web", prompt, SEARCH_SCHEMA), _CLAIMED)
 
 
@@ -108,12 +126,9 @@ def _denied(envelope: dict[str, Any], output: Output, answer: dict[str, Any]) ->
 
 
 def _failure(envelope: dict[str, Any], output: Output, tool: str) -> Failure:
-    from echolocate.engines.kit.error_text import failure_in
-    from echolocate.text.stderr import cause_in
-
     error = message_in(envelope)
     if not error and _denied(envelope, output, {}):
-        fix = f"allow {tool} in ~/.gemini/antigravity-cli/settings.json"
+        fix = Fix(Note("allow {tool} in {file}", "在 {file} 中允许 {tool}", tool=own(tool), file=own(_SETTINGS)))
         return Failure(Kind.SETUP, "agy was not allowed to use a tool that it needed", fix=fix)
     if not error and "print timeout after" in output.stderr:
         return Failure(Kind.TIMEOUT, "agy ran out of time before it answered")
@@ -121,7 +136,9 @@ def _failure(envelope: dict[str, Any], output: Output, tool: str) -> Failure:
         return Failure(Kind.UNREADABLE, "agy gave no answer in the form asked for", sample=output.stdout[-2000:])
     said = error or cause_in(output.stderr) or f"agy ended with status {envelope.get('status', output.status)}"
     if "invalid model selection" in said.lower():
-        fix = "set antigravity-cli.model to one that `agy models` lists, or unset it"
+        fix = Fix.set(
+            "antigravity-cli.model", "MODEL", Note("name one that `agy models` lists", "改用 `agy models` 列出的模型")
+        )
         return Failure(Kind.SETUP, "agy does not know this model", fix=fix)
     return failure_in(said, Kind.SERVER, _SIGN_IN)
 

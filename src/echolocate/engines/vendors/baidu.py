@@ -3,30 +3,40 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.answers import answered
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
     Filter,
     Found,
     Group,
     Hit,
+    Kind,
     Limits,
+    Note,
     Query,
     Text,
+    answered,
+    body_of,
+    date_range,
+    dig,
+    domains,
+    hits_in,
+    message_in,
+    plain_period,
+    refusal,
+    text_of,
 )
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import date_range, domains, plain_period
-from echolocate.engines.kit.replies import body_of, dig, hits_in, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
 
 _MAX_WIDTH = 72  # a Chinese character counts twice
+_TOO_LONG = Note(
+    "Baidu reads only the first {n} Chinese characters of a query.",
+    "百度只读取查询的前 {n} 个汉字。",
+    n=_MAX_WIDTH // 2,
+)
 _DAY, _BEIJING = 86_400, 8 * 3600
 _KINDS_BY_PREFIX = {
     "216003": Kind.AUTH,
@@ -43,8 +53,7 @@ async def search(context: EngineContext, query: Query) -> Found:
     # An empty reply may lack the list, so the envelope has to vouch for it.
     references = (body.get("references") or []) if "request_id" in body else body["references"]
     too_long = sum(1 if character.isascii() else 2 for character in query.text) > _MAX_WIDTH
-    warnings = [f"Baidu reads only the first {_MAX_WIDTH // 2} Chinese characters of a query."] if too_long else []
-    return Found(_hits(references), unapplied=missed, warnings=warnings)
+    return Found(_hits(references), unapplied=missed, warnings=[_TOO_LONG] if too_long else ())
 
 
 async def answer(context: EngineContext, query: Query) -> Found:

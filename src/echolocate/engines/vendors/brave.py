@@ -3,27 +3,42 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import (
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Found,
+    Group,
+    Kind,
+    Limits,
+    Note,
+    Query,
+    Rate,
+    Reply,
+    Text,
     base_language,
+    body_of,
+    dig,
+    hits_in,
     is_traditional,
     market,
+    message_in,
+    number_of,
     period_or_range,
+    refusal,
     unapplied,
     with_operators,
 )
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _MAX_CHARS, _MAX_WORDS = 400, 50
+_TOO_LONG = Note(
+    "Brave was sent only the first {n} words of the query.", "只向 Brave 发送了查询的前 {n} 个词。", n=_MAX_WORDS
+)
 _PERIODS = {"day": "pd", "week": "pw", "month": "pm", "year": "py"}
 # A country or a language outside Brave's lists fails the request.
 _COUNTRIES = (
@@ -64,7 +79,7 @@ async def search(context: EngineContext, query: Query) -> Found:
     return Found(
         hits_in(_results(body, query.news), text=["description", "extra_snippets"], published=["page_age", "age"]),
         unapplied=missed | unapplied(region=query.region and not country, language=query.language and not language),
-        warnings=[f"Brave was sent only the first {_MAX_WORDS} words of the query."] if words[_MAX_WORDS:] else (),
+        warnings=[_TOO_LONG] if words[_MAX_WORDS:] else (),
     )
 
 
@@ -80,6 +95,12 @@ def _results(body: Any, news: bool) -> Any:
         return body["results"]
     # With no hits there is no `web`, so the envelope has to vouch for the reply.
     return [] if body.get("web") is None and body["type"] == "search" else body["web"]["results"]
+
+
+def _stated_rate(reply: Reply) -> Rate | None:
+    """Today's plan allows 50 requests a second, and an old free key 1. The month's limit follows in the same header."""
+    per_second = re.match(r"[1-9]\d{0,4}\b", reply.headers.get("x-ratelimit-limit", ""))
+    return Rate(int(per_second[0])) if per_second else None
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
@@ -112,7 +133,7 @@ ENGINES = (
             cost=Text("Paid per search, with some free credit", "按次计费，有少量免费额度"),
             checked="Brave's API reference, its MCP server and a recorded search",
         ),
-        limits=Limits(max_query=_MAX_CHARS, rate=Rate(1)),
+        limits=Limits(max_query=_MAX_CHARS, rate=Rate(1), stated_rate=_stated_rate),
         access=Access(
             needs="apiKey",
             key_env=("BRAVE_SEARCH_API_KEY", "BRAVE_API_KEY"),

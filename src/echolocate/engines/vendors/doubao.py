@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.answers import answered, question
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import domains, period_or_range
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.replies import body_of, dig, hits_in
-from echolocate.engines.kit.responses import read_answer
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Group,
+    Kind,
+    Limits,
+    Note,
+    Query,
+    Rate,
+    Reply,
+    Text,
+    answered,
+    body_of,
+    dig,
+    domains,
+    hits_in,
+    message_in,
+    own,
+    period_or_range,
+    read_answer,
+    refusal,
+    search_prompt,
+)
 
 _PERIODS = {"day": "OneDay", "week": "OneWeek", "month": "OneMonth", "year": "OneYear"}
 _KINDS = {
@@ -29,8 +46,21 @@ _KINDS = {
 }
 _CONSOLE = "https://console.volcengine.com/search-infinity/api-key"
 _FIXES = {
-    Kind.AUTH: f"An Ark key does not work here. Get a Doubao Search key at {_CONSOLE}",
-    Kind.SETUP: f"Check that Doubao Search is switched on, and its plan current, at {_CONSOLE}",
+    Kind.AUTH: Fix.set(
+        "doubao.apiKey",
+        advice=Note(
+            "an Ark key does not work here; get a Doubao Search key at {url}",
+            "方舟密钥不可用；请在 {url} 获取豆包搜索的密钥",
+            url=own(_CONSOLE),
+        ),
+    ),
+    Kind.SETUP: Fix(
+        Note(
+            "check that Doubao Search is switched on, and its plan current, at {url}",
+            "请在 {url} 确认豆包搜索已开通且套餐有效",
+            url=own(_CONSOLE),
+        )
+    ),
 }
 _ARK_KINDS_BY_PREFIX = {
     "AuthenticationError": Kind.AUTH,
@@ -40,7 +70,15 @@ _ARK_KINDS_BY_PREFIX = {
     "SetLimitExceeded": Kind.QUOTA,
     "QuotaExceeded": Kind.QUOTA,
 }
-_ARK_FIX = "Switch on the web search plugin (联网内容插件) and the model in Ark's console, or set doubao-ark.model."
+_ARK_FIX = Fix.set(
+    "doubao-ark.model",
+    "MODEL",
+    Note(
+        "switch on the web search plugin (联网内容插件) and the model in Ark's console, or name another model",
+        "在方舟控制台开通联网内容插件和该模型，或改用其他模型",
+    ),
+)
+_ARK_REPLY = "Answer briefly in the language of the query, and cite your sources."
 
 
 async def search(context: EngineContext, query: Query) -> Found:
@@ -58,7 +96,7 @@ async def search(context: EngineContext, query: Query) -> Found:
     error = dig(body, "ResponseMetadata", "Error")
     if error or not reply.ok:
         kind = _KINDS.get(str(dig(error, "CodeN"))) or _KINDS.get(str(dig(error, "Code")))
-        fix = _FIXES.get(kind, "") if kind else ""
+        fix = _FIXES.get(kind) if kind else None
         raise refusal(context, reply, dig(error, "Message") or message_in(body), kind, fix=fix)
     results = body["Result"].get("WebResults") or []
     hits = hits_in(results, url="Url", title="Title", text=["Summary", "Snippet", "Content"], published=["PublishTime"])
@@ -68,7 +106,12 @@ async def search(context: EngineContext, query: Query) -> Found:
 async def ask_ark(context: EngineContext, query: Query) -> Found:
     request = {
         "model": context.options.model,
-        "input": [{"role": "user", "content": [{"type": "input_text", "text": question(query)}]}],
+        "input": [
+            {
+                "role": "user",
+                "content": [{"type": "input_text", "text": search_prompt("Search the web.", query, _ARK_REPLY)}],
+            }
+        ],
         "tools": [{"type": "web_search", "limit": query.count, "max_keyword": 2}],  # each keyword is billed
         "max_tool_calls": 1,
         "thinking": {"type": "disabled"},
@@ -86,7 +129,7 @@ def _ark_failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
     by_status = Kind.SERVER if reply.ok else Kind.SETUP if reply.status == 404 else None
     kind = next((kind for prefix, kind in _ARK_KINDS_BY_PREFIX.items() if code.startswith(prefix)), by_status)
     message = re.sub(r"(?<![\w-])\d{8,}(?![\w-])", "…", message_in(body))  # Ark quotes the account's number
-    return refusal(context, reply, f"{code} {message}", kind, fix=_ARK_FIX if kind is Kind.SETUP else "")
+    return refusal(context, reply, f"{code} {message}", kind, fix=_ARK_FIX if kind is Kind.SETUP else None)
 
 
 ENGINES = (

@@ -4,34 +4,45 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
     Hit,
+    Kind,
     Limits,
     Page,
     Query,
+    Rate,
+    Reply,
     Target,
     Text,
+    body_of,
+    cache_notes,
+    call_tool,
+    cut_at,
+    day_after,
+    dig,
+    domains,
+    hits_in,
+    limit_wait,
+    message_in,
+    number_of,
+    page_failure,
+    page_text,
+    refusal,
+    text_of,
+    tool_text,
+    unapplied,
 )
-from echolocate.engines.kit.exa_text import parse_page, parse_results
-from echolocate.engines.kit.failures import limit_wait, message_in, refusal
-from echolocate.engines.kit.filters import day_after, domains, unapplied
-from echolocate.engines.kit.hosted_tool import call_tool, tool_text
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.pages import cache_notes, page_failure, page_text
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
+from echolocate.engines.vendors._exa_text import parse_page, parse_results
 
 _MAX_PAGE = 500_000
 _MAX_PASSAGES = 2000
@@ -102,8 +113,7 @@ async def read_free(context: EngineContext, target: Target) -> Page:
     page = parse_page(text)
     if page is None:
         raise ValueError("the text is neither a page nor a known notice")
-    cut = [f"The reader cut the page at {_MAX_PAGE:,} characters."] if len(text) >= _MAX_PAGE else []
-    return page._replace(markdown=page_text(page.markdown), notes=[*cut, *cache_notes(target)])
+    return page._replace(markdown=page_text(page.markdown), notes=cache_notes(target), omitted=cut_at(_MAX_PAGE, text))
 
 
 def _search_fields(query: Query) -> tuple[dict[str, Any], frozenset[Filter]]:

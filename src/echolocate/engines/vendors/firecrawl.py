@@ -3,32 +3,49 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
+    GOOGLE_PERIODS,
     Access,
     Description,
     Engine,
+    EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
+    Kind,
     Limits,
+    Note,
+    Omission,
     Page,
     Query,
+    Reply,
     Target,
     Text,
+    body_of,
+    dig,
+    domains,
+    hits_in,
+    market,
+    message_in,
+    number_of,
+    page_failure,
+    page_text,
+    period_or_range,
+    refusal,
+    text_of,
+    unapplied,
 )
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import GOOGLE_PERIODS, domains, market, period_or_range
-from echolocate.engines.kit.pages import page_failure, page_text
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _DATE_RANGE = "cdr:1,cd_min:{first:%m/%d/%Y},cd_max:{last:%m/%d/%Y}"
+_MAX_PDF_PAGES = 20  # each costs a credit
+_FIRST_PAGES = Note(
+    "Only the PDF's first {n} pages were read, since Firecrawl charges for each.",
+    "Firecrawl 按页计费，因此只读取了 PDF 的前 {n} 页。",
+    n=_MAX_PDF_PAGES,
+)
 _MAX_AGE_MS = 3_600_000  # by default, a copy may be two days old
 
 
@@ -39,7 +56,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         "query": query.text,
         "limit": query.count,
         "sources": [{"type": source}],
-        "tbs": period_or_range(query, GOOGLE_PERIODS, _DATE_RANGE),
+        "tbs": None if query.news else period_or_range(query, GOOGLE_PERIODS, _DATE_RANGE),  # news ignores it
         "includeDomains": sites.included,
         "excludeDomains": sites.excluded,
         "country": market(query),
@@ -50,7 +67,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         raise _failure(context, reply, body)
     return Found(
         hits_in(body["data"].get(source, []), text=["description", "snippet"], published=["date"]),
-        unapplied=sites.unapplied,
+        unapplied=sites.unapplied | unapplied(since=query.news and query.since, until=query.news and query.until),
         credits=number_of(body.get("creditsUsed")) if context.key else None,
     )
 
@@ -61,6 +78,7 @@ async def read(context: EngineContext, target: Target) -> Page:
         "formats": ["markdown"],
         "onlyMainContent": not target.whole_page,
         "maxAge": 0 if target.fresh else _MAX_AGE_MS,
+        "parsers": [{"type": "pdf", "maxPages": _MAX_PDF_PAGES}],
         "storeInCache": False,  # what a user reads stays out of the cache that all customers share
         "timeout": min(max(int(context.timeout) - 1, 1), 300) * 1000,
     }
@@ -73,12 +91,16 @@ async def read(context: EngineContext, target: Target) -> Page:
     if isinstance(status, int) and status >= 400:
         raise page_failure(status=status)
     title = about.get("title")
+    pages_read, pages = number_of(about.get("numPages")) or 0, number_of(about.get("totalPages"))
+    is_cut = pages > _MAX_PDF_PAGES if pages else pages_read >= _MAX_PDF_PAGES
     return Page(
         page_text(body["data"].get("markdown")),
         text_of(dig(title, 0) if isinstance(title, list) else title),
         text_of(about.get("url") or about.get("sourceURL")),
         status if isinstance(status, int) else None,
         about.get("publishedTime"),
+        notes=[_FIRST_PAGES] if is_cut else (),
+        omitted=[Omission("cut")] if is_cut else (),
         credits=number_of(about.get("creditsUsed")) if context.key else None,
     )
 
@@ -116,7 +138,10 @@ ENGINES = (
                 "Web and news search. Reads pages in a browser, scripts included. Can be self-hosted.",
                 "网页和新闻搜索；用浏览器读取网页，支持脚本渲染；可自行部署。",
             ),
-            cost=Text("2 credits for 10 results, 1 for a page", "每 10 条结果 2 积分，每个网页 1 积分"),
+            cost=Text(
+                "2 credits for 10 results, 1 for a web page or a page of a PDF",
+                "每 10 条结果 2 积分，每个网页或每页 PDF 1 积分",
+            ),
             checked="Firecrawl's OpenAPI file, its server's source and recorded replies",
         ),
         limits=Limits(max_count=100, max_query=500),

@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Description,
     Engine,
+    EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
     Hit,
+    Kind,
     Limits,
+    Note,
     Page,
     Query,
+    Rate,
+    Reply,
     Target,
     Text,
+    day_after,
+    dig,
+    opened,
+    refusal,
+    text_of,
 )
-from echolocate.engines.kit.failures import refusal
-from echolocate.engines.kit.filters import day_after
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.replies import dig, opened, text_of
+from echolocate.engines.vendors._x_posts import author_of, embed_page, is_readable, thread_page
 from echolocate.text.posts import PATH, SITES, Post, post_of
 
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
-
 _ALWAYS_FOUND = "the"
-_UNSURE = "FxTwitter found no posts. It is not X's own search and answers alike when it fails, so some may exist."
+_UNSURE = Note(
+    "FxTwitter found no posts. It is not X's own search and answers alike when it fails, so some may exist.",
+    "FxTwitter 没有找到帖子。它不是 X 官方的搜索，出错时也返回空结果，因此帖子仍可能存在。",
+)
 
 
 async def search_x(context: EngineContext, query: Query) -> Found:
@@ -83,15 +89,11 @@ async def _search(context: EngineContext, text: str, feed: str, count: int) -> l
 
 
 def _hit(post: dict[str, Any]) -> Hit:
-    from echolocate.engines.vendors._x_posts import author_of
-
     text = text_of([post["text"], dig(post, "article", "title"), dig(post, "article", "preview_text")])
     return Hit(post["url"], author_of(post), text, post.get("created_timestamp"))
 
 
 async def _read_thread(context: EngineContext, wanted: Post) -> Page:
-    from echolocate.engines.vendors._x_posts import is_readable, thread_page
-
     reply, body = await _call(context, f"/2/thread/{wanted.id}", {})
     post, code = dig(body, "status"), dig(body, "code")
     if reply.ok and is_readable(post):
@@ -105,8 +107,6 @@ async def _read_thread(context: EngineContext, wanted: Post) -> Page:
 
 
 async def _read_embed(context: EngineContext, wanted: Post) -> Page:
-    from echolocate.engines.vendors._x_posts import embed_page
-
     reply = await context.get("/oembed", {"url": wanted.url, "omit_script": "true"}, origin="https://publish.x.com")
     return embed_page(wanted, reply.json())
 
@@ -132,8 +132,8 @@ ENGINES = (
             label=Text("FxTwitter", "FxTwitter"),
             about=Text(
                 "Searches X and reads a post with its thread, with no key. A community service"
-                " whose search can be down.",
-                "无需密钥即可搜索 X、读取帖子及其串文。社区运营的服务，搜索可能不可用。",
+                " whose search often fails.",
+                "无需密钥即可搜索 X、读取帖子及其串文。社区运营的服务，搜索经常失败。",
             ),
             cost=Text("Free", "免费"),
             checked="FxEmbed's specification and source, and a recorded oEmbed reply",

@@ -7,25 +7,50 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Query, Text
-from echolocate.engines.kit.filters import day_after
-from echolocate.engines.kit.options import Options
-from echolocate.engines.kit.prompts import SEARCH_SCHEMA, found_in, objects_in, search_brief
-from echolocate.engines.kit.replies import dig, number_of, text_of
+from echolocate.engines.kit import (
+    SEARCH_SCHEMA,
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Group,
+    Kind,
+    Note,
+    Options,
+    Query,
+    Text,
+    cause_in,
+    day_after,
+    dig,
+    failure_in,
+    found_in,
+    number_of,
+    objects_in,
+    search_prompt,
+    text_of,
+)
 
 if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
     from echolocate.process.run import Output
 
 _BIN = "grok"
-_SIGN_IN = "run `grok login`"
+_SIGN_IN = Fix(Note("run `grok login`", "运行 `grok login`"))
 _REPLY = (
     "Answer in the JSON schema. Each item is one post: its URL (https://x.com/HANDLE/status/ID), its author's handle"
     " as the title, and its own words as the snippet. If the search finds nothing, leave items and summary empty."
 )
-_CLAIMED = "Grok reported these posts: their links and words are a model's claim, and were not checked against X."
-_UNSEARCHED = "Grok's run showed no X search, so it may have answered from memory."
+_CLAIMED = Note(
+    "Grok reported these posts: their links and words are a model's claim, and were not checked against X.",
+    "这些帖子由 Grok 转述：链接和内容出自模型，未与 X 核对。",
+)
+_UNSEARCHED = Note(
+    "Grok's run showed no X search, so it may have answered from memory.",
+    "Grok 没有执行 X 搜索，回答可能来自它的记忆。",
+)
 
 # `--tools x_search` would leave the shell in. What works is an agent with one harmless tool (it may not have
 # none), which a flag then removes. `x_search` runs at xAI, so nothing is left to approve.
@@ -55,7 +80,7 @@ async def search_x(context: EngineContext, query: Query) -> Found:
     from echolocate.process.launch import child_environment
     from echolocate.process.run import fresh_folder, run
 
-    files = {"agent.md": _agent(query), "prompt.txt": search_brief("Search X with x_search.", query, _REPLY)}
+    files = {"agent.md": _agent(query), "prompt.txt": search_prompt("Search X with x_search.", query, _REPLY)}
     env = child_environment(context.environ, context.proxy, "https://api.x.ai") | _SWITCHES
     if key := context.key or _lent_key(context.options, context.environ):
         env["XAI_API_KEY"] = key
@@ -82,15 +107,12 @@ def _is_last(line: str) -> bool:
     event = next(objects_in(line), {})
     # An agent file that grok does not take gives it every tool, with no error. This event comes before any use.
     if event.get("type") == "available_commands" and event.get("tools"):
-        fix = "update echolocate and grok, or use the xai engine"
+        fix = Fix(Note("update echolocate and grok, or use the xai engine", "更新 echolocate 和 grok，或改用 xai 引擎"))
         raise Failure(Kind.SETUP, "grok could not be held to X search, so it was stopped", fix=fix)
     return event.get("type") in ("end", "error")
 
 
 def _found(output: Output) -> Found:
-    from echolocate.engines.kit.error_text import failure_in
-    from echolocate.text.stderr import cause_in
-
     events = list(objects_in(output.stdout))
     last = events[-1] if events else {}
     if last.get("type") == "error":
@@ -118,14 +140,17 @@ def _lent_key(options: Options, environ: Mapping[str, str]) -> str:
     return environ.get("XAI_API_KEY", "").strip() if options.bin != _BIN else ""
 
 
-def _unready(options: Options, environ: Mapping[str, str]) -> str:
+def _why_not_ready(options: Options, environ: Mapping[str, str]) -> Failure | None:
     from pathlib import Path
 
     home = environ.get("USERPROFILE" if os.name == "nt" else "HOME") or Path.home()
     sign_in = Path(environ.get("GROK_HOME") or Path(home, ".grok"), "auth.json")
     if options.keys or _lent_key(options, environ) or sign_in.exists():
-        return ""
-    return f"grok is not signed in; {_SIGN_IN}, or `echolocate config set grok-cli.apiKey`"
+        return None
+    fix = Fix.set(
+        "grok-cli.apiKey", advice=Note("run `grok login`, or give it a key", "运行 `grok login`，或为它设置密钥")
+    )
+    return Failure(Kind.SETUP, Note("grok is not signed in", "grok 尚未登录"), fix=fix)
 
 
 ENGINES = (
@@ -150,7 +175,10 @@ ENGINES = (
             checked="the real grok 1.0.41 against a stand-in model, never signed in",
         ),
         access=Access(
-            needs="bin", key_optional=True, key_url="https://github.com/xai-org/grok-build", unready=_unready
+            needs="bin",
+            key_optional=True,
+            key_url="https://github.com/xai-org/grok-build",
+            why_not_ready=_why_not_ready,
         ),
     ),
 )

@@ -3,32 +3,41 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote, urldefrag
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
+    Kind,
+    Note,
     Page,
     Query,
+    Reply,
     Target,
     Text,
+    dig,
+    google_language,
+    hits_in,
+    market,
+    message_in,
+    number_of,
+    opened,
+    page_failure,
+    page_text,
+    refusal,
+    text_of,
+    unapplied,
 )
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import google_language, market, unapplied
-from echolocate.engines.kit.pages import page_failure, page_text
-from echolocate.engines.kit.replies import dig, hits_in, number_of, opened, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _READER = "https://r.jina.ai"
+_STORED = Note("The reader served a stored copy of the page.", "读取器返回的是该网页的缓存副本。")
 _BLOCKED = ("SecurityCompromiseError", "AbuseAlleviationError")
 
 
@@ -68,7 +77,7 @@ async def read(context: EngineContext, target: Target) -> Page:
         text_of(page.get("title")),
         text_of(page.get("url")),
         published=page.get("publishedTime"),
-        notes=["The reader served a stored copy of the page."] if "cached snapshot" in warning else (),
+        notes=[_STORED] if "cached snapshot" in warning else (),
         credits=_tokens(context, page),
     )
 

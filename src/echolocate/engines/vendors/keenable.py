@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
+    Kind,
     Limits,
     Page,
     Query,
+    Rate,
+    Reply,
     Target,
     Text,
+    body_of,
+    cut_at,
+    dig,
+    domains,
+    hits_in,
+    limit_wait,
+    message_in,
+    number_of,
+    page_failure,
+    page_text,
+    refusal,
+    text_of,
 )
-from echolocate.engines.kit.failures import limit_wait, message_in, refusal
-from echolocate.engines.kit.filters import day_after, domains
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.pages import page_failure, page_text
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _MAX_PAGE = 200_000
 _PAGE_KINDS = {
@@ -48,7 +55,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         "max_results": query.count,
         "site": "".join(sites.included),
         "published_after": query.since,
-        "published_before": day_after(query.until),
+        "published_before": query.until,  # a bare date takes in the whole day
     }
     reply = await context.post(_path(context, "search"), request, _headers(context))
     body = body_of(reply)
@@ -65,11 +72,13 @@ async def read(context: EngineContext, target: Target) -> Page:
     body = body_of(reply)
     if not reply.ok or dig(body, "error"):
         raise _page_failure(reply, body) or _failure(context, reply, body)
+    text = page_text(body["content"])
     return Page(
-        page_text(body["content"]),
+        text,
         text_of(body.get("title")),
         text_of(body.get("url")),
         published=body.get("published_at"),
+        omitted=cut_at(_MAX_PAGE, text),
         credits=_credits(body),
     )
 

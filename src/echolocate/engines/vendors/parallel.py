@@ -3,40 +3,47 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+import re
+from typing import Any
 
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
     Filter,
     Found,
     Group,
     Hit,
+    Kind,
     Page,
     Query,
     Target,
     Text,
+    body_of,
+    cache_notes,
+    call_tool,
+    dig,
+    domains,
+    hits_in,
+    message_in,
+    page_failure,
+    page_text,
+    refusal,
+    text_of,
+    tool_text,
 )
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import domains
-from echolocate.engines.kit.hosted_tool import call_tool, tool_text
-from echolocate.engines.kit.pages import cache_notes, page_failure, page_text
-from echolocate.engines.kit.replies import body_of, dig, hits_in, text_of
 
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-
-_MAX_KEYWORDS = 200
+_MAX_KEYWORD_CHARS, _MAX_KEYWORDS = 200, 8
+_FRESHEST = 600  # seconds: the least age that Parallel accepts for a stored copy
 
 
 async def search(context: EngineContext, query: Query) -> Found:
     sites = domains(query, 200, 200, together=False)
     policy = {"after_date": query.since, "include_domains": sites.included, "exclude_domains": sites.excluded}
     request = {
-        "objective": query.text,
-        "search_queries": [query.text[:_MAX_KEYWORDS]],
+        "objective": _objective(query),
+        "search_queries": _keyword_queries(query.text),
         "mode": "fast",  # the default is the slow and dear one
         "advanced_settings": {"max_results": query.count, "source_policy": policy, "location": query.region.lower()},
     }
@@ -44,26 +51,43 @@ async def search(context: EngineContext, query: Query) -> Found:
 
 
 async def read(context: EngineContext, target: Target) -> Page:
-    request = {"urls": [target.url], "advanced_settings": {"full_content": True}}
-    return _page(await _call(context, "/v1/extract", request), target)
+    settings = {"full_content": True, "fetch_policy": {"max_age_seconds": _FRESHEST} if target.fresh else None}
+    return _page(await _call(context, "/v1/extract", {"urls": [target.url], "advanced_settings": settings}))
 
 
 async def search_free(context: EngineContext, query: Query) -> Found:
     # The tool has no filters, but it heeds its objective, which leaves the core more results to keep.
-    objective = f"{query.text}\nUse only these sites: {', '.join(query.sites[:20])}" if query.sites else query.text
-    arguments = {"objective": objective, "search_queries": [query.text[:_MAX_KEYWORDS]]}
+    only = f"\nUse only these sites: {', '.join(query.sites[:20])}" if query.sites else ""
+    arguments = {"objective": _objective(query) + only, "search_queries": _keyword_queries(query.text)}
     return Found(_hits(await _tool(context, "web_search", arguments)))
 
 
 async def read_free(context: EngineContext, target: Target) -> Page:
-    return _page(await _tool(context, "web_fetch", {"urls": [target.url], "full_content": True}), target)
+    page = _page(await _tool(context, "web_fetch", {"urls": [target.url], "full_content": True}))
+    return page._replace(notes=cache_notes(target))
+
+
+def _objective(query: Query) -> str:
+    """Parallel wants a goal here, and short keyword queries beside it, not one text twice."""
+    return f"Find {'news reports' if query.news else 'pages'} that answer or explain this: {query.text}"
+
+
+def _keyword_queries(text: str) -> list[str]:
+    """The words and quoted phrases that carry the subject, as they were typed. A long question gives two queries."""
+    from echolocate.text.terms import keywords
+
+    telling = set(keywords(text))
+    words = [word.strip(",?，？") for word in re.findall(r'"[^"]+"|\S+', text) if telling.intersection(keywords(word))]
+    half = _MAX_KEYWORDS // 2
+    queries = [words] if len(words) <= _MAX_KEYWORDS else [words[:_MAX_KEYWORDS], words[:half] + words[-half:]]
+    return [(" ".join(chosen) or text)[:_MAX_KEYWORD_CHARS] for chosen in queries]
 
 
 def _hits(body: Any) -> list[Hit]:
     return hits_in(body["results"], text=["excerpts"], published=["publish_date"])
 
 
-def _page(body: Any, target: Target) -> Page:
+def _page(body: Any) -> Page:
     if error := dig(body, "errors", 0):
         raise page_failure(status=error.get("http_status_code"), detail=error.get("error_type"))
     if body["results"] == []:
@@ -74,7 +98,6 @@ def _page(body: Any, target: Target) -> Page:
         text_of(page.get("title")),
         text_of(page.get("url")),
         published=page.get("publish_date"),
-        notes=cache_notes(target),
     )
 
 

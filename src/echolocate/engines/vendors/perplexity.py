@@ -2,22 +2,42 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.answers import answered
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Hit, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import base_language, day_after, domains, plain_period, unapplied
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-from echolocate.engines.kit.responses import read_answer
-from echolocate.text.language import language_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Filter,
+    Found,
+    Group,
+    Hit,
+    Kind,
+    Note,
+    Query,
+    Reply,
+    Text,
+    answered,
+    base_language,
+    body_of,
+    day_after,
+    dig,
+    domains,
+    hits_in,
+    message_in,
+    number_of,
+    plain_period,
+    read_answer,
+    refusal,
+    text_of,
+    unapplied,
+)
 
 _DAY = "%m/%d/%Y"
+_SONAR_GONE = Note(
+    "Sonar is gone, so Perplexity's Agent API answered.", "Sonar 已停用，改由 Perplexity 的 Agent API 回答。"
+)
 
 
 async def search(context: EngineContext, query: Query) -> Found:
@@ -38,8 +58,7 @@ async def search(context: EngineContext, query: Query) -> Found:
 
 
 async def _list(context: EngineContext, query: Query, filters: dict[str, Any]) -> Found:
-    # This filter is strict, so a language that may be only our guess from the script is not sent.
-    language = base_language(query) if query.language != language_of(query.text) else ""
+    language = "" if query.language_is_guess else base_language(query)  # this filter is strict
     request = {
         "query": query.text,
         "max_results": query.count,
@@ -49,7 +68,7 @@ async def _list(context: EngineContext, query: Query, filters: dict[str, Any]) -
         **filters,
     }
     body = _checked(context, await context.post("/search", request, context.bearer))
-    return Found(_hits(body["results"]), unapplied=unapplied(language=query.language and not language))
+    return Found(_hits(body["results"]))
 
 
 async def _sonar(context: EngineContext, query: Query, filters: dict[str, Any]) -> Found:
@@ -58,7 +77,7 @@ async def _sonar(context: EngineContext, query: Query, filters: dict[str, Any]) 
     reply = await context.post("/chat/completions", {**request, **filters}, context.bearer)
     if reply.status in (404, 410):  # Sonar is retired, and served only for as long as Perplexity converts its calls
         found = await _agent(context, query, filters, model="fast")
-        return found._replace(warnings=[*found.warnings, "Sonar is gone, so Perplexity's Agent API answered."])
+        return found._replace(warnings=[*found.warnings, _SONAR_GONE])
     body = _checked(context, reply)
     hits = _hits(body.get("search_results") or []) or [Hit(text_of(url)) for url in body.get("citations") or []]
     return answered(text_of(body["choices"][0]["message"]["content"]), hits)._replace(cost=_cost(body))
@@ -115,6 +134,6 @@ ENGINES = (
             cost=Text("Paid per search; an answer also costs tokens", "按次计费，生成回答另按 token 计费"),
             checked="Perplexity's SDK and a recorded Sonar answer",
         ),
-        access=Access(needs="apiKey", key_env=("PERPLEXITY_API_KEY",), key_url="https://www.perplexity.ai/account/api"),
+        access=Access(needs="apiKey", key_env=("PERPLEXITY_API_KEY",), key_url="https://console.perplexity.ai"),
     ),
 )

@@ -3,29 +3,60 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.failures import message_in, shortened
-from echolocate.engines.kit.filters import (
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Group,
+    Hit,
+    Kind,
+    Limits,
+    Note,
+    Query,
+    Text,
     base_language,
+    body_of,
     covering_period,
+    dig,
+    hits_in,
+    host_of,
     market,
+    message_in,
+    shortened,
     since_unapplied,
+    text_of,
     unapplied,
     with_operators,
 )
-from echolocate.engines.kit.replies import body_of, dig, hits_in, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
 
 _MAX_CHARS, _MAX_WORDS = 2000, 32
 _ADVICE = {
-    401: (Kind.SETUP, "the server asks for a login", "Set searxng.baseURL to an address that this machine may use."),
-    403: (Kind.SETUP, "JSON replies are switched off", "Add json to search.formats in the server's settings.yml."),
-    429: (Kind.RATE, "the server's limiter refused the request", "Add this machine to pass_ip in its limiter.toml."),
+    401: (
+        Kind.SETUP,
+        "the server asks for a login",
+        Fix.set("searxng.baseURL", "URL", Note("give an address that this machine may use", "改用本机有权访问的地址")),
+    ),
+    403: (
+        Kind.SETUP,
+        "JSON replies are switched off",
+        Fix(
+            Note(
+                "add json to search.formats in the server's settings.yml",
+                "在服务器的 settings.yml 中把 json 加入 search.formats",
+            )
+        ),
+    ),
+    429: (
+        Kind.RATE,
+        "the server's limiter refused the request",
+        Fix(Note("add this machine to pass_ip in its limiter.toml", "在服务器的 limiter.toml 中把本机加入 pass_ip")),
+    ),
 }
 
 
@@ -43,20 +74,34 @@ async def search(context: EngineContext, query: Query) -> Found:
     reply = await context.get("" if context.options.base_url.endswith("/search") else "/search", params)
     if reply.status in _ADVICE:
         kind, message, fix = _ADVICE[reply.status]
-        raise reply.failure(message, kind, fix=fix)
+        raise Failure(kind, f"HTTP {reply.status}: {message}", reply.retry_after, reply.status, fix)
     body = body_of(reply)
     if not reply.ok or dig(body, "error"):
         raise reply.failure(shortened(message_in(body)))
-    hits = hits_in(body["results"], text=["content"], published=["publishedDate"])
-    if not hits and (silent := body.get("unresponsive_engines")):
+    hits = hits_in(body["results"], text=["content"], published=["publishedDate"]) + _side_hits(body)
+    answer = dig(body, "answers", 0)
+    summary = text_of(dig(answer, "answer") or answer) or (
+        None if hits else text_of(dig(body, "infoboxes", 0, "content"))
+    )
+    if not (hits or summary) and (silent := body.get("unresponsive_engines")):
         causes = ", ".join(f"{dig(engine, 0)} ({dig(engine, 1)})" for engine in silent)
         raise Failure(Kind.SERVER, shortened(f"no results, and these of its engines did not answer: {causes}"))
-    answer = dig(body, "answers", 0)
     return Found(
         hits,
-        summary=text_of(dig(answer, "answer") or answer),
+        summary=summary,
         unapplied=since_unapplied(query) | unapplied(region=query.region and not language),
     )
+
+
+def _side_hits(body: Any) -> list[Hit]:
+    """The sources of infoboxes and answers. Some of SearXNG's engines, such as Wikipedia, give nothing else."""
+    hits = []
+    for box in body.get("infoboxes") or []:
+        url = dig(box, "id") if host_of(str(dig(box, "id"))) else dig(box, "urls", 0, "url")
+        hits.append(Hit(text_of(url), text_of(dig(box, "infobox")), text_of(dig(box, "content"))))
+    for answer in body.get("answers") or []:
+        hits.append(Hit(text_of(dig(answer, "url")), text=text_of(dig(answer, "answer"))))
+    return [hit for hit in hits if hit.url]
 
 
 def _literal(text: str) -> str:

@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import (
+from echolocate.engines.kit import (
     GOOGLE_PERIODS,
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Filter,
+    Found,
+    Group,
+    Kind,
+    Limits,
+    Note,
+    Query,
+    Reply,
+    Text,
+    body_of,
     covering_period,
+    dig,
     google_language,
+    hits_in,
     market,
+    message_in,
+    number_of,
+    refusal,
     since_unapplied,
+    text_of,
     unapplied,
     with_operators,
 )
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _MAX_CHARS, _MAX_WORDS = 2000, 32  # Google ignores the words after these
 _OPERATORS_REFUSED = "pattern not allowed"
+_SENT_PLAIN = Note(
+    "Serper's free plan takes no quotes or operators, so the query was sent without them.",
+    "Serper 的免费套餐不支持引号和运算符，已去掉后发送。",
+)
 
 
 async def search(context: EngineContext, query: Query) -> Found:
@@ -35,7 +51,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         reply, body = await _ask(context, query, plain)
         missed = unapplied(sites=query.sites, exclude_sites=query.exclude_sites)
         if plain != query.text:
-            warnings.append("Serper's free plan takes no quotes or operators, so the query was sent without them.")
+            warnings.append(_SENT_PLAIN)
     if not reply.ok or dig(body, "message"):
         message = message_in(body)
         raise refusal(context, reply, message, Kind.QUOTA if "enough credits" in message else None)

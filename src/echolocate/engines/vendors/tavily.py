@@ -3,30 +3,40 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.declaration import (
+from echolocate.engines.kit import (
     Access,
     Description,
     Engine,
+    EngineContext,
     Filter,
     Found,
     Group,
+    Kind,
     Limits,
     Page,
     Query,
+    Rate,
     Target,
     Text,
+    body_of,
+    cache_notes,
+    day_after,
+    dig,
+    domains,
+    google_language,
+    hits_in,
+    market,
+    message_in,
+    number_of,
+    page_failure,
+    page_text,
+    plain_period,
+    refusal,
+    text_of,
+    unapplied,
 )
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import day_after, domains, google_language, market, plain_period, unapplied
-from echolocate.engines.kit.options import Rate
-from echolocate.engines.kit.pages import cache_notes, page_failure, page_text
-from echolocate.engines.kit.replies import body_of, dig, hits_in, number_of, text_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
 
 # Tavily takes a country's name, from a closed list.
 # fmt: off
@@ -98,7 +108,7 @@ async def _call(context: EngineContext, path: str, request: dict[str, Any]) -> A
     if reply.ok and not dig(body, "error"):
         return body
     message = dig(body, "detail", "error") or dig(body, "detail", 0, "msg") or message_in(body)
-    spent = reply.status in (432, 433) or dig(body, "error", "code") == "daily_cap_reached"
+    spent = reply.status in (432, 433) or "_cap_reached" in str(dig(body, "error", "code"))  # hourly, daily or monthly
     raise refusal(context, reply, message, Kind.QUOTA if spent else None, dig(body, "error", "retry_after_seconds"))
 
 
@@ -146,7 +156,9 @@ ENGINES = (
             about=Text(
                 "Tavily's search and page reading without an account.", "无需账号即可使用 Tavily 的搜索和网页读取。"
             ),
-            cost=Text("Free, up to an unpublished daily cap", "免费，每日有上限（未公布）"),
+            cost=Text(
+                "Free, up to unpublished hourly, daily and monthly caps", "免费，每小时、每日、每月均有上限（未公布）"
+            ),
             checked="Tavily's SDK and a recorded keyed search",
         ),
         limits=Limits(max_count=20, max_query=400),

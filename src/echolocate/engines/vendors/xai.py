@@ -3,21 +3,38 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from echolocate.core.failure import Failure, Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Hit, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import day_after, unapplied
-from echolocate.engines.kit.prompts import search_brief
-from echolocate.engines.kit.replies import body_of, dig, number_of
-from echolocate.engines.kit.responses import Answer, read_answer
-from echolocate.text.links import links_in
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Failure,
+    Filter,
+    Fix,
+    Found,
+    Group,
+    Hit,
+    Kind,
+    ModelAnswer,
+    Note,
+    Query,
+    Reply,
+    Text,
+    body_of,
+    day_after,
+    dig,
+    kind_in,
+    links_in,
+    message_in,
+    number_of,
+    read_answer,
+    refusal,
+    search_prompt,
+    unapplied,
+)
 from echolocate.text.posts import post_of
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
-    from echolocate.net.reply import Reply
 
 _MAX_HANDLES = 10  # the lower of the two limits that xAI has documented
 _TICKS_PER_DOLLAR = 10**10
@@ -29,7 +46,11 @@ _REPLY = (
 )
 _POST_LINE = r"[-*\d.) <]{0,8}(https://[^\s|>]+)>? *\| *(.*)"
 _CITATION_MARK = r"\[\[\d{1,3}\]\]\([^\s()]*\)"
-_RETOLD = "The links come from xAI's X search, but the posts' authors and words are as a model reported them."
+_RETOLD = Note(
+    "The links come from xAI's X search, but the posts' authors and words are as a model reported them.",
+    "链接来自 xAI 的 X 搜索，但帖子的作者和内容由模型转述。",
+)
+_OTHER_MODEL = Fix.set("xai.model", "MODEL", Note("name a model that your key can use", "改用你的密钥可用的模型"))
 
 
 async def search_x(context: EngineContext, query: Query) -> Found:
@@ -42,7 +63,7 @@ async def search_x(context: EngineContext, query: Query) -> Found:
     }
     request = {
         "model": context.options.model,
-        "input": [{"role": "user", "content": search_brief("Search X with x_search.", query, _REPLY)}],
+        "input": [{"role": "user", "content": search_prompt("Search X with x_search.", query, _REPLY)}],
         "tools": [{name: value for name, value in tool.items() if value}],
         "store": False,
     }
@@ -55,7 +76,7 @@ async def search_x(context: EngineContext, query: Query) -> Found:
     return _found(read_answer(body))._replace(unapplied=unapplied(handles=too_many), cost=cost)
 
 
-def _found(answer: Answer) -> Found:
+def _found(answer: ModelAnswer) -> Found:
     if answer.text.strip(" .*") == _NOTHING:
         if not answer.searched:
             raise Failure(Kind.REQUEST, "the model answered without searching X")
@@ -69,7 +90,13 @@ def _found(answer: Answer) -> Found:
     hits += [hit for number, hit in cited.items() if number not in chosen]
     doubts = [_RETOLD] if hits else []
     if unvouched := len(chosen.keys() - cited.keys()):
-        doubts.append(f"The model named {unvouched} post(s) that its search did not cite; they are not listed.")
+        doubts.append(
+            Note(
+                "The model named {n} post(s) that its search did not cite; they are not listed.",
+                "模型提到的 {n} 条帖子不在搜索的引用中，未予列出。",
+                n=unvouched,
+            )
+        )
     if not (hits or summary):
         raise Failure(Kind.REQUEST, "the model named only posts that its search did not return")
     return Found(hits, summary, uncertainty=doubts, warnings=answer.warnings)
@@ -89,12 +116,10 @@ def _split(text: str) -> tuple[dict[str, Hit], str]:
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
-    from echolocate.engines.kit.error_text import kind_in
-
     # A wrong key comes as 400, and spent credit as 403 or 429.
     message = message_in(body)
     kind = kind_in(f"{dig(body, 'code')} {message}")
-    fix = "set xai.model to a model that your key can use" if reply.status == 404 and "model" in message else ""
+    fix = _OTHER_MODEL if reply.status == 404 and "model" in message else None
     return refusal(context, reply, message, kind if kind in (Kind.AUTH, Kind.QUOTA) else None, fix=fix)
 
 
@@ -114,7 +139,7 @@ ENGINES = (
                 "X search by Grok, with a summary. The links are the search's own; a model reports the posts' words.",
                 "由 Grok 搜索 X 并给出总结。链接来自搜索本身，帖子内容由模型转述。",
             ),
-            cost=Text("Tokens, plus a fee for each search", "按 token 计费，另收搜索费用"),
+            cost=Text("Tokens, plus $5 for 1,000 posts fetched", "按 token 计费，另按每获取 1000 条帖子 5 美元计费"),
             checked="xAI's SDK and two recorded replies",
         ),
         access=Access(needs="apiKey", chat_key_env=("XAI_API_KEY",), key_url="https://console.x.ai"),

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from echolocate.core.failure import Kind
-from echolocate.engines.kit.declaration import Access, Description, Engine, Filter, Found, Group, Limits, Query, Text
-from echolocate.engines.kit.failures import message_in, refusal
-from echolocate.engines.kit.filters import covering_period, domains, since_unapplied
-from echolocate.engines.kit.replies import body_of, dig, hits_in
-from echolocate.text.urls import host_of, within
-
-if TYPE_CHECKING:
-    from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Engine,
+    EngineContext,
+    Filter,
+    Found,
+    Group,
+    Kind,
+    Limits,
+    Query,
+    Text,
+    body_of,
+    covering_period,
+    dig,
+    domains,
+    hits_in,
+    host_of,
+    message_in,
+    refusal,
+    since_unapplied,
+)
+from echolocate.text.urls import within
 
 _PERIODS = {"day": "oneDay", "week": "oneWeek", "month": "oneMonth", "year": "oneYear"}
 _NOTHING_FOUND = "1703"
@@ -44,7 +56,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         return Found([], unapplied=missed)
     if not reply.ok or dig(body, "error"):
         raise refusal(context, reply, message_in(body), _KINDS.get(code))
-    results = body["search_result"]
+    results = [] if body["search_result"] is None else body["search_result"]
     results = [results] if isinstance(results, dict) else results  # as the SDK types it
     return Found(hits_in(results, url="link", text=["content"], published=["publish_date"]), unapplied=missed)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from echolocate.engines.kit.declaration import Hit, Page
+from echolocate.engines.kit import Hit, Page
 
 NO_RESULTS = "No search results found"
 
