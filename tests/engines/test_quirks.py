@@ -69,7 +69,7 @@ async def test_a_date_becomes_the_period_that_covers_it(ask, server, engine, exp
     ],
 )
 async def test_a_chinese_query_chooses_its_market_but_no_strict_filter(ask, server, engine, expected):
-    await ask(engine, text="蝙蝠如何回声定位", language="zh")
+    await ask(engine, text="蝙蝠如何回声定位", language="zh", language_is_guess=True)
     assert sent(server.requests[0], *expected) == expected
 
 

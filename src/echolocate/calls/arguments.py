@@ -1,4 +1,4 @@
-"""The arguments of a call, from any door, checked before anything is spent."""
+"""The arguments of a call, from any front end, checked before anything is spent."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple, TypedDict
 
+from echolocate.calls.query import site_operators
 from echolocate.core.errors import UsageError
+from echolocate.core.note import Note
 from echolocate.engines.kit.declaration import Filter, Query
 from echolocate.text import coerce
 from echolocate.text.clean import one_line
 from echolocate.text.dates import iso_date
-from echolocate.text.language import language_of
-from echolocate.text.urls import site_of
+from echolocate.text.language import query_language
+from echolocate.text.urls import site_of, within
 
 MAX_QUERY = 10_000
 MAX_RESULTS = 100
@@ -21,7 +23,9 @@ MAX_SITES = 100
 MAX_HANDLES = 20
 MAX_READ = 5
 PERIODS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_NO_PATHS = "Filter not applied to a path: a site filter takes in the whole domain."
+_NO_PATHS = Note(
+    "Filter not applied to a path: a site filter takes in the whole domain.", "站点筛选作用于整个域名，路径未生效。"
+)
 
 
 class CallOptions(TypedDict, total=False):
@@ -66,11 +70,12 @@ class ReadOptions(CallOptions, total=False):
     max_bytes: int | None
     """A cap on `content` in UTF-8, for hosts that count that way."""
     whole_page: bool
+    whole_site: bool
     language: str | None
     allow_private_network: bool
 
 
-class Request(NamedTuple):
+class SearchRequest(NamedTuple):
     query: Query
     filters: frozenset[Filter]
     """Those that the caller asked for; a language that we guessed is not one."""
@@ -93,7 +98,9 @@ def text_of(value: object, name: str) -> str:
     return one_line(value)
 
 
-def request_of(text: object, options: Mapping[str, Any], default_count: int, today: date | None = None) -> Request:
+def request_of(
+    text: object, options: Mapping[str, Any], default_count: int, today: date | None = None
+) -> SearchRequest:
     today = today or datetime.now(UTC).date()
     if not (text := text_of(text, "The query")):
         raise UsageError("The query is empty.")
@@ -120,8 +127,31 @@ def request_of(text: object, options: Mapping[str, Any], default_count: int, tod
     filters = frozenset(name for name in Filter if getattr(query, name))
     sites = [site for name in ("sites", "exclude_sites") for site in coerce.words(options.get(name, ()), name)]
     warnings = [_NO_PATHS] if any(re.search(r"[^/:]/[^/*]", site) for site in sites) else []
-    query = query._replace(language=query.language or language_of(text))
-    return Request(query, filters, "max_results" in options, tuple(warnings))
+    if not query.language:
+        query = query._replace(language=query_language(text), language_is_guess=True)
+    return SearchRequest(query, filters, "max_results" in options, tuple(warnings))
+
+
+def with_site_operators(request: SearchRequest) -> SearchRequest:
+    """A web search's request, with the `site:` and `-site:` of its text moved into its filters."""
+    query = request.query
+    typed = site_operators(query.text)
+    if not (typed.sites or typed.exclude_sites):
+        return request
+    if not typed.text:
+        raise UsageError("The query only excludes sites. Add the words to search for.")
+    # Sites that are given both ways narrow each other. With nothing in common, both must have been meant.
+    common = [site for site in typed.sites if within(site, query.sites)]
+    common += [site for site in query.sites if within(site, typed.sites)]
+    query = query._replace(
+        text=typed.text,
+        sites=_sites(common or [*query.sites, *typed.sites], "sites"),
+        exclude_sites=_sites([*query.exclude_sites, *typed.exclude_sites], "exclude_sites"),
+        language=query_language(typed.text) if query.language_is_guess else query.language,
+    )
+    filters = request.filters | {name for name in (Filter.SITES, Filter.EXCLUDE_SITES) if getattr(query, name)}
+    warnings = (_NO_PATHS,) if typed.has_path else request.warnings
+    return request._replace(query=query, filters=filters, warnings=warnings)
 
 
 def _day(value: object, name: str, today: date) -> tuple[date | None, str]:

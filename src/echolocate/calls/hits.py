@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from echolocate.calls.arguments import Request
+from echolocate.calls.arguments import SearchRequest
+from echolocate.core.note import Note, is_ours, own
 from echolocate.core.results import Item
-from echolocate.engines.kit.declaration import Engine, Filter, Found, Hit, Query
+from echolocate.engines.kit import Engine, Filter, Found, Hit, Query
 from echolocate.text.clean import cut, one_line, plain, visible, without_html
 from echolocate.text.dates import iso_date
 from echolocate.text.language import language_of
@@ -23,9 +24,12 @@ TITLE_CHARS = 300
 _MOST_TEXT = 200_000
 _FUSION_DAMPING = 60
 _LOCAL = frozenset({Filter.SITES, Filter.EXCLUDE_SITES, Filter.SINCE, Filter.UNTIL, Filter.HANDLES})
+_SUMMARY_UNFILTERED = Note(
+    "The summary may draw on results that the filters removed.", "总结可能引用了已被筛掉的结果。"
+)
 
 
-class Listing(NamedTuple):
+class CleanHits(NamedTuple):
     items: list[Item]
     summary: str
     uncertainty: list[str]
@@ -33,7 +37,7 @@ class Listing(NamedTuple):
 
 
 class ResultOptions(NamedTuple):
-    request: Request
+    request: SearchRequest
     blocked: tuple[str, ...]
     truncate: int
     mask: Mask
@@ -41,58 +45,53 @@ class ResultOptions(NamedTuple):
 
     def query(self, engine: Engine) -> Query:
         query = self.request.query
-        return (
-            query._replace(count=engine.limits.own_count)
-            if engine.limits.own_count and not self.request.counted
-            else query
-        )
+        if engine.limits.own_count and not self.request.counted:
+            return query._replace(count=engine.limits.own_count)
+        return query
 
 
-def query_for(engine: Engine, shaping: ResultOptions) -> Query:
+def query_for(engine: Engine, options: ResultOptions) -> Query:
     """What to send: within the engine's limits, and with spare results where some will be dropped here."""
-    query = shaping.query(engine)
-    blocked = () if query.sites or shaping.posts_only else shaping.blocked  # some vendors take only one of the lists
-    thins = shaping.blocked or (shaping.request.filters & _LOCAL) - engine.filters
+    query = options.query(engine)
+    blocked = () if query.sites or options.posts_only else options.blocked  # some vendors take only one of the lists
+    drops_some = options.blocked or (options.request.filters & _LOCAL) - engine.filters
+    count = max(query.count * 2, query.count + 5) if drops_some else query.count
     return query._replace(
-        text=query.text[: engine.limits.max_query],
-        count=min(max(query.count * 2, query.count + 5) if thins else query.count, engine.limits.max_count),
+        text=_fitted(query.text, engine.limits.max_query),
+        count=min(count, engine.limits.max_count),
         exclude_sites=tuple(dict.fromkeys(query.exclude_sites + blocked)),
     )
 
 
-def listing_of(found: Found, engine: Engine, shaping: ResultOptions) -> Listing:
-    query, mask = shaping.query(engine), shaping.mask
-    merged = _merged(item for hit in found.hits if (item := _item(hit, shaping)))
-    if found.hits and not merged and not shaping.posts_only:
+def cleaned(found: Found, engine: Engine, options: ResultOptions) -> CleanHits:
+    query, mask = options.query(engine), options.mask
+    merged = _merged(item for hit in found.hits if (item := _item(hit, options)))
+    if found.hits and not merged and not options.posts_only:
         raise ValueError("no result has an http(s) URL")
-    kept = [item for item in merged if _passes(item, shaping)]
-    items = [_worded(item, engine, shaping) for item in kept[: query.count]]
+    kept = [item for item in merged if _passes(item, options)]
+    items = [_worded(item, engine, options) for item in kept[: query.count]]
 
-    warnings = [one_line(mask.message(text)) for text in found.warnings]
-    uncertainty = [one_line(mask.message(text)) for text in found.uncertainty]
-    if found.hits and not merged:
-        warnings.append(f"{engine.id} gave {len(found.hits)} result(s) with no link to a post, which are no evidence.")
-    if len(query.text) > engine.limits.max_query:
-        warnings.append(f"{engine.id} takes {engine.limits.max_query} characters of a query, so the rest was cut.")
-    if query.count > engine.limits.max_count == len(items):
-        warnings.append(f"{engine.id} returns at most {engine.limits.max_count} results.")
-    if len(kept) < min(len(merged), query.count):
-        warnings.append(f"{len(merged) - len(kept)} of {engine.id}'s results fell to the filters or to blockedDomains.")
-    lacking = shaping.request.filters & ((frozenset(Filter) - engine.filters) | found.unapplied)
-    warnings += _filter_warnings(engine.id, lacking, items)
+    uncertainty = [_said(text, mask) for text in found.uncertainty]
+    lacking = options.request.filters & ((frozenset(Filter) - engine.filters) | found.unapplied)
+    warnings = [
+        *(_said(text, mask) for text in found.warnings),
+        *_limit_warnings(engine, query, len(items)),
+        *_loss_warnings(own(engine.id), len(found.hits), len(merged), len(kept), query.count),
+        *_filter_warnings(own(engine.id), lacking, items),
+    ]
 
     summary = _prose(mask.content(str(found.summary or "")[:_MOST_TEXT]), engine)
     if summary and len(kept) < len(merged):
         if items:
-            uncertainty.append("The summary may draw on results that the filters removed.")
+            uncertainty.append(_SUMMARY_UNFILTERED)
         else:
             summary = ""
     elif summary and not items:
-        cites = "no post" if shaping.posts_only else "no source"
-        uncertainty.append(
-            f"Unsourced: {engine.id} answered with {cites}, so this may be a model's memory, not evidence."
-        )
-    return Listing(items, cut(summary, shaping.truncate) if shaping.truncate else summary, uncertainty, warnings)
+        what = Note("post", "帖子") if options.posts_only else Note("source", "来源")
+        en = "Unsourced: {engine} answered with no {what}, so this may be a model's memory, not evidence."
+        zh = "无来源：{engine} 的回答没有附{what}，可能出自模型的记忆，不能作为证据。"
+        uncertainty.append(Note(en, zh, engine=own(engine.id), what=what))
+    return CleanHits(items, cut(summary, options.truncate) if options.truncate else summary, uncertainty, warnings)
 
 
 def is_junk(query: str, items: Sequence[Item]) -> bool:
@@ -117,13 +116,21 @@ def fused(rankings: Mapping[str, Sequence[Item]]) -> list[Item]:
     return sorted(merged, key=lambda item: -scores[identity(item.url)])
 
 
-def _item(hit: Hit, shaping: ResultOptions) -> Item | None:
-    url = shaping.mask.content(visible(hit.url).strip()) if isinstance(hit.url, str) else ""
+def _fitted(text: str, limit: int) -> str:
+    """The start of a query, cut between words where there are any."""
+    if len(text) <= limit:
+        return text
+    space = text.rfind(" ", limit * 3 // 4, limit + 1)
+    return text[: space if space > 0 else limit]
+
+
+def _item(hit: Hit, options: ResultOptions) -> Item | None:
+    url = options.mask.content(visible(hit.url).strip()) if isinstance(hit.url, str) else ""
     url = re.sub(r"[\s<>\"]", lambda odd: quote(odd[0]), url)
     if not (host := host_of(url)) or len(url) > MAX_URL:
         return None
     published = iso_date(hit.published)
-    if shaping.posts_only:
+    if options.posts_only:
         from echolocate.text.posts import post_of
 
         if not (post := post_of(url)):
@@ -134,43 +141,60 @@ def _item(hit: Hit, shaping: ResultOptions) -> Item | None:
 
 
 def _merged(items: Iterable[Item]) -> list[Item]:
-    pages: dict[str, Item] = {}
+    """One item for each page, or for each place in a page that comes with a snippet of its own."""
+    merged: list[Item] = []
+    positions_by_page: dict[str, list[int]] = {}
     for item in items:
         page = identity(item.url)
         page = page.rpartition("/status/")[2] if item.source == "x.com" else page  # the same post under any handle
-        if first := pages.get(page):
-            item = replace(
-                first,
-                title=first.title or item.title,
-                snippet=max(first.snippet, item.snippet, key=len),
-                published_at=first.published_at or item.published_at,
-                found_by=tuple(dict.fromkeys(first.found_by + item.found_by)),
-            )
-        pages[page] = item
-    return list(pages.values())
+        positions = positions_by_page.setdefault(page, [])
+        same = next((position for position in positions if _repeats(item, merged[position])), None)
+        if same is None:
+            positions.append(len(merged))
+            merged.append(item)
+            continue
+        first = merged[same]
+        merged[same] = replace(
+            first,
+            title=first.title or item.title,
+            snippet=max(first.snippet, item.snippet, key=len),
+            published_at=first.published_at or item.published_at,
+            found_by=tuple(dict.fromkeys(first.found_by + item.found_by)),
+        )
+    return merged
 
 
-def _passes(item: Item, shaping: ResultOptions) -> bool:
-    query, day = shaping.request.query, item.published_at
+def _repeats(item: Item, earlier: Item) -> bool:
+    """Of two results for one page: whether merging them leaves each snippet with its own address."""
+    return _anchor(item.url) == _anchor(earlier.url) or item.snippet in ("", earlier.snippet)
+
+
+def _anchor(url: str) -> str:
+    """The place that a URL names in its page. What follows `:~:` only highlights text."""
+    return unquote(url.partition("#")[2].partition(":~:")[0])
+
+
+def _passes(item: Item, options: ResultOptions) -> bool:
+    query, day = options.request.query, item.published_at
     if day and ((query.since and day < str(query.since)) or (query.until and day > str(query.until))):
         return False
-    if shaping.posts_only:
+    if options.posts_only:
         author = item.url.split("/")[3].lower()
         return not query.handles or author in ("i", *map(str.lower, query.handles))
     if query.sites and not within(item.source, query.sites):
         return False
-    return not within(item.source, query.exclude_sites + shaping.blocked)
+    return not within(item.source, query.exclude_sites + options.blocked)
 
 
-def _worded(item: Item, engine: Engine, shaping: ResultOptions) -> Item:
+def _worded(item: Item, engine: Engine, options: ResultOptions) -> Item:
     """Only the items that are kept pay for this."""
-    title, text = (shaping.mask.content(plain(raw, engine.html_text)) for raw in (item.title, item.snippet))
-    limit = shaping.truncate or SNIPPET_CHARS
+    title, text = (options.mask.content(plain(raw, engine.html_text)) for raw in (item.title, item.snippet))
+    limit = options.truncate or SNIPPET_CHARS
     snippet = one_line(text)
     if len(snippet) > limit:
         from echolocate.excerpt.focus import passages
 
-        snippet = cut(one_line(passages(text, shaping.request.query.text, limit) or snippet), limit)
+        snippet = cut(one_line(passages(text, options.request.query.text, limit) or snippet), limit)
     return Item(cut(one_line(title), TITLE_CHARS), item.url, snippet, item.source, item.published_at)
 
 
@@ -181,16 +205,38 @@ def _prose(answer: str, engine: Engine) -> str:
     return visible("`".join(pieces)).strip()
 
 
-def _filter_warnings(engine: str, lacking: frozenset[Filter], items: Sequence[Item]) -> list[str]:
+def _said(text: str, mask: Mask) -> str:
+    return text if is_ours(text) else one_line(mask.message(text))
+
+
+def _limit_warnings(engine: Engine, query: Query, returned: int) -> Iterator[Note]:
+    limits, name = engine.limits, own(engine.id)
+    if len(query.text) > limits.max_query:
+        en = "{engine} takes {n} characters of a query, so the rest was cut."
+        yield Note(en, "{engine} 只接受查询的前 {n} 个字符，其余已截去。", engine=name, n=limits.max_query)
+    if query.count > limits.max_count == returned:
+        yield Note("{engine} returns at most {n} results.", "{engine} 最多返回 {n} 条结果。", engine=name, n=returned)
+
+
+def _loss_warnings(engine: Note, sent: int, linked: int, kept: int, wanted: int) -> Iterator[Note]:
+    if sent and not linked:
+        en = "{engine} gave {n} result(s) with no link to a post, which are no evidence."
+        yield Note(en, "{engine} 的 {n} 条结果没有帖子链接，不能作为证据。", engine=engine, n=sent)
+    if kept < min(linked, wanted):
+        en = "{n} of {engine}'s results fell to the filters or to blockedDomains."
+        yield Note(en, "{engine} 的 {n} 条结果被筛选条件或屏蔽站点排除。", engine=engine, n=linked - kept)
+
+
+def _filter_warnings(engine: Note, lacking: frozenset[Filter], items: Sequence[Item]) -> Iterator[Note]:
     """Sites can always be filtered here; dates and authors only where a result shows them."""
-    warnings = []
-    if dropped := sorted(lacking - _LOCAL):
-        warnings.append(f"Filter not applied: {', '.join(dropped)}. {engine} does not support it.")
-    dates = sorted(lacking & {Filter.SINCE, Filter.UNTIL})
+    if dropped := ", ".join(sorted(lacking - _LOCAL)):
+        en = "Filter not applied: {names}. {engine} does not support it."
+        yield Note(en, "筛选未生效：{names}。{engine} 不支持。", names=own(dropped), engine=engine)
+    dates = ", ".join(sorted(lacking & {Filter.SINCE, Filter.UNTIL}))
     if dates and (undated := sum(item.published_at is None for item in items)):
-        warnings.append(
-            f"Filter not applied to {undated} undated result(s): {', '.join(dates)}. {engine} cannot apply it exactly."
-        )
+        en = "Filter not applied to {n} undated result(s): {names}. {engine} cannot apply it exactly."
+        zh = "筛选对 {n} 条没有日期的结果未生效：{names}。{engine} 无法精确筛选。"
+        yield Note(en, zh, n=undated, names=own(dates), engine=engine)
     if Filter.HANDLES in lacking and any("/i/status/" in item.url for item in items):
-        warnings.append(f"Filter not applied to posts whose author {engine} does not name: handles.")
-    return warnings
+        en = "Filter not applied to posts whose author {engine} does not name: handles."
+        yield Note(en, "筛选对 {engine} 未注明作者的帖子未生效：handles。", engine=engine)

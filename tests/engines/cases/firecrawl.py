@@ -43,7 +43,13 @@ KEYED = Case(
     ],
     reading=Reading(
         "/v2/scrape",
-        {"url": URL, "formats": ["markdown"], "onlyMainContent": True, "storeInCache": False},
+        {
+            "url": URL,
+            "formats": ["markdown"],
+            "onlyMainContent": True,
+            "storeInCache": False,
+            "parsers": [{"type": "pdf", "maxPages": 20}],
+        },
         scraped(PAGE, 200),
         [
             (scraped(PAGE, 404), Kind.MISSING, 404),

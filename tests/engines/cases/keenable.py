@@ -17,7 +17,7 @@ KEYED = Case(
     sends={"query": QUERY, "max_results": 5},
     filters={
         "since": {"published_after": "2024-03-01"},
-        "until": {"published_before": "2024-04-01"},
+        "until": {"published_before": "2024-03-31"},
         "sites": {"site": "example.com"},
     },
     results={"results": [{"url": URL, "title": TITLE, "description": "", "snippet": TEXT, "published_at": 1710504000}]},

@@ -18,6 +18,7 @@ from tests.engines.contract import (
 )
 from tests.support.server import Response
 
+GOAL = f"Find pages that answer or explain this: {QUERY}"
 FOUND = {"results": [{"url": URL, "title": TITLE, "publish_date": DAY, "excerpts": [TEXT]}]}
 READ = {"results": [{"url": URL, "title": TITLE, "full_content": PAGE}], "errors": []}
 TROUBLES = [
@@ -29,7 +30,12 @@ LIMIT = f"You've hit the free-tier rate limit for Parallel Search MCP. {SIGN_UP}
 KEYED = Case(
     path="/v1/search",
     headers={"x-api-key": KEY},
-    sends={"objective": QUERY, "search_queries": [QUERY], "mode": "fast", "advanced_settings": {"max_results": 5}},
+    sends={
+        "objective": GOAL,
+        "search_queries": ["bats echolocate"],
+        "mode": "fast",
+        "advanced_settings": {"max_results": 5},
+    },
     filters={
         "since": {"advanced_settings.source_policy.after_date": "2024-03-01"},
         "sites": {"advanced_settings.source_policy.include_domains": ["example.com"]},
@@ -50,8 +56,8 @@ FREE = Case(
     headers={"accept": "application/json, text/event-stream"},
     sends={
         "params.name": "web_search",
-        "params.arguments.objective": QUERY,
-        "params.arguments.search_queries": [QUERY],
+        "params.arguments.objective": GOAL,
+        "params.arguments.search_queries": ["bats echolocate"],
     },
     filters={},
     results={"jsonrpc": "2.0", "id": 1, "result": {"structuredContent": FOUND}},

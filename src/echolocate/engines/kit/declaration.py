@@ -155,6 +155,10 @@ class Access(NamedTuple):
     """Variables for `baseURL`, besides the `ID_BASE_URL` that every engine has."""
     key_url: str = ""
     """Where to get a key, or the program."""
+    find: Callable[[Mapping[str, str]], str | None] | None = None
+    """Looks for the program, given the environment, when `bin` is not set."""
+    why_opt_in: Callable[[bool], str] | None = None
+    """Why it runs only if the user enables it, or "". It is told whether this process serves other people."""
     why_not_ready: Callable[[Options, Mapping[str, str]], Failure | None] | None = None
     """An offline check beyond `needs`, given the environment: what is wrong, with its fix."""
 

@@ -22,3 +22,5 @@ class Options(NamedTuple):
     monthly_limit: int = 0
     rate: Rate | None = None
     workdir: str = ""
+    opted_in: bool = False
+    """The user set `enabled` on, which is more than leaving it so."""

@@ -8,14 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from echolocate.engines.kit import Failure, Kind
-from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, ToolResult, Tools
+from echolocate.engines.mcp.endpoints import Program, Remote, ToolResult, Tools
 
 if TYPE_CHECKING:
-    from echolocate.engines.mcp.session import Session
-
-__all__ = ["Program", "Refused", "Remote", "Result", "Servers", "Tools"]
-Refused = HttpRefusal
-Result = ToolResult
+    from echolocate.engines.mcp.session import McpSession
 
 _START_SECONDS = 180  # `npx` may have to download the server first
 _GOODBYE_SECONDS = 1  # for a remote server to take our leave
@@ -27,7 +23,7 @@ class ServerConnection:
     def __init__(self, endpoint: Remote | Program) -> None:
         self.endpoint = endpoint
         self.is_retired = False
-        self._session: Session | None = None
+        self._session: McpSession | None = None
         self._failure = Failure(Kind.CANCELLED, "the connection was closed")
         self._settled = asyncio.Event()  # open, or failed for good
         self._callers = 0

@@ -21,7 +21,7 @@ from pydantic import ValidationError
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.version import __version__
-from echolocate.engines.mcp.connections import Program, Refused, Remote, Result, Tools
+from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, ToolResult, Tools
 from echolocate.net import errors, tls
 from echolocate.net.reply import Reply
 from echolocate.process.launch import command_line
@@ -42,14 +42,14 @@ logging.getLogger("client").addHandler(logging.NullHandler())
 logging.getLogger("httpx2").addFilter(lambda _: _refusals.get() is None)
 
 
-class Session:
+class McpSession:
     def __init__(self, client: Client, tools: Tools, link: _Http | _Stdio) -> None:
         self.tools = tools
         self.is_lost = False  # this session is of no more use, though a new one may work
         self._client = client
         self._link = link
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Result:
+    async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
         refusals: list[Reply] = []
         noting = _refusals.set(refusals)
         try:
@@ -58,22 +58,22 @@ class Session:
             # Servers answer a session that they no longer know with 404, or, against the standard, 400.
             if refusals:
                 self.is_lost |= refusals[-1].status in (400, 404)
-                raise Refused(refusals[-1]) from None
+                raise HttpRefusal(refusals[-1]) from None
             if isinstance(error, ConnectionClosedError):
                 self.is_lost = True
                 raise await self._link.explain(error) from None
             if error.code in (types.PARSE_ERROR, types.INVALID_REQUEST):
                 raise _not_a_server(error) from None
-            return Result([error.message], failed=True)
+            return ToolResult([error.message], failed=True)
         except (ValidationError, RuntimeError):
             raise Failure(Kind.UNREADABLE, "the server's reply is not a tool's result") from None
         finally:
             _refusals.reset(noting)
-        return Result(list(filter(None, map(_text_of, result.content))), result.structured_content, result.is_error)
+        return ToolResult(list(filter(None, map(_text_of, result.content))), result.structured_content, result.is_error)
 
 
 @asynccontextmanager
-async def connected(endpoint: Remote | Program) -> AsyncIterator[Session]:
+async def connected(endpoint: Remote | Program) -> AsyncIterator[McpSession]:
     """Raises only Failure. The SDK needs one task to both enter and leave this."""
     link = _Http(endpoint) if isinstance(endpoint, Remote) else _Stdio(endpoint)
     refusals: list[Reply] = []
@@ -81,11 +81,11 @@ async def connected(endpoint: Remote | Program) -> AsyncIterator[Session]:
     try:
         async with AsyncExitStack() as stack:
             client = await _greet(link, stack)
-            yield Session(client, await _tools(client), link)
+            yield McpSession(client, await _tools(client), link)
     except Failure:
         raise
     except Exception as error:  # whatever a server sends must end as a failure, and the SDK's errors are of all sorts
-        raise (Refused(refusals[-1]) if refusals else await link.explain(_first(error))) from None
+        raise (HttpRefusal(refusals[-1]) if refusals else await link.explain(_first(error))) from None
 
 
 async def _greet(link: _Http | _Stdio, stack: AsyncExitStack) -> Client:

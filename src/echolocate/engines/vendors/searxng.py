@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from echolocate.engines.kit import (
     Access,
@@ -80,9 +81,9 @@ async def search(context: EngineContext, query: Query) -> Found:
         raise reply.failure(shortened(message_in(body)))
     hits = hits_in(body["results"], text=["content"], published=["publishedDate"]) + _side_hits(body)
     answer = dig(body, "answers", 0)
-    summary = text_of(dig(answer, "answer") or answer) or (
-        None if hits else text_of(dig(body, "infoboxes", 0, "content"))
-    )
+    summary = text_of(dig(answer, "answer") or answer)
+    if not (hits or summary):
+        summary = text_of(dig(body, "infoboxes", 0, "content"))
     if not (hits or summary) and (silent := body.get("unresponsive_engines")):
         causes = ", ".join(f"{dig(engine, 0)} ({dig(engine, 1)})" for engine in silent)
         raise Failure(Kind.SERVER, shortened(f"no results, and these of its engines did not answer: {causes}"))
