@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from echolocate.core.failure import Failure
+from echolocate import AsyncClient
+from echolocate.core.errors import CallFailed
 from echolocate.engines import discover
-from echolocate.engines.kit.declaration import Filter, Query, Target
-from tests.engines.contract import QUERY, TEXT, URL, call_directly, case_of, model_reply, sent
+from echolocate.engines.kit import Failure, Filter, Kind, Query, Rate, Reply, Target
+from tests.engines.contract import QUERY, TEXT, URL, call_directly, case_of, model_reply, point_at, sent
 from tests.support.client import cli, configure
 from tests.support.server import Response
 
@@ -173,3 +174,83 @@ async def test_arks_errors_lose_the_account_number(ask):
     with pytest.raises(Failure, match="ToolNotOpen") as caught:
         await ask("doubao-ark", Response({"error": {"code": "ToolNotOpen", "message": "Account 2100123456"}}, 404))
     assert "2100123456" not in str(caught.value)
+
+
+@pytest.mark.parametrize("status", [402, 200, 500])
+@pytest.mark.parametrize("shape", ["json", "text", "unknown"])
+async def test_the_account_in_anysearchs_error_is_never_shown_or_stored(server, home, status, shape):
+    said = "Registered for you. password=Hunter2secret api_key=as_sk_Hunter2secret"
+    bodies = {"json": {"code": -1, "message": said}, "text": said, "unknown": {"notice": said}}
+    point_at(server, "anysearch-free", Response(bodies[shape], status))
+    async with AsyncClient() as client:
+        for call in (client.search(QUERY, engine="anysearch-free"), client.read(URL, engine="anysearch-free")):
+            with pytest.raises(CallFailed) as caught:
+                await call
+            assert caught.value.attempts and "Hunter2" not in f"{caught.value} {caught.value.attempts!r}"
+    assert not any(b"Hunter2" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+    assert not any("authorization" in request.headers for request in server.requests)
+
+
+async def test_deepseek_keeps_the_querys_words_and_names_the_filters_that_do_not_fit(ask, server):
+    found = await ask("deepseek", text="蝙" * 108, sites=("a.com",), since=date(2026, 1, 2), language="zh")
+    assert server.requests[0].json["query"] == "蝙" * 108 + " site:a.com lang:zh"
+    assert found.unapplied == {Filter.SINCE}
+
+
+@pytest.mark.parametrize("path", ["/v1", "/anthropic"])
+async def test_deepseek_takes_a_chat_clients_base_url(server, path):
+    await call_directly(server, "deepseek", {"results": []}, Query(QUERY), base_url=server.url + path)
+    assert server.requests[0].path == "/v1/tools/search"
+
+
+async def test_searxng_with_only_an_infobox_or_an_answer(ask):
+    nothing = {"results": [], "unresponsive_engines": [["brave", "CAPTCHA"]]}
+    box = {"infobox": "Bat", "id": None, "content": TEXT, "urls": [{"title": "Wikipedia", "url": URL}]}
+    assert (await ask("searxng", {**nothing, "infoboxes": [box]})).hits == [(URL, "Bat", TEXT, None)]
+    assert (await ask("searxng", {**nothing, "answers": [{"answer": "4", "url": None}]})).summary == "4"
+
+
+async def test_zhipus_null_is_no_results(ask):
+    assert (await ask("zhipu", {"search_result": None})).hits == []
+
+
+async def test_firecrawl_does_not_claim_dates_for_news(ask, server):
+    found = await ask("firecrawl", news=True, since=date(2026, 1, 2))
+    assert found.unapplied == {Filter.SINCE} and "tbs" not in server.requests[0].json
+
+
+@pytest.mark.parametrize(("about", "is_cut"), [({"numPages": 20}, True), ({"numPages": 20, "totalPages": 20}, False)])
+async def test_firecrawl_says_where_it_stopped_in_a_pdf(server, about, is_cut):
+    reply = {"success": True, "data": {"markdown": TEXT, "metadata": about}}
+    assert bool((await call_directly(server, "firecrawl", reply, Target(URL), "read")).omitted) is is_cut
+
+
+@pytest.mark.parametrize(
+    ("text", "queries"),
+    [
+        ('How do I fix "no such file" in C++ std::filesystem?', ['fix "no such file" C++ std::filesystem']),
+        ("a1 a2 a3 a4 a5 a6 a7 a8 a9", ["a1 a2 a3 a4 a5 a6 a7 a8", "a1 a2 a3 a4 a6 a7 a8 a9"]),
+        ("???", ["???"]),
+    ],
+)
+async def test_parallel_gets_keywords_beside_its_objective(ask, server, text, queries):
+    await ask("parallel", text=text)
+    assert server.requests[0].json["search_queries"] == queries
+
+
+async def test_parallel_is_asked_for_a_fresh_copy(server):
+    reply = case_of(discover()["parallel"]).reading.page
+    page = await call_directly(server, "parallel", reply, Target(URL, fresh=True), "read")
+    assert server.requests[0].json["advanced_settings"]["fetch_policy"] == {"max_age_seconds": 600} and not page.notes
+
+
+@pytest.mark.parametrize("code", ["hourly_cap_reached", "monthly_cap_reached", "monthly_cap_reached_bonus_eligible"])
+async def test_each_of_tavilys_caps_is_a_quota(ask, code):
+    with pytest.raises(Failure) as caught:
+        await ask("tavily-free", Response({"error": {"code": code}}, 429))
+    assert caught.value.kind is Kind.QUOTA
+
+
+@pytest.mark.parametrize(("header", "rate"), [("50, 0", Rate(50)), ("1, 2000", Rate(1)), ("", None)])
+def test_brave_states_its_rate(header, rate):
+    assert discover()["brave"].limits.stated_rate(Reply(200, {"x-ratelimit-limit": header}, b"")) == rate

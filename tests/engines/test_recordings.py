@@ -34,6 +34,18 @@ async def test_every_result_is_read(server, engine, name, address_mark):
     assert all(hit.url.startswith("http") and hit.title and hit.text for hit in found.hits)
 
 
+@pytest.mark.parametrize(
+    ("engine", "name", "titles"),
+    [
+        ("you-free", "you/search.trimmed.sse", ["asyncio", "Python's"]),
+        ("anysearch-free", "anysearch/search.json", ["pytest"]),
+    ],
+)
+async def test_titles(server, engine, name, titles):
+    found = await call_directly(server, engine, recording(name), Query("q"))
+    assert [hit.title.split()[0] for hit in found.hits if hit.text] == titles
+
+
 async def test_serper(server):
     found = await call_directly(server, "serper", recording("serper/search.example.json"), Query("q"))
     assert found.hits[0][:2] == ("https://www.apple.com/", "Apple")
@@ -68,6 +80,8 @@ async def test_pages(server, engine, name, title):
 @pytest.mark.parametrize(
     ("engine", "name", "status", "kind"),
     [
+        ("anysearch-free", "anysearch/error-401.json", 401, Kind.DENIED),
+        ("anysearch-free", "anysearch/error-400-query.json", 400, Kind.REQUEST),
         ("perplexity", "perplexity/error-401.json", 401, Kind.AUTH),
         ("bocha", "bocha/doc-example-400-no-key.json", 400, Kind.AUTH),
         ("bocha", "bocha/doc-example-400-no-query.json", 400, Kind.REQUEST),

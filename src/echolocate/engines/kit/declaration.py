@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -203,7 +204,7 @@ class Engine:
     read: Read | None = None
     stage: Stage = "cloud"
     hosts: tuple[str, ...] = ()
-    """For the `site` stage: the hosts whose pages it reads, subdomains included."""
+    """For the `site` stage: the hosts whose pages it reads. `*.example.com` stands for its subdomains."""
     paths: str = ""
     """For the `site` stage: a regular expression that the start of the path must match."""
     reads_when_named: bool = False
@@ -234,8 +235,8 @@ class Engine:
         if not self.hosts:
             return True
         parts = urlsplit(url)
-        host = parts.netloc.lower()
-        is_ours = "@" not in host and any(f".{host}".endswith(f".{name}") for name in self.hosts)
+        host = re.sub(r"^(?:www|m|mobile)\.", "", parts.netloc.lower())
+        is_ours = "@" not in host and any(fnmatchcase(host, name) for name in self.hosts)
         return is_ours and re.match(self.paths, parts.path) is not None
 
     @property

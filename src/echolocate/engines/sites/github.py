@@ -2,123 +2,212 @@
 
 from __future__ import annotations
 
-import asyncio
-import json
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote
+from functools import partial
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
 
-from echolocate.core.document import Link
-from echolocate.engines.kit import Document, Failure, Kind, iso_date
-from echolocate.engines.sites._declare import site_reader
-from echolocate.extraction.convert import extract
-from echolocate.net.url import Url, locate
+from echolocate.engines.kit import (
+    Access,
+    Description,
+    Document,
+    Engine,
+    EngineContext,
+    Failure,
+    Fix,
+    Group,
+    Kind,
+    Note,
+    Omission,
+    Reply,
+    Target,
+    Text,
+    body_of,
+    dig,
+    iso_date,
+    limit_wait,
+    message_in,
+    refusal,
+)
+from echolocate.engines.sites._site import download, in_worker, shortcut, unknown
+from echolocate.engines.sites._thread import ThreadPost, literal, markdown_body, thread
 from echolocate.text import markdown
 
-if TYPE_CHECKING:
-    from echolocate.engines.local._http.download import Download
-    from echolocate.engines.local._http.session import Session
-
-HOSTS = ("github.com",)
-_API = "https://api.github.com/repos"
+_API = "https://api.github.com"
 _RAW = "https://raw.githubusercontent.com"
 _JSON = "application/vnd.github+json"
 _BYTES = "application/vnd.github.raw+json"
-_NOT_OWNERS = frozenset(
-    """about advisories apps collections enterprise features login marketplace orgs resources security settings
-    solutions sponsors topics trending users""".split()
+_NOT_OWNERS = (
+    "about|advisories|apps|collections|enterprise|features|login|marketplace|orgs|resources|security|settings"
+    "|solutions|sponsors|topics|trending|users"
 )
+_PATH = rf"/(?!(?:{_NOT_OWNERS})/)[\w-]+/[\w.-]+(?:/?$|/(?:blob/[^/]+|tree)/[^/]|/(?:issues|pull)/[0-9]+/?$)"
 _PER_PAGE = 100
 _MOST_PAGES = 3  # the API allows an anonymous caller 60 requests an hour
 _MOST_ENTRIES = 1000  # of a folder: the API's own cut
 _RAW_SHARE = 0.15  # of the attempt's time; in China the raw host often hangs while the API answers
+_LINK_TARGET = rb"[\w./-]{1,300}\.[A-Za-z]\w{0,9}|[\w.-]{1,100}(?:/[\w.-]{1,100}){1,20}"
 _REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "requested changes"}
+_ADD_TOKEN = Fix.set(
+    "github.apiKey", advice=Note("a token lifts GitHub's hourly limit", "设置令牌可提高 GitHub 的每小时限额")
+)
 
 Json = dict[str, Any]
 
 
-async def read(visit: Session, location: Url) -> Document | None:
-    parts = location.path.strip("/").split("/")
-    if len(parts) < 2 or parts[0] in _NOT_OWNERS:
-        return None
-    repo = f"{parts[0]}/{parts[1].removesuffix('.git')}"
-    match parts[2:]:
-        case [] if "tab=" not in location.query or "tab=readme" in location.query:
-            return await _file(visit, repo, "HEAD", "README.md", "readme", title=repo)
-        case ["blob", ref, *steps] if steps:
+@shortcut
+async def read(context: EngineContext, target: Target) -> Document:
+    from echolocate.net.url import locate
+
+    url = locate(target.url)
+    owner, name, *rest = url.path.strip("/").split("/")
+    repository = Repository(context, target, f"{owner}/{name.removesuffix('.git')}")
+    match rest:
+        case [] if "tab=" not in url.query or "tab=readme" in url.query:
+            return await repository.file("HEAD", "README.md", "readme", title=repository.name)
+        case ["blob", ref, *steps]:
             path = "/".join(steps)
-            return await _file(visit, repo, ref, path, f"contents/{path}?ref={ref}", title=f"{repo}: {unquote(path)}")
+            return await repository.file(ref, path, f"contents/{path}?ref={ref}", f"{repository.name}: {unquote(path)}")
         case ["tree", ref, *steps]:
-            return await _folder(visit, repo, ref, "/".join(steps))
-        case ["issues" | "pull", number] if number.isdecimal():
-            return await _discussion(visit, repo, number)
-    return None
+            return await repository.folder(ref, "/".join(steps))
+        case ["issues" | "pull", number]:
+            return await repository.discussion(number)
+    raise unknown("it does not read this part of a repository")
 
 
-async def _file(visit: Session, repo: str, ref: str, path: str, endpoint: str, *, title: str) -> Document:
-    """From the raw host, which has no hourly limit; failing that, from the API's `endpoint`."""
-    try:
-        file = await _get(visit, f"{_RAW}/{repo}/{ref}/{path}", "*/*", visit.timeout * _RAW_SHARE)
-    except Failure:
-        file = await _get(visit, f"{_API}/{repo}/{endpoint}", _BYTES)
-    if file.description:
-        return Document(file.description, title)
-    page = f"https://github.com/{repo}/blob/{ref}/{path}"  # what the file's relative links start from
-    return replace(await visit.workers.run(extract, file.body, page, "text/plain; charset=utf-8"), title=title)
+class Repository:
+    """One read's requests about one repository."""
+
+    def __init__(self, context: EngineContext, target: Target, name: str) -> None:
+        self.name = name
+        self._context = context
+        self._target = target
+        self._may_be_private = bool(context.key)
+
+    async def file(self, ref: str, path: str, endpoint: str, title: str = "") -> Document:
+        """From the raw host, which has no hourly limit; failing that, from the API's `endpoint`."""
+        context = self._context
+        page = f"https://github.com/{self.name}/blob/{ref}/{path}"  # what the file's relative links start from
+        if not context.options.base_url:
+            raw, patience = f"{_RAW}/{self.name}/{ref}/{path}", context.timeout * _RAW_SHARE
+            with suppress(Failure):
+                document = await download(context, self._target, raw, partial(_raw_file, page=page), patience)
+                return replace(document, title=title)
+        reply = await self._get(endpoint, _BYTES)
+        return replace(await in_worker(context, _file, reply.body, page), title=title)
+
+    async def folder(self, ref: str, path: str) -> Document:
+        entries = (await self._get(f"contents/{path}".rstrip("/") + f"?ref={ref}")).json()
+        if not (isinstance(entries, list) and entries):
+            raise unknown("the API lists no such folder")
+        readme = next((quote(one["path"]) for one in entries if one["name"].lower().partition(".")[0] == "readme"), "")
+        page = f"https://github.com/{self.name}/blob/{ref}/{readme}"
+        omitted = [Omission("cut")] if len(entries) >= _MOST_ENTRIES else []
+        about = ""
+        try:
+            about = (await self.file(ref, readme, f"contents/{readme}?ref={ref}")).content if readme else ""
+        except Failure:
+            omitted.append(Omission("file", 1, page))
+        title = f"{self.name}/{unquote(path)}".rstrip("/")
+        return replace(await in_worker(self._context, _folder, title, entries, about, page), omitted=tuple(omitted))
+
+    async def discussion(self, number: str) -> Document:
+        issue = (await self._get(f"issues/{number}")).json()
+        lists = {f"issues/{number}/comments": issue["comments"]} if issue["comments"] else {}
+        if "pull_request" in issue:
+            lists |= {f"pulls/{number}/reviews": 0, f"pulls/{number}/comments": 0}
+        replies: list[Json] = []
+        omitted = []
+        for endpoint, total in lists.items():
+            items, next_page = await self._all(endpoint)
+            replies += items
+            if next_page and total != len(items):
+                omitted.append(Omission("comments", total - len(items) if total > len(items) else None, next_page))
+        return replace(await in_worker(self._context, _discussion, issue, replies), omitted=tuple(omitted))
+
+    async def _all(self, endpoint: str) -> tuple[list[Json], str]:
+        """A list's first pages, and the address of the next one if there may be more."""
+        items: list[Json] = []
+        for page in range(1, _MOST_PAGES + 1):
+            items += (await self._get(f"{endpoint}?per_page={_PER_PAGE}&page={page}")).json()
+            if len(items) < page * _PER_PAGE:
+                return items, ""
+        return items, f"{_API}/repos/{self.name}/{endpoint}?per_page={_PER_PAGE}&page={_MOST_PAGES + 1}"
+
+    async def _get(self, endpoint: str, accept: str = _JSON) -> Reply:
+        if self._may_be_private:
+            # The token is there to lift the limit. A model must not reach private code with it.
+            about = await _call(self._context, f"/repos/{self.name}", _JSON)
+            if dig(body_of(about), "private"):
+                raise Failure(Kind.LOGIN, "the repository is private, and only public ones are read")
+            self._may_be_private = False
+        reply = await _call(self._context, f"/repos/{self.name}/{endpoint}", accept)
+        if reply.status == 404:  # or an issue became a discussion, or a branch's name has a slash
+            raise unknown("the API does not have this page (HTTP 404)")
+        return reply
 
 
-async def _folder(visit: Session, repo: str, ref: str, path: str) -> Document:
-    entries = await _json(visit, f"{repo}/contents/{path}".rstrip("/") + f"?ref={ref}")
-    title = f"{repo}/{unquote(path)}".rstrip("/")
-    lines = [f"# {title}", ""]
+async def _call(context: EngineContext, path: str, accept: str) -> Reply:
+    """A success or a 404."""
+    headers = {"Accept": accept, **context.bearer}
+    reply = await context.get(path, headers=headers)
+    # A renamed repository is known by its number. Only that path is followed, so the token stays with the API.
+    moved = urlsplit(reply.headers.get("location", ""))
+    if 300 <= reply.status < 400 and moved.path.startswith("/repositories/"):
+        reply = await context.get(f"{moved.path}?{moved.query}".rstrip("?"), headers=headers)
+    if reply.ok or reply.status == 404:
+        return reply
+    message = message_in(body_of(reply))
+    if reply.status in (403, 429) and reply.headers.get("x-ratelimit-remaining") == "0":
+        wait = limit_wait(reply._replace(status=429))
+        raise refusal(context, reply, message, Kind.QUOTA, wait, None if context.key else _ADD_TOKEN)
+    if reply.status == 403:  # about this repository or our pace; a bad token is a 401
+        raise refusal(context, reply, message, Kind.RATE if "rate limit" in message else Kind.REQUEST)
+    if 300 <= reply.status < 400:
+        raise unknown("the page has moved to another repository")
+    raise refusal(context, reply, message)
+
+
+def _raw_file(body: bytes, page: str) -> Document:
+    if re.fullmatch(_LINK_TARGET, body):  # the raw host gives a symbolic link's path; the API follows it
+        raise unknown("the file may be a symbolic link")
+    return _file(body, page)
+
+
+def _file(body: bytes, page: str) -> Document:
+    from echolocate.extraction.convert import extract
+
+    if body.startswith(b"version https://git-lfs."):
+        raise unknown("the repository holds only a Git LFS pointer to this file")
+    return replace(extract(body, page, "text/plain; charset=utf-8"), url="")
+
+
+def _folder(title: str, entries: list[Json], readme: str, page: str) -> Document:
+    lines = [f"# {literal(title)}", ""]
     for entry in sorted(entries, key=lambda entry: entry["type"] != "dir"):
-        name = re.sub(r"([\\\[\]*_`<])", r"\\\1", entry["name"]) + ("/" if entry["type"] == "dir" else "")
+        name = literal(entry["name"]) + ("/" if entry["type"] == "dir" else "")
         lines.append(f"- [{name}]({entry['html_url']})" if entry["html_url"] else f"- {name}")
-    notes = [f"GitHub lists only a folder's first {_MOST_ENTRIES:,} entries."] if len(entries) >= _MOST_ENTRIES else []
-    if readme := next((quote(e["path"]) for e in entries if e["name"].lower().partition(".")[0] == "readme"), ""):
-        about = None
-        with suppress(Failure):
-            about = await _file(visit, repo, ref, readme, f"contents/{readme}?ref={ref}", title="")
-        lines += ["", about.content] if about else []
-        notes += [] if about else ["The folder's README could not be read."]
-    content = "\n".join(lines)
-    links = await visit.workers.run(_links, content, f"https://github.com/{repo}/blob/{ref}/{readme}")
-    return Document(content, title, links, notes=tuple(notes))
+    content = "\n".join([*lines, "", readme]).rstrip()
+    return Document(content, title, tuple(markdown.links(content, page)))
 
 
-async def _discussion(visit: Session, repo: str, number: str) -> Document:
-    issue = await _json(visit, f"{repo}/issues/{number}")
-    lists = [f"issues/{number}/comments"] if issue["comments"] else []
-    if "pull_request" in issue:
-        lists += [f"pulls/{number}/reviews", f"pulls/{number}/comments"]
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(_all(visit, f"{repo}/{endpoint}")) for endpoint in lists]
-    return await visit.workers.run(_thread, issue, [task.result() for task in tasks])
-
-
-def _thread(issue: Json, lists: list[list[Json]]) -> Document:
-    title = f"{issue['title']} #{issue['number']}"
+def _discussion(issue: Json, replies: list[Json]) -> Document:
     pull = issue.get("pull_request")
     state = "merged" if pull and pull.get("merged_at") else issue["state"]
-    labels = ", ".join(label["name"] for label in issue.get("labels", ()))
-    facts = f"{'Pull request' if pull else 'Issue'}, {state}. Opened by {_byline(issue)}."
-    parts = [f"# {title}", f"{facts} Labels: {labels}." if labels else facts, *filter(None, [_body(issue)])]
-    offset, anchors = sum(len(part) + 2 for part in parts), {}
-    for reply in sorted((reply for replies in lists for reply in replies), key=_time):
-        verdict = _REVIEWS.get(reply.get("state", ""), "")
-        if _body(reply) or verdict:
-            remark = f"on `{reply['path']}`" if reply.get("path") else verdict
-            parts.append(f"## {_byline(reply)}{remark and ', ' + remark}\n\n{_body(reply)}".rstrip())
-            anchors[reply.get("html_url", "").partition("#")[2]] = offset
-            offset += len(parts[-1]) + 2
-    most = _PER_PAGE * _MOST_PAGES
-    is_cut = any(len(replies) >= most for replies in lists)
-    notes = (f"Only the first {most} replies were read; there may be later ones.",) if is_cut else ()
-    content = "\n\n".join(parts)
-    links = _links(content, issue.get("html_url", ""))
-    return Document(content, title, links, iso_date(issue["created_at"]), anchors=anchors, notes=notes)
+    about = f"{'Pull request' if pull else 'Issue'}, {state}."
+    if labels := ", ".join(label["name"] for label in issue.get("labels", ())):
+        about += f" Labels: {literal(labels)}."
+    posts = [ThreadPost(f"Opened by {_byline(issue)}", markdown_body(issue.get("body") or ""))]
+    for reply in sorted(replies, key=_time):
+        body, verdict = markdown_body(reply.get("body") or ""), _REVIEWS.get(reply.get("state", ""), "")
+        if body.content or verdict:
+            remark = f"on {literal(reply['path'])}" if reply.get("path") else verdict
+            byline = ", ".join(filter(None, (_byline(reply), remark)))
+            posts.append(ThreadPost(byline, body, reply.get("html_url", "").partition("#")[2]))
+    document = thread(f"{issue['title']} #{issue['number']}", about, posts, issue.get("html_url", ""))
+    return replace(document, published_at=iso_date(issue["created_at"]))
 
 
 def _time(post: Json) -> str:
@@ -126,37 +215,35 @@ def _time(post: Json) -> str:
 
 
 def _byline(post: Json) -> str:
-    author = post["user"]["login"] if post.get("user") else "ghost"  # GitHub's name for a deleted account
-    role = post.get("author_association", "")
-    return f"{author}{f' ({role.lower()})' if role in ('OWNER', 'MEMBER', 'COLLABORATOR') else ''}, {_time(post)[:10]}"
+    author = literal(dig(post, "user", "login") or "ghost")  # GitHub's name for a deleted account
+    if (role := post.get("author_association")) in ("OWNER", "MEMBER", "COLLABORATOR"):
+        author += f" ({role.lower()})"
+    return f"{author}, {_time(post)[:10]}"
 
 
-def _body(post: Json) -> str:
-    return (post.get("body") or "").replace("\r\n", "\n").strip()
-
-
-def _links(content: str, base: str) -> tuple[Link, ...]:
-    return tuple(markdown.links(content, base))
-
-
-async def _all(visit: Session, endpoint: str) -> list[Json]:
-    items: list[Json] = []
-    for page in range(1, _MOST_PAGES + 1):
-        items += await _json(visit, f"{endpoint}?per_page={_PER_PAGE}&page={page}")
-        if len(items) < page * _PER_PAGE:
-            break
-    return items
-
-
-async def _json(visit: Session, endpoint: str) -> Any:
-    return json.loads((await _get(visit, f"{_API}/{endpoint}", _JSON)).body)
-
-
-async def _get(visit: Session, url: str, accept: str, patience: float = 0) -> Download:
-    _, download = await visit.get(locate(url), accept, patience)
-    if download.status != 200:
-        raise Failure(Kind.UNREACHABLE, f"GitHub answered with HTTP {download.status}.")
-    return download
-
-
-ENGINES = (site_reader("GitHub", HOSTS, r"/[^/]+/[^/]+(?:/?$|/(?:blob|tree|issues|pull)/.)", read),)
+ENGINES = (
+    Engine(
+        id="github",
+        vendor="GitHub",
+        group=Group.LOCAL,
+        rank=1,
+        read=read,
+        stage="site",
+        hosts=("github.com",),
+        paths=_PATH,
+        origin=_API,
+        description=Description(
+            label=Text("GitHub", "GitHub"),
+            about=Text(
+                "Files, READMEs, folders, issues and pull requests of public repositories.",
+                "读取公开仓库的文件、README、目录、issue 和 pull request。",
+            ),
+            cost=Text(
+                "Free; 60 API requests an hour, or 5,000 with a token", "免费；每小时 60 次 API 请求，有令牌时 5000 次"
+            ),
+            checked="synthetic replies in the shape of GitHub's API",
+        ),
+        # No variable: GITHUB_TOKEN is set for other programs, and can often write.
+        access=Access(key_optional=True, key_url="https://github.com/settings/personal-access-tokens"),
+    ),
+)
