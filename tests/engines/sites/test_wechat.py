@@ -15,7 +15,8 @@ URL = "https://mp.weixin.qq.com/s/abc"
 
 def scripted(kind, content, more=""):
     return f"""<div id="js_content"><div id="js_top_profile">夜行</div>, ,</div><p>向上滑动看下一个</p><script>
-    window.cgiDataNew = {{ nick_name: JsDecode('夜行'), title: JsDecode('蝙蝠'), content_noencode: JsDecode('{content}'),
+    window.cgiDataNew = {{ nick_name: JsDecode('夜行'), title: JsDecode('蝙蝠'),
+    content_noencode: JsDecode('{content}'),
     ori_create_time: '1767200400' * 1, item_show_type: '{kind}' * 1, {more} }};</script>"""
 
 
