@@ -33,7 +33,7 @@ async def test_the_api_gives_a_readme_of_another_name_a_link_or_one_that_hangs(r
     configure({"attemptTimeoutMs": 5000})
     web.on("/owner/tool/HEAD/README.md", raw)
     web.on(f"{API}/readme", b"Tool\n====\n\nSee [the guide](docs/guide.md).")
-    assert (await read(f"{REPO}.git")).links[0].url == f"{REPO}/blob/HEAD/docs/guide.md"
+    assert (await read(f"{REPO}.git")).links[0].url == f"{REPO}/tree/HEAD/docs/guide.md"
 
 
 async def test_a_poisoned_raw_host_gives_way_to_the_api(read, web):

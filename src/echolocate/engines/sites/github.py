@@ -66,7 +66,8 @@ async def read(context: EngineContext, target: Target) -> Document:
     repository = Repository(context, target, f"{owner}/{name.removesuffix('.git')}")
     match rest:
         case [] if "tab=" not in url.query or "tab=readme" in url.query:
-            return await repository.file("HEAD", "README.md", "readme", title=repository.name)
+            readme = await repository.file("HEAD", "README.md", "readme", title=repository.name)
+            return await in_worker(context, _with_links, readme, f"https://github.com/{repository.name}/tree/HEAD/")
         case ["blob", ref, *steps]:
             path = "/".join(steps)
             return await repository.file(ref, path, f"contents/{path}?ref={ref}", f"{repository.name}: {unquote(path)}")
@@ -103,15 +104,16 @@ class Repository:
         if not (isinstance(entries, list) and entries):
             raise unknown("the API lists no such folder")
         readme = next((quote(one["path"]) for one in entries if one["name"].lower().partition(".")[0] == "readme"), "")
-        page = f"https://github.com/{self.name}/blob/{ref}/{readme}"
         omitted = [Omission("cut")] if len(entries) >= _MOST_ENTRIES else []
         about = ""
         try:
             about = (await self.file(ref, readme, f"contents/{readme}?ref={ref}")).content if readme else ""
         except Failure:
-            omitted.append(Omission("file", 1, page))
+            omitted.append(Omission("file", 1, f"https://github.com/{self.name}/blob/{ref}/{readme}"))
         title = f"{self.name}/{unquote(path)}".rstrip("/")
-        return replace(await in_worker(self._context, _folder, title, entries, about, page), omitted=tuple(omitted))
+        document = Document(_listing(title, entries, about), title, omitted=tuple(omitted))
+        url = f"https://github.com/{self.name}/tree/{ref}/{path}".rstrip("/") + "/"
+        return await in_worker(self._context, _with_links, document, url)
 
     async def discussion(self, number: str) -> Document:
         issue = (await self._get(f"issues/{number}")).json()
@@ -181,16 +183,20 @@ def _file(body: bytes, page: str) -> Document:
 
     if body.startswith(b"version https://git-lfs."):
         raise unknown("the repository holds only a Git LFS pointer to this file")
-    return replace(extract(body, page, "text/plain; charset=utf-8"), url="")
+    return extract(body, page, "text/plain; charset=utf-8")
 
 
-def _folder(title: str, entries: list[Json], readme: str, page: str) -> Document:
+def _with_links(document: Document, url: str) -> Document:
+    """A README's relative links start from its folder, so that is given as the document's address."""
+    return replace(document, url=url, links=tuple(markdown.links(document.content, url)))
+
+
+def _listing(title: str, entries: list[Json], readme: str) -> str:
     lines = [f"# {literal(title)}", ""]
     for entry in sorted(entries, key=lambda entry: entry["type"] != "dir"):
         name = literal(entry["name"]) + ("/" if entry["type"] == "dir" else "")
         lines.append(f"- [{name}]({entry['html_url']})" if entry["html_url"] else f"- {name}")
-    content = "\n".join([*lines, "", readme]).rstrip()
-    return Document(content, title, tuple(markdown.links(content, page)))
+    return "\n".join([*lines, "", readme]).rstrip()
 
 
 def _discussion(issue: Json, replies: list[Json]) -> Document:
