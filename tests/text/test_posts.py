@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echolocate.text.posts import Post, post_of
+from echolocate.text.posts import XPost, post_of
 
 ID = "702136612822634496"
 
@@ -18,7 +18,7 @@ ID = "702136612822634496"
     ],
 )
 def test_a_post_has_one_url_and_the_date_in_its_id(url, handle):
-    assert post_of(url) == Post(ID, handle, f"https://x.com/{handle or 'i'}/status/{ID}", "2016-02-23")
+    assert post_of(url) == XPost(ID, handle, f"https://x.com/{handle or 'i'}/status/{ID}", "2016-02-23")
 
 
 def test_a_post_from_before_ids_held_the_time_has_no_date():

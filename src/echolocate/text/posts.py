@@ -17,7 +17,7 @@ _EPOCH_MS = 1288834974657
 _LAST_SEQUENTIAL_ID = 30_000_000_000
 
 
-class Post(NamedTuple):
+class XPost(NamedTuple):
     id: str
     handle: str
     """Without the `@`; empty when the URL does not name the author."""
@@ -27,7 +27,7 @@ class Post(NamedTuple):
     """`YYYY-MM-DD` in UTC; None for a post from before November 2010."""
 
 
-def post_of(url: str) -> Post | None:
+def post_of(url: str) -> XPost | None:
     """The post that `url` names; None for a profile, a search or any other page."""
     url = url.strip()
     host = host_of(url).removeprefix("www.").removeprefix("mobile.").removeprefix("m.")
@@ -35,7 +35,7 @@ def post_of(url: str) -> Post | None:
     if not found:
         return None
     handle, number = found[1] or "", found[2]
-    return Post(number, handle, f"https://x.com/{handle or 'i'}/status/{number}", _date_of(int(number)))
+    return XPost(number, handle, f"https://x.com/{handle or 'i'}/status/{number}", _date_of(int(number)))
 
 
 def _date_of(number: int) -> str | None:

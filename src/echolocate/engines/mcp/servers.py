@@ -94,7 +94,7 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
         return await search_server(server, context, query)
 
     def why_not_ready(options: Options, environ: Mapping[str, str]) -> Failure | None:
-        return _missing_program(server, environ) or _fault(server, given, has_key=bool(options.keys))
+        return _fault(server, given, has_key=bool(options.keys)) or _missing_program(server, environ)
 
     # The rest of a URL, or a command's arguments, can hold a key, so neither is shown.
     where = Text(f"at {host}", f"位于 {host}") if host else Text("that runs on this computer", "在本机运行")

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from echolocate.core.document import Document, Label
 from echolocate.engines.sites._site import from_html
-from echolocate.text import markdown
 
 _BODY_LEVEL = 4  # a post's own headings start here, below every byline, so that none can pass for a new post
 
@@ -23,6 +22,8 @@ class ThreadPost(NamedTuple):
 
 def thread(title: str, about: str, posts: Sequence[ThreadPost], url: str) -> Document:
     """`about` is a paragraph of Markdown under the title."""
+    from echolocate.text import markdown
+
     heading = f"# {literal(title)}"
     parts = [heading, about]
     position = len(heading) + 2 + len(about)  # the end of what is written so far
@@ -60,6 +61,8 @@ def html_body(html: str, url: str) -> Document:
 
 def markdown_body(text: str) -> Document:
     """With its headings lowered, and a listing that its author left open closed."""
+    from echolocate.text import markdown
+
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     content, end = "", 0
     labels: list[Label] = []

@@ -33,7 +33,6 @@ from echolocate.engines.kit import (
 )
 from echolocate.engines.sites._site import download, in_worker, shortcut, unknown
 from echolocate.engines.sites._thread import ThreadPost, literal, markdown_body, thread
-from echolocate.text import markdown
 
 _API = "https://api.github.com"
 _RAW = "https://raw.githubusercontent.com"
@@ -188,6 +187,8 @@ def _file(body: bytes, page: str) -> Document:
 
 def _with_links(document: Document, url: str) -> Document:
     """A README's relative links start from its folder, so that is given as the document's address."""
+    from echolocate.text import markdown
+
     return replace(document, url=url, links=tuple(markdown.links(document.content, url)))
 
 

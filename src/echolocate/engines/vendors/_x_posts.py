@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from echolocate.engines.kit import Note, Page, dig, iso_date, number_of, text_of
-from echolocate.text.posts import Post
+from echolocate.text.posts import XPost
 
 _COUNTS = ("likes", "reposts", "replies", "views")
 _BLOCK_MARKS = {
@@ -32,7 +32,7 @@ def is_readable(post: object) -> bool:
     return isinstance(dig(post, "text"), str)
 
 
-def thread_page(wanted: Post, post: dict[str, Any], thread: object) -> Page:
+def thread_page(wanted: XPost, post: dict[str, Any], thread: object) -> Page:
     """The post that was asked for comes first, so that no cut can lose it; then its thread in order."""
     parts = [_written(post)]
     others = thread if isinstance(thread, list) and len(thread) > 1 else []
@@ -44,7 +44,7 @@ def thread_page(wanted: Post, post: dict[str, Any], thread: object) -> Page:
     return Page("\n\n".join(parts), title, url, published=post.get("created_timestamp") or wanted.date)
 
 
-def embed_page(wanted: Post, embed: dict[str, Any]) -> Page:
+def embed_page(wanted: XPost, embed: dict[str, Any]) -> Page:
     from html import unescape  # its table of entities is slow to load
 
     paragraph = embed["html"].partition("<p")[2].partition(">")[2].partition("</p>")[0]

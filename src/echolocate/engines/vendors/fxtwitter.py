@@ -29,7 +29,7 @@ from echolocate.engines.kit import (
     text_of,
 )
 from echolocate.engines.vendors._x_posts import author_of, embed_page, is_readable, thread_page
-from echolocate.text.posts import PATH, SITES, Post, post_of
+from echolocate.text.posts import PATH, SITES, XPost, post_of
 
 _ALWAYS_FOUND = "the"
 _UNSURE = Note(
@@ -93,7 +93,7 @@ def _hit(post: dict[str, Any]) -> Hit:
     return Hit(post["url"], author_of(post), text, post.get("created_timestamp"))
 
 
-async def _read_thread(context: EngineContext, wanted: Post) -> Page:
+async def _read_thread(context: EngineContext, wanted: XPost) -> Page:
     reply, body = await _call(context, f"/2/thread/{wanted.id}", {})
     post, code = dig(body, "status"), dig(body, "code")
     if reply.ok and is_readable(post):
@@ -106,7 +106,7 @@ async def _read_thread(context: EngineContext, wanted: Post) -> Page:
     raise refusal(context, reply)
 
 
-async def _read_embed(context: EngineContext, wanted: Post) -> Page:
+async def _read_embed(context: EngineContext, wanted: XPost) -> Page:
     reply = await context.get("/oembed", {"url": wanted.url, "omit_script": "true"}, origin="https://publish.x.com")
     return embed_page(wanted, reply.json())
 
