@@ -20,7 +20,7 @@ SPELLINGS = """
     100.100.100.200 168.63.129.16 192.0.0.192 198.18.0.5 198.19.255.255 192.0.2.1 224.0.0.1 255.255.255.255
     [::] [::1] [0:0:0:0:0:0:0:1] [::ffff:127.0.0.1] [::FFFF:a9fe:a9fe] [::127.0.0.1] [::ffff:0:10.0.0.1]
     [64:ff9b::10.0.0.1] [64:ff9b:1::1] [2002:7f00:1::] [2002:a9fe:a9fe::1] [2001:0:4136:e378:8000:63bf:3fff:fdd2]
-    [fe80::1] [fe80::1%25eth0] [fe80::1%eth0] [2606:2800::1%251] [fc00::1] [fd00:ec2::254] [fec0::1] [ff02::1]
+    [fe80::1] 28.0.0.5 [fc00::1] [fd00:ec2::254] [fec0::1] [ff02::1]
     [fdfe:dcba:9876::5] [2001:2::5] [2001:db8::1] [100::1]
     localhost LOCALHOST. ｌｏｃａｌｈｏｓｔ app.localhost www.localhost printer.local nas.home.arpa
     metadata.google.internal metadata.google.internal. metadata metadata.tencentyun.com
@@ -34,9 +34,17 @@ def internet(monkeypatch):
     return Internet(monkeypatch)
 
 
-async def refusal(host, proxied=False):
+def admit(url, proxied=False, by_doh=()):
+    async def doh(_name):
+        assert by_doh is not None, "DNS over HTTPS was asked needlessly"
+        return [ip_address(address) for address in by_doh]
+
+    return guard.admit(locate(url if "://" in url else f"https://{url}/"), proxied=proxied, doh=doh)
+
+
+async def refusal(url, proxied=False, by_doh=None):
     with pytest.raises(Failure) as caught:
-        await guard.admit(host, proxied=proxied)
+        await admit(url, proxied, by_doh)
     assert caught.value.kind is Kind.FORBIDDEN
     return caught.value
 
@@ -44,13 +52,27 @@ async def refusal(host, proxied=False):
 @pytest.mark.parametrize("proxied", [False, True])
 async def test_every_spelling_is_refused_without_a_look_up(internet, proxied):
     for spelling in SPELLINGS:
-        failure = await refusal(locate(f"http://{spelling}/").host, proxied)
-        assert "--allow-private-network" in str(failure.fix)
-        assert "echolocate config set allowPrivateNetwork on" in str(failure.fix)
+        failure = await refusal(f"http://{spelling}/", proxied)
+        assert (failure.fix.setting, failure.fix.value) == ("allowPrivateNetwork", "on")
     assert internet.looked_up == []
 
 
-@pytest.mark.parametrize("host", ["256.0.0.1", "1.2.3.4.5", "08.0.0.1", "a.1", "a b", "[::1", "[1.2.3.4]", "a..b", ""])
+@pytest.mark.parametrize(
+    "host",
+    [
+        "256.0.0.1",
+        "1.2.3.4.5",
+        "08.0.0.1",
+        "a.1",
+        "a b",
+        "[::1",
+        "[1.2.3.4]",
+        "a..b",
+        "",
+        "[fe80::1%25eth0]",
+        "0x7f.1..",
+    ],
+)
 def test_a_malformed_host_is_no_location(host):
     with pytest.raises(ValueError, match="malformed"):
         locate(f"http://{host}:80/")
@@ -78,6 +100,14 @@ def test_nothing_passes_that_python_calls_private(address):
     assert why_private(address) or address.is_global or wraps_ipv4
 
 
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("https://faß.de/a/../b", "https://xn--fa-hia.de/b"), ("HTTP://Example.com.:80\\a b", "http://example.com/a%20b")],
+)
+def test_a_url_is_read_as_a_browser_reads_it(typed, read):
+    assert locate(typed).url == read
+
+
 @given(st.text("a0x1.:@[]\\/?#% \t。１é\ud800"))
 def test_a_location_reads_back_as_itself(text):
     try:
@@ -90,7 +120,7 @@ def test_a_location_reads_back_as_itself(text):
 
 async def test_a_public_name_gives_its_addresses(internet):
     internet.names["example.com"] = [PUBLIC_V6, PUBLIC]
-    assert await guard.admit("example.com", proxied=False) == [PUBLIC_V6, PUBLIC]
+    assert await admit("example.com") == [PUBLIC_V6, PUBLIC]
 
 
 @pytest.mark.parametrize(
@@ -114,27 +144,59 @@ async def test_one_private_address_condemns_a_name(internet, answer):
 @pytest.mark.parametrize("v6", ["fdfe:dcba:9876::5", "fc00::5", "fd00:6152::5", "2001:2::5", "::ffff:0:c612:5"])
 async def test_fake_ip_passes_and_only_its_ipv4_is_dialled(internet, v6):
     internet.names["example.com"] = [v6, "198.18.0.5"]
-    assert await guard.admit("example.com", proxied=False) == ["198.18.0.5"]
+    assert await admit("example.com") == ["198.18.0.5"]
 
 
 async def test_an_unmistakable_ipv6_placeholder_passes_alone(internet):
     internet.names["example.com"] = ["fdfe:dcba:9876::5"]
-    assert await guard.admit("example.com", proxied=False) == ["fdfe:dcba:9876::5"]
+    assert await admit("example.com") == ["fdfe:dcba:9876::5"]
 
 
 @pytest.mark.parametrize("proxied", [False, True])
 @pytest.mark.parametrize("name", ["wiki", "app", "git.acmecorp", "db.test", "10.0.0.1.nip.io", "fritz.box"])
-async def test_with_the_address_unknown_a_name_must_look_public(internet, name, proxied):
-    internet.names[name] = ["198.18.0.5"]
+@pytest.mark.parametrize("answer", [["198.18.0.5"], ["28.0.0.5", "fc00::5"]])
+async def test_with_the_address_unknown_a_name_must_look_public(internet, name, proxied, answer):
+    internet.names[name] = answer
     assert name in (await refusal(name, proxied)).message
 
 
 @pytest.mark.parametrize(
     "name", ["example.com", "www.gov.cn", "gov.uk", "me.github.io", "a.dev", "xn--fsqu00a.xn--fiqs8s"]
 )
-async def test_behind_a_proxy_nothing_is_looked_up(internet, name):
-    assert await guard.admit(name, proxied=True) == []
-    assert internet.looked_up == []
+async def test_behind_a_proxy_https_needs_no_local_dns(internet, name):
+    assert await admit(name, proxied=True, by_doh=None) == []
+
+
+@pytest.mark.parametrize("url", ["http://example.com", "https://example.com"])
+@pytest.mark.parametrize("answer", [["10.0.0.5"], ["127.0.0.1", "10.0.0.5"], ["169.254.169.254"], [PUBLIC, "fd00::1"]])
+async def test_behind_a_proxy_a_private_answer_is_refused(internet, url, answer):
+    internet.names["example.com"] = answer
+    await refusal(url, proxied=True)
+
+
+@pytest.mark.parametrize("answer", [["0.0.0.0"], ["127.0.0.1"], ["::", "0.0.0.0"], [PUBLIC, "2001::1f0d:5e0a"]])
+async def test_a_poisoned_name_passes_only_on_https_port_443_behind_a_proxy(internet, answer):
+    internet.names["example.com"] = answer
+    await admit("example.com", proxied=True, by_doh=None)
+    for url, proxied in [("http://example.com", True), ("https://example.com:8443", True), ("example.com", False)]:
+        assert "through a proxy" in (await refusal(url, proxied)).fix.advice
+
+
+@pytest.mark.parametrize(
+    ("answer", "proxied"),
+    [(None, True), (["198.18.0.5"], True), (["198.18.0.5"], False), (["28.0.0.9", "fc00:ffff::9"], False)],
+)
+async def test_with_no_real_address_plain_http_is_judged_over_doh(internet, answer, proxied):
+    internet.names = {"example.com": answer} if answer else {}
+    await admit("https://example.com:8443", proxied, by_doh=None)
+    assert await admit("http://example.com", proxied, by_doh=[PUBLIC]) == (answer or [])[:1]
+    assert "10.0.0.5" in (await refusal("http://example.com", proxied, by_doh=[PUBLIC, "10.0.0.5"])).message
+    assert (await refusal("http://example.com", proxied, by_doh=[])).fix.setting == "dohURL"
+
+
+async def test_a_real_public_address_needs_no_doh(internet):
+    internet.names["example.com"] = [PUBLIC]
+    await admit("http://example.com", proxied=True, by_doh=None)
 
 
 @pytest.mark.parametrize(("answer", "seen"), [(["198.18.0.5"], True), ([PUBLIC], False), (None, False)])

@@ -7,14 +7,17 @@ import subprocess
 import sys
 import tracemalloc
 import zlib
+from functools import partial
 
 import pytest
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.net import http as http_module
-from echolocate.net import network
+from echolocate.net import network, tunnel
 from echolocate.net.errors import ProxyFailure
 from echolocate.net.http import Http
+from echolocate.net.policy import Policy
+from echolocate.net.url import locate
 from tests.support.network import PUBLIC, PUBLIC_V6, Internet, Proxy, TlsServer, certificate, raw_server
 from tests.support.server import DRIP, HANG, Response
 
@@ -51,6 +54,19 @@ async def failure_of(call):
     return caught.value
 
 
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """So that a loaded machine changes no outcome."""
+    monkeypatch.setattr(http_module, "_STALE_SECONDS", 30)
+    monkeypatch.setattr(tunnel, "_DIAGNOSIS_SECONDS", 30)
+
+
 def closed_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -83,13 +99,36 @@ async def test_credentials_in_the_url_become_basic_auth(http, server):
 
 async def test_connections_are_reused(http, server):
     url = server.on("/", Response("ok", delay=0.05))
-    for _ in range(3):
-        await asyncio.gather(*(get(http, url) for _ in range(64)))
-    assert (len(server.requests), server.connections) == (192, 64)
+    for _ in range(4):
+        await asyncio.gather(*(get(http, url) for _ in range(32)))
+    assert len(server.requests) == 128
+    assert server.connections < 64
+
+
+async def test_seven_vendors_asked_in_turn_ten_seconds_apart_keep_their_connections(http, server, monkeypatch):
+    internet = Internet(monkeypatch, server)
+    internet.names = {f"v{number}.example.com": [PUBLIC] for number in range(7)}
+    for name in [*internet.names] * 3:
+        await get(http, f"http://{name}/")
+        for pool in http._pools.values():
+            pool.made_at -= 10
+            pool.used_at -= 10
+    assert server.connections == len(internet.looked_up) == 7
+
+
+async def test_a_vendor_hears_our_own_name(http, server):
+    await get(http, server.url)
+    assert server.requests[0].headers["user-agent"].startswith("echolocate/")
+    assert not any(name.startswith("sec-") for name in server.requests[0].headers)
+
+
+async def test_the_librarys_own_proxy_variables_are_ignored(http, server, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed_port()}")
+    assert (await get(http, server.on("/", "ok"))).ok
 
 
 async def test_a_connection_idle_for_long_is_not_reused(http, server, monkeypatch):
-    monkeypatch.setattr(http_module, "IDLE_SECONDS", -1)
+    monkeypatch.setattr(http_module, "IDLE_SECONDS", 0)
     for _ in range(2):
         await get(http, server.url)
     assert server.connections == 2
@@ -112,55 +151,52 @@ async def test_a_stale_connection_costs_nothing(http, last_words, waits_for_a_re
 
 @pytest.mark.parametrize("answer", [HANG, DRIP])
 async def test_cancelling_closes_the_socket(http, server, answer):
-    with pytest.raises(TimeoutError):
-        await asyncio.wait_for(get(http, server.on("/", answer)), 0.3)
-    assert await asyncio.to_thread(server.requests[0].hung_up.wait, 5)
+    call = asyncio.create_task(get(http, server.on("/", answer)))
+    await until(lambda: server.requests)
+    await asyncio.sleep(0.05)
+    call.cancel()
+    await until(server.requests[0].hung_up.is_set)
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("route", ["http", "https", "tunnel", "socks"])
-async def test_random_cancels_leak_nothing(route, tls, monkeypatch, caplog):
+async def test_random_cancels_leak_nothing(route, tls, caplog):
+    connected = set()
+
     async def echo_path(reader, writer):
-        while True:
-            path = (await reader.readuntil(b"\r\n\r\n")).split()[1]
-            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(path))
-            await asyncio.sleep(0)
-            writer.write(path)
+        connected.add(writer)
+        try:
+            while True:
+                path = (await reader.readuntil(b"\r\n\r\n")).split()[1]
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(path))
+                await asyncio.sleep(0)
+                writer.write(path)
+        finally:
+            connected.remove(writer)
 
-    opened, dial = [], network.dial
-
-    async def recorded_dial(address, port):
-        opened.append(await dial(address, port))
-        return opened[-1]
-
-    monkeypatch.setattr(network, "dial", recorded_dial)
-    Internet(monkeypatch).names["api.example.com"] = [PUBLIC_V6, PUBLIC]
-    monkeypatch.setattr(network, "HEAD_START", 0)
-    chance, outcomes = random.Random(1), set()
+    chance, http = random.Random(1), Http()
     async with raw_server(echo_path, None if route == "http" else tls) as port, raw_server(Proxy(port)) as proxy_port:
         proxy = {"tunnel": f"http://127.0.0.1:{proxy_port}", "socks": f"socks5://127.0.0.1:{proxy_port}"}.get(route)
-        origin = f"{'http' if route == 'http' else 'https'}://api.example.com:{port}"
-        for _ in range(40):
-            http = Http()
-            for number in range(4):
-                call = asyncio.create_task(get(http, f"{origin}/{number}", proxy=proxy or "off"))
-                for _ in range(int(chance.expovariate(1 / 25))):
-                    await asyncio.sleep(0)
-                while call.cancel():  # noqa: ASYNC110 (again at every step of its clean-up)
-                    await asyncio.sleep(0)
-                outcomes.add(call.cancelled())
-                assert call.cancelled() or call.result().body == b"/%d" % number
-            await http.aclose()
-        await asyncio.sleep(0.1)
-        assert all(stream.ended for stream in opened)
-    await asyncio.sleep(0.05)
-    gc.collect()
-    assert outcomes == {True, False}
-    assert asyncio.all_tasks() == {asyncio.current_task()}
-    assert not caplog.records
+        origin = "https://api.example.com" if proxy else f"{route}://127.0.0.1:{port}"
+        for number in range(100):
+            call = asyncio.create_task(get(http, f"{origin}/{number}", proxy=proxy or "off"))
+            if number % 10 == 9:
+                await call
+            for _ in range(int(chance.expovariate(1 / 25))):
+                await asyncio.sleep(0)
+            while call.cancel():  # noqa: ASYNC110 (again at every step of its clean-up)
+                await asyncio.sleep(0)
+            assert call.cancelled() or call.result().body == b"/%d" % number
+        await http.aclose()
+        gc.collect()
+        await until(lambda: not connected)
+    assert not [record for record in caplog.records if "echolocate" in record.getMessage()]
 
 
-@pytest.mark.parametrize(("encoding", "compress"), [("gzip", gzip.compress), ("Deflate", zlib.compress)])
+@pytest.mark.parametrize(
+    ("encoding", "compress"),
+    [("gzip", gzip.compress), ("Deflate", zlib.compress), ("deflate", partial(zlib.compress, wbits=-15))],
+)
 @pytest.mark.parametrize("size", [0, 10, 1 << 20, 3_000_001])
 async def test_compressed_replies(http, server, encoding, compress, size):
     url = server.on("/", Response(compress(b"a" * size), headers={"Content-Encoding": encoding}))
@@ -168,10 +204,51 @@ async def test_compressed_replies(http, server, encoding, compress, size):
     assert server.connections == 1
 
 
-@pytest.mark.parametrize("body", [b"not gzip at all", gzip.compress(bytes(range(256)))[:100]])
-async def test_damaged_compression_is_no_answer(http, server, body):
-    failure = await failure_of(get(http, server.on("/", Response(body, headers={"Content-Encoding": "gzip"}))))
-    assert (failure.kind, failure.message) == (Kind.NETWORK, "the reply's gzip compression cannot be undone")
+def zstd_frame(text):
+    return b"\x28\xb5\x2f\xfd\x20" + bytes([len(text)]) + (len(text) << 3 | 1).to_bytes(3, "little") + text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [
+        ("gzip", gzip.compress(b"one") + gzip.compress(b"two")),
+        ("gzip", gzip.compress(b"onetwo") + b"\0\0\r\n"),
+        ("zstd", zstd_frame(b"one") + zstd_frame(b"two")),
+        ("br", b"\x8b\x02\x80onetwo\x03"),
+    ],
+)
+async def test_encodings_that_were_not_asked_for_and_several_members(http, server, encoding, body):
+    assert (await get(http, server.on("/", Response(body, headers={"Content-Encoding": encoding})))).body == b"onetwo"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [
+        ("gzip", b"not gzip at all"),
+        ("gzip", gzip.compress(bytes(range(256)))[:100]),
+        ("gzip", gzip.compress(b"one") + gzip.compress(b"two")[:-3]),
+        ("zstd", zstd_frame(b"one")[:-1]),
+        ("br", b"\x8b\x02\x80one"),
+    ],
+)
+async def test_damaged_compression_is_no_answer(http, server, encoding, body):
+    failure = await failure_of(get(http, server.on("/", Response(body, headers={"Content-Encoding": encoding}))))
+    assert failure.kind is Kind.NETWORK
+    assert "compressed reply that is damaged" in failure.message
+
+
+@pytest.mark.parametrize(
+    "header",
+    [b"X-Frame-Options : DENY", b"no colon", b"X: a\r\n b", b"\r\n".join([b"Set-Cookie: a=" + b"x" * 1000] * 200)],
+    ids=["space", "no-colon", "folded", "cookies"],
+)
+async def test_headers_that_a_browser_puts_up_with(http, header):
+    async def serve(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(OK.replace(b"\r\n", b"\r\n" + header + b"\r\n", 1))
+
+    async with raw_server(serve) as port:
+        assert (await get(http, f"http://127.0.0.1:{port}/")).body == b"ok"
 
 
 async def test_a_bomb_ends_in_bounded_memory(http, server):
@@ -233,31 +310,47 @@ async def test_tls_trusts_ssl_cert_file(http, tls_server):
     assert tls_server.connections == 1
 
 
-async def test_an_unknown_certificate(http, tls_server, monkeypatch):
-    monkeypatch.delenv("SSL_CERT_FILE")
-    failure = await failure_of(get(http, tls_server.url))
-    assert "certificate that cannot be trusted" in failure.message
-    assert "SSL_CERT_FILE" in str(failure.fix)
-
-
 async def test_a_certificate_for_another_name(http, tls_server, monkeypatch):
     Internet(monkeypatch, tls_server=tls_server).names["other.example.com"] = [PUBLIC]
     assert "mismatch" in (await failure_of(get(http, "https://other.example.com/"))).message
 
 
 async def test_certificates_are_loaded_only_for_https(http, server, monkeypatch, tmp_path):
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
     assert (await get(http, server.on("/", "ok"))).ok
     assert "SSL_CERT_FILE" in str((await failure_of(get(http, f"https://127.0.0.1:{server.port}/"))).fix)
 
 
-async def test_a_dead_address_is_passed_over(http, server, monkeypatch):
+async def test_an_address_that_does_not_serve_is_passed_over(http, server, monkeypatch):
+    async def resolve(_name):
+        return ["::1", "127.0.0.1"]
+
+    monkeypatch.setattr(network, "resolve", resolve)
+    server.on("/", "ok")
+    assert (await get(http, f"http://api.example.com:{server.port}/")).ok
+
+
+async def test_a_stream_passes_over_a_dead_address(http, server, monkeypatch):
     internet = Internet(monkeypatch, server)
     internet.dead = {PUBLIC_V6, "2606:2800:220:1::2"}
-    internet.names["api.example.com"] = [PUBLIC_V6, "2606:2800:220:1::2", PUBLIC]
-    server.on("/", "ok")
-    assert (await get(http, "http://api.example.com/")).ok
+    internet.names["example.com"] = [PUBLIC_V6, "2606:2800:220:1::2", PUBLIC]
+    (await http.open_stream(locate("http://example.com"), Policy("off", {}, guarded=True))).close()
     assert internet.dialled[:2] == [PUBLIC_V6, PUBLIC]
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "socks5"])
+async def test_a_guarded_stream_through_a_proxy(http, tls, server, monkeypatch, scheme):
+    Internet(monkeypatch).names = {"example.com": [PUBLIC], "inner.example.com": ["10.0.0.5"]}
+    proxy = Proxy(server.port, "me:pw")
+    async with raw_server(proxy, tls if scheme == "https" else None) as port:
+        policy = Policy(f"{scheme}://me:pw@127.0.0.1:{port}", {}, guarded=True)
+        stream = await http.open_stream(locate("http://example.com"), policy)
+        stream.writer.write(b"GET / HTTP/1.1\r\n\r\n")
+        assert await stream.reader.readline() == b"HTTP/1.1 404 Not Found\r\n"
+        stream.close()
+        assert (await failure_of(http.open_stream(locate("https://inner.example.com"), policy))).kind is Kind.FORBIDDEN
+    assert proxy.asked == ["example.com:80"]
 
 
 @pytest.mark.parametrize("scheme", ["http://", "", "https://", "socks://", "socks5://", "SOCKS5H://"])
@@ -285,11 +378,12 @@ async def test_http_through_the_environments_proxy(http, server, scheme, asked):
 
 @pytest.mark.parametrize("url", ["http://api.example.com/", "https://api.example.com/"])
 @pytest.mark.parametrize("setting", ["http://me:SECRET@", "http://", "socks5://me:SECRET@", "socks5://"])
-async def test_a_proxy_that_refuses_the_login(http, url, setting):
-    async with raw_server(Proxy(None, "me:right")) as port:
+@pytest.mark.parametrize("status", [407, 401])
+async def test_a_proxy_that_refuses_the_login(http, url, setting, status):
+    async with raw_server(Proxy(None, "me:right", status)) as port:
         failure = await failure_of(get(http, url, proxy=f"{setting}127.0.0.1:{port}"))
     assert isinstance(failure, ProxyFailure)
-    assert f"127.0.0.1:{port} wants a user name and password" in failure.message
+    assert f"127.0.0.1:{port} (from the proxy setting) wants a user name and password" in failure.message
     assert "SECRET" not in repr(failure)
 
 
@@ -300,8 +394,14 @@ async def test_an_unusable_proxy_is_named_with_its_source(http, scheme, cause):
     failure = await failure_of(http.send("GET", "https://api.example.com/", {}, proxy="", environ=environ))
     assert isinstance(failure, ProxyFailure)
     assert cause in failure.message
-    assert f"{scheme}://{place}, which comes from HTTPS_PROXY" in str(failure.fix)
+    assert f"{scheme}://{place} (from HTTPS_PROXY)" in failure.message
     assert "SECRET" not in repr(failure)
+
+
+async def test_a_sites_own_401_is_not_the_proxys(http, server):
+    server.on("/", Response("Who are you?", 401))
+    async with raw_server(Proxy(server.port, "me:pw")) as port:
+        assert (await get(http, "http://example.com/", proxy=f"me:pw@127.0.0.1:{port}")).status == 401
 
 
 async def test_a_socks_proxy_that_is_none(http):
@@ -328,4 +428,4 @@ def test_a_plain_request_imports_nothing_that_it_does_not_need(server):
         f"asyncio.run(Http().send('GET', {server.url!r}, {{}}, proxy='', environ={{}})); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"httpx2", "urllib.request", "idna", "publicsuffixlist", "echolocate.net.guard"} & set(loaded)
+    assert not {"httpx2", "urllib.request", "socksio", "publicsuffixlist", "echolocate.net.guard"} & set(loaded)

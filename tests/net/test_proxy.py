@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from echolocate.net import system_proxy
-from echolocate.net.proxy import Choice, describe, proxy_for
+from echolocate.net.policy import Policy
+from echolocate.net.proxy import Choice, describe, ignored_pac, proxy_for
 from echolocate.net.system_proxy import SystemProxy, from_macos, from_windows
 
 A, B = "http://a.lan:1", "http://b.lan:2"
@@ -97,9 +98,31 @@ def test_a_windows_proxy_that_is_switched_off(system):
 
 
 def test_macos_settings(system):
-    system(from_macos({"http": A, "socks": B}, {"exclude_simple": True, "exceptions": ("*.local", None)}))
+    system(from_macos({"http": A, "socks": B}, lambda host: host.endswith(".local")))
     assert describe("", {}) == ("socks5://b.lan:2", "the macOS proxy settings")
-    assert [proxy_for(f"http://{host}/", "", {}) for host in ("example.com", "nas", "nas.local")] == [A, "", ""]
+    assert [proxy_for(f"http://{host}/", "", {}) for host in ("example.com", "nas.local")] == [A, ""]
+    assert proxy_for("http://nas.local/", B, {}) == B
+
+
+def test_a_pac_script_is_reported_only_while_nothing_else_chooses(monkeypatch):
+    listing = "<dictionary> {\n  ProxyAutoConfigEnable : 1\n  ProxyAutoConfigURLString : http://a.lan/p.pac\n}"
+    assert system_proxy.pac_in_scutil(listing.replace(": 1", ": 0")) == ""
+    monkeypatch.setattr(system_proxy, "pac_url", lambda: system_proxy.pac_in_scutil(listing))
+    assert ignored_pac("", {}) == "http://a.lan/p.pac"
+    assert ignored_pac("off", {}) == ignored_pac("", {"https_proxy": A}) == ""
+
+
+def test_a_policys_name_tells_the_guard_and_the_proxy_and_no_password():
+    policies = [
+        Policy("", {}),
+        Policy("", {}, guarded=True),
+        Policy("", {"http_proxy": "http://me:SECRET@a.lan"}, guarded=True),
+        Policy("", {"http_proxy": "http://me:SECRET@a.lan", "no_proxy": "example.com"}, guarded=True),
+        Policy(B, {}, guarded=True),
+    ]
+    names = {policy.name for policy in policies}
+    assert len(names) == len(policies)
+    assert "SECRET" not in str(names)
 
 
 @given(st.sampled_from(["", "http://", "socks5://", "bad://"]), st.text("@:/#?%x "))

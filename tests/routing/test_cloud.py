@@ -4,7 +4,7 @@ import random
 import pytest
 
 from echolocate.net.url import locate
-from echolocate.routing.cloud import objection
+from echolocate.routing.cloud import why_not_cloud
 from echolocate.routing.public_urls import secret_in
 from tests.support.network import PUBLIC, Internet
 
@@ -19,6 +19,8 @@ def internet(monkeypatch):
         "example.com": [PUBLIC],
         "inner.example.com": [PUBLIC, "10.0.0.1"],
         "fake.example.com": ["198.18.0.5", "fc00::5"],
+        "fake28.example.com": ["28.0.0.5"],
+        "git.acmecorp": ["28.0.0.6"],
         "wiki": ["198.18.0.6"],
         "www.zhihu.com": ["198.18.0.7"],
         "x.com": ["127.0.0.1"],
@@ -27,7 +29,7 @@ def internet(monkeypatch):
 
 
 def ask(url, trust="auto", from_search=False, wall=False, proxy="off"):
-    return objection(url, trust=trust, from_search=from_search, wall=wall, proxy=proxy, environ={})
+    return why_not_cloud(url, trust=trust, from_search=from_search, wall=wall, proxy=proxy, environ={})
 
 
 @pytest.mark.parametrize("proxy", ["off", PROXY])
@@ -52,6 +54,7 @@ async def test_what_never_goes(host, proxy):
         ("https://example.com/a", {"proxy": PROXY}, "named"),
         ("https://example.com/a", {"proxy": PROXY, "wall": True}, "auto"),
         ("https://fake.example.com/a", {}, "named"),
+        ("https://fake28.example.com/a", {}, "named"),
         ("https://unknown.example.com/a", {}, "named"),
         ("https://unknown.example.com/a?token=1", {"from_search": True}, "auto"),
         ("https://www.zhihu.com/question/1", {}, "auto"),
@@ -67,7 +70,8 @@ async def test_the_trust_that_a_url_needs(url, circumstances, allowed_from):
         if TRUSTS.index(trust) >= TRUSTS.index(allowed_from):
             assert said == ""
         else:
-            assert "echolocate config set cloudRead always" in said
+            assert "set `cloudRead` to `always`" in said
+            assert said.is_ours
 
 
 @pytest.mark.parametrize(

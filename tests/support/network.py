@@ -4,10 +4,14 @@ import asyncio
 import base64
 import contextlib
 import datetime
+import functools
+import re
 import socket
 import ssl
+import threading
 from ipaddress import ip_address
 
+import wreq
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -17,10 +21,16 @@ from tests.support.server import Server
 
 PUBLIC = "93.184.216.34"
 PUBLIC_V6 = "2606:2800:220:1::1"
+_PROXY_LOGIN = rb"(?i)\nproxy-authorization: basic (\S+)"
 
 
 class Internet:
-    """Replaces `network.resolve` and `network.dial`. Whatever address is dialled, a loopback port answers."""
+    """Made-up DNS, and a network in which a loopback port answers whatever address is dialled.
+
+    wreq dials in native code, so its direct connections are led through a SOCKS gateway that is told the address.
+    """
+
+    current = None
 
     def __init__(self, monkeypatch, server=None, tls_server=None):
         self.names = {}  # name -> addresses, or a function that gives them
@@ -29,8 +39,11 @@ class Internet:
         self.dialled = []
         self._ports = {80: server and server.port, 443: tls_server and tls_server.port}
         self._dial_loopback = network.dial
+        self._make_client = wreq.Client
+        monkeypatch.setattr(Internet, "current", self)
         monkeypatch.setattr(network, "resolve", self._resolve)
         monkeypatch.setattr(network, "dial", self._dial)
+        monkeypatch.setattr(wreq, "Client", self._client)
 
     async def _resolve(self, name):
         self.looked_up.append(name)
@@ -46,6 +59,40 @@ class Internet:
         if port is None:
             raise ConnectionRefusedError
         return await self._dial_loopback("127.0.0.1", port)
+
+    def _client(self, no_proxy=False, **options):
+        if no_proxy:
+            options["proxies"] = [wreq.Proxy.all(f"socks5://127.0.0.1:{_gateway_port()}")]
+        return self._make_client(**options)
+
+
+@functools.cache
+def _gateway_port():
+    """The gateway has a thread and a loop of its own, so that it serves blocking tests too."""
+    listener = socket.create_server(("127.0.0.1", 0), backlog=512)
+
+    async def relay(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
+            address, port = await _socks_request(reader, writer)
+            try:
+                far_reader, far_writer = await Internet.current._dial(address, port)
+            except ConnectionRefusedError:
+                writer.write(_socks_reply(5))
+            else:
+                writer.write(_socks_reply(0))
+                await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+
+    async def serve():
+        running = set()  # the loop keeps only weak references to its tasks
+
+        def accept(*streams):
+            running.add(task := asyncio.create_task(relay(*streams)))
+            task.add_done_callback(running.discard)
+
+        await (await asyncio.start_server(accept, sock=listener, backlog=512)).serve_forever()
+
+    threading.Thread(target=lambda: asyncio.run(serve()), daemon=True).start()
+    return listener.getsockname()[1]
 
 
 def certificate(folder, *names):
@@ -97,7 +144,8 @@ async def raw_server(handle, tls=None):
 class Proxy:
     """Speaks HTTP and SOCKS5 on one port, as Clash does. Whatever host is asked for, loopback `port` answers."""
 
-    def __init__(self, port, login=""):
+    def __init__(self, port, login="", refusal=407):
+        self.refusal = refusal
         self.port = port  # None: no host can be reached
         self.login = login
         self.asked = []  # host:port for a tunnel, the whole URL for plain HTTP
@@ -114,8 +162,8 @@ class Proxy:
         head = first + await reader.readuntil(b"\r\n\r\n")
         method, target, _ = head.split(b" ", 2)
         self.asked.append(target.decode())
-        if self.login and b"Proxy-Authorization: Basic " + base64.b64encode(self.login.encode()) not in head:
-            return writer.write(b"HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: 0\r\n\r\n")
+        if self.login and base64.b64encode(self.login.encode()) not in re.findall(_PROXY_LOGIN, head):
+            return writer.write(b"HTTP/1.1 %d Log In\r\nContent-Length: 0\r\n\r\n" % self.refusal)
         if self.port is None:
             return writer.write(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n")
         if method != b"CONNECT":
@@ -124,22 +172,35 @@ class Proxy:
         return b""
 
     async def _socks(self, reader, writer):
-        async def counted():
-            return await reader.readexactly((await reader.readexactly(1))[0])
+        if asked := await _socks_request(reader, writer, self.login, has_version=False):
+            self.asked.append("{}:{}".format(*asked))
+            writer.write(_socks_reply(0 if self.port else 4))
+        return b"" if asked and self.port else None
 
-        if (2 if self.login else 0) not in await counted():
-            return writer.write(b"\x05\xff")
-        writer.write(b"\x05\x02" if self.login else b"\x05\x00")
-        if self.login:
-            await reader.readexactly(1)
-            if await counted() + b":" + await counted() != self.login.encode():
-                return writer.write(b"\x01\x01")
-            writer.write(b"\x01\x00")
-        kind = (await reader.readexactly(4))[3]
-        host = (await counted()).decode() if kind == 3 else ip_address(await reader.readexactly(4 if kind == 1 else 16))
-        self.asked.append(f"{host}:{int.from_bytes(await reader.readexactly(2))}")
-        writer.write(b"\x05" + (b"\x00" if self.port else b"\x04") + b"\x00\x01" + bytes(6))
-        return b"" if self.port else None
+
+async def _socks_request(reader, writer, login="", has_version=True):
+    """The host and port that a SOCKS5 client asks for; None if its login is refused."""
+
+    async def counted():
+        return await reader.readexactly((await reader.readexactly(1))[0])
+
+    if has_version:
+        await reader.readexactly(1)
+    if (2 if login else 0) not in await counted():
+        return writer.write(b"\x05\xff")
+    writer.write(b"\x05\x02" if login else b"\x05\x00")
+    if login:
+        await reader.readexactly(1)
+        if await counted() + b":" + await counted() != login.encode():
+            return writer.write(b"\x01\x01")
+        writer.write(b"\x01\x00")
+    kind = (await reader.readexactly(4))[3]
+    host = (await counted()).decode() if kind == 3 else ip_address(await reader.readexactly(4 if kind == 1 else 16))
+    return str(host), int.from_bytes(await reader.readexactly(2))
+
+
+def _socks_reply(code):
+    return bytes([5, code, 0, 1]) + bytes(6)
 
 
 async def _pipe(reader, writer):
@@ -147,5 +208,6 @@ async def _pipe(reader, writer):
         with contextlib.suppress(OSError):
             while data := await reader.read(65536):
                 writer.write(data)
+                await writer.drain()
     finally:
         writer.close()

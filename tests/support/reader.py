@@ -17,8 +17,10 @@ ARTICLE = f"<html><title>Bats</title><body><article><h1>Bats</h1><p>{PROSE}</p><
 async def reader():
     resources = Resources()
 
-    async def read(url, *, timeout=30, proxy="off", **target):
-        context = EngineContext("", Options(), resources, proxy=proxy, timeout=timeout)
+    async def read(url, *, timeout=30, proxy="off", doh_url="", environ=None, **target):
+        context = EngineContext(
+            "", Options(), resources, proxy=proxy, timeout=timeout, doh_url=doh_url, environ=environ
+        )
         for site in discover().values():
             if site.hosts and not site.is_third_party and site.takes(url) and not target.get("whole_page"):
                 with contextlib.suppress(Exception):

@@ -23,17 +23,21 @@ _RANGES = {
     "a multicast address": "224.0.0.0/4 ff00::/8",
     "a reserved address": (
         "0.0.0.0/8 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4"
+        " 28.0.0.0/8"  # assigned, but home to no site, which is why fake-IP DNS borrows it
         " 2001::/23 2001:db8::/32 3fff::/20 ::/3 4000::/2 8000::/1"  # the last three are all IPv6 outside 2000::/3
     ),
 }
 _NOT_PUBLIC = [(ip_network(span), label) for label, spans in _RANGES.items() for span in spans.split()]
 _ENDS_IN_IPV4 = [ip_network(span) for span in ("::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")]
 
-_PLACEHOLDERS_V4 = ip_network("198.18.0.0/15")
+# What a censor's or an ad blocker's DNS answers for a site that it blocks.
+_POISON = [ip_network(span) for span in ("0.0.0.0/8", "127.0.0.0/8", "240.0.0.0/4", "::/127", "2001::/32")]
+
+_PLACEHOLDERS_V4 = [ip_network(span) for span in ("198.18.0.0/15", "28.0.0.0/8")]
 # The defaults of mihomo and Surge, and the benchmarking range that some Clash front ends choose.
 _PLACEHOLDERS_V6 = [ip_network(span) for span in ("fdfe:dcba:9876::/64", "fd00:6152::/64", "2001:2::/48")]
-# sing-box's default. Real networks use it too, so it counts only beside an IPv4 placeholder.
-_SHARED_PLACEHOLDERS = ip_network("fc00::/18")
+# That of sing-box and ShellCrash. Real networks use it too, so it counts only beside an IPv4 placeholder.
+_SHARED_PLACEHOLDERS = ip_network("fc00::/16")
 
 _LOCAL_NAMES = (
     *("localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "private", "arpa"),
@@ -55,10 +59,14 @@ def why_private(address: Address) -> str:
     return next((label for span, label in _NOT_PUBLIC if meant in span), "")
 
 
+def looks_poisoned(address: Address) -> bool:
+    return any(address in span or _unwrapped(address) in span for span in _POISON)
+
+
 def placeholders(answer: Sequence[Address]) -> list[Address]:
     """Those of one DNS answer's addresses that a fake-IP proxy made up."""
-    beside_v4 = any(address in _PLACEHOLDERS_V4 for address in answer)
-    spans = [_PLACEHOLDERS_V4, *_PLACEHOLDERS_V6, *([_SHARED_PLACEHOLDERS] if beside_v4 else [])]
+    beside_v4 = any(address in span for address in answer for span in _PLACEHOLDERS_V4)
+    spans = [*_PLACEHOLDERS_V4, *_PLACEHOLDERS_V6, *([_SHARED_PLACEHOLDERS] if beside_v4 else [])]
     return [address for address in answer if any(_unwrapped(address) in span for span in spans)]
 
 

@@ -4,36 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import socket
-import ssl
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from itertools import zip_longest
+from typing import NamedTuple
+
+from echolocate.net.url import address_in
 
 HEAD_START = 0.25  # seconds that one address gets before the next is tried beside it (RFC 8305)
 
 
-class Stream:
-    """A connection that closes without an `await` that could be cancelled."""
-
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self.read = reader.read
-        self._reader = reader
-        self._writer = writer
-        self._tcp = writer.transport
-
-    def write(self, data: bytes) -> None:
-        self._writer.write(data)
-
-    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
-        await self._writer.start_tls(context, server_hostname=host)
-
-    @property
-    def ended(self) -> bool:
-        return self._reader.at_eof() or self._tcp.is_closing()
+class Stream(NamedTuple):
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
 
     def close(self) -> None:
-        self._tcp.abort()
+        """At once, with no `await` that could be cancelled."""
+        self.writer.transport.abort()
+
+
+async def addresses_of(host: str) -> list[str]:
+    return [host] if address_in(host) else await resolve(host)
 
 
 async def resolve(name: str) -> list[str]:

@@ -52,11 +52,29 @@ def describe(setting: str, environ: Mapping[str, str]) -> tuple[str, str]:
     return choice.shown, choice.source
 
 
-def choose(location: Url, setting: str, environ: Mapping[str, str]) -> Choice:
-    if _is_loopback(location.host):
+def summary(setting: str, environ: Mapping[str, str]) -> str:
+    """Every proxy in effect and the hosts that bypass it, without passwords."""
+    configured = (_configured(scheme, setting, environ) for scheme in ("http", "https"))
+    return " ".join(
+        f"{choice.shown} except {exceptions}" if choice.url else "direct" for choice, exceptions in configured
+    )
+
+
+def ignored_pac(setting: str, environ: Mapping[str, str]) -> str:
+    """The address of the system's PAC script, if browsers follow it while we go direct; else "". It can be slow."""
+    choice, _ = _configured("https", setting, environ)
+    return "" if choice.source else system_proxy.pac_url()
+
+
+def choose(url: Url, setting: str, environ: Mapping[str, str]) -> Choice:
+    if _is_loopback(url.host):
         return Choice()
-    choice, exceptions = _configured(location.scheme, setting, environ)
-    if choice.url and any(_exempts(entry, location) for entry in re.findall(r"[^\s,;]+", exceptions.lower())):
+    choice, exceptions = _configured(url.scheme, setting, environ)
+    if not choice.url:
+        return choice
+    is_exempt = any(_exempts(entry, url) for entry in re.findall(r"[^\s,;]+", exceptions.lower()))
+    system = system_proxy.current()
+    if is_exempt or (choice.source == system.source and system.bypasses(url.host)):
         return Choice()
     return choice
 
@@ -90,14 +108,14 @@ def _is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _exempts(entry: str, location: Url) -> bool:
-    """Whether one entry of a bypass list covers `location`: a domain, a wildcard, an address or a range."""
-    host, address = location.host, address_in(location.host)
+def _exempts(entry: str, url: Url) -> bool:
+    """Whether one entry of a bypass list covers `url`: a domain, a wildcard, an address or a range."""
+    host, address = url.host, address_in(url.host)
     if entry == "<local>":
         return address is None and "." not in host
     entry = entry.rpartition("://")[2].rstrip("/")
     if with_port := re.fullmatch(r"(\[.*\]|[^:]*):([0-9]{1,5})", entry):
-        if int(with_port[2]) != location.port:
+        if int(with_port[2]) != url.port:
             return False
         entry = with_port[1]
     entry = entry.replace("[", "").replace("]", "")

@@ -7,8 +7,8 @@ import time
 from typing import Any, NamedTuple
 
 from echolocate.core.failure import Failure, Kind
-
-_KIND_BY_STATUS = {401: Kind.AUTH, 402: Kind.QUOTA, 403: Kind.AUTH, 404: Kind.SETUP, 408: Kind.TIMEOUT, 429: Kind.RATE}
+from echolocate.core.fix import Fix
+from echolocate.core.status import api_kind
 
 
 class Reply(NamedTuple):
@@ -45,13 +45,15 @@ class Reply(NamedTuple):
         moment = parsedate_tz(value)
         return max(0.0, mktime_tz(moment) - time.time()) if moment else None
 
-    def failure(self, message: str = "", kind: Kind | None = None, wait: float | None = None, fix: str = "") -> Failure:
+    def failure(
+        self, message: str = "", kind: Kind | None = None, wait: float | None = None, fix: Fix | str | None = None
+    ) -> Failure:
         """This reply as a failure. What is left out follows from the status and the headers."""
         if 300 <= self.status < 400:
             kind, message = Kind.SETUP, "the endpoint redirects, and requests to an engine follow no redirect"
         elif kind is None and self.ok:
             kind = Kind.UNREADABLE
         elif kind is None:
-            kind = _KIND_BY_STATUS.get(self.status, Kind.SERVER if self.status >= 500 else Kind.REQUEST)
+            kind = api_kind(self.status)
         said = message if self.ok else f"HTTP {self.status}: {message}".removesuffix(": ")
         return Failure(kind, said, self.retry_after if wait is None else wait, self.status, fix)

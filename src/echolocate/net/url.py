@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-import socket
+from base64 import b64encode
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import NamedTuple
-from urllib.parse import quote, unquote, unquote_to_bytes, urljoin
+from urllib.parse import unquote_to_bytes
+
+from echolocate.text.urls import parse
 
 Address = IPv4Address | IPv6Address
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_URL = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)([^#]*)#?(.*)", re.IGNORECASE | re.ASCII)
-_HOST_AND_PORT = re.compile(r"(\[[^\]]+\]|[^:\[\]]+)(?::([0-9]{0,5}))?")
-_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
-_NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
-_UNESCAPED = "!$%&'()*+,/:;=?@[\\]^|"
+_DNS_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 
 
 class Url(NamedTuple):
@@ -29,9 +27,16 @@ class Url(NamedTuple):
     userinfo: str = ""
 
     @property
+    def host_and_port(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
     def authority(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == _DEFAULT_PORTS.get(self.scheme) else f"{host}:{self.port}"
+        return self.host_and_port.removesuffix(f":{_DEFAULT_PORTS.get(self.scheme)}")
+
+    @property
+    def root(self) -> Url:
+        return Url(self.scheme, self.host, self.port, "/")
 
     @property
     def origin(self) -> str:
@@ -55,47 +60,30 @@ class Url(NamedTuple):
         user, _, password = self.userinfo.partition(":")
         return (unquote_to_bytes(user), unquote_to_bytes(password)) if self.userinfo else None
 
+    def basic_auth(self, header: str) -> dict[str, str]:
+        """The header for the user and the password, if there are any."""
+        return {header: f"Basic {b64encode(b':'.join(self.credentials)).decode()}"} if self.credentials else {}
+
     def follow(self, reference: str) -> Url:
         """Where a redirect from here leads. Credentials stay with their origin."""
-        path = re.split(r"[?#]", reference, maxsplit=1)[0]
-        there = locate(urljoin(self.origin + self.target, path.replace("\\", "/") + reference[len(path) :]))
+        there = locate(reference, self.origin + self.target)
         return there._replace(userinfo=there.userinfo or self.userinfo) if there.origin == self.origin else there
 
 
-def locate(url: str) -> Url:
+def locate(url: str, base: str | None = None) -> Url:
     """Raises ValueError, whose text never quotes the URL: a mistyped one may hold a password anywhere."""
-    parts = _URL.fullmatch(re.sub(r"[\t\r\n]", "", url).strip())
-    if not parts:
-        raise ValueError("it is not an http or https address")
-    scheme, authority, path, query, fragment = parts.groups()
-    userinfo, _, place = authority.rpartition("@")
-    named = _HOST_AND_PORT.fullmatch(place)
-    if not named or int(named[2] or 0) > 65535:
-        raise ValueError("its host or port is malformed")
-    try:
-        host = _standard_host(named[1])
-    except (ValueError, OSError):
-        raise ValueError("its host is malformed") from None
-    port = int(named[2]) if named[2] else _DEFAULT_PORTS[scheme.lower()]
-    target = quote((path.replace("\\", "/") or "/") + query, _UNESCAPED, errors="replace")
-    return Url(scheme.lower(), host, port, target, fragment, userinfo)
+    parsed = parse(url, base)
+    if parsed is None:
+        is_web = re.match(r"\s*https?:", url, re.IGNORECASE)
+        raise ValueError("its host or port is malformed" if is_web else "it is not an http or https address")
+    scheme, host = parsed.protocol.removesuffix(":"), parsed.hostname.strip("[]").removesuffix(".")
+    if ":" not in host and not _DNS_NAME.fullmatch(host):
+        raise ValueError("its host is malformed")
+    port = int(parsed.port or _DEFAULT_PORTS[scheme])
+    userinfo = f"{parsed.username}:{parsed.password}".removesuffix(":")
+    return Url(scheme, host, port, parsed.pathname + parsed.search, parsed.hash.removeprefix("#"), userinfo)
 
 
 def address_in(host: str) -> Address | None:
-    """The address that a `Location.host` is, or None if it is a name."""
+    """The address that a `Url.host` is, or None if it is a name."""
     return ip_address(host) if ":" in host or host.rpartition(".")[2].isdigit() else None
-
-
-def _standard_host(typed: str) -> str:
-    if typed.startswith("["):
-        return str(IPv6Address(typed[1:-1].replace("%25", "%")))
-    host = unquote(typed)
-    if not host.isascii():
-        import idna
-
-        host = idna.encode(host, uts46=True).decode()
-    host = host.lower().rstrip(".")
-    if len(host) > 253 or not _NAME.fullmatch(host):
-        raise ValueError(host)
-    # A host that ends in a number is an IPv4 address, be it decimal, octal, hexadecimal or short of parts.
-    return socket.inet_ntoa(socket.inet_aton(host)) if _NUMBER.fullmatch(host.rpartition(".")[2]) else host

@@ -28,6 +28,8 @@ class Outcome(NamedTuple):
     error: Exception | None = None
     worn_out: bool = False
     """The worker should be replaced."""
+    missing: str = ""
+    """The package that the job could not import."""
 
 
 def main() -> None:
@@ -38,7 +40,7 @@ def main() -> None:
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     _confine()
-    _load()
+    _warm_up(requests.get())
     _send(sink, pickle.dumps(Outcome()))
     usual = _memory_held()
     while True:
@@ -69,14 +71,12 @@ def _send(sink: BinaryIO, message: bytes) -> None:
     sink.flush()
 
 
-def _load() -> None:
-    """Convert a small page, which loads everything that a real one needs. A fault here shows in the first job."""
+def _warm_up(request: bytes) -> None:
+    """The first request only loads what later ones will need. A fault here shows again in the first of those."""
     gc.disable()  # importing makes many objects and no garbage
     with contextlib.suppress(Exception):
-        from echolocate.extraction.convert import read_response
-
-        page = b"<title>Ready</title><p>" + b"Long enough not to be suspected of being a wall. " * 60
-        read_response(page, "https://example.com/", 200, {"content-type": "text/html"}, False)
+        if job := pickle.loads(request):
+            job()
     gc.freeze()
     gc.enable()
 
@@ -86,16 +86,23 @@ def _answer(request: bytes, usual_memory: int) -> bytes:
         function, args = pickle.loads(request)
         outcome = Outcome(function(*args))
     except (Failure, UsageError) as error:
-        outcome = Outcome(error=error)
+        outcome = Outcome(error=error, missing=_missing_package(error))
     except MemoryError:
         message = f"Converting the page needs more than the {MEMORY_LIMIT // 1024**3} GB of memory allowed."
         outcome = Outcome(error=Failure(Kind.UNUSABLE, message), worn_out=True)
     except Exception as error:
         message = f"The page could not be converted ({type(error).__name__}: {str(error)[:200]})."
-        outcome = Outcome(error=Failure(Kind.UNUSABLE, message))
+        outcome = Outcome(error=Failure(Kind.UNUSABLE, message), missing=_missing_package(error))
     if len(request) > _LARGE_REQUEST or _memory_held() - usual_memory > _BLOATED_BY:
         outcome = outcome._replace(worn_out=True)
     return pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
+
+
+def _missing_package(error: Exception) -> str:
+    for cause in (error, error.__cause__):
+        if isinstance(cause, ModuleNotFoundError):
+            return (cause.name or "").partition(".")[0]
+    return ""
 
 
 if sys.platform == "win32":

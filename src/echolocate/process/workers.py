@@ -1,4 +1,8 @@
-"""Child processes that convert pages, so that no page can stall the event loop or take this process down."""
+"""Child processes that convert pages, so that no page can stall the event loop or take this process down.
+
+A job's size stands for the time that it may take. Larger jobs may fill only a part of the pool, and a free worker goes
+to the smallest that waits, so a small page is never stuck behind large or hostile ones.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +12,7 @@ import os
 import pickle
 import sys
 import time
-from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, cast
 
@@ -21,9 +24,11 @@ _Arguments = TypeVarTuple("_Arguments")
 
 MOST_WORKERS = 8
 IDLE_SECONDS = 300.0
+_SHARE_OF_POOL = {1024**2: 0.5, 64 * 1024: 0.75}  # what all the jobs above each size, in bytes, may occupy
 _PATIENCE = 0.05  # seconds that a job waits for a busy worker before another is started
 _SLOW = 0.25  # seconds after which a job no longer counts as about to finish
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from echolocate.process.worker_main import main; main()"
+_CLOSED = "The reader was closed before the page was converted."
 _CREATE_NO_WINDOW = 0x08000000
 # What Python and its libraries need to start. Nothing else is passed on, so no key is.
 _INHERITED = (
@@ -34,20 +39,17 @@ _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VE
 
 
 class _Worker:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, import_path: list[str], process: asyncio.subprocess.Process) -> None:
         self.process = process
+        self.import_path = import_path
         self.busy_since = 0.0
         self.retirement: asyncio.TimerHandle | None = None
 
     async def exchange(self, request: bytes) -> Outcome:
-        assert self.process.stdin
+        assert self.process.stdin and self.process.stdout
         self.process.stdin.write(HEADER.pack(len(request)))
         self.process.stdin.write(request)
         await self.process.stdin.drain()
-        return await self.receive()
-
-    async def receive(self) -> Outcome:
-        assert self.process.stdout
         (size,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
         return cast(Outcome, pickle.loads(await self.process.stdout.readexactly(size)))
 
@@ -56,11 +58,16 @@ class Workers:
     """A pool for one event loop. It starts empty, grows while jobs wait and shrinks when they stop coming."""
 
     def __init__(self, *, most: int = MOST_WORKERS, idle_seconds: float = IDLE_SECONDS) -> None:
+        self.install: Callable[[str], Awaitable[bool]] | None = None
+        """Set by a host that can install a missing package. If it returns True, the job is run again."""
         self._most = most
+        self._lanes = {size: asyncio.Semaphore(max(1, int(most * share))) for size, share in _SHARE_OF_POOL.items()}
+        self._warm_up: Callable[[], object] | None = None
         self._idle_seconds = idle_seconds
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []
-        self._waiting: deque[asyncio.Future[_Worker]] = deque()
+        self._waiting: dict[asyncio.Future[_Worker], int] = {}  # with the number of lanes that each is in
+        self._is_closed = False
         self._starting: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -71,27 +78,26 @@ class Workers:
         is a `Failure` of the kind `UNUSABLE`.
         """
         request = pickle.dumps((function, args), pickle.HIGHEST_PROTOCOL)
-        worker = await self._acquire()
-        reusable = False
-        try:
-            outcome = await worker.exchange(request)
-            reusable = not outcome.worn_out
-        except (EOFError, OSError):
-            raise Failure(Kind.UNUSABLE, "The page crashed the converter; it may be damaged or too complex.") from None
-        finally:
-            (self._release if reusable else self._retire)(worker)
+        outcome = await self._run(request)
+        while outcome.missing and self.install and await self.install(outcome.missing):
+            outcome = await self._run(request)
         if outcome.error:
             raise outcome.error
         return cast(_Result, outcome.value)
 
-    def warm(self) -> None:
-        """Have a worker ready soon, so that its start overlaps a download. Call it inside the event loop."""
+    def warm(self, job: Callable[[], object] | None = None) -> None:
+        """Have a worker ready soon, so that its start overlaps a download. Call it inside the event loop.
+
+        From now on each new worker begins with `job`, a module-level function that loads what the others need.
+        """
+        self._warm_up = job or self._warm_up
         if not self._workers:
             self._grow()
 
     async def aclose(self) -> None:
         """End every worker. Jobs under way or waiting fail."""
-        self._fail_waiting("The reader was closed before the page was converted.")
+        self._is_closed = True
+        self._fail_waiting(_CLOSED)
         if self._starting:
             self._starting.cancel()
             await asyncio.wait([self._starting])
@@ -99,9 +105,28 @@ class Workers:
             self._retire(worker)
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _acquire(self) -> _Worker:
+    async def _run(self, request: bytes) -> Outcome:
+        lanes = [lane for size, lane in self._lanes.items() if len(request) > size]
+        async with contextlib.AsyncExitStack() as stack:
+            for lane in lanes:
+                await stack.enter_async_context(lane)
+            worker = await self._acquire(len(lanes))
+            reusable = False
+            try:
+                outcome = await worker.exchange(request)
+                reusable = not outcome.worn_out
+                return outcome
+            except (EOFError, OSError):
+                message = "The page crashed the converter; it may be damaged or too complex."
+                raise Failure(Kind.UNUSABLE, message) from None
+            finally:
+                (self._release if reusable else self._retire)(worker)
+
+    async def _acquire(self, weight: int) -> _Worker:
+        if self._is_closed:
+            raise Failure(Kind.UNUSABLE, _CLOSED)
         turn: asyncio.Future[_Worker] = asyncio.get_running_loop().create_future()
-        self._waiting.append(turn)
+        self._waiting[turn] = weight
         while self._idle and not turn.done():
             self._release(self._idle.pop())
         try:
@@ -112,7 +137,7 @@ class Workers:
                     self._grow()
         except asyncio.CancelledError:
             if not turn.done():
-                self._waiting.remove(turn)
+                del self._waiting[turn]
             elif not turn.exception():
                 self._release(turn.result())
             raise
@@ -132,9 +157,9 @@ class Workers:
     async def _start(self) -> None:
         worker = None
         try:
-            worker = _Worker(await _spawn())
+            worker = _Worker(list(sys.path), await _spawn())
             self._workers.add(worker)
-            await worker.receive()  # a worker speaks first, once it has loaded what it needs
+            await worker.exchange(pickle.dumps(self._warm_up))
         except (EOFError, OSError, NotImplementedError) as error:
             if worker:
                 self._retire(worker)
@@ -145,14 +170,17 @@ class Workers:
             self._release(worker)
 
     def _release(self, worker: _Worker) -> None:
-        """Hand a free worker to the job that has waited longest, or let it rest."""
+        """Hand a free worker to the lightest job, and of those the one that has waited longest. Or let it idle."""
         if worker.retirement:
             worker.retirement.cancel()
-        if worker not in self._workers or worker.process.returncode is not None:
+        has_ended = worker not in self._workers or worker.process.returncode is not None
+        if has_ended or worker.import_path != sys.path:  # it would not see a package that has been installed since
             self._retire(worker)
         elif self._waiting:
             worker.busy_since = time.monotonic()
-            self._waiting.popleft().set_result(worker)
+            turn = min(self._waiting, key=self._waiting.__getitem__)
+            del self._waiting[turn]
+            turn.set_result(worker)
         else:
             self._idle.append(worker)
             worker.retirement = asyncio.get_running_loop().call_later(self._idle_seconds, self._retire, worker)
@@ -171,7 +199,7 @@ class Workers:
 
     def _fail_waiting(self, message: str) -> None:
         while self._waiting:
-            self._waiting.popleft().set_exception(Failure(Kind.UNUSABLE, message))
+            self._waiting.popitem()[0].set_exception(Failure(Kind.UNUSABLE, message))
 
     def _background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.get_running_loop().create_task(work)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from echolocate.core.note import Note
 from echolocate.net.url import Url
-from echolocate.text.urls import within
+from echolocate.text.urls import within, without_tracking
 
 # Hosts of private documents are left out: Google Docs, Notion, Feishu, Yuque, Dropbox, Slack and the like.
 _WELL_KNOWN = """
@@ -47,7 +48,6 @@ _PUBLIC_IDS = {
     "apnews.com": r"^/article/[\w-]+",
     "sciencedirect.com": r"/pii/\w{17}",
 }
-_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|spm|spm_id_from|fbclid|gclid|msclkid|srsltid|vd_source)=[^&]*")
 _SECRET_NAME = re.compile(
     r"[?&;#](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credentials?|ticket|sess(?:ion)?_?id|(?:api|access)_?key)"
     r"|(?:[\w.-]*[_.-])?(?:key|sig|sign|auth|authorization|pwd|pass|code|otp|jwt|sid|session|invite|hmac|sk))=[^&;#]",
@@ -62,22 +62,22 @@ def is_well_known(host: str) -> bool:
     return within(host, _WELL_KNOWN) and not _PERSONAL.search(host)
 
 
-def secret_in(location: Url) -> str:
+def secret_in(url: Url) -> str:
     """What in the URL could be a secret, without quoting it; "" if nothing could."""
-    text = _TRACKING.sub("", location.target)
+    text = f"{url.path}?{'&'.join(without_tracking(url.query))}"
     for site, public_id in _PUBLIC_IDS.items():
-        if within(location.host, [site]) and not _PERSONAL.search(location.host):
+        if within(url.host, [site]) and not _PERSONAL.search(url.host):
             text = re.sub(public_id, "", text)
-    text = unquote(f"{text}#{location.fragment}")
+    text = unquote(f"{text}#{url.fragment}")
     if _SECRET_NAME.search(text):
-        return "a parameter named like a key, a token or a signature"
-    text = f"{location.host}/{text}" if "xn--" not in location.host else text
-    if _UUID.search(text) or any(map(_looks_random, re.findall(r"[A-Za-z0-9_-]+", text))):
-        return "a long random part"
+        return Note("a parameter named like a key, a token or a signature", "名称像密钥、令牌或签名的参数")
+    text = f"{url.host}/{text}" if "xn--" not in url.host else text
+    if _UUID.search(text) or any(map(_holds_token, re.findall(r"[A-Za-z0-9_-]+", text))):
+        return Note("a long random part", "一长串随机字符")
     return ""
 
 
-def _looks_random(run: str) -> bool:
+def _holds_token(run: str) -> bool:
     """Whether a run of letters, digits, `-` and `_` is a token rather than words and numbers."""
     if len(run) < _RANDOM_LENGTH:
         return False

@@ -5,21 +5,39 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import unquote, urlsplit
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from echolocate.core.errors import UsageError
 
+if TYPE_CHECKING:
+    from ada_url import URL
+
 MAX_URL = 8192
-_TRACKING = ("utm_", "fbclid=", "gclid=", "msclkid=", "spm=", "ref_src=")
+TRACKING = re.compile(r"utm_\w*|spm|spm_id_from|fbclid|gclid|msclkid|srsltid|vd_source|ref_src")
+"""The names of query parameters that only tell a site where its visitor came from."""
+
+
+def parse(url: str, base: str | None = None) -> URL | None:
+    """An http(s) URL as a browser reads it; None for anything else."""
+    from ada_url import URL
+
+    try:
+        parsed = URL(url.encode(errors="replace").decode(), base)
+    except ValueError:
+        return None
+    return parsed if parsed.protocol in ("http:", "https:") else None
 
 
 def host_of(url: str) -> str:
-    """The lower-case host of an http(s) URL, as a browser would take it; "" for anything else."""
-    try:
-        parts = urlsplit(url.replace("\\", "/"))
-        return unquote(parts.hostname or "").lower().rstrip(".") if parts.scheme in ("http", "https") else ""
-    except ValueError:
-        return ""
+    """The host of an http(s) URL, in lower-case ASCII with no last dot or brackets; "" for anything else."""
+    parsed = parse(url) if re.match(r"\s*\w+:[/\\]{2}", url) else None
+    return parsed.hostname.strip("[]").rstrip(".") if parsed else ""
+
+
+def without_tracking(query: str) -> list[str]:
+    """The `name=value` pairs of a query, less those in `TRACKING`."""
+    return [pair for pair in query.split("&") if pair and not TRACKING.fullmatch(pair.partition("=")[0])]
 
 
 def web_url(typed: str) -> str:
@@ -34,11 +52,7 @@ def web_url(typed: str) -> str:
         raise UsageError(f"Only http and https addresses can be read, and {_quoted(url)} is not one.")
     else:
         url = "https://" + url.removeprefix("//")
-    try:
-        host, _port = host_of(url), urlsplit(url).port
-    except ValueError:
-        host = ""
-    if not host or re.search(r"[\s\\<>\"|^\x00-\x1f]", host):
+    if not host_of(url) or '"' in host_of(url):
         raise UsageError(f"{_quoted(typed)} is not a web address. Give one like https://example.com/page.")
     return url
 
@@ -64,10 +78,12 @@ def within(host: str, sites: Iterable[str]) -> bool:
 @lru_cache(maxsize=256)
 def identity(url: str) -> str:
     """What two URLs of one page have in common: no scheme, `www.`, fragment, tracking or last slash."""
-    parts = urlsplit(url)
-    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not pair.startswith(_TRACKING)))
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # a single-page app's own path
-    return f"{parts.netloc.lower().removeprefix('www.')}{unquote(parts.path).rstrip('/')}?{query}#{route}"
+    parsed = parse(url)
+    if parsed is None:
+        return url
+    query = "&".join(sorted(without_tracking(parsed.search.removeprefix("?"))))
+    route = parsed.hash[1:] if parsed.hash.startswith(("#/", "#!")) else ""  # a single-page app's own path
+    return f"{parsed.host.removeprefix('www.')}{unquote(parsed.pathname).rstrip('/')}?{query}#{route}"
 
 
 def _quoted(typed: str) -> str:
@@ -77,8 +93,5 @@ def _quoted(typed: str) -> str:
 
 
 def _comparable(host: str) -> str:
-    host = host.removeprefix("www.")
-    try:
-        return host if host.isascii() else host.encode("idna").decode()
-    except UnicodeError:
-        return host
+    ascii_host = host if host.isascii() else host_of(f"http://{host}") or host
+    return ascii_host.removeprefix("www.")

@@ -1,10 +1,15 @@
+import asyncio
 import gzip
 
 import pytest
 
+from echolocate.core.document import Omission
 from echolocate.core.failure import Failure, Kind
+from echolocate.engines.local._http.budget import BUDGET_BYTES, MemoryBudget
+from echolocate.extraction.format import HEAD_BYTES
+from echolocate.net import http
 from echolocate.net.http import Http
-from tests.support.network import PUBLIC, PUBLIC_V6, Internet, Proxy, raw_server
+from tests.support.network import PUBLIC, Internet, Proxy, raw_server
 from tests.support.reader import ARTICLE, PROSE, reader
 from tests.support.server import DRIP, HANG, Response
 
@@ -95,12 +100,14 @@ async def test_every_redirect_is_judged(read, internet, server, where, by_refres
     assert internet.dialled == [PUBLIC]
 
 
-async def test_a_name_that_changes_its_address_is_judged_again(read, internet, server):
+async def test_a_name_that_changes_its_address_gains_nothing(read, internet, server, monkeypatch):
     answers = iter([[PUBLIC], ["10.0.0.1"]])
     internet.names["example.com"] = lambda: next(answers)
     server.on("/", to("/page", Connection="close"))
+    assert (await read(SITE)).title == "Bats"
+    monkeypatch.setattr(http, "VERDICT_SECONDS", 0)
     assert (await failure_of(read(SITE))).kind is Kind.FORBIDDEN
-    assert internet.dialled == [PUBLIC]
+    assert set(internet.dialled) == {PUBLIC}
 
 
 async def test_an_unguarded_connection_never_serves_a_guarded_read(read, server):
@@ -111,23 +118,130 @@ async def test_an_unguarded_connection_never_serves_a_guarded_read(read, server)
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize("answer", [[PUBLIC_V6, PUBLIC], ["fdfe:dcba:9876::5", "198.18.0.5"]])
-async def test_dead_ipv6_and_fake_ip(read, internet, answer):
-    internet.names["example.com"], internet.dead = answer, {answer[0]}
-    assert (await read(f"{SITE}/page")).title == "Bats"
+def doh_answering(*addresses):
+    def answer(request):
+        kind = int(request.params["type"])
+        records = [{"type": kind, "data": address} for address in addresses if (":" in address) == (kind == 28)]
+        return {"Status": 0, "Answer": [{"type": 5, "data": "cdn.example.net."}, *records]}
+
+    return answer
+
+
+@pytest.mark.parametrize("answer", [["fdfe:dcba:9876::5", "198.18.0.5"], ["fc00::5", "28.0.0.5"]])
+async def test_fake_ip(read, internet, server, answer):
+    internet.names["example.com"] = answer
+    assert (await read(f"{SITE}/page", doh_url=server.on("/dns", doh_answering(PUBLIC)))).title == "Bats"
+    assert set(internet.dialled) == {"127.0.0.1", answer[1]}
+    assert [request.params["name"] for request in server.seen("/dns")] == ["example.com"] * 2
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [doh_answering("10.0.0.5"), doh_answering(PUBLIC, "fd00::1"), doh_answering(), {"Status": 3}, "<p>Hello", [1]],
+)
+async def test_plain_http_is_refused_unless_doh_clears_it(read, internet, server, answer):
+    internet.names["example.com"] = ["198.18.0.5"]
+    assert (await failure_of(read(f"{SITE}/page", doh_url=server.on("/dns", answer)))).kind is Kind.FORBIDDEN
+    assert not server.seen("/page")
 
 
 async def test_the_proxy_resolves_public_names_and_sees_no_others(read, internet, server):
-    proxy = Proxy(server.port)
+    internet.names["inner.example.com"] = ["10.0.0.5"]
+    proxy, doh_url = Proxy(server.port), server.on("/dns", doh_answering(PUBLIC))
     async with raw_server(proxy) as port:
         setting = f"socks5://127.0.0.1:{port}"
-        assert (await read("http://unknown.example.net/page", proxy=setting)).title == "Bats"
-        for url in ("http://wiki/page", "http://10.0.0.1/page", f"{server.url}/page"):
-            assert (await failure_of(read(url, proxy=setting))).kind is Kind.FORBIDDEN
-    assert (proxy.asked, internet.looked_up) == (["unknown.example.net:80"], [])
+        assert (await read("http://unknown.example.net/page", proxy=setting, doh_url=doh_url)).title == "Bats"
+        for url in ("http://wiki/page", "http://10.0.0.1/page", f"{server.url}/page", "http://inner.example.com/"):
+            assert (await failure_of(read(url, proxy=setting, doh_url=doh_url))).kind is Kind.FORBIDDEN
+    assert proxy.asked == ["unknown.example.net:80"]
     failure = await failure_of(read(SITE, proxy=setting))
     assert failure.kind is Kind.NETWORK
-    assert setting in str(failure.fix)
+    assert setting in failure.message
+
+
+@pytest.mark.parametrize("status", [403, 404, 406, 500])
+async def test_a_site_that_fails_at_the_mention_of_markdown(read, server, status):
+    server.on("/", lambda request: Response("No", status) if "markdown" in request.headers["accept"] else ARTICLE)
+    assert (await read(SITE)).title == "Bats"
+
+
+@pytest.mark.parametrize(
+    ("language", "environ", "header"),
+    [
+        ("", {"LANG": "en_GB.UTF-8"}, "en-GB,en;q=0.9"),
+        ("", {"LANG": "zh_CN.UTF-8", "LC_ALL": "C.UTF-8"}, "zh-CN,zh;q=0.9,en;q=0.8"),
+        ("en", {"LANG": "zh_CN.UTF-8"}, "en-US,en;q=0.9"),
+        ("zh-Hant", {}, "zh-TW,zh;q=0.9,en;q=0.8"),
+        ("ja", {}, "ja,en;q=0.9"),
+    ],
+)
+async def test_the_language_that_is_asked_for(read, server, language, environ, header):
+    await failure_of(read(f"{SITE}/nothing", language=language, environ=environ))
+    assert server.requests[0].headers["accept-language"] == header
+
+
+HALF = ARTICLE[: len(ARTICLE) // 2].encode()
+PACKED = gzip.compress(ARTICLE.encode(), 0)
+
+
+async def read_raw(read, status, headers, body, label=b"text/html"):
+    async def serve(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 %d X\r\nContent-Type: %s\r\n%s\r\n%s" % (status, label, headers, body))
+
+    async with raw_server(serve) as port:
+        return await read(f"{SITE}:{port}/")
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "body"),
+    [
+        (206, b"Content-Range: bytes 0-799/1700\r\nContent-Length: %d\r\n" % len(HALF), HALF),
+        (200, b"Content-Length: 9000\r\n", HALF),
+        (200, b"Transfer-Encoding: chunked\r\n", b"%x\r\n%s\r\n" % (len(HALF), HALF)),
+        (200, b"Content-Encoding: gzip\r\n", PACKED[:900]),
+        (200, b"", HALF),
+    ],
+    ids=["206", "length", "chunked", "gzip", "close"],
+)
+async def test_a_part_of_a_page_is_marked(read, status, headers, body):
+    document = await read_raw(read, status, headers, body)
+    assert "Bats find their way" in document.content
+    assert Omission("cut") in document.omitted
+    assert document.notes[-1].is_ours
+
+
+@pytest.mark.parametrize(("status", "headers"), [(200, b""), (206, b"Content-Range: bytes 0-9/10\r\n")])
+async def test_a_whole_page_is_not_marked(read, status, headers):
+    assert not (await read_raw(read, status, headers, ARTICLE.encode())).omitted
+
+
+async def test_half_a_pdf_is_not_called_damaged(read):
+    failure = await failure_of(
+        read_raw(read, 200, b"Content-Length: 900\r\n", b"%PDF-1.7\n1 0 obj", b"application/pdf")
+    )
+    assert failure.kind is Kind.UNREACHABLE
+    assert "before its reply was complete" in failure.message
+
+
+async def test_large_pages_queue_while_a_small_one_passes(read, server):
+    server.on("/drip", Response(b"a " * MB, drip=True, headers={"Content-Length": 18 * MB}))
+    server.on("/large", (PROSE * 7000).encode())
+    budget = read.resources.get(MemoryBudget)
+    holders = [asyncio.create_task(read(f"{SITE}/drip", timeout=200)) for _ in range(BUDGET_BYTES // (18 * MB))]
+    while len(budget._held) < len(holders):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
+    patient = asyncio.create_task(read(f"{SITE}/large", timeout=200))
+    assert (await read(f"{SITE}/page")).title == "Bats"
+    failure = await failure_of(read(f"{SITE}/large", timeout=3))
+    assert (failure.kind, patient.done()) == (Kind.TIMEOUT, False)
+    assert "The site is not at fault" in failure.message
+
+    for holder in holders:
+        holder.cancel()
+    assert (await patient).content.startswith(PROSE)
+    assert not budget._held
 
 
 @pytest.mark.parametrize(
@@ -153,9 +267,9 @@ async def test_a_missing_page_keeps_its_status(read):
     assert (failure.kind, failure.status) == (Kind.MISSING, 404)
 
 
-@pytest.mark.parametrize(("label", "limit"), [("text/html", "20 MB"), ("application/pdf", "50 MB")])
-async def test_an_announced_excess_is_refused_before_its_body(read, server, label, limit):
-    server.on("/", Response(drip=True, headers={"Content-Type": label, "Content-Length": 60 * MB}))
+@pytest.mark.parametrize(("start", "limit"), [(b"<html>", "20 MB"), (b"%PDF-1.7", "50 MB")])
+async def test_an_announced_excess_is_refused_by_its_start(read, server, start, limit):
+    server.on("/", Response(start.ljust(HEAD_BYTES), drip=True, headers={"Content-Length": 60 * MB}))
     failure = await failure_of(read(SITE))
     assert failure.kind is Kind.UNUSABLE
     assert limit in failure.message
@@ -166,12 +280,13 @@ async def test_a_bomb_is_refused(read, server):
     assert "larger than 20 MB" in (await failure_of(read(SITE))).message
 
 
-@pytest.mark.parametrize(
-    ("label", "start"), [("video/mp4", b""), ("application/octet-stream", b"PK\3\4" + bytes(4000))]
-)
-async def test_a_large_binary_file_is_described_without_downloading_it(read, server, label, start):
-    server.on("/", Response(start, drip=True, headers={"Content-Type": label, "Content-Length": 700 * MB}))
-    assert f"({label}, 700.0 MB)" in (await read(SITE)).content
+@pytest.mark.parametrize(("label", "start"), [("video/mp4", b"\0\0\0 ftyp"), ("application/x-7z", b"7z\xbc\xaf")])
+async def test_a_large_file_that_no_format_reads_is_refused_by_its_start(read, server, label, start):
+    headers = {"Content-Type": label, "Content-Length": 700 * MB}
+    server.on("/", Response(start + bytes(HEAD_BYTES), drip=True, headers=headers))
+    failure = await failure_of(read(SITE))
+    assert failure.kind is Kind.UNUSABLE
+    assert f"({label}, 700.0 MB)" in failure.message
 
 
 async def test_large_text_with_a_vague_label_is_read(read, server):

@@ -8,16 +8,16 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from echolocate.core.failure import Failure, Kind
 from echolocate.core.resources import Resources
-from echolocate.core.version import __version__
 from echolocate.engines.kit.options import Options
+from echolocate.net.user_agent import USER_AGENT as USER_AGENT
 
 if TYPE_CHECKING:
     from asyncio import StreamReader, StreamWriter
 
+    from echolocate.net.policy import Policy
     from echolocate.net.reply import Reply
-
-USER_AGENT = f"echolocate/{__version__}"
 
 
 async def _stranger() -> str:
@@ -73,10 +73,19 @@ class EngineContext:
 
     async def open_stream(self, url: str, *, guarded: bool) -> tuple[StreamReader, StreamWriter]:
         """A TCP stream to the URL's host and port, through the user's proxy. Raises only `Failure`."""
-        from echolocate.net.connection import open_stream
+        from echolocate.net.http import Http
+        from echolocate.net.url import locate
 
-        stream = await open_stream(url, self.proxy, self.environ, guarded)
-        return stream._reader, stream._writer
+        try:
+            place = locate(url)
+        except ValueError as error:
+            raise Failure(Kind.UNREACHABLE, f"The address cannot be read: {error}.") from None
+        return await self.resources.get(Http).open_stream(place, self.policy(guarded=guarded))
+
+    def policy(self, *, guarded: bool) -> Policy:
+        from echolocate.net.policy import Policy
+
+        return Policy(self.proxy, self.environ, guarded, self.doh_url)
 
     async def _send(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, origin: str) -> Reply:
         from echolocate.net.http import Http
@@ -84,7 +93,7 @@ class EngineContext:
         self.last_reply = await self.resources.get(Http).send(
             method,
             (self.options.base_url or origin or self.origin) + path,
-            {"User-Agent": USER_AGENT, "Accept": "application/json", **headers},
+            {"Accept": "application/json", **headers},
             body,
             proxy=self.proxy,
             environ=self.environ,

@@ -18,20 +18,25 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 from pydantic import ValidationError
+from socksio import SOCKSError
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.core.version import __version__
 from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, ToolResult, Tools
 from echolocate.net import errors, tls
+from echolocate.net.policy import Destination
 from echolocate.net.reply import Reply
+from echolocate.net.url import locate
 from echolocate.process.launch import command_line
 from echolocate.text.stderr import cause_in, gist
-from echolocate.text.urls import host_of
 
 _MAX_EVENT = 16 << 20
 _MAX_TOOL_PAGES = 20
 _STDERR_KEPT = 16 << 10
 _LAST_WORDS_SECONDS = 0.3
+_CHECK_SERVER = Note("Check its URL or command", "请检查它的地址或命令")
 
 # The SDK drops a refusal's status and headers. It sends each request in its caller's context, so they are noted here.
 _refusals: ContextVar[list[Reply] | None] = ContextVar("refusals", default=None)
@@ -138,19 +143,19 @@ class _Http:
 
     def _proxy(self) -> httpx2.Proxy | None:
         choice = self._remote.proxy
-        try:
-            place = choice.locate() if choice.url else None
-        except ValueError as error:
-            raise errors.proxy_failure(choice, f"cannot be used: {error}") from None
-        if not place:
+        if not choice.url:
             return None
+        place = errors.usable_proxy(choice)
         url = httpx2.URL(scheme=place.scheme, host=place.host, port=place.port, userinfo=place.userinfo.encode())
         return httpx2.Proxy(url)
 
     async def explain(self, error: BaseException) -> Failure:
         cause = error.__cause__ if isinstance(error, MCPError) else error
         if isinstance(cause, httpx2.RequestError):
-            return errors.explain(_deepest(cause), host_of(self._remote.url), self._remote.proxy)
+            deepest = _deepest(cause)
+            if isinstance(deepest, SOCKSError):
+                return errors.proxy_failure(self._remote.proxy, "did not answer in SOCKS5")
+            return errors.explain(deepest, Destination(locate(self._remote.url), self._remote.proxy))
         if isinstance(error, ConnectionClosedError):
             return Failure(Kind.NETWORK, "the server closed the connection before it answered")
         return _not_a_server(error)
@@ -206,7 +211,7 @@ async def _note_refusal(response: httpx2.Response) -> None:
 
 def _not_a_server(error: BaseException) -> Failure:
     said = gist(error.message.partition("\n")[0]) if isinstance(error, MCPError) else type(error).__name__
-    return Failure(Kind.UNREADABLE, f"it does not answer as an MCP server: {said}", fix="check its URL or command")
+    return Failure(Kind.UNREADABLE, f"it does not answer as an MCP server: {said}", fix=Fix(_CHECK_SERVER))
 
 
 def _first(error: BaseException) -> BaseException:

@@ -1,21 +1,20 @@
-"""Taking a response's body, or as little of it as tells that it is too large or not text."""
+"""Taking a response's body, or as little of it as tells that it is too large or that no format reads it."""
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from echolocate.core.failure import Failure, Kind
-from echolocate.extraction.sniff import MAX_PDF_BYTES, MAX_TEXT_BYTES, describe_binary, media_type
+from echolocate.extraction.format import HEAD_BYTES, MB, Source
+from echolocate.extraction.formats import format_of
 from echolocate.net.response import Response
 
-_MB = 1024**2
-_SMALL = 256 * 1024  # up to this size a file is simply downloaded, and its bytes say what it is
-_HEAD = 2048
-_MAYBE_TYPESCRIPT = "video/mp2t"  # what servers call any file that ends in .ts
-_NEVER_TEXT = (
-    *("video/", "audio/", "application/zip", "application/x-zip", "application/gzip", "application/x-gzip"),
-    *("application/x-tar", "application/x-7z", "application/x-xz", "application/x-iso9660", "application/vnd.rar"),
-)
+SMALL_BYTES = 2 * MB
+"""A body up to this size needs no share of the memory budget."""
+_UNSEEN_BYTES = 256 * 1024  # up to this size a file is simply downloaded, and the converter says what it is
+_PAGE_START = re.compile(rb"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 
 
 class Download(NamedTuple):
@@ -23,43 +22,68 @@ class Download(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes = b""
-    description: str = ""
-    """Stands for a large binary file, which was not downloaded."""
+    fault: str = ""
+    """Why `body` is only a part of the file, as the rest of a sentence that starts with the host."""
+
+    @property
+    def description(self) -> str:
+        return ""
 
 
-async def take(incoming: Response, url: str) -> Download:
-    download = Download(url, incoming.status, incoming.headers)
-    if not 200 <= incoming.status < 300:
-        return download._replace(body=await incoming.first(_MB))  # enough to tell a wall from an error
-    label, length = media_type(incoming.headers.get("content-type", "")), incoming.length
-    announced = length or 0
-    if announced > _SMALL and label.startswith(_NEVER_TEXT) and label != _MAYBE_TYPESCRIPT:
-        return download._replace(description=_describe(label, length))
-    if announced > MAX_PDF_BYTES and label == "application/pdf":
-        raise _too_large(incoming, is_pdf=True)
-    if announced > MAX_TEXT_BYTES and (label.startswith("text/") or label.endswith(("json", "xml"))):
-        raise _too_large(incoming, is_pdf=False)
+class Size(NamedTuple):
+    limit: int
+    """The most that is read of such a file."""
+    expected: int
+    """The most that this one can come to."""
+    format_name: str = "file"
 
-    head = await incoming.first(_HEAD if length else _SMALL + 1)
-    is_pdf = b"%PDF-" in head[:1024]
-    if (
-        not is_pdf
-        and max(announced, len(head)) > _SMALL
-        and describe_binary(head, incoming.headers.get("content-type", ""))
-    ):
-        return download._replace(description=_describe(label, length))
-    body = await incoming.whole(MAX_PDF_BYTES if is_pdf else MAX_TEXT_BYTES)
+
+async def measure(response: Response, url: str, ocr: bool) -> Size:
+    """Judges a successful response by its start. Raises a `Failure` for a file that is not worth its download."""
+    announced = response.length or 0
+    if announced <= _UNSEEN_BYTES and not await response.exceeds(_UNSEEN_BYTES):
+        return Size(_UNSEEN_BYTES, _UNSEEN_BYTES)
+    head = Source(await response.first(HEAD_BYTES), url, response.headers.get("content-type", ""), ocr=ocr)
+    format_ = format_of(head)
+    if format_ is None:
+        size = f"{announced / MB:,.1f} MB" if announced else "size not given"
+        message = f"This is a binary file ({head.media_type[:100] or 'type not given'}, {size}), which cannot be read."
+        raise Failure(Kind.UNUSABLE, message, status=response.status)
+    if announced and not response.is_compressed:
+        expected = announced
+    elif announced > format_.max_bytes or await response.exceeds(SMALL_BYTES):
+        expected = format_.max_bytes
+    else:
+        expected = SMALL_BYTES
+    if announced > format_.max_bytes:
+        raise _too_large(response, format_.name, format_.max_bytes)
+    return Size(format_.max_bytes, expected, format_.name)
+
+
+async def take(response: Response, url: str, size: Size) -> Download:
+    body = await response.whole(size.limit)
     if body is None:
-        raise _too_large(incoming, is_pdf=is_pdf)
-    return download._replace(body=body)
+        raise _too_large(response, size.format_name, size.limit)
+    fault = response.fault or _why_partial(response, body)
+    return Download(url, 200 if response.status == 206 else response.status, response.headers, body, fault)
 
 
-def _describe(label: str, length: int | None) -> str:
-    size = f"{length / _MB:,.1f} MB" if length else "size not given"
-    return f"This is a binary file ({label[:100] or 'type not given'}, {size}), which cannot be read as text."
+async def take_error(response: Response, url: str) -> Download:
+    """Enough to tell a wall from an error."""
+    return Download(url, response.status, response.headers, await response.first(MB))
 
 
-def _too_large(incoming: Response, *, is_pdf: bool) -> Failure:
-    what, limit = ("PDF", MAX_PDF_BYTES) if is_pdf else ("page", MAX_TEXT_BYTES)
-    message = f"The {what} is larger than {limit // _MB} MB, the most that is read."
-    return Failure(Kind.UNUSABLE, message, status=incoming.status)
+def _why_partial(response: Response, body: bytes) -> str:
+    if response.status == 206:
+        span = re.fullmatch(r"bytes 0-(\d{1,15})/(\d{1,15})", response.headers.get("content-range", "").strip())
+        is_everything = span and int(span[1]) + 1 == int(span[2])
+        return "" if is_everything else "sent only a part of the file (HTTP 206)"
+    is_page = "html" in response.headers.get("content-type", "") and _PAGE_START.search(body, 0, HEAD_BYTES)
+    if is_page and not response.is_delimited and not _PAGE_END.search(body):
+        return "closed the connection before the end of the page"
+    return ""
+
+
+def _too_large(response: Response, name: str, limit: int) -> Failure:
+    message = f"The {name} is larger than {limit // MB} MB, the most that is read."
+    return Failure(Kind.UNUSABLE, message, status=response.status)

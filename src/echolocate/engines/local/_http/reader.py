@@ -2,30 +2,58 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Omission
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
-from echolocate.engines.local._http.session import Session
+from echolocate.engines.local._http.download import Download
+from echolocate.engines.local._http.session import TRY_FEWER, Session
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.net.url import locate
+
+_SHARE = 0.96  # of the attempt's time. The core, which would end it a moment later, could only blame the site.
+_CUT = Note(
+    "The site sent only a part of this page, so text is missing. Reading it again may give all of it.",
+    "网站只发来了该网页的一部分，内容不完整；重新读取也许能得到全文。",
+)
 
 
 async def read(context: EngineContext, target: Target) -> Document:
     try:
-        location = locate(target.url)
+        url = locate(target.url)._replace(fragment="")
     except ValueError as error:
         raise Failure(Kind.UNREACHABLE, f"The address cannot be read: {error}.") from None
-    visit = Session(context, target)
-    visit.workers.warm()
-    location = location._replace(fragment="")
-    while True:
-        location, (url, status, headers, body, description) = await visit.get(location)
-        if description:
-            return Document(description, url=url)
-        outcome = await visit.workers.run(read_response, body, url, status, headers, target.whole_page, target.ocr)
-        if not isinstance(outcome, Redirect):
-            return replace(outcome, url=url)
-        location = visit.redirected(location, outcome.url)
+    deadline = asyncio.get_running_loop().time() + context.timeout * _SHARE
+    with Session(context, target) as session:
+        while True:
+            url, download = await session.get(url, partial=True)
+            try:
+                outcome = await _convert(session, download, target, deadline)
+            except Failure as failure:
+                # Half a PDF seems damaged, and half a page seems empty. Neither is the cause.
+                if download.fault and failure.kind in (Kind.UNUSABLE, Kind.SCRIPT_ONLY):
+                    raise session.unreachable(url, download.fault) from None
+                raise
+            if not isinstance(outcome, Redirect):
+                break
+            url = session.redirected(url, outcome.url)
+    if download.fault:
+        outcome = replace(outcome, notes=(*outcome.notes, _CUT), omitted=(*outcome.omitted, Omission("cut")))
+    return replace(outcome, url=download.url)
+
+
+async def _convert(session: Session, download: Download, target: Target, deadline: float) -> Document | Redirect:
+    url, status, headers, body, _ = download
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await session.workers.run(read_response, body, url, status, headers, target.whole_page, target.ocr)
+    except TimeoutError:
+        message = (
+            "The site delivered the page, but the time ran out while this machine converted it."
+            " It is very large or complex, or waited behind others that are."
+        )
+        raise Failure(Kind.TIMEOUT, message, fix=TRY_FEWER) from None

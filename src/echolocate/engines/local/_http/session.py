@@ -8,13 +8,16 @@ from string import punctuation
 from urllib.parse import quote
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
-from echolocate.engines.local._http.cookies import Cookies
-from echolocate.engines.local._http.download import Download, take
+from echolocate.engines.local._http.budget import MemoryBudget
+from echolocate.engines.local._http.download import SMALL_BYTES, Download, Size, measure, take, take_error
+from echolocate.engines.local._http.language import accept_language
+from echolocate.extraction.warm_up import warm_up
 from echolocate.net import errors
-from echolocate.net.http import Http
-from echolocate.net.proxy import choose
+from echolocate.net.http import Cookies, Http
 from echolocate.net.response import Response
 from echolocate.net.url import Url
 from echolocate.process.workers import Workers
@@ -22,99 +25,127 @@ from echolocate.process.workers import Workers
 HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,application/xml;q=0.8,*/*;q=0.7"
 MAX_REDIRECTS = 20
+TRY_FEWER = Fix(Note("Try again, with fewer large pages at once", "请重试，并减少同时读取的大网页"))
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_NOT_ABOUT_ACCEPT = frozenset({401, 429, 503})  # asking again would change nothing, or do harm
 _DOWNLOAD_SHARE = 0.9  # of the attempt's time, so that a slow site is reported as that before the core gives up
-_BROWSER = {
-    "User-Agent": (
-        "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko)"
-        " Chrome/150.0.0.0 Safari/537.36"
-    ),
-    "Accept-Language": "en-US,en;q=0.9,zh-CN;q=0.8,zh;q=0.7",
-    "Upgrade-Insecure-Requests": "1",
-    "Sec-Fetch-Dest": "document",
-    "Sec-Fetch-Mode": "navigate",
-    "Sec-Fetch-Site": "none",
-    "Sec-Fetch-User": "?1",
-}
+_LONG_QUEUE = 0.1  # of the attempt's time: after such a wait, running out of time is not the site's doing
 
 
 class Session:
+    """Use it in a `with`, around the conversion too: a large page holds its share of memory until the end of that."""
+
     def __init__(self, context: EngineContext, target: Target) -> None:
         self.workers = context.resources.get(Workers)
         self.timeout = context.timeout
-        self._context = context
-        self._guarded = not target.allow_private
+        self._http = context.resources.get(Http)
+        self._budget = context.resources.get(MemoryBudget)
+        self._policy = context.policy(guarded=not target.allow_private)
+        self._ocr = target.ocr
         self._accept = HTML if target.whole_page else MARKDOWN_FIRST
-        self._freshness = {"Cache-Control": "no-cache"} if target.fresh else {}
-        self._deadline = asyncio.get_running_loop().time() + context.timeout * _DOWNLOAD_SHARE
+        self._headers = {"Accept-Language": accept_language(target.language, context.environ)}
+        if target.fresh:
+            self._headers["Cache-Control"] = "no-cache"
+        self._now = asyncio.get_running_loop().time
+        self._deadline = self._now() + context.timeout * _DOWNLOAD_SHARE
         self._cookies = Cookies()
         self._redirects = 0
-        self._downloads: dict[tuple[Url, str], tuple[Url, Download]] = {}
+        self._seconds_queued = 0.0
+        self.workers.warm(warm_up)
 
     def __enter__(self) -> Session:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._downloads.clear()
+        self._budget.shrink(self, 0)
 
-    async def get(self, location: Url, accept: str = "", patience: float = 0) -> tuple[Url, Download]:
-        """Where `location` leads, and what is there. Each server has `patience` seconds to begin its answer.
+    async def get(
+        self, url: Url, accept: str = "", patience: float = 0, *, partial: bool = False
+    ) -> tuple[Url, Download]:
+        """Where `url` leads, and what is there. Each server has `patience` seconds to begin its answer.
 
-        What a shortcut has downloaded in vain is not downloaded again for the ordinary read.
+        A body that is cut short is a `Failure`, unless the caller takes a `partial` one and looks at its `fault`.
         """
-        asked = location, accept or self._accept
-        if asked not in self._downloads:
-            while isinstance(answer := await self._ask(location, asked[1], patience or self.timeout / 2), str):
-                location = self.redirected(location, answer)
-            self._downloads[asked] = location, answer
-        return self._downloads[asked]
+        accept = accept or self._accept
+        while True:
+            match await self._ask(url, accept, patience or self.timeout / 2):
+                case str() as reference:
+                    url = self.redirected(url, reference)
+                case Size() as size:
+                    await self._queue(size)
+                case Download(status=status) if (
+                    accept == MARKDOWN_FIRST and status >= 400 and status not in _NOT_ABOUT_ACCEPT
+                ):
+                    accept = HTML  # some sites fail in any manner of way at the mere mention of Markdown
+                case Download() as download:
+                    if download.fault and not (partial and download.body):
+                        raise self.unreachable(url, download.fault)
+                    return url, download
 
-    def redirected(self, location: Url, reference: str) -> Url:
+    def redirected(self, url: Url, reference: str) -> Url:
         """The next stop after a redirect of any kind."""
         self._redirects += 1
-        self._downloads.clear()  # a page that is come back to may answer differently, now that cookies are set
         if self._redirects > MAX_REDIRECTS:
             raise Failure(Kind.UNREACHABLE, f"The page redirects in a loop, or more than {MAX_REDIRECTS} times.")
         try:
-            return location.follow(reference)
+            return url.follow(reference)
         except ValueError:
-            raise Failure(
-                Kind.UNREACHABLE, "The page redirects to something that is no http or https address."
-            ) from None
+            message = "The page redirects to something that is no http or https address."
+            raise Failure(Kind.UNREACHABLE, message) from None
 
-    async def _ask(self, location: Url, accept: str, patience: float) -> Download | str:
-        """One request: its download, or the reference that it redirects to."""
-        context = self._context
-        headers = {**_BROWSER, "Accept": accept, **self._freshness, **self._cookies.headers_for(location)}
-        exchange = context.resources.get(Http).open(
-            "GET", location, headers, proxy=context.proxy, environ=context.environ, guarded=self._guarded
-        )
-        clock = asyncio.timeout_at(min(asyncio.get_running_loop().time() + patience, self._deadline))
+    def unreachable(self, url: Url, cause: str) -> Failure:
+        failure = errors.host_failure(self._policy.destination(url), cause)
+        return Failure(Kind.UNREACHABLE, failure.message, fix=failure.fix)
+
+    async def _ask(self, url: Url, accept: str, patience: float) -> Download | Size | str:
+        """One request: its download, the size for which there is no room yet, or the reference that it redirects to."""
+        exchange = self._http.browse(url, self._policy, {**self._headers, "Accept": accept}, self._cookies)
+        clock = asyncio.timeout_at(min(self._now() + patience, self._deadline))
         lateness = "did not answer in time"
         try:
-            async with clock, exchange as incoming:
+            async with clock, exchange as response:
                 if not clock.expired():
                     clock.reschedule(self._deadline)
                 lateness = "did not finish sending the page in time"
-                self._cookies.keep(location, incoming.fields)
-                if incoming.status in _REDIRECTS and (reference := incoming.headers.get("location")):
-                    await _skip_body(incoming)
-                    return quote(reference, punctuation, "latin-1")  # byte for byte, whatever their encoding
-                return await take(incoming, location.url)
+                return await self._receive(response, url.url)
         except TimeoutError:
-            failure = errors.host_failure(
-                location.authority, choose(location, context.proxy, context.environ), lateness
-            )
-        except Failure as error:
-            if error.kind is not Kind.NETWORK or isinstance(error, errors.ProxyFailure):
+            was_held_up = self._seconds_queued > self.timeout * _LONG_QUEUE
+            raise (_busy() if was_held_up else self.unreachable(url, lateness)) from None
+        except Failure as failure:
+            if failure.kind is not Kind.NETWORK or isinstance(failure, errors.ProxyFailure):
                 raise
-            failure = error
-        raise Failure(Kind.UNREACHABLE, failure.message, fix=failure.fix)
+            raise Failure(Kind.UNREACHABLE, failure.message, fix=failure.fix) from None
+
+    async def _receive(self, response: Response, url: str) -> Download | Size | str:
+        if response.status in _REDIRECTS and (reference := response.headers.get("location")):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0.05):  # its few bytes, if at hand, so that the connection can be reused
+                    await response.exceeds(64 * 1024)
+            return quote(reference, punctuation, "latin-1")  # byte for byte, whatever their encoding
+        if not 200 <= response.status < 300:
+            return await take_error(response, url)
+        size = await measure(response, url, self._ocr)
+        if size.expected <= SMALL_BYTES:
+            return await take(response, url, size)
+        # With no room, the response is closed and asked for again later. Left open, it would go on filling buffers,
+        # and over HTTP/2 use up the window that it shares with the site's other pages.
+        if not self._budget.try_take(self, size.expected):
+            return size
+        download = await take(response, url, size)
+        self._budget.shrink(self, len(download.body))
+        return download
+
+    async def _queue(self, size: Size) -> None:
+        began = self._now()
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                await self._budget.take(self, size.expected)
+        except TimeoutError:
+            raise _busy() from None
+        self._seconds_queued += self._now() - began
 
 
-async def _skip_body(incoming: Response) -> None:
-    """Read a redirect's few bytes if they are at hand, so that its connection can serve the next request."""
-    with suppress(Exception):
-        async with asyncio.timeout(0.05):
-            await incoming.whole(64 * 1024)
+def _busy() -> Failure:
+    message = "The time ran out while this large page waited behind others on this machine. The site is not at fault."
+    return Failure(Kind.TIMEOUT, message, fix=TRY_FEWER)
