@@ -1,0 +1,191 @@
+"""Whom we trust, and what real nginx sees of us."""
+
+import asyncio
+import datetime
+import hashlib
+import plistlib
+import socket
+import ssl
+import subprocess
+import sys
+
+import certifi
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from echolocate.core.failure import Failure
+from echolocate.net import keychain, tls, tunnel
+from echolocate.net.http import Http
+from echolocate.net.pem import certificates_in
+from tests.support.network import PUBLIC, Internet, Proxy, TlsServer, raw_server
+from tests.support.reader import ARTICLE, reader
+from tests.support.tools import program
+
+VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+NGINX = """
+daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+http {{
+    client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+    log_format brief '$server_protocol $connection $http_user_agent'; access_log access.log brief;
+    server {{
+        listen 127.0.0.1:{port} ssl http2; ssl_certificate {chain}; ssl_certificate_key {chain};
+        root {folder}; default_type text/html; gzip on;
+        location /slow {{ limit_rate 100; gzip off; }}
+    }}
+}}
+"""
+
+
+class Signed:
+    """A certificate: an authority's, or with `name` a host's."""
+
+    def __init__(self, title, issuer=None, name=None, days=1):
+        self.key = ec.generate_private_key(ec.SECP256R1())
+        self.subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, title)])
+        issuer, now, day = issuer or self, datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+        builder = x509.CertificateBuilder(
+            issuer.subject, self.subject, self.key.public_key(), 1, now - 9 * day, now + days * day
+        ).add_extension(x509.BasicConstraints(ca=not name, path_length=None), critical=True)
+        if name:
+            builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
+        signed = builder.sign(issuer.key, hashes.SHA256())
+        self.pem, self.der = map(signed.public_bytes, (serialization.Encoding.PEM, serialization.Encoding.DER))
+
+    def chain_file(self, folder, *above):
+        form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        path = folder / "chain.pem"
+        path.write_bytes(b"".join(each.pem for each in (self, *above)) + self.key.private_bytes(*form))
+        return path
+
+
+ROOT = Signed("Company root")
+MIDDLE = Signed("Company intermediate", ROOT)
+SITE = Signed("Site", MIDDLE, "example.com")
+
+
+@pytest.fixture(autouse=True)
+def root_file(tmp_path, monkeypatch):
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(tunnel, "_DIAGNOSIS_SECONDS", 30)
+    path = tmp_path / "公司 root.pem"
+    path.write_bytes("# 公司\n-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n".encode() + ROOT.pem)
+    return str(path)
+
+
+@pytest.fixture
+def fetch(tmp_path, monkeypatch):
+    async def from_a_server_that_presents(site=SITE, above=(MIDDLE,)):
+        context, http = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Http()
+        context.load_cert_chain(site.chain_file(tmp_path, *above))
+        with TlsServer(context) as server:
+            Internet(monkeypatch, tls_server=server).names["example.com"] = [PUBLIC]
+            try:
+                return (await http.send("GET", "https://example.com/", {}, proxy="off", environ={})).status
+            except Failure as failure:
+                return failure
+            finally:
+                await http.aclose()
+
+    return from_a_server_that_presents
+
+
+@pytest.mark.parametrize("variable", [name for name in VARIABLES if name != "SSL_CERT_DIR"])
+async def test_a_companys_authority_in_a_variable(fetch, monkeypatch, root_file, variable):
+    monkeypatch.setenv(variable, root_file)
+    assert await fetch() == 404
+    assert (len(tls.trusted_roots()) > 50) == (variable != "SSL_CERT_FILE")
+
+
+async def test_a_folder_of_authorities(fetch, monkeypatch, tmp_path):
+    (tmp_path / "0a1b2c3d.0").write_bytes(ROOT.pem)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    assert await fetch() == 404
+
+
+def test_an_extra_file_that_is_missing_harms_nothing(monkeypatch, tmp_path):
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(tmp_path / "missing.pem"))
+    assert len(tls.trusted_roots()) > 50
+
+
+async def test_an_unknown_authority(fetch):
+    assert "NODE_EXTRA_CA_CERTS" in (await fetch()).fix.advice
+
+
+async def test_a_missing_intermediate_and_an_old_certificate_are_named(fetch, monkeypatch, root_file):
+    monkeypatch.setenv("SSL_CERT_FILE", root_file)
+    assert "leaves out its intermediate certificate" in (await fetch(above=())).message
+    failure = await fetch(Signed("Old", MIDDLE, "example.com", days=-1))
+    assert "expired" in failure.message
+    assert "clock" in failure.fix.advice
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux keeps its authorities in a file")
+async def test_linuxs_own_bundle(fetch, monkeypatch, root_file):
+    monkeypatch.setattr(tls, "_LINUX_BUNDLES", [root_file])
+    assert await fetch() == 404
+
+
+def test_the_windows_store_beside_mozillas_roots(monkeypatch):
+    store = [(ROOT.der, "x509_asn", True), (MIDDLE.der, "x509_asn", {"1.3.6.1.5.5.7.3.3"}), (b"x", "pkcs_7_asn", True)]
+    with monkeypatch.context() as patch:
+        patch.setattr(ssl, "enum_certificates", lambda name: store if name == "ROOT" else [], raising=False)
+        patch.setattr(sys, "platform", "win32")
+        roots = tls.trusted_roots()
+    assert roots == [ROOT.der, *certificates_in(certifi.contents().encode())]
+
+
+def test_a_macs_keychains_count_as_far_as_they_are_trusted(monkeypatch):
+    denied, for_mail, unlisted = Signed("Denied"), Signed("Mail"), Signed("Unlisted")
+    rule = {"kSecTrustSettingsPolicyName": "sslServer", "kSecTrustSettingsResult": 1}
+    administrators = {ROOT: [rule], denied: [], for_mail: [rule | {"kSecTrustSettingsPolicyName": "SMIME"}]}
+    users = {MIDDLE: [], denied: [rule | {"kSecTrustSettingsResult": 3}]}
+
+    def security(command, *arguments):
+        if command == "find-certificate":
+            return b"".join(each.pem for each in (ROOT, MIDDLE, denied, for_mail, unlisted))
+        settings = administrators if "-d" in arguments else users
+        listed = {hashlib.sha1(each.der).hexdigest().upper(): {"trustSettings": settings[each]} for each in settings}
+        with open(arguments[-1], "wb") as file:  # noqa: PTH123
+            return plistlib.dump({"trustList": listed}, file)
+
+    monkeypatch.setattr(keychain, "_security", security)
+    assert keychain.trusted_roots() == [ROOT.der, MIDDLE.der]
+
+
+@pytest.fixture
+async def nginx(tmp_path, monkeypatch, root_file):
+    """Its port. `access.log` has each request's protocol, connection and user agent."""
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", root_file)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    for name in ("page", "slow"):
+        (tmp_path / name).write_text(ARTICLE * 5)
+    config = NGINX.format(port=port, chain=SITE.chain_file(tmp_path, MIDDLE), folder=tmp_path)
+    (tmp_path / "nginx.conf").write_text(config)
+    command = [program("nginx", "/usr/sbin/nginx"), "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]
+    with subprocess.Popen(command) as running:  # noqa: ASYNC220
+        while running.poll() is None and not (tmp_path / "nginx.pid").exists():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        yield port
+        running.kill()
+
+
+@pytest.mark.parametrize("scheme", ["", "http", "socks5"])
+async def test_http2_with_nginx_and_a_cancel_that_ends_only_its_own_stream(nginx, tmp_path, monkeypatch, scheme):
+    Internet(monkeypatch).names["example.com"] = [PUBLIC]
+    site = f"https://example.com:{nginx}"
+    async with reader() as read, raw_server(Proxy(nginx, "me:p@ss")) as port:
+        proxy = f"{scheme}://me:p@ss@127.0.0.1:{port}" if scheme else "off"
+        assert (await read(f"{site}/page", proxy=proxy)).title == "Bats"
+        slow = asyncio.create_task(read(f"{site}/slow", proxy=proxy))
+        assert (await read(f"{site}/page", proxy=proxy)).title == "Bats"
+        slow.cancel()
+        while len(lines := (tmp_path / "access.log").read_text().splitlines()) < 3:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        assert (await read.resources.get(Http).send("GET", f"{site}/page", {}, proxy=proxy, environ={})).ok
+    assert len(set(lines)) == 1
+    assert lines[0].startswith("HTTP/2.0")
+    assert "Chrome/" in lines[0]
