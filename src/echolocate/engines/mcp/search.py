@@ -21,7 +21,6 @@ from echolocate.engines.kit import (
     message_in,
     refusal,
 )
-from echolocate.engines.kit.context import USER_AGENT
 from echolocate.engines.mcp.arguments import arguments_for, search_tool
 from echolocate.engines.mcp.connections import Servers
 from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, Tools
@@ -29,6 +28,7 @@ from echolocate.engines.mcp.results import found_in
 from echolocate.engines.mcp.server import McpServer
 from echolocate.net.proxy import choose
 from echolocate.net.url import locate
+from echolocate.net.user_agent import USER_AGENT
 from echolocate.process.launch import child_environment
 
 # One server swaps long URLs for tokens that only its own reader understands, unless told not to.

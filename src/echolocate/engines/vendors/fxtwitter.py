@@ -6,6 +6,7 @@ from typing import Any
 
 from echolocate.engines.kit import (
     Description,
+    Document,
     Engine,
     EngineContext,
     Failure,
@@ -16,7 +17,6 @@ from echolocate.engines.kit import (
     Kind,
     Limits,
     Note,
-    Page,
     Query,
     Rate,
     Reply,
@@ -52,7 +52,7 @@ async def search_x(context: EngineContext, query: Query) -> Found:
     return Found(hits)
 
 
-async def read(context: EngineContext, target: Target) -> Page:
+async def read(context: EngineContext, target: Target) -> Document:
     wanted = post_of(target.url)
     if not wanted:
         raise Failure(Kind.REQUEST, "it reads only posts on X, such as https://x.com/HANDLE/status/ID")
@@ -93,7 +93,7 @@ def _hit(post: dict[str, Any]) -> Hit:
     return Hit(post["url"], author_of(post), text, post.get("created_timestamp"))
 
 
-async def _read_thread(context: EngineContext, wanted: XPost) -> Page:
+async def _read_thread(context: EngineContext, wanted: XPost) -> Document:
     reply, body = await _call(context, f"/2/thread/{wanted.id}", {})
     post, code = dig(body, "status"), dig(body, "code")
     if reply.ok and is_readable(post):
@@ -106,7 +106,7 @@ async def _read_thread(context: EngineContext, wanted: XPost) -> Page:
     raise refusal(context, reply)
 
 
-async def _read_embed(context: EngineContext, wanted: XPost) -> Page:
+async def _read_embed(context: EngineContext, wanted: XPost) -> Document:
     reply = await context.get("/oembed", {"url": wanted.url, "omit_script": "true"}, origin="https://publish.x.com")
     return embed_page(wanted, reply.json())
 
