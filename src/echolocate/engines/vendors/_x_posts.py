@@ -50,7 +50,7 @@ def thread_page(wanted: XPost, post: dict[str, Any], others: object) -> Document
     url = text_of(post.get("url")) or wanted.url
     has_video = any(dig(medium, "type") == "video" for medium in dig(post, "media", "all") or ())
     return replace(
-        thread(title, f"Source: <{url}>", posts, url),
+        thread(title, "A post on X.", posts, url),
         url=url,
         published_at=iso_date(post.get("created_timestamp")) or wanted.date,
         notes=(_THREAD_NOTE,),
