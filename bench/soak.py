@@ -25,7 +25,10 @@ async def one_call(client, web, number):
     if chance.random() < CANCELS:
         asyncio.get_running_loop().call_later(chance.expovariate(1 / 0.02), task.cancel)
     try:
-        return "answered" if job.is_answered_by(str(await task)) else "wrong"
+        result = await task
+        if reads and any(omission.kind == "cut" for omission in result.omitted):
+            return "marked as partial"
+        return "answered" if job.is_answered_by(str(result)) else "wrong"
     except CallFailed:
         return "failed"
     except asyncio.CancelledError:
@@ -66,7 +69,9 @@ async def soak(web):
     for name in stops[0]:
         early, late, closed = (stop[name] for stop in stops)
         print_row(name, figure(early), figure(late), ratio(late, early), figure(closed))
-    tally = ", ".join(f"{outcomes[name]:,} {name}" for name in ("answered", "cancelled", "failed", "wrong"))
+    tally = ", ".join(
+        f"{outcomes[name]:,} {name}" for name in ("answered", "marked as partial", "cancelled", "failed", "wrong")
+    )
     print(f"\n{CALLERS} callers; {READS:.0%} of calls read a page. A tenth of all requests hang, drip, break off,")
     print(f"or get an error or garbage. Calls: {tally}.")
     return int(outcomes["wrong"] > 0)

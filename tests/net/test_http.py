@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import gzip
+import os
 import random
 import socket
 import subprocess
@@ -116,6 +117,24 @@ async def test_seven_vendors_asked_in_turn_ten_seconds_apart_keep_their_connecti
     assert server.connections == len(internet.looked_up) == 7
 
 
+async def test_one_requests_failure_does_not_end_another(http):
+    arrived, go_on = asyncio.Event(), asyncio.Event()
+
+    async def serve(reader, writer):
+        if b"/slow" in await reader.readuntil(b"\r\n\r\n"):
+            arrived.set()
+            await go_on.wait()
+            writer.write(OK)
+
+    async with raw_server(serve) as port:
+        slow = asyncio.create_task(get(http, f"http://127.0.0.1:{port}/slow"))
+        await arrived.wait()
+        await failure_of(get(http, f"http://127.0.0.1:{port}/"))
+        gc.collect()
+        go_on.set()
+        assert (await slow).body == b"ok"
+
+
 async def test_a_vendor_hears_our_own_name(http, server):
     await get(http, server.url)
     assert server.requests[0].headers["user-agent"].startswith("echolocate/")
@@ -188,7 +207,6 @@ async def test_random_cancels_leak_nothing(route, tls, caplog):
                 await asyncio.sleep(0)
             assert call.cancelled() or call.result().body == b"/%d" % number
         await http.aclose()
-        gc.collect()
         await until(lambda: not connected)
     assert not [record for record in caplog.records if "echolocate" in record.getMessage()]
 
@@ -308,6 +326,34 @@ async def test_tls_trusts_ssl_cert_file(http, tls_server):
     url = tls_server.on("/", "ok")
     assert [(await get(http, url)).body for _ in range(2)] == [b"ok", b"ok"]
     assert tls_server.connections == 1
+
+
+async def test_a_body_that_ends_with_its_tls_connection_and_no_goodbye(http, tls):
+    async def serve(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.0 200 OK\r\n\r\nok")
+        await asyncio.sleep(0.01)
+        writer.transport.abort()
+
+    async with raw_server(serve, tls) as port:
+        assert (await get(http, f"https://127.0.0.1:{port}/")).body == b"ok"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+async def test_closing_leaves_no_thread_or_file(server):
+    async def held_after_a_client():
+        http = Http()
+        await get(http, server.url)
+        await http.aclose()
+        return held()
+
+    def held():
+        return len(os.listdir("/proc/self/fd")) + len(os.listdir("/proc/self/task"))  # noqa: PTH208
+
+    before = await held_after_a_client()
+    for _ in range(20):
+        await held_after_a_client()
+    await until(lambda: held() < before + 10)
 
 
 async def test_a_certificate_for_another_name(http, tls_server, monkeypatch):

@@ -31,6 +31,19 @@ def stall(path):
         file.write(str(os.getpid()))
     re.match("(a+)+b", "a" * 60)  # holds the interpreter, as a stuck parser would
 
+def spin(ballast):
+    re.match("(a+)+b", "a" * 60)
+
+def use_latecomer():
+    import latecomer
+    return latecomer.VALUE
+
+def fill():
+    hoard.append("warm")
+
+def held():
+    return hoard
+
 hoard = []
 
 def allocate(megabytes):
@@ -187,3 +200,32 @@ async def test_a_stuck_worker_does_not_outlive_its_parent(jobs, tmp_path):
         parent.kill()
         await parent.wait()
     await until(lambda: not is_running(pid))
+
+
+async def test_a_new_worker_begins_with_the_warm_up_job(workers, jobs):
+    workers.warm(jobs.fill)
+    assert await workers.run(jobs.held) == ["warm"]
+
+
+@pytest.mark.parametrize("size", [100_000, 2_000_000])
+async def test_large_jobs_that_never_end_leave_room_for_a_small_one(jobs, size):
+    workers = Workers(most=2)
+    stuck = [asyncio.create_task(workers.run(jobs.spin, bytes(size))) for _ in range(5)]
+    try:
+        for _ in range(3):
+            assert await workers.run(jobs.chatter) == "signal"
+    finally:
+        await workers.aclose()
+    assert all(isinstance(error, Failure) for error in await asyncio.gather(*stuck, return_exceptions=True))
+
+
+async def test_a_job_runs_again_once_its_missing_package_is_installed(workers, jobs, tmp_path, monkeypatch):
+    async def install(name):
+        (tmp_path / f"{name}.py").write_text("VALUE = 7")
+        monkeypatch.syspath_prepend(tmp_path)
+        return True
+
+    with pytest.raises(Failure, match="latecomer"):
+        await workers.run(jobs.use_latecomer)
+    workers.install = install
+    assert await workers.run(jobs.use_latecomer) == 7

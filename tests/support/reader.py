@@ -3,7 +3,6 @@
 import contextlib
 
 from echolocate.core.resources import Resources
-from echolocate.engines import discover
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
 from echolocate.engines.kit.options import Options
@@ -21,10 +20,6 @@ async def reader():
         context = EngineContext(
             "", Options(), resources, proxy=proxy, timeout=timeout, doh_url=doh_url, environ=environ
         )
-        for site in discover().values():
-            if site.hosts and not site.is_third_party and site.takes(url) and not target.get("whole_page"):
-                with contextlib.suppress(Exception):
-                    return await site.read(context, Target(url, **target))
         return await ENGINES[0].read(context, Target(url, **target))
 
     read.resources = resources

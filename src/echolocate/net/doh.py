@@ -8,6 +8,7 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from echolocate.core.failure import Failure
+from echolocate.net.errors import ProxyFailure
 from echolocate.net.reply import Reply
 from echolocate.net.url import Address
 
@@ -35,5 +36,7 @@ class Resolver(NamedTuple):
             if answer["Status"] != 0:
                 return None
             return [ip_address(record["data"]) for record in answer.get("Answer") or () if record["type"] == kind]
+        except ProxyFailure:
+            raise  # the page would fail the same way, and this names the cause
         except (Failure, LookupError, TypeError, ValueError):
             return None

@@ -126,9 +126,9 @@ class Http:
         return await open_stream(destination, (await self._pool(destination, policy)).addresses)
 
     async def aclose(self) -> None:
-        # A client's connections close, and the runtime's threads end, when the last reference goes.
-        self._pools.clear()
-        vars(self).pop("_runtime", None)
+        for destination, pool in list(self._pools.items()):
+            self._forget(destination, pool)
+        vars(self).pop("_runtime", None)  # its threads end with the last reference
 
     @asynccontextmanager
     async def _exchange(
@@ -138,8 +138,8 @@ class Http:
         options["headers"] = _checked({**headers, **url.basic_auth("Authorization")})
 
         async def ask(pool: _Pool) -> wreq.Response:
-            client = await self._client(destination, pool, as_browser)
-            return await client.request(getattr(wreq.Method, method), url.origin + url.target, **options)
+            request = getattr(wreq.Method, method), url.origin + url.target
+            return await (await self._client(destination, pool, as_browser)).request(*request, **options)
 
         pool = await self._pool(destination, policy)
         answer = await self._try(ask, destination, pool, may_retry=pool.has_answered)
@@ -181,18 +181,23 @@ class Http:
         return answer
 
     async def _pool(self, destination: Destination, policy: Policy) -> _Pool:
-        for old in [key for key, pool in self._pools.items() if not pool.is_fresh(key.guarded)]:
-            del self._pools[old]
+        for other, pool in list(self._pools.items()):
+            if not pool.is_fresh(other.guarded):
+                self._forget(other, pool)
         addresses = [] if destination in self._pools else await self._addresses(destination, policy)
         pool = self._pools.pop(destination, None) or _Pool(addresses)  # another request may have made one meanwhile
         pool.used_at = time.time()
         self._pools[destination] = pool
         if len(self._pools) > MAX_POOLS:
-            del self._pools[next(iter(self._pools))]
+            self._forget(*next(iter(self._pools.items())))
         return pool
 
     def _forget(self, destination: Destination, pool: _Pool) -> None:
-        """The next request looks the name up and connects anew. Those under way go on."""
+        """The next request looks the name up and connects anew. Those under way go on.
+
+        A client's connections close with the last reference to it, and a failure's traceback may keep `pool` for long.
+        """
+        pool.clients.clear()
         if self._pools.get(destination) is pool:
             del self._pools[destination]
 

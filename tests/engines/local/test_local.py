@@ -154,7 +154,7 @@ async def test_the_proxy_resolves_public_names_and_sees_no_others(read, internet
         for url in ("http://wiki/page", "http://10.0.0.1/page", f"{server.url}/page", "http://inner.example.com/"):
             assert (await failure_of(read(url, proxy=setting, doh_url=doh_url))).kind is Kind.FORBIDDEN
     assert proxy.asked == ["unknown.example.net:80"]
-    failure = await failure_of(read(SITE, proxy=setting))
+    failure = await failure_of(read("http://other.example.net/", proxy=setting, doh_url="https://dns.example.net/"))
     assert failure.kind is Kind.NETWORK
     assert setting in failure.message
 

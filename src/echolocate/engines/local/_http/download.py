@@ -25,10 +25,6 @@ class Download(NamedTuple):
     fault: str = ""
     """Why `body` is only a part of the file, as the rest of a sentence that starts with the host."""
 
-    @property
-    def description(self) -> str:
-        return ""
-
 
 class Size(NamedTuple):
     limit: int
@@ -49,14 +45,12 @@ async def measure(response: Response, url: str, ocr: bool) -> Size:
         size = f"{announced / MB:,.1f} MB" if announced else "size not given"
         message = f"This is a binary file ({head.media_type[:100] or 'type not given'}, {size}), which cannot be read."
         raise Failure(Kind.UNUSABLE, message, status=response.status)
-    if announced and not response.is_compressed:
-        expected = announced
-    elif announced > format_.max_bytes or await response.exceeds(SMALL_BYTES):
-        expected = format_.max_bytes
-    else:
-        expected = SMALL_BYTES
     if announced > format_.max_bytes:
         raise _too_large(response, format_.name, format_.max_bytes)
+    if announced and not response.is_compressed:
+        expected = announced
+    else:
+        expected = format_.max_bytes if await response.exceeds(SMALL_BYTES) else SMALL_BYTES
     return Size(format_.max_bytes, expected, format_.name)
 
 
