@@ -12,6 +12,7 @@ from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
 from echolocate.engines.local._http.download import Download
 from echolocate.engines.local._http.session import TRY_FEWER, Session
+from echolocate.engines.local._http.sources import read_source
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.net.url import locate
 
@@ -37,6 +38,8 @@ async def read(context: EngineContext, target: Target) -> Document:
                 # Half a PDF seems damaged, and half a page seems empty. Neither is the cause.
                 if download.fault and failure.kind in (Kind.UNUSABLE, Kind.SCRIPT_ONLY):
                     raise session.unreachable(url, download.fault) from None
+                if failure.kind is Kind.SCRIPT_ONLY:
+                    return await read_source(session, url, download, target, failure)
                 raise
             if not isinstance(outcome, Redirect):
                 break

@@ -1,0 +1,133 @@
+"""A tab's only way to the network: an HTTP proxy on loopback, which opens each connection through our guard.
+
+The browser resolves no name and dials no address itself, so frames, workers, WebSockets and redirects need no rule of
+their own. The proxy listens for one read, and serves only a client that has its password.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import secrets
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from typing import Self
+from urllib.parse import urlsplit
+
+from echolocate.core.failure import Failure, Kind
+
+OpenStream = Callable[[str], Awaitable[tuple[asyncio.StreamReader, asyncio.StreamWriter]]]
+
+USER = "echolocate"
+MAX_BYTES = 100 << 20
+_MAX_HEAD = 256 << 10
+_CHUNK = 64 << 10
+_TLS_HANDSHAKE = b"\x16"
+_CHALLENGE = b'HTTP/1.1 407 \r\nProxy-Authenticate: Basic realm=""\r\nContent-Length: 0\r\nConnection: close\r\n\r\n'
+_CLOSE = b"Connection: close\r\n"
+
+
+class Gateway:
+    def __init__(self, open_stream: OpenStream) -> None:
+        """`open_stream` connects to an origin, or raises a `Failure`."""
+        self.password = secrets.token_hex(16)
+        self.port = 0
+        self.failures: dict[str, Failure] = {}  # the last for each host
+        self._open_stream = open_stream
+        self._login = b"Basic " + b64encode(f"{USER}:{self.password}".encode())
+        self._bytes_left = MAX_BYTES
+        self._connections: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=_MAX_HEAD)
+        self.port = self._server.sockets[0].getsockname()[1]
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._server.close()
+        for connection in self._connections:
+            connection.cancel()
+        await asyncio.gather(*self._connections, return_exceptions=True)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if not self._server.is_serving():
+            writer.close()
+            return
+        connection = asyncio.create_task(self._serve(reader, writer))
+        self._connections.add(connection)
+        connection.add_done_callback(self._connections.discard)
+        connection.add_done_callback(lambda _: writer.close())
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
+            head = await reader.readuntil(b"\r\n\r\n")
+            if not secrets.compare_digest(_field(head, b"proxy-authorization"), self._login):
+                writer.write(_CHALLENGE)
+                return
+            method, target, _ = head.decode("latin-1").split(" ", 2)
+            url = f"//{target}" if method == "CONNECT" else target
+            try:
+                await (
+                    self._tunnel(target, reader, writer) if method == "CONNECT" else self._relay(head, reader, writer)
+                )
+            except Failure as failure:
+                self.failures[urlsplit(url).hostname or ""] = failure
+
+    async def _tunnel(self, authority: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """The guard asks less of a host that must show a certificate, and a plain WebSocket is tunnelled too."""
+        writer.write(b"HTTP/1.1 200 \r\n\r\n")
+        first = await reader.readexactly(1)
+        scheme = "https" if first == _TLS_HANDSHAKE else "http"
+        site_reader, site_writer = await self._open_stream(f"{scheme}://{authority}")
+        with closing(site_writer):
+            site_writer.write(first)
+            await _until_first(self._copy(reader, site_writer), self._copy(site_reader, writer))
+
+    async def _relay(self, head: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Pass on one plain request. The next may be for another host, so it must come on a new connection."""
+        request_line, *fields = head.splitlines(keepends=True)[:-1]
+        method, url, version = request_line.split(b" ")
+        authority, _, path = url.removeprefix(b"http://").partition(b"/")
+        kept = [field for field in fields if not field.lower().startswith((b"proxy-", b"connection:"))]
+        site_reader, site_writer = await self._open_stream(f"http://{authority.decode()}")
+
+        async def ask() -> None:
+            site_writer.write(b"".join([method, b" /", path, b" ", version, *kept, _CLOSE, b"\r\n"]))
+            await self._copy(reader, site_writer, int(_field(head, b"content-length") or 0))
+            await reader.read(1)  # the browser has left
+
+        async def answer() -> None:
+            writer.write(await site_reader.readuntil(b"\n") + _CLOSE)
+            await self._copy(site_reader, writer)
+
+        with closing(site_writer):
+            await _until_first(ask(), answer())
+
+    async def _copy(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, most: int = MAX_BYTES + 1
+    ) -> None:
+        while data := await reader.read(min(most, _CHUNK)):
+            most -= len(data)
+            self._bytes_left -= len(data)
+            if self._bytes_left < 0:
+                raise Failure(Kind.UNUSABLE, f"The page loads more than {MAX_BYTES >> 20} MB, the most that is read.")
+            writer.write(data)
+            await writer.drain()
+
+
+def _field(head: bytes, name: bytes) -> bytes:
+    found = re.search(rb"\r\n" + name + rb": *([^\r]*)", head, re.IGNORECASE)
+    return found[1] if found else b""
+
+
+async def _until_first(*directions: Awaitable[None]) -> None:
+    """A connection is over when either side ends it."""
+    tasks = [asyncio.ensure_future(direction) for direction in directions]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

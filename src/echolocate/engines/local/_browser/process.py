@@ -1,0 +1,155 @@
+"""One running browser: headless, on a throwaway profile, and with no way to the network but a tab's gateway."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import sys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
+from echolocate.engines.local._browser.devtools import DevTools, Disconnected
+from echolocate.engines.local._browser.installed import is_root
+from echolocate.engines.local._browser.profile import Profile
+from echolocate.process.launch import child_environment, command_line
+
+if sys.platform == "win32":
+    from echolocate.engines.local._browser.windows import ProcessTree
+else:
+    from echolocate.engines.local._browser.posix import ProcessTree
+
+START_SECONDS = 20
+_LOG = "stderr.log"
+_UNWANTED_FEATURES = (
+    # These would ask for another address than the one given, or keep a page alive after it is left.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,BackForwardCache,Prerender2",
+    # These talk to the browser's maker or to devices nearby, or sign the user in.
+    "MediaRouter,DialMediaRouteProvider,OptimizationHints,Translate,AutofillServerCommunication,msImplicitSignin",
+    # These start processes that nobody will look at.
+    "SpareRendererForSitePerProcess,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
+    "RenderDocument,PaintHolding",
+)
+_FLAGS = (
+    "--headless",
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--edge-skip-compat-layer-relaunch",  # Edge would start itself again, without our pipes
+    # Nothing of the user's: no extension, account, key ring or Windows login.
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--auth-server-allowlist=nowhere.invalid",
+    # No traffic but the page's, and none of that over UDP, which no proxy would see.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-breakpad",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+    "--deny-permission-prompts",
+    "--block-new-web-contents",
+    "--mute-audio",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--js-flags=--max-old-space-size=1024",
+    # A tab is never in front, and must not be slowed for it.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    # All of a page's frames then share one sandboxed process, and one snapshot holds them. Keeping sites apart
+    # protects logins, and a tab has none.
+    "--disable-site-isolation-trials",
+)
+_ANOTHER = Fix.set("browser.bin", "PATH", Note("name Edge, Chrome or Chromium", "请指定 Edge、Chrome 或 Chromium"))
+_WITHOUT_SANDBOX = Fix.set(
+    "browser.enabled",
+    "on",
+    Note("to run pages' scripts without it, enable the browser", "如需在无沙箱时运行，请启用浏览器"),
+)
+
+
+class Launch(NamedTuple):
+    program: str
+    may_skip_sandbox: bool
+    """The user has enabled the engine. Even so, the sandbox is skipped only where it cannot run."""
+
+
+class _NoSandbox(Exception):
+    pass
+
+
+class Browser:
+    def __init__(self, program: str, environ: Mapping[str, str], *, sandbox: bool) -> None:
+        # The browser can look up this one name. No other name or address resolves, so if a request ever went
+        # around the gateway, it would go nowhere.
+        self.gateway_host = f"{secrets.token_hex(8)}.invalid"
+        command = command_line([program, *_FLAGS], environ)
+        self._profile = Profile()
+        command += [
+            f"--user-data-dir={self._profile.path}",
+            f"--host-resolver-rules=MAP {self.gateway_host} 127.0.0.1, MAP * ~NOTFOUND",
+            *([] if sandbox else ["--no-sandbox"]),
+        ]
+        env = child_environment(environ, "off")
+        if sys.platform == "linux":  # else crash reports go to the user's own profile, and a socket stays in /tmp
+            env |= {"BREAKPAD_DUMP_LOCATION": str(self._profile.path), "TMPDIR": str(self._profile.path)}
+        try:
+            with (self._profile.path / _LOG).open("wb") as log:
+                self._tree = ProcessTree(command, env, log)
+        except OSError:
+            self._profile.remove()
+            raise
+        self.devtools = DevTools(self._tree.commands, self._tree.replies)
+
+    @classmethod
+    async def start(cls, launch: Launch, environ: Mapping[str, str]) -> Browser:
+        try:
+            return await cls._start(launch.program, environ, sandbox=True)
+        except _NoSandbox:
+            if not launch.may_skip_sandbox:
+                raise Failure(Kind.SETUP, "The browser's sandbox cannot run here.", fix=_WITHOUT_SANDBOX) from None
+        return await cls._start(launch.program, environ, sandbox=False)
+
+    @classmethod
+    async def _start(cls, program: str, environ: Mapping[str, str], *, sandbox: bool) -> Browser:
+        if sandbox and is_root():
+            raise _NoSandbox
+        try:
+            browser = cls(program, environ, sandbox=sandbox)
+        except OSError as error:
+            raise Failure(Kind.SETUP, f"{program} could not be started: {error.strerror}", fix=_ANOTHER) from None
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                await browser.devtools.call("Browser.getVersion")
+        except (Disconnected, TimeoutError):
+            log = (browser._profile.path / _LOG).read_text("utf-8", "replace")
+            await browser.aclose()
+            if sandbox and sys.platform == "linux" and ("sandbox" in log or "namespace" in log):
+                raise _NoSandbox from None
+            last_words = "".join(f": {line[-200:]}" for line in log.strip().splitlines()[-1:])
+            raise Failure(Kind.SETUP, f"{program} did not start as a browser{last_words}", fix=_ANOTHER) from None
+        except BaseException:
+            await browser.aclose()
+            raise
+        return browser
+
+    async def aclose(self) -> None:
+        """It has nothing to save, so it is simply killed."""
+        self.devtools.close()
+        self._tree.kill()
+        await asyncio.to_thread(self._clean_up)
+
+    def _clean_up(self) -> None:
+        self._tree.process.wait()
+        self._profile.remove()

@@ -1,0 +1,197 @@
+"""The `browser` reader: load a page, watch it until its text is whole, and judge it as any other page."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from dataclasses import replace
+from functools import partial
+from urllib.parse import urlsplit
+
+from echolocate.core.document import Document, Omission
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
+from echolocate.engines.kit.context import EngineContext
+from echolocate.engines.kit.declaration import Target
+from echolocate.engines.local._browser import snapshot
+from echolocate.engines.local._browser.devtools import MAX_MESSAGE, CommandError, Disconnected, Json, TooLarge
+from echolocate.engines.local._browser.gateway import Gateway
+from echolocate.engines.local._browser.pool import BrowserPool
+from echolocate.engines.local._browser.process import Launch
+from echolocate.engines.local._browser.settling import Settling
+from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab, open_tab
+from echolocate.engines.local._http.language import accept_language
+from echolocate.extraction.convert import Redirect, read_response
+from echolocate.net.errors import ProxyFailure
+from echolocate.process.workers import Workers
+
+MAX_SECONDS = 20.0  # for one page, once it has a tab
+MAX_GROWING_SECONDS = 10.0  # for a page that can be read but keeps adding text
+_TIME_SHARE = 0.8  # of the attempt's time; the rest is for reading what there is by then
+_LAST_LOOK_SECONDS = 3.0
+_POLL_SECONDS = 0.015
+_LOOK_SECONDS = 0.5  # between snapshots, while more is expected anyway
+_MAY_CHANGE = (Kind.SCRIPT_ONLY, Kind.BLOCKED, Kind.UNUSABLE)
+_UNFINISHED = Note(
+    "The page was still loading when it was read, so some text may be missing.",
+    "读取时网页仍在加载，可能缺少部分内容。",
+)
+_PARTS_FAILED = Note(
+    "Some of the page's own requests failed or were refused, so some text may be missing.",
+    "网页自身的部分请求失败或被拒绝，可能缺少部分内容。",
+)
+
+
+async def read(context: EngineContext, target: Target) -> Document:
+    if urlsplit(target.url).scheme not in ("http", "https"):
+        raise Failure(Kind.FORBIDDEN, "The browser reads only http and https addresses.")
+    deadline = time.monotonic() + context.timeout * _TIME_SHARE
+    workers = context.resources.get(Workers)
+    workers.warm()
+    launch = Launch(context.options.bin, may_skip_sandbox=context.options.opted_in)
+    languages = re.sub(";q=[0-9.]+", "", accept_language(target.language, context.environ))  # it adds its own weights
+    try:
+        async with (
+            context.resources.get(BrowserPool).browser(launch, context.environ) as browser,
+            Gateway(partial(context.open_stream, guarded=not target.allow_private)) as gateway,
+            open_tab(browser, gateway, languages) as tab,
+        ):
+            seconds = min(MAX_SECONDS, deadline - time.monotonic())
+            return await _Watch(tab, gateway, workers, target).read(seconds)
+    except Disconnected:
+        raise Failure(Kind.UNUSABLE, "The browser ended while it was reading the page.") from None
+    except TooLarge:
+        raise Failure(Kind.UNUSABLE, f"The page grows past {MAX_MESSAGE >> 20} MB, the most that is read.") from None
+    except CommandError as error:
+        raise Failure(Kind.UNUSABLE, f"The browser could not show the page: {error}.") from None
+
+
+class _Watch:
+    def __init__(self, tab: Tab, gateway: Gateway, workers: Workers, target: Target) -> None:
+        self._tab = tab
+        self._gateway = gateway
+        self._workers = workers
+        self._target = target
+
+    async def read(self, seconds: float) -> Document:
+        try:
+            async with asyncio.timeout(seconds):
+                await self._tab.go_to(self._target.url)
+                return await self._when_settled()
+        except FileInstead as file:
+            return await self._workers.run(_read, await self._tab.body_of(file), file.reply, self._target)
+        except TimeoutError:
+            return await self._as_it_is()
+
+    async def _when_settled(self) -> Document:
+        next_look = time.monotonic() + _LOOK_SECONDS
+        give_up_at = time.monotonic() + MAX_GROWING_SECONDS
+        settling = Settling(time.monotonic())
+        outcome: Document | Failure | None = None  # of the text as it stands, once it has been judged
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            self._check_loaded()
+            activity, now = await self._tab.activity(), time.monotonic()
+            settling.note_activity(activity, now)
+            if (settling.is_expecting or outcome) and now < next_look:
+                continue
+            try:
+                page = await self._tab.snapshot()
+            except CommandError:  # the page is being replaced
+                continue
+            next_look = now + max(_LOOK_SECONDS, 5 * (time.monotonic() - now))
+            if settling.note_text(snapshot.shown_text(page)):
+                outcome = None
+                self._tab.forget_repeats()
+            if not settling.is_settled and now < give_up_at:
+                continue
+            outcome = outcome or await self._judge(page)
+            if not _may_change(outcome) or settling.is_hopeless:
+                return self._noted(outcome, is_unfinished=not settling.is_settled)
+            give_up_at = now + MAX_GROWING_SECONDS
+
+    async def _as_it_is(self) -> Document:
+        """Time is up: stop the page's scripts, and take what they have drawn."""
+        if self._tab.reply is None:
+            raise Failure(Kind.UNREACHABLE, "The site did not answer the browser in time.")
+        self._tab.stop_scripts()
+        try:
+            async with asyncio.timeout(_LAST_LOOK_SECONDS):
+                page = await self._tab.snapshot()
+        except TimeoutError:
+            raise Failure(Kind.SCRIPT_ONLY, "The page's scripts did not finish in time.") from None
+        return self._noted(await self._judge(page), is_unfinished=True)
+
+    def _check_loaded(self) -> Reply:
+        """Raises the reason why the tab shows no page."""
+        if self._tab.load_error:
+            url, error = self._tab.load_error
+            failure = self._gateway.failures.get(_host(url))
+            if failure and (failure.kind is not Kind.NETWORK or isinstance(failure, ProxyFailure)):
+                raise failure
+            if failure:
+                raise Failure(Kind.UNREACHABLE, failure.message, fix=failure.fix)
+            if self._tab.reply and "HTTP_RESPONSE_CODE" in error:  # an error with no body
+                read_response(b"", url, self._tab.reply.status, self._tab.reply.headers, False)
+            raise Failure(Kind.UNREACHABLE, f"The browser could not load the page ({error}).")
+        if self._tab.reply is None:
+            raise Failure(Kind.UNREACHABLE, "The browser could not load the page.")
+        return self._tab.reply
+
+    async def _judge(self, page: Json) -> Document | Failure:
+        reply = self._check_loaded()
+        try:
+            return await self._workers.run(_read_snapshot, page, reply, self._target)
+        except Failure as failure:
+            return failure
+
+    def _noted(self, outcome: Document | Failure, *, is_unfinished: bool) -> Document:
+        """Say what the page asked for and did not get. Other sites' counters and advertisements fail all the time."""
+        site = _host(self._check_loaded().url)
+        refused = {host for host, failure in self._gateway.failures.items() if failure.kind is not Kind.NETWORK}
+        failed = [_host(request.url) for request in self._tab.failed if request.type != "Stylesheet"]
+        if isinstance(outcome, Failure):
+            if outcome.kind is not Kind.SCRIPT_ONLY:
+                raise outcome
+            causes = [self._gateway.failures.get(host) or f"a request to {host} failed" for host in failed[:1]]
+            message = "; ".join(["The page's scripts ran and drew no text", *map(str, causes)])
+            raise Failure(outcome.kind, f"{message.rstrip('.')}.", status=outcome.status)
+        if self._tab.api_file:  # Swagger UI draws an operation's details only after a click
+            outcome = replace(outcome, omitted=(*outcome.omitted, Omission("file", url=self._tab.api_file)))
+        if is_unfinished or any(_is_same_site(_host(request.url), site) for request in self._tab.awaited):
+            return replace(outcome, notes=(*outcome.notes, _UNFINISHED))
+        if any(host in refused or _is_same_site(host, site) for host in failed):
+            return replace(outcome, notes=(*outcome.notes, _PARTS_FAILED))
+        return outcome
+
+
+def _may_change(outcome: Document | Failure) -> bool:
+    """A shell may yet be filled, and a check may yet be passed."""
+    return outcome.kind in _MAY_CHANGE if isinstance(outcome, Failure) else outcome.needs_scripts
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def _is_same_site(host: str, other: str) -> bool:
+    """Near enough for a note: `example.com.cn` counts as one with all of `com.cn`."""
+    return host.split(".")[-2:] == other.split(".")[-2:]
+
+
+def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
+    shown = snapshot.address(page)  # a script may have changed it
+    if shown.startswith("chrome-error:"):
+        raise Failure(Kind.UNREACHABLE, "The page went on to an address that the browser may not or cannot open.")
+    url = shown if shown.startswith(("http://", "https://")) else reply.url
+    target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
+    headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
+    return _read(snapshot.to_html(page).encode(errors="replace"), Reply(url, reply.status, headers), target)
+
+
+def _read(body: bytes, reply: Reply, target: Target) -> Document:
+    outcome = read_response(body, reply.url, reply.status, reply.headers, target.whole_page, target.ocr)
+    if isinstance(outcome, Redirect):
+        raise Failure(Kind.SCRIPT_ONLY, "The page is about to move.", status=reply.status)
+    return replace(outcome, url=reply.url)

@@ -1,0 +1,85 @@
+"""When a page's text counts as whole. Pure.
+
+A quiet network is the wrong sign: text can come from a timer long after the last request, and some pages poll for
+ever. So the text itself is watched. It is whole once it has not grown for a while, and what the page is still
+waiting for decides how long that is. What repeats and brings no text (a poll, a clock, a carousel) is not waited for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# How long the text must stay as it is, in seconds, when the page is...
+IDLE = 0.03
+REPEATING = 0.4  # doing only what it has done before
+EXPECTING = 3.5  # waiting for a new request or timer
+EXPECTING_MOST = 8.0  # waiting for a request, with so little text that most of it is probably yet to come
+UNREAD_IDLE = 2.0  # a shell or a wall that shows no sign of work
+UNREAD_BUSY = 8.0  # a shell or a wall with a timer or a channel; for a request it is waited for to the end
+
+POLL_REQUESTS = 3  # a request that has finished this often since the text grew is a poll
+_POLL_TIMERS = 2
+_LITTLE_TEXT = 1200
+_DIGITS = re.compile(r"\d+")
+
+
+class Timer(NamedTuple):
+    seconds: float
+    runs: int
+    """How often the same code has run after the same delay, since the text last grew."""
+
+
+class Activity(NamedTuple):
+    awaits_reply: bool = False
+    """A request is under way that is no poll."""
+    timers: tuple[Timer, ...] = ()
+    has_channel: bool = False
+    """A poll, a WebSocket, an event stream or a worker may bring text at any time."""
+
+
+class Settling:
+    """It is told what the page does and shows, and when."""
+
+    def __init__(self, now: float) -> None:
+        self.is_expecting = True
+        self._activity = Activity()
+        self._now = self._grew_at = self._expected_at = now
+        self._seen: set[str] = set()
+        self._size = 0
+
+    def note_activity(self, activity: Activity, now: float) -> None:
+        self._activity, self._now = activity, now
+        is_new = (timer.runs < _POLL_TIMERS and timer.seconds < EXPECTING for timer in activity.timers)
+        was_expecting, self.is_expecting = self.is_expecting, activity.awaits_reply or any(is_new)
+        if was_expecting or self.is_expecting:
+            self._expected_at = now
+
+    def note_text(self, pieces: Iterable[str]) -> bool:
+        """Whether any of it is new. Numbers are left out, so a clock or a counter adds nothing."""
+        shown = {_DIGITS.sub("0", piece) for piece in pieces}
+        self._size = sum(map(len, shown))
+        if shown <= self._seen:
+            return False
+        self._seen |= shown
+        self._grew_at = self._now
+        return True
+
+    @property
+    def is_settled(self) -> bool:
+        activity = self._activity
+        if self.is_expecting:
+            is_early = activity.awaits_reply and self._size < _LITTLE_TEXT
+            return self._now - self._grew_at >= (EXPECTING_MOST if is_early else EXPECTING)
+        repeats = activity.has_channel or any(timer.seconds < EXPECTING for timer in activity.timers)
+        # What has just arrived needs a moment to be drawn.
+        has_drawn = self._now - self._expected_at >= IDLE
+        return has_drawn and self._now - self._grew_at >= (REPEATING if repeats else IDLE)
+
+    @property
+    def is_hopeless(self) -> bool:
+        """For a page that has settled as a shell or a wall: whether it will stay one."""
+        if self._activity.awaits_reply:
+            return False
+        return self._now - self._grew_at >= (UNREAD_BUSY if any(self._activity) else UNREAD_IDLE)

@@ -1,0 +1,269 @@
+"""From the browser's snapshot of a page to HTML that says what was on the screen.
+
+The snapshot lists the tree as it is drawn: shadow roots, closed ones too, stand in their hosts with their slots
+filled. Frames are written in place. Style sheets are dropped, and what they did is written on the elements.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from html import escape
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urljoin
+
+Json = dict[str, Any]
+
+
+class Style(NamedTuple):
+    display: str
+    visibility: str
+    position: str
+    white_space_collapse: str
+    font_size: str
+    color: str
+    background_color: str
+    background_image: str
+    content_visibility: str
+
+
+STYLES = [name.replace("_", "-") for name in Style._fields]
+
+_ELEMENT, _TEXT = 1, 3
+_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_DROPPED = frozenset({"style", "noscript", "template", "noframes", "noembed"})
+_UNDRAWN = frozenset("head title meta link base script math annotation semantics option optgroup col colgroup".split())
+_PICTURES = frozenset({"img", "video", "canvas", "svg", "iframe"})
+_NAME = re.compile(r"[a-zA-Z][\w:.-]*")
+_SMALLEST_FRAME = 50  # pixels; a smaller one is a tracker or a button
+_NARROWEST_ROW = 250
+_FAR_OFF_SCREEN = -500
+_MAX_COLOUR_CHECKS = 200
+_CLEAR, _WHITE = "rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"
+_HIDDEN = "display:none"
+
+
+class Box(NamedTuple):
+    """Where and how a node is drawn."""
+
+    style: Style
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def covers(self, other: Box) -> bool:
+        across, down = other.left + other.width / 2 - self.left, other.top + other.height / 2 - self.top
+        return 0 <= across <= self.width and 0 <= down <= self.height
+
+
+def shown_text(snapshot: Json) -> Iterator[str]:
+    strings = snapshot["strings"]
+    for document in snapshot["documents"]:
+        yield from (strings[index] for index in document["layout"]["text"] if index >= 0)
+
+
+def address(snapshot: Json) -> str:
+    return _Frame(snapshot, 0).text_of(snapshot["documents"][0]["documentURL"])
+
+
+def is_api_reference(snapshot: Json) -> bool:
+    """Whether Swagger UI or Redoc drew the page. Its short lines are its content, though they look like menus."""
+    return any(text == "swagger-ui" or text.endswith("redoc-wrap") for text in snapshot["strings"])
+
+
+def to_html(snapshot: Json) -> str:
+    return "<!doctype html>" + _Frame(snapshot, 0).html()
+
+
+class _Frame:
+    """One document. Its nodes are numbered in the order of the source, so a parent comes before its children."""
+
+    def __init__(self, snapshot: Json, index: int) -> None:
+        self.snapshot = snapshot
+        self.is_inner = index > 0
+        self.document = snapshot["documents"][index]
+        self.nodes = self.document["nodes"]
+        self.parents: list[int] = self.nodes["parentIndex"]
+        self.colour_checks = 0
+
+    def text_of(self, index: int) -> str:
+        return self.snapshot["strings"][index] if index >= 0 else ""
+
+    def rare(self, name: str) -> dict[int, int]:
+        """A property that few nodes have."""
+        found = self.nodes.get(name, {})
+        return dict(zip(found.get("index", ()), found.get("value", ()), strict=True))
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return [self.text_of(name).lower() for name in self.nodes["nodeName"]]
+
+    @cached_property
+    def boxes(self) -> dict[int, Box]:
+        layout = self.document["layout"]
+        return {
+            node: Box(Style(*map(self.text_of, styles)), *bounds)
+            for node, styles, bounds in zip(layout["nodeIndex"], layout["styles"], layout["bounds"], strict=True)
+            if styles
+        }
+
+    @cached_property
+    def visible(self) -> set[int]:
+        """The nodes that are drawn or hold something that is, and those whose drawing is only put off."""
+        found = {node for node, box in self.boxes.items() if box.style.visibility == "visible"}
+        put_off = {node for node in found if self.tags[node] == "details"}
+        put_off |= {node for node in found if self.boxes[node].style.content_visibility != "visible"}
+        for node, parent in enumerate(self.parents):
+            if parent in put_off and node not in self.boxes:
+                put_off.add(node)
+        found |= put_off
+        for node in reversed(range(len(self.parents))):
+            if node in found:
+                found.add(self.parents[node])
+        return found
+
+    @cached_property
+    def backdrops(self) -> list[Box]:
+        """The boxes that paint something behind text."""
+        return [
+            box
+            for node, box in self.boxes.items()
+            if self.nodes["nodeType"][node] == _ELEMENT
+            and (self.tags[node] in _PICTURES or box.style.background_image != "none" or _has_colour(box))
+        ]
+
+    def html(self) -> str:
+        inner_documents, generated = self.rare("contentDocumentIndex"), self.rare("pseudoType")
+        parts: list[str] = []
+        open_elements = [(0, "")]  # each with its end tag
+        skipped: set[int] = set()
+        for node, parent in enumerate(self.parents):
+            tag, kind = self.tags[node], self.nodes["nodeType"][node]
+            if node == 0:
+                continue
+            if parent in skipped or node in generated or kind not in (_ELEMENT, _TEXT) or self.is_dropped(node):
+                skipped.add(node)
+                continue
+            while open_elements[-1][0] != parent:
+                parts.append(open_elements.pop()[1])
+            if kind == _TEXT:
+                parts.append(self.text(node))
+                continue
+            inner = self.inner_html(node, inner_documents[node]) if node in inner_documents else ""
+            if inner or tag == "frameset" or (self.is_inner and tag in ("html", "body")):
+                tag = "div"
+            if inner:
+                skipped.add(node)
+            start, end = self.tag_pair(node, tag)
+            parts += [start, inner]
+            open_elements.append((node, end))
+        return "".join([*parts, *(end for _, end in reversed(open_elements))])
+
+    def is_dropped(self, node: int) -> bool:
+        tag = self.tags[node]
+        return tag in _DROPPED or (tag == "head" and self.is_inner)
+
+    def inner_html(self, node: int, index: int) -> str:
+        """A frame's page, or "" to leave the frame as it is: it is too small to be read, or did not load."""
+        box, frame = self.boxes.get(node), _Frame(self.snapshot, index)
+        has_failed = frame.text_of(frame.document["documentURL"]).startswith("chrome-error:")
+        if box is None or min(box.width, box.height) < _SMALLEST_FRAME or has_failed:
+            return ""
+        return frame.html()
+
+    def text(self, node: int) -> str:
+        text, box, parent = self.text_of(self.nodes["nodeValue"][node]), self.boxes.get(node), self.parents[node]
+        if self.tags[parent] == "script":
+            return re.sub(r"(?i)<(?=/script|!--)", r"\\u003c", text)
+        if box is None or text.isspace():
+            return escape(text, quote=False)
+        if self.is_disguised(box) or (box.style.visibility != "visible" and parent in self.visible):
+            return ""
+        text = escape(text, quote=False)
+        keeps_lines = box.style.white_space_collapse != "collapse" and "\n" in text
+        return text.replace("\n", "<br>") if keeps_lines and not self.is_in_listing(node) else text
+
+    def is_in_listing(self, node: int) -> bool:
+        while node > 0 and self.tags[node] not in ("pre", "code", "textarea"):
+            node = self.parents[node]
+        return node > 0
+
+    def is_disguised(self, text: Box) -> bool:
+        """Whether text is too small to see, or has the colour of all that lies behind it."""
+        if float(text.style.font_size.removesuffix("px") or 0) < 2:
+            return True
+        if text.style.color not in self.background_colours or self.colour_checks >= _MAX_COLOUR_CHECKS:
+            return False
+        self.colour_checks += 1
+        behind = [box for box in self.backdrops if box.covers(text)]
+        if not behind:
+            return text.style.color == _WHITE and not self.is_inner and not self.is_dark
+        return all(box.style.background_color == text.style.color for box in behind)
+
+    @cached_property
+    def background_colours(self) -> set[str]:
+        return {box.style.background_color for box in self.backdrops if _has_colour(box)} | {_WHITE}
+
+    @cached_property
+    def is_dark(self) -> bool:
+        """Whether the canvas may not be white: it takes its look from `html` and `body`, beyond their boxes."""
+        roots = [box for node, box in self.boxes.items() if self.tags[node] in ("html", "body")]
+        return any(box.style.color == _WHITE or box in self.backdrops for box in roots)
+
+    def attributes(self, node: int) -> dict[str, str]:
+        listed = [self.text_of(index) for index in self.nodes["attributes"][node]]
+        return {name: value for name, value in zip(listed[::2], listed[1::2], strict=True) if _NAME.fullmatch(name)}
+
+    def is_row(self, button: int) -> bool:
+        """A button as wide as its panel is that panel's heading, as an endpoint is in an API's manual."""
+        box, panel = self.boxes.get(button), self.boxes.get(self.parents[button])
+        return bool(box and panel and box.width >= max(_NARROWEST_ROW, 0.8 * panel.width))
+
+    def is_permalink(self, node: int, href: str) -> bool:
+        """An app that keeps its path in the fragment links a heading to itself as `#/path?id=heading`."""
+        name = self.attributes(self.parents[node]).get("id") if href.startswith("#/") else ""
+        return bool(name) and unquote(href).endswith(f"={name}")
+
+    def tag_pair(self, node: int, tag: str) -> tuple[str, str]:
+        attributes = self.attributes(node)
+        box, gap = self.boxes.get(node), ""
+        if self.is_hidden(node):
+            attributes["style"] = _HIDDEN
+        elif box:
+            attributes.pop("hidden", None)
+        if box and not box.style.display.startswith("inline") and (tag == "span" or "-" in tag):
+            gap = " "
+        if tag == "button" and self.is_row(node):
+            tag = "div"
+        if tag == "a" and self.is_permalink(node, attributes.get("href", "")):
+            del attributes["href"]
+        if self.is_inner:
+            self.make_absolute(attributes)
+        tag = tag if _NAME.fullmatch(tag) and tag != "plaintext" else "span"
+        written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+        return f"{gap}<{tag}{written}>", "" if tag in _VOID else f"</{tag}>{gap}"
+
+    def is_hidden(self, node: int) -> bool:
+        """Only the outermost hidden element is marked: the extractor may open it, as it does a closed tab."""
+        if self.tags[node] in _UNDRAWN or self.parents[node] not in self.visible:
+            return False
+        if node not in self.visible:
+            return True
+        box = self.boxes.get(node)
+        if box is None or box.style.position not in ("absolute", "fixed"):
+            return False
+        return min(box.left + box.width, box.top + box.height) < _FAR_OFF_SCREEN
+
+    def make_absolute(self, attributes: dict[str, str]) -> None:
+        """A frame's links start from its own address."""
+        for name in attributes.keys() & {"href", "src"}:
+            try:
+                attributes[name] = urljoin(self.text_of(self.document["baseURL"]), attributes[name])
+            except ValueError:
+                del attributes[name]
+
+
+def _has_colour(box: Box) -> bool:
+    return box.style.background_color != _CLEAR

@@ -1,0 +1,173 @@
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.resources import Resources
+from echolocate.engines.local._browser import devtools, pool, process, reader
+from echolocate.engines.local._browser.profile import Profile
+from tests.support.reader import ARTICLE
+from tests.support.server import HANG, Response
+from tests.support.tools import program
+
+pytestmark = [
+    pytest.mark.asyncio(loop_scope="module"),
+    pytest.mark.skipif(sys.platform != "linux", reason="it finds the browser's processes in /proc"),
+]
+
+READER = """
+import asyncio, os, sys
+from echolocate.engines.local._browser.process import Browser, Launch
+async def main():
+    await Browser.start(Launch(sys.argv[1], True), os.environ)
+    print("started", flush=True)
+    await asyncio.sleep(300)
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def folder(monkeypatch):
+    """Where profiles go. Its path tells this test's browser from any other."""
+    with tempfile.TemporaryDirectory() as made:
+        monkeypatch.setattr(tempfile, "tempdir", made)
+        yield Path(made)
+
+
+@pytest.fixture
+def page(server):
+    server.on("/page", ARTICLE)
+    return "/page"
+
+
+def processes(folder, words=""):
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            command = (entry / "cmdline").read_text(errors="replace")
+            if f"{folder}/echolocate-browser-" in command and words in command:
+                found.append(int(entry.name))
+    return found
+
+
+def browsers(folder):
+    return set(processes(folder, "--user-data-dir")) - set(processes(folder, "--type="))
+
+
+async def eventually(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110 (it watches other processes)
+            await asyncio.sleep(0.05)
+
+
+async def test_one_browser_is_shared_replaced_after_a_crash_and_ended_when_idle(read, page, folder, monkeypatch):
+    own = Resources()
+    try:
+        await asyncio.gather(read(page, resources=own), read(page, resources=own))
+        [first] = browsers(folder)
+        assert not processes(folder, "--remote-debugging-port")
+        os.kill(first, signal.SIGKILL)
+        await eventually(lambda: not processes(folder, "--type="))
+        monkeypatch.setattr(pool, "IDLE_SECONDS", 0.1)
+        assert (await read(page, resources=own)).title == "Bats"
+        await eventually(lambda: not processes(folder) and not any(folder.iterdir()))
+    finally:
+        await own.aclose()
+
+
+@pytest.mark.parametrize("victim", ["--type=renderer", "--user-data-dir"])
+async def test_a_crash_fails_only_its_own_read(read, server, page, folder, victim):
+    server.on("/hang", HANG)
+    server.on("/app", "<script src=/hang></script>")
+    own = Resources()
+    try:
+        reading = asyncio.create_task(read("/app", resources=own))
+        await eventually(lambda: server.seen("/hang"))
+        for pid in processes(folder, victim):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        with pytest.raises(Failure, match=r"crashed|ended"):
+            await reading
+        assert (await read(page, resources=own)).title == "Bats"
+    finally:
+        await own.aclose()
+    assert not any(folder.iterdir())
+
+
+async def test_an_endless_script_is_stopped_and_the_text_is_read(read, server, page, monkeypatch):
+    await read(page)
+    monkeypatch.setattr(reader, "MAX_SECONDS", 3)
+    server.on("/app", f"{ARTICLE}<script>setInterval(() => {{ for (;;); }})</script>")
+    document = await read("/app")
+    assert document.title == "Bats"
+    assert "still loading" in document.notes[-1]
+
+
+async def test_tabs_are_capped_and_a_cancelled_read_gives_up_its_own(read, server, page):
+    server.on("/hang", HANG)
+    reads = [asyncio.create_task(read(f"/hang/{number}")) for number in range(pool.MAX_TABS + 1)]
+    await eventually(lambda: len(server.requests) == pool.MAX_TABS)
+    await asyncio.sleep(0.3)
+    assert len(server.requests) == pool.MAX_TABS
+    for reading in reads:
+        reading.cancel()
+    await asyncio.gather(*reads, return_exceptions=True)
+    await eventually(lambda: all(request.hung_up.is_set() for request in server.requests))
+    assert (await read(page)).title == "Bats"
+
+
+async def test_a_page_that_grows_too_large_is_refused(read, server, page, monkeypatch):
+    monkeypatch.setattr(devtools, "MAX_MESSAGE", 200_000)
+    server.on("/app", Response("<body><script>document.body.append('bat '.repeat(100000))</script>"))
+    with pytest.raises(Failure, match="grows past"):
+        await read("/app")
+    assert (await read(page)).title == "Bats"
+
+
+async def test_the_browser_ends_when_we_are_killed_and_its_profile_is_swept_later(folder):
+    command = [sys.executable, "-c", READER, program("chromium", "chromium-browser", "google-chrome")]
+    child = await asyncio.create_subprocess_exec(
+        *command, stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": str(folder)}
+    )
+    started = await child.stdout.readline()
+    child.kill()
+    await child.wait()
+    assert started
+    await eventually(lambda: not processes(folder))
+    [abandoned] = folder.glob("echolocate-*")
+    in_use = Profile()
+    for path in (abandoned, in_use.path):
+        os.utime(path, (time.time() - 600,) * 2)
+    Profile().remove()
+    assert list(folder.glob("echolocate-*")) == [in_use.path]
+    in_use.remove()
+
+
+@pytest.mark.parametrize(
+    ("complaint", "opted_in", "starts", "setting"),
+    [
+        ("No usable sandbox!", False, 1, "browser.enabled"),
+        ("No usable sandbox!", True, 2, "browser.bin"),
+        ("unknown option", True, 1, "browser.bin"),
+    ],
+)
+async def test_the_sandbox_goes_only_where_it_cannot_run_and_by_the_users_choice(
+    read, page, tmp_path, monkeypatch, complaint, opted_in, starts, setting
+):
+    monkeypatch.setattr(process, "is_root", lambda: False)
+    broken = tmp_path / "a browser"
+    broken.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/starts\necho "{complaint}" >&2\n')
+    broken.chmod(0o755)
+    with pytest.raises(Failure) as failure:
+        await read(page, bin=str(broken), opted_in=opted_in)
+    assert (failure.value.kind, failure.value.fix.setting) == (Kind.SETUP, setting)
+    commands = (tmp_path / "starts").read_text().splitlines()
+    assert ["--no-sandbox" in command for command in commands] == [False, True][:starts]

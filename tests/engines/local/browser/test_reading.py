@@ -1,0 +1,162 @@
+import asyncio
+import json
+
+import pytest
+
+from echolocate.core.document import Omission
+from echolocate.core.failure import Failure, Kind
+from echolocate.engines.local._browser import settling
+from tests.support.reader import ARTICLE, PROSE
+from tests.support.server import HANG, Response
+from tests.support.web_apps import APPS, FACT, PARAGRAPHS, serve_app
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+SHOW = f"function show() {{ document.querySelector('#root').append({json.dumps(FACT)}) }}"
+CHALLENGE = "<title>Just a moment...</title><p>Enable JavaScript and cookies to continue</p>"
+
+
+def page(script, body=""):
+    return f"<!doctype html><title>Bats</title><main>{body}<p id=root></p></main><script>{SHOW}; {script}</script>"
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(settling, "UNREAD_IDLE", 0.2)
+
+
+@pytest.mark.parametrize("name", APPS)
+async def test_real_apps(read, server, name):
+    document = await read(serve_app(server, name))
+    assert FACT in document.content
+    assert not document.notes
+    if name in ("swagger-ui", "redoc"):
+        assert "/surveys/{id}" in document.content
+        assert Omission("file", url="http://example.com/openapi.json") in document.omitted
+    else:
+        assert PARAGRAPHS[-1] in document.content
+
+
+async def test_a_fragment_chooses_the_page_of_an_app(read, server):
+    path = serve_app(server, "docsify")
+    server.on(f"{path}caves.md", Response(f"# Caves\n\n{PROSE}".encode()))
+    document = await read(f"{path}#/caves")
+    assert "Caves" in document.content
+    assert FACT not in document.content
+    assert document.url == f"http://example.com{path}#/caves"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "setTimeout(show, 900)",
+        "fetch('/slow').then(reply => reply.text()).then(show)",
+        "let n = 0; (function more() { root.append('abcd'[n] + ' '); ++n < 4 ? setTimeout(more, 500) : show() })()",
+    ],
+)
+async def test_late_text_is_read_though_the_page_already_has_some(read, server, script):
+    server.on("/slow", Response("ok", delay=0.9))
+    server.on("/app", page(script, f"<p>{PROSE}</p>"))
+    assert FACT in (await read("/app")).content
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "setInterval(() => fetch('/poll?' + Date.now()), 100)",
+        "(async () => { for (;;) await (await fetch('/poll')).text() })()",
+        "setInterval(() => document.querySelector('b').textContent = Date.now(), 50)",
+        "new EventSource('/hang')",
+    ],
+)
+async def test_a_page_that_never_rests_is_not_waited_for(read, server, script):
+    server.on("/poll", Response("{}", delay=0.02))
+    server.on("/hang", HANG)
+    server.on("/app", page(f"show(); {script}", "<b></b>"))
+    document = await read("/app")
+    assert FACT in document.content
+    assert not document.notes  # as there would be, had a time limit ended the wait
+
+
+async def test_data_that_never_comes_or_fails_is_told_of(read, server, monkeypatch):
+    monkeypatch.setattr(settling, "EXPECTING", 0.5)
+    server.on("/hang", HANG)
+    server.on("/broken", Response("", 503))
+    for path, words in (("/hang", "still loading"), ("/broken", "requests failed")):
+        server.on("/app", page(f"fetch('{path}')", f"<p>{PROSE}</p>"))
+        assert words in (await read("/app")).notes[-1]
+
+
+async def test_shadow_roots_and_frames_are_read_in_place(read, server):
+    server.on("/own", "<p>Second, from a frame.</p>")
+    server.on("/dir/other", "<title>Other</title><p>Third, from <a href='more'>another site</a>.</p>")
+    server.on("/tracker", "<p>Unseen.</p>")
+    script = """
+        const outer = document.querySelector('x-card').attachShadow({mode: 'closed'});
+        outer.innerHTML = '<p>First, <slot name=a></slot> a closed root.</p><div></div>';
+        outer.querySelector('div').attachShadow({mode: 'open'}).innerHTML = '<p>And one inside it.</p>';"""
+    body = """<x-card><span slot=a>from</span><span slot=none>Unseen.</span></x-card><iframe src=/own></iframe>
+        <iframe src=http://example.org/dir/other></iframe><iframe src=/tracker width=1 height=1></iframe>
+        <iframe sandbox srcdoc="<p>Last.</p>"></iframe>"""
+    server.on("/app", page(script, body))
+    assert (await read("/app", whole_page=True)).content.split("\n\n") == [
+        "First, from a closed root.",
+        "And one inside it.",
+        "Second, from a frame.",
+        "Third, from [another site](http://example.org/dir/more).",
+        "Last.",
+    ]
+
+
+async def test_style_sheets_decide_what_is_seen(read, server):
+    sheet = """.a {display: none} .b {font-size: 0} .c {position: absolute; left: -9999px} .d {color: #fff}
+        .e {visibility: hidden} .dark {background: #000} .row {display: flex} .lines {white-space: pre-line}
+        .later {content-visibility: auto; margin-top: 9000px} .f::before {content: 'Unseen'} .g {opacity: 0}"""
+    server.on("/sheet.css", Response(sheet.encode(), headers={"Content-Type": "text/css"}))
+    unseen = "".join(f"<p class={name}>Unseen {name}.</p>" for name in "abcde")
+    body = f"""<link rel=stylesheet href=/sheet.css>{unseen}<noscript>Unseen.</noscript>
+        <div class=dark><p class=d>White on black.</p></div><p class=row><span>GET</span><span>/bats</span></p>
+        <p class=lines>One\nTwo</p><p class="f g">Fades in.</p>
+        <details><summary>More</summary><p>Folded.</p></details><div class=later><p>Far below.</p></div>"""
+    server.on("/app", page("show()", body))
+    content = (await read("/app", whole_page=True)).content
+    assert "Unseen" not in content
+    for seen in ("White on black.", "GET /bats", "\nTwo", "Fades in.", "Folded.", "Far below."):
+        assert seen in content
+
+
+@pytest.mark.parametrize(("answer", "words"), [(ARTICLE, "listening to the echoes"), ({"bats": 83}, '{"bats": 83}')])
+async def test_a_check_that_any_browser_passes(read, server, answer, words):
+    solve = "<script>setTimeout(() => { document.cookie = 'ok=1'; location.reload() }, 200)</script>"
+    wall = Response(CHALLENGE + solve, 403, {"cf-mitigated": "challenge"})
+    server.on("/guarded", lambda request: answer if "cookie" in request.headers else wall)
+    assert words in (await read("/guarded")).content
+    assert "cookie" not in server.requests[0].headers
+    assert "Headless" in server.requests[0].headers["user-agent"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (Response(CHALLENGE, 403), Kind.BLOCKED),
+        (Response("", 404), Kind.MISSING),
+        (Response("", 401, {"WWW-Authenticate": 'Basic realm="x"'}), Kind.LOGIN),
+        ("<body><script>document.write('<h1>404</h1><p>This page could not be found.</p>')</script>", Kind.MISSING),
+        (page("throw 1"), Kind.SCRIPT_ONLY),
+        (Response("", 302, {"Location": "/app"}), Kind.UNREACHABLE),
+        (Response("", 302, {"Location": "http://absent.example.com/"}), Kind.UNREACHABLE),
+    ],
+)
+async def test_the_same_verdicts(read, server, impatient, answer, kind):
+    server.on("/app", answer)
+    with pytest.raises(Failure) as failure:
+        await read("/app")
+    assert failure.value.kind is kind
+
+
+async def test_reads_share_no_cookies_or_storage(read, server):
+    script = "root.append(document.cookie, localStorage.a ?? ''); document.cookie = localStorage.a = 'a=KEPT'; show()"
+    server.on("/app", page(script))
+    documents = [await read("/app", language="zh"), *await asyncio.gather(read("/app"), read("/app"))]
+    assert [document.content for document in documents] == [FACT] * 3
+    assert server.requests[0].headers["accept-language"] == "zh-CN,zh;q=0.9,en;q=0.8"

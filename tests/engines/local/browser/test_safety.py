@@ -1,0 +1,164 @@
+"""Every private address here is a port that the test itself listens on, or exists only in the made-up DNS."""
+
+import asyncio
+import json
+import os
+import socket
+
+import pytest
+
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.resources import Resources
+from echolocate.engines.local._browser import gateway
+from echolocate.engines.local._browser.gateway import Gateway
+from tests.support.network import PUBLIC, Proxy, TlsServer, certificate, raw_server
+from tests.support.reader import ARTICLE, PROSE
+from tests.support.server import Response, Server
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+JAVASCRIPT = {"Content-Type": "text/javascript"}
+EVERY_WAY = """
+const hosts = %s;
+const end = (source, ...events) => new Promise(done => events.forEach(event => source.addEventListener(event, done)));
+const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));
+const element = (tag, fields) => end(add(tag, fields), "load", "error");
+const inWorker = code => end(new Worker(URL.createObjectURL(new Blob([code]))), "message");
+const ways = hosts.flatMap(host => [
+  fetch(`http://${host}/fetch`, {method: "POST", mode: "no-cors", body: "sent"}),
+  fetch(`/away?to=http://${host}/redirect`, {mode: "no-cors"}),
+  element("iframe", {src: `http://${host}/frame`}),
+  element("script", {src: `http://${host}/script`}),
+  end(new WebSocket(`ws://${host}/socket`), "close"),
+  end(new EventSource(`http://${host}/events`), "error"),
+  inWorker(`fetch("http://${host}/worker").finally(() => postMessage(1))`),
+]);
+Promise.allSettled(ways).then(() => document.body.innerHTML = `<p>%s</p>`);
+"""
+WAYS = {"/fetch", "/redirect", "/frame", "/script", "/socket", "/events", "/worker"}
+
+
+def every_way(server, *hosts):
+    server.on("/away", lambda request: Response("", 302, {"Location": request.params["to"]}))
+    server.on("/app", f"<body><script>{EVERY_WAY % (json.dumps(hosts), PROSE)}</script>")
+
+
+@pytest.fixture
+def private():
+    with Server() as running:
+        yield running
+
+
+async def test_no_request_reaches_a_private_address(read, server, internet, private):
+    every_way(server, f"127.0.0.1:{private.port}", f"localhost:{private.port}", "inside.example.com")
+    document = await read("/app")
+    assert "refused" in document.notes[-1]
+    assert private.connections == 0
+    assert set(internet.dialled) == {PUBLIC}
+
+
+async def test_the_same_requests_arrive_when_the_user_allows_it(read, server, private):
+    every_way(server, f"127.0.0.1:{private.port}")
+    await read("/app", allow_private=True)
+    assert {request.path for request in private.requests} == WAYS
+    assert private.seen("/fetch")[0].body == b"sent"
+    assert not any("proxy-authorization" in request.headers for request in private.requests)
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+async def test_every_request_takes_the_users_proxy(read, server, internet, scheme):
+    every_way(server, "example.org")
+    proxy = Proxy(server.port, "me:secret")
+    async with raw_server(proxy) as port:
+        await read("/app", proxy=f"{scheme}://me:secret@127.0.0.1:{port}")
+    assert {request.path for request in server.requests} >= WAYS
+    assert len(proxy.asked) >= server.connections
+    assert set(internet.dialled) == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("by_script", [False, True])
+async def test_a_page_that_goes_on_to_a_private_address_is_refused(read, server, private, by_script):
+    moving = Response("", 302, {"Location": private.url})
+    server.on("/app", f"<script>location = '{private.url}'</script>" if by_script else moving)
+    with pytest.raises(Failure) as failure:
+        await read("/app")
+    assert failure.value.kind is Kind.FORBIDDEN
+    assert private.connections == 0
+
+
+async def test_certificates_are_checked(read, tmp_path):
+    with TlsServer(certificate(tmp_path)[1]) as site:
+        with pytest.raises(Failure, match="CERT_AUTHORITY_INVALID"):
+            await read(site.on("/page", ARTICLE), allow_private=True)
+        assert not site.requests
+
+
+async def test_webrtc_sends_nothing(read, server):
+    with socket.socket(type=socket.SOCK_DGRAM) as stun:
+        stun.bind(("127.0.0.1", 0))
+        stun.setblocking(False)
+        script = f"""
+            const frame = document.body.appendChild(document.createElement("iframe")).contentWindow;
+            const iceServers = [{{urls: "stun:127.0.0.1:{stun.getsockname()[1]}"}}];
+            const peer = new frame.RTCPeerConnection({{iceServers}});
+            peer.createDataChannel("x"); peer.setLocalDescription();"""
+        server.on("/app", f"{ARTICLE}<script>setTimeout(() => {{}}, 500); {script}</script>")
+        await read("/app")
+        with pytest.raises(BlockingIOError):
+            stun.recv(100)
+
+
+async def test_pictures_media_and_fonts_are_not_fetched(read, server):
+    style = "@font-face {font-family: f; src: url(/x/font)} p {font-family: f; background: url(/x/back)}"
+    server.on("/app", f"{ARTICLE}<style>{style}</style><img src=/x/img><video src=/x/video autoplay></video>")
+    await read("/app")
+    assert [request.path for request in server.requests] == ["/app"]
+
+
+async def test_a_page_gets_no_dialog_window_download_file_or_other_program(read, server, tmp_path, monkeypatch):
+    (secret := tmp_path / "secret.txt").write_text("SECRET")
+    for name in ("xdg-open", "xdg-email"):
+        (tmp_path / name).write_text(f"#!/bin/sh\ntouch {tmp_path}/opened\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    server.on("/setup.exe", Response(b"MZ" * 100, headers={"Content-Disposition": "attachment"}))
+    steps = [
+        "location = 'mailto:a@example.com'",
+        "alert(1); confirm(2); prompt(3); open('/popup')",
+        "location = '/setup.exe'",
+        "Object.assign(document.createElement('a'), {href: 'data:,x', download: 'saved.exe'}).click()",
+        f"location = '{secret.as_uri()}'",
+    ]
+    script = "".join(f"setTimeout(() => {{ {step} }}, {150 * number});" for number, step in enumerate(steps, 1))
+    server.on("/app", f"{ARTICLE}<iframe src='{secret.as_uri()}'></iframe><script>{script}</script>")
+    server.on("/mail", Response("", 302, {"Location": "mailto:a@example.com"}))
+    own = Resources()
+    try:
+        document = await read("/app", resources=own, whole_page=True)
+        with pytest.raises(Failure):
+            await read("/mail", resources=own)
+        with pytest.raises(Failure, match="only http"):
+            await read(secret.as_uri(), resources=own)
+    finally:
+        await own.aclose()
+    assert "listening to the echoes" in document.content
+    assert "SECRET" not in document.content
+    assert not server.seen("/popup")
+    assert not [*tmp_path.glob("opened"), *tmp_path.rglob("*.exe*"), *tmp_path.rglob("*.crdownload")]
+
+
+async def test_a_page_may_load_only_so_much(read, server, monkeypatch):
+    monkeypatch.setattr(gateway, "MAX_BYTES", 100_000)
+    server.on("/big", Response(b" " * 500_000, headers=JAVASCRIPT))
+    server.on("/app", f"{ARTICLE}<script src=/big></script>")
+    assert "requests failed" in (await read("/app")).notes[-1]
+
+
+@pytest.mark.parametrize("login", [b"", b"Proxy-Authorization: Basic ZWNob2xvY2F0ZTo=\r\n"])
+async def test_the_gateway_serves_no_other_program(login):
+    async with Gateway(pytest.fail) as way_out:
+        reader, writer = await asyncio.open_connection("127.0.0.1", way_out.port)
+        writer.write(b"GET http://example.com/ HTTP/1.1\r\n" + login + b"\r\n")
+        assert (await reader.read()).startswith(b"HTTP/1.1 407")
+        writer.close()
