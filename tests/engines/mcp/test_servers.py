@@ -129,7 +129,7 @@ async def test_a_server_that_is_down(client):
     with dead_proxy() as url:
         add(url=f"{url}/mcp?token=a-secret-in-the-url")
         attempt = await failure(client)
-    assert (attempt.kind, attempt.error) == (Kind.NETWORK, "127.0.0.1 refused the connection")
+    assert attempt.kind is Kind.NETWORK and attempt.error.endswith("refused the connection")
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5"])

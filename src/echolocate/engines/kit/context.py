@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.resources import Resources
 from echolocate.engines.kit.options import Options
-from echolocate.net.user_agent import USER_AGENT as USER_AGENT
 
 if TYPE_CHECKING:
     from asyncio import StreamReader, StreamWriter

@@ -160,16 +160,8 @@ class Access(NamedTuple):
     """Looks for the program, given the environment, when `bin` is not set."""
     why_opt_in: Callable[[bool], str] | None = None
     """Why it runs only if the user enables it, or "". It is told whether this process serves other people."""
-    why_not_ready: Callable[[Options, Mapping[str, str]], Failure | None] | None = None
+    unready: Callable[[Options, Mapping[str, str]], Failure | None] | None = None
     """An offline check beyond `needs`, given the environment: what is wrong, with its fix."""
-
-    @property
-    def unready(self) -> Callable[[Options, Mapping[str, str]], str]:
-        def worded(options: Options, environ: Mapping[str, str]) -> str:
-            failure = self.why_not_ready(options, environ) if self.why_not_ready else None
-            return "; ".join(map(str, filter(None, (failure, failure.fix)))) if failure else ""
-
-        return worded
 
 
 class Limits(NamedTuple):

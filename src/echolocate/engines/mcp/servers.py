@@ -79,7 +79,7 @@ _KNOWN = {
 
 
 def declare(name: str, fields: Mapping[str, Any]) -> Engine:
-    """The engine for a server. It never raises: what is wrong with `fields` comes out of `why_not_ready`."""
+    """The engine for a server. It never raises: what is wrong with `fields` comes out of `Access.unready`."""
     given = {field: value for field, value in fields.items() if value}
     server = _resolve(name, given)
     # Only its schema tells which filters a custom server takes, so each call reports those that it did not.
@@ -119,7 +119,7 @@ def declare(name: str, fields: Mapping[str, Any]) -> Engine:
             needs="apiKey" if needs_key else "",
             key_optional=not needs_key,
             key_env=(server.key_env,) if server.key_env else (),
-            why_not_ready=why_not_ready,
+            unready=why_not_ready,
         ),
     )
 

@@ -178,7 +178,7 @@ ENGINES = (
             needs="bin",
             key_optional=True,
             key_url="https://github.com/xai-org/grok-build",
-            why_not_ready=_why_not_ready,
+            unready=_why_not_ready,
         ),
     ),
 )
