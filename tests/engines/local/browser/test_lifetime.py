@@ -171,3 +171,33 @@ async def test_the_sandbox_goes_only_where_it_cannot_run_and_by_the_users_choice
     assert (failure.value.kind, failure.value.fix.setting) == (Kind.SETUP, setting)
     commands = (tmp_path / "starts").read_text().splitlines()
     assert ["--no-sandbox" in command for command in commands] == [False, True][:starts]
+
+
+async def test_pages_run_in_the_sandbox(read, server, folder, tmp_path, monkeypatch):
+    """Root has no sandbox, so there the browser is started as `nobody`."""
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    if process.is_root():
+        monkeypatch.setattr(process, "is_root", lambda: False)
+        as_nobody = f'{program("setpriv")} --reuid 65534 --regid 65534 --clear-groups {chromium} "$@"'
+        chromium = tmp_path / "chromium"
+        chromium.write_text(f"#!/bin/sh\nchown -R 65534 {folder}\nHOME={folder} exec {as_nobody}\n")
+        chromium.chmod(0o755)
+    modes = []
+
+    def look(_):
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in processes(folder, "--type=renderer"))
+        modes.extend("Seccomp:\t2" in status for status in statuses)
+        return {}
+
+    server.on("/look", look)
+    server.on("/app", f"{ARTICLE}<script>fetch('/look')</script>")
+    own = Resources()
+    try:
+        assert (await read("/app", resources=own, bin=str(chromium), opted_in=False)).title == "Bats"
+    except Failure as failure:
+        if failure.fix and failure.fix.setting == "browser.enabled":
+            pytest.skip("this system lets no browser have a sandbox")
+        raise
+    finally:
+        await own.aclose()
+    assert any(modes)
