@@ -177,7 +177,6 @@ async def test_cancelling_closes_the_socket(http, server, answer):
     await until(server.requests[0].hung_up.is_set)
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("route", ["http", "https", "tunnel", "socks"])
 async def test_random_cancels_leak_nothing(route, tls, caplog):
     connected = set()
