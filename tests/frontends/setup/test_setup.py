@@ -32,7 +32,7 @@ def setup(*words, check=0, **env):
 
 def entry_of(name):
     client = clients()[name]
-    return ConfigFile(client.files[0], True).table((client.section, NAME))
+    return ConfigFile(client.files[0], True).table((*client.section, NAME))
 
 
 def write(path, text):
@@ -136,6 +136,28 @@ def test_codex_is_told_the_variables_names_and_keeps_the_users_own(user, tmp_pat
 def test_no_home_is_written_unless_one_is_set(user):
     setup("cursor", ECHOLOCATE_HOME="")
     assert "env" not in entry_of("cursor")
+
+
+@pytest.mark.parametrize("section", [("mcp",), ("mcp", "servers")])
+def test_either_shape_of_opencodes_file_is_updated_and_removed(user, section):
+    servers = {"other": {"type": "local", "command": ["x"]}, NAME: {"type": "local", "command": ["old"]}}
+    path = write(user / FILES["opencode"][0], json.dumps({"mcp": {"servers": servers} if section[1:] else servers}))
+    assert "Updated" in setup("opencode")
+    assert ConfigFile(path, True).table((*section, NAME))["command"][-1] == "mcp"
+    setup("opencode", "--remove")
+    assert list(ConfigFile(path, True).table(section)) == ["other"]
+    setup("opencode")
+    assert set(ConfigFile(path, True).table(section)) == {"other", NAME}
+
+
+@posix
+def test_opencode_2_is_told_to_add_for_every_project(user):
+    script(
+        user / "bin/opencode", f"import sys; print('2.0.3'); open({str(user / 'asked')!r}, 'w').write(str(sys.argv))"
+    )
+    setup("opencode")
+    assert "--global" in (user / "asked").read_text()
+    assert ConfigFile(user / FILES["opencode"][0], True).table(("mcp", "servers", NAME))
 
 
 def test_opencodes_commented_file_is_the_one_edited(user):

@@ -13,7 +13,7 @@ from echolocate.settings.schema import GENERAL, variables_of
 
 NAME = "echolocate"
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
-_PLACES = ("ECHOLOCATE_HOME", "GROK_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_PLACES = ("ECHOLOCATE_HOME", "GROK_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE")
 _CODEX_START_SECONDS = 30  # its own 10 can pass while a virus scanner reads Python's first imports
 
 Entry = dict[str, Any]
@@ -23,7 +23,7 @@ class Client(NamedTuple):
     label: str
     files: tuple[Path, ...]
     """Those that it reads its servers from, the usual one first."""
-    section: str
+    section: tuple[str, ...]
     fields: Callable[[Launch, Mapping[str, Any]], Entry]
     """What our entry must hold, given what it holds now."""
     skills: Path
@@ -31,6 +31,8 @@ class Client(NamedTuple):
     add: tuple[str, ...] = ()
     """Its own command, up to the variables."""
     remove: tuple[str, ...] = ()
+    second_version: Mapping[str, Any] = {}
+    """The fields that differ from its version 2 on."""
 
 
 def clients() -> dict[str, Client]:
@@ -40,7 +42,7 @@ def clients() -> dict[str, Client]:
         "claude": Client(
             "Claude Code",
             (folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json",),
-            "mcpServers",
+            ("mcpServers",),
             _typed_fields,
             folder_from("CLAUDE_CONFIG_DIR", ".claude") / "skills",
             add=("claude", "mcp", "add", "--scope", "user", NAME),
@@ -49,7 +51,7 @@ def clients() -> dict[str, Client]:
         "codex": Client(
             "Codex",
             (folder_from("CODEX_HOME", ".codex") / "config.toml",),
-            "mcp_servers",
+            ("mcp_servers",),
             _codex_fields,
             shared_skills,
             add=("codex", "mcp", "add", NAME),
@@ -58,16 +60,17 @@ def clients() -> dict[str, Client]:
         "opencode": Client(
             "OpenCode",
             (opencode / "opencode.json", opencode / "opencode.jsonc"),
-            "mcp",
+            ("mcp",),
             _opencode_fields,
             shared_skills,
             comments=True,
             add=("opencode", "mcp", "add", NAME),
+            second_version={"section": ("mcp", "servers"), "add": ("opencode", "mcp", "add", NAME, "--global")},
         ),
         "pi": Client(
             "Pi",
             (folder_from("PI_CODING_AGENT_DIR", ".pi/agent") / "mcp.json",),
-            "mcpServers",
+            ("mcpServers",),
             _pi_fields,
             shared_skills,
             add=("pi", "mcp", "add", NAME, "--exposure", "direct"),
@@ -76,7 +79,7 @@ def clients() -> dict[str, Client]:
         "cursor": Client(
             "Cursor",
             (Path.home() / ".cursor" / "mcp.json",),
-            "mcpServers",
+            ("mcpServers",),
             _typed_fields,
             Path.home() / ".cursor" / "skills",
             comments=True,

@@ -41,8 +41,8 @@ def own_launch() -> Launch:
     return Launch(words, {"ECHOLOCATE_HOME": str(home_folder(os.environ))} if moved else {})
 
 
-def run(words: Sequence[str]) -> None:
-    """Run a program with no shell, away from any project whose settings it might load."""
+def run(words: Sequence[str]) -> str:
+    """Run a program with no shell, away from any project whose settings it might load. Returns its output."""
     name = " ".join([Path(words[0]).name, *words[1:3]])
     try:
         with tempfile.TemporaryDirectory(prefix="echolocate-", ignore_cleanup_errors=True) as folder:
@@ -55,6 +55,7 @@ def run(words: Sequence[str]) -> None:
     if done.returncode:
         said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
         raise EcholocateError(f"`{name}` failed with exit code {done.returncode}:\n{without_password(visible(said))}")
+    return done.stdout.decode(errors="replace")
 
 
 def folder_from(variable: str, default: str) -> Path:

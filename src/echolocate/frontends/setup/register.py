@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 
 from echolocate.core.errors import EcholocateError, SettingsError
 from echolocate.frontends.setup import programs, skill
@@ -15,7 +18,7 @@ from echolocate.process.programs import find_program
 
 def add(client: Client) -> Iterator[str]:
     launch = programs.own_launch()
-    yield _add_server(client, launch)
+    yield _add_server(_version_in_use(client), launch)
     yield skill.install(client.skills, launch)
 
 
@@ -29,7 +32,7 @@ def remove(client: Client) -> Iterator[str]:
 
 
 def _add_server(client: Client, launch: Launch) -> str:
-    config, keys = _config_of(client), (client.section, NAME)
+    config, keys = _config_of(client), (*client.section, NAME)
     present = config.table(keys)
     if present and "url" in present:
         raise EcholocateError(
@@ -52,9 +55,9 @@ def _add_server(client: Client, launch: Launch) -> str:
 
 
 def _remove_server(client: Client) -> str:
-    keys, done = (client.section, NAME), []
-    for path in client.files:
-        config, how = ConfigFile(path, client.comments), ""
+    done = []
+    for version, path in product(_versions(client), client.files):
+        config, keys, how = ConfigFile(path, client.comments), (*version.section, NAME), ""
         if config.table(keys) is None:
             continue
         if _can_run(client.remove, config):
@@ -67,15 +70,42 @@ def _remove_server(client: Client) -> str:
     return "\n".join(done) or f"{client.label} has no MCP server called {NAME}."
 
 
+def _versions(client: Client) -> list[Client]:
+    """The newest first."""
+    return [client._replace(**client.second_version), client] if client.second_version else [client]
+
+
+def _version_in_use(client: Client) -> Client:
+    """The one whose shape our entry has; else the one that the file or the installed program is of."""
+    if not client.second_version:
+        return client
+    second = _versions(client)[0]
+    for version in (second, client):
+        if _has_our_entry(version):
+            return version
+    servers = _config_of(second).table(second.section)
+    if servers is not None and "type" not in servers:  # in the first shape, that would be a server called "servers"
+        return second
+    with suppress(EcholocateError):
+        if find_program(client.add[0], os.environ):
+            major = re.search(r"(\d+)\.\d", programs.run([client.add[0], "--version"]))
+            return second if major and int(major[1]) >= 2 else client
+    return client
+
+
+def _has_our_entry(client: Client) -> bool:
+    return _config_of(client).table((*client.section, NAME)) is not None
+
+
 def _config_of(client: Client) -> ConfigFile:
     """The file that has our entry; else the first that exists; else the usual one."""
     configs = [ConfigFile(path, client.comments) for path in client.files]
-    return max(configs, key=lambda one: (one.table((client.section, NAME)) is not None, one.path.exists()))
+    return max(configs, key=lambda one: (one.table((*client.section, NAME)) is not None, one.path.exists()))
 
 
 def _may_use_it(client: Client) -> bool:
     try:
-        return _config_of(client).table((client.section, NAME)) is not None
+        return any(map(_has_our_entry, _versions(client)))
     except (SettingsError, OSError):
         return True
 
