@@ -1,0 +1,124 @@
+"""Writing into a file what the converter would drop, as marks in its text that `markup` reads back.
+
+The converter gives 10⁶ as 106, shows hidden text, and keeps neither comments nor the edges of slides.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+# Private-use characters.
+RAISED, LOWERED, LEVEL, SLIDE = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010fff3"
+
+_HIDDEN_RUN = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')
+_POSITION = re.compile(r'vertAlign (?:w:)?val="(super|sub)script"|<a:rPr[^>]* baseline="(-?)[1-9]')
+_RUN_TEXT = re.compile(r"(<(?:[wa]:)?t(?: [^>]*)?>)([^<]*)")
+_FIRST_SHAPE = re.compile(r"<p:grpSpPr ?/>|</p:grpSpPr>")
+_SLIDE_SHAPE = (
+    '<p:sp><p:nvSpPr><p:cNvPr id="0" name=""/><p:cNvSpPr/><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr><p:spPr/>'
+    f"<p:txBody><a:bodyPr/><a:p><a:r><a:t>{SLIDE}</a:t></a:r></a:p></p:txBody></p:sp>"
+)
+_ODF_SLIDE = (
+    f'<draw:frame presentation:class="title"><draw:text-box><text:p>{SLIDE}</text:p></draw:text-box></draw:frame>'
+)
+_ODF_STYLE = re.compile(r'style:name="([^"]+)"[^>]*>\s*<style:text-properties[^>]*text-position="(super|sub|-?[1-9])')
+_RTF_GROUP = re.compile(rb"(\{[^{}]{0,500}?\\(super|sub)\b(?:\\[a-z]+-?\d*)* ?)([^{}]{1,200})(?=\})")
+
+
+def mark_package(parts: dict[str, bytes]) -> dict[str, bytes]:
+    texts = _Texts(parts)
+    comments = _comments(texts.get("word/comments.xml"))
+    raised_styles = _styles(texts.get("word/styles.xml"))
+    for name in parts:
+        if re.fullmatch(r"word/(?:document\d*|footnotes|endnotes)\.xml", name):
+            texts.put(name, _each_run(texts.get(name), "w:r", lambda run: _word_run(run, comments, raised_styles)))
+        elif re.fullmatch(r"ppt/slides/[^/]+\.xml", name):
+            slide = _FIRST_SHAPE.sub(lambda end: end[0] + _SLIDE_SHAPE, texts.get(name), count=1)
+            texts.put(name, _each_run(slide, "a:r", _positioned))
+        elif name == "xl/sharedStrings.xml":
+            texts.put(name, _each_run(texts.get(name), "r", _positioned))
+        elif name == "content.xml":
+            texts.put(name, _open_document(texts.get(name)))
+    return parts
+
+
+def mark_rtf(body: bytes) -> bytes:
+    def marked(group: re.Match[bytes]) -> bytes:
+        if group[3].rstrip().endswith(b";") or b"\\chftn" in group[0]:  # a style's definition, or a note's own mark
+            return group[0]
+        start = RAISED if group[2] == b"super" else LOWERED
+        return group[1] + _in_rtf(start) + group[3] + _in_rtf(LEVEL)
+
+    return _RTF_GROUP.sub(marked, body)
+
+
+def _in_rtf(mark: str) -> bytes:
+    units = mark.encode("utf-16-be")
+    return b"{\\uc0" + b"".join(b"\\u%d " % int.from_bytes(units[at : at + 2], signed=True) for at in (0, 2)) + b"}"
+
+
+class _Texts:
+    """A package's parts as text. One that is not UTF-8 comes back as it was."""
+
+    def __init__(self, parts: dict[str, bytes]) -> None:
+        self._parts = parts
+
+    def get(self, name: str) -> str:
+        return self._parts.get(name, b"").decode(errors="surrogateescape")
+
+    def put(self, name: str, text: str) -> None:
+        self._parts[name] = text.encode(errors="surrogateescape")
+
+
+def _each_run(xml: str, tag: str, change: Callable[[str], str]) -> str:
+    pieces = xml.split(f"</{tag}>")
+    for index, piece in enumerate(pieces[:-1]):
+        start = max(piece.rfind(f"<{tag}>"), piece.rfind(f"<{tag} "))
+        if start >= 0:
+            pieces[index] = piece[:start] + change(piece[start:])
+    return f"</{tag}>".join(pieces)
+
+
+def _positioned(run: str, style: str = "") -> str:
+    position = _POSITION.search(run) or _POSITION.search(style)
+    if position is None:
+        return run
+    start = LOWERED if position[1] == "sub" or position[2] == "-" else RAISED
+    return _RUN_TEXT.sub(lambda text: text[1] + start + text[2] + LEVEL, run)
+
+
+def _word_run(run: str, comments: dict[str, str], raised_styles: dict[str, str]) -> str:
+    if reference := re.search(r'<w:commentReference w:id="(\d+)"', run):
+        return f'<w:r><w:t xml:space="preserve">{comments.get(reference[1], "")}</w:t>'
+    if _HIDDEN_RUN.search(run):
+        return _RUN_TEXT.sub(r"\1", run)
+    style = re.search(r'<w:rStyle w:val="([^"]+)"', run)
+    return _positioned(run, raised_styles.get(style[1], "") if style else "")
+
+
+def _styles(xml: str) -> dict[str, str]:
+    named = ((re.search(r'w:styleId="([^"]+)"', style), style) for style in xml.split("</w:style>"))
+    return {name[1]: style for name, style in named if name and _POSITION.search(style)}
+
+
+def _comments(xml: str) -> dict[str, str]:
+    """Each comment by its id, still escaped for XML."""
+    found = {}
+    for comment in xml.split("</w:comment>"):
+        if number := re.search(r'<w:comment [^>]*?w:id="(\d+)"', comment):
+            author = re.search(r'w:author="([^"]+)"', comment)
+            lines = ("".join(text for _, text in _RUN_TEXT.findall(line)) for line in comment.split("</w:p>"))
+            by = f" by {author[1]}" if author else ""
+            found[number[1]] = f" (Comment{by}: {' '.join(lines).strip()})"
+    return found
+
+
+def _open_document(xml: str) -> str:
+    positions = {name: LOWERED if how.startswith(("sub", "-")) else RAISED for name, how in _ODF_STYLE.findall(xml)}
+
+    def marked(span: re.Match[str]) -> str:
+        return span[1] + positions[span[2]] + span[3] + LEVEL if span[2] in positions else span[0]
+
+    xml = re.sub(r'(<text:span text:style-name="([^"]+)">)([^<]+)', marked, xml)
+    return re.sub(r"<draw:page(?: [^>]*)?(?<!/)>", lambda page: page[0] + _ODF_SLIDE, xml)

@@ -1,0 +1,134 @@
+"""The converter's model of a document as plain HTML, so that it is written out as any page is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+import anydoc
+
+from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
+
+_LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+_POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
+_STRAY_MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, LEVEL, SLIDE)))
+
+
+class Markup:
+    def __init__(self, document: anydoc.Document, is_slides: bool) -> None:
+        self.pictures = 0
+        self._is_slides = is_slides
+        self._slides = 0
+        self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
+        notes = [f"<li>{self._blocks(note.blocks)}</li>" for note in document.notes]
+        self.html = self._blocks(document.blocks) + (f"<h2>Notes</h2><ol>{''.join(notes)}</ol>" if notes else "")
+
+    def _blocks(self, blocks: Iterable[anydoc.Block]) -> str:
+        html = "".join(map(self._block, blocks))
+        # A slide's number and its title are one heading.
+        return (
+            re.sub(f"{SLIDE}</h2><h\\d>(.*?)</h\\d>", r": \1</h2>", html).replace(SLIDE, "") if SLIDE in html else html
+        )
+
+    def _block(self, block: anydoc.Block) -> str:
+        content = block.content or []
+        if any(SLIDE in (inline.text or "") for inline in content):
+            self._slides += 1
+            return f'<h2 id="slide-{self._slides}">Slide {self._slides}{SLIDE}</h2>'
+        if block.list:
+            return self._list(block.list)
+        if block.table:
+            return self._table(block.table)
+        match block.kind:
+            case "heading":
+                return f"<h{block.level}>{self._inlines(content)}</h{block.level}>"
+            case "block_quote":
+                title = "<p>Speaker's notes:</p>" if self._is_slides else ""
+                return f"{title}<blockquote>{self._blocks(block.blocks or [])}</blockquote>"
+            case "code_block":
+                return f'<pre class="language-{escape(block.lang or "")}">{escape(block.text or "")}</pre>'
+            case "math":
+                return f"<p>{_formula(block.text, 'block')}</p>"
+        return f"<p>{self._inlines(content)}</p>"
+
+    def _list(self, items: anydoc.List) -> str:
+        if any(item.marker_label for item in items.items):  # such as 2.1 or 第三条, which other text refers to
+            return "".join(map(self._labelled, items.items))
+        body = "".join(f"<li>{self._blocks(item.blocks)}</li>" for item in items.items)
+        if items.marker == "bullet":
+            return f"<ul>{body}</ul>"
+        return f'<ol start="{items.start}" type="{_LIST_TYPES[items.marker]}">{body}</ol>'
+
+    def _labelled(self, item: anydoc.ListItem) -> str:
+        body = self._blocks(item.blocks)
+        start = body.index(">") + 1 if body.startswith(("<p>", "<h")) else 0
+        return f"{body[:start]}{escape(item.marker_label or '')} {body[start:]}"
+
+    def _table(self, table: anydoc.Table) -> str:
+        grid = [[slot.cell for slot in row if slot.cell] for row in table.grid]
+        if table.kind == "layout":
+            return "".join(self._blocks(cell.blocks) for row in grid for cell in row)
+        header_rows = table.header_rows
+        if header_rows == 1 and len(grid) > 2 and len(grid[0]) > 1 and any(cell.col_span > 1 for cell in grid[0]):
+            header_rows = max(2, *(cell.row_span for cell in grid[0]))  # a wide title has narrower ones under it
+        rows = []
+        for number, row in enumerate(grid):
+            tag = "th" if number < header_rows else "td"
+            cells = (
+                f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{self._cell(cell)}</{tag}>' for cell in row
+            )
+            rows.append(f"<tr>{''.join(cells)}</tr>")
+        return f'<table role="table">{"".join(rows)}</table>'
+
+    def _cell(self, cell: anydoc.Cell) -> str:
+        html = self._blocks(cell.blocks)
+        return html[3:-4] if html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>") else html
+
+    def _inlines(self, inlines: Iterable[anydoc.Inline]) -> str:
+        html = "".join(map(self._inline, inlines))
+        return html if html.isascii() else _POSITIONED.sub(_raised_or_lowered, html).translate(_STRAY_MARKS)
+
+    def _inline(self, inline: anydoc.Inline) -> str:
+        match inline.kind:
+            case "link":
+                label = self._inlines(inline.content or [])
+                is_address = inline.target and inline.target.kind == "external"
+                return f'<a href="{escape(inline.target.value)}">{label}</a>' if inline.target and is_address else label
+            case "image":
+                self.pictures += 1
+                return f" (Picture: {escape(inline.alt)}) " if inline.alt else ""
+            case "note_ref":
+                return f"[{self._note_numbers.get(inline.note_id or '', '?')}]"
+            case "line_break":
+                return "<br>"
+            case "math":
+                return _formula(inline.text, "inline")
+            case "checkbox":
+                return "☒ " if inline.checked else "☐ "
+        html = escape(inline.text or "")
+        if style := inline.style:
+            for tag, applies in (("code", style.code), ("b", style.bold), ("i", style.italic), ("s", style.strike)):
+                html = f"<{tag}>{html}</{tag}>" if applies else html
+        return html
+
+
+def plain_text(blocks: Iterable[anydoc.Block]) -> str:
+    """The words of a sheet's cell or name."""
+    text = " ".join(_plain(block.content or []) for block in blocks)
+    if not text.isascii():
+        text = _POSITIONED.sub(lambda one: f"{'^' if one[1] == RAISED else '_'}{{{one[2]}}}", text)
+    return " ".join(text.translate(_STRAY_MARKS).split())
+
+
+def _plain(inlines: Iterable[anydoc.Inline]) -> str:
+    return "".join(inline.text or _plain(inline.content or []) or " " for inline in inlines)
+
+
+def _raised_or_lowered(marked: re.Match[str]) -> str:
+    return f"<sup>{marked[2]}</sup>" if marked[1] == RAISED else f"<sub>{marked[2]}</sub>"
+
+
+def _formula(tex: str | None, display: str) -> str:
+    annotation = f'<annotation encoding="application/x-tex">{escape(tex or "")}</annotation>'
+    return f'<math display="{display}"><semantics>{annotation}</semantics></math>'

@@ -1,0 +1,122 @@
+"""A sheet as titles and tables. A sheet does not say where its tables are or which rows name their columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from echolocate.core.document import Document, Label
+
+_FIGURE = re.compile(r"[-+(]?[$€£¥￥]?\d[\d,./: -]*%?\)?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}")
+_MOST_HEADER_ROWS = 4
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    """A merged cell's text stands in each column and row that it covers."""
+    own: int
+    """How many filled cells start in this row."""
+    is_merged: bool
+    """A cell of it runs across columns, or down into the next row."""
+
+
+@dataclass
+class _Table:
+    titles: list[str]
+    header: list[Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+def sheets_document(sheets: Sequence[tuple[str, list[Row]]]) -> Document:
+    pieces: list[str] = []
+    labels: list[Label] = []
+    size = 0
+
+    def write(text: str) -> tuple[int, int]:
+        nonlocal size
+        pieces.append(text)
+        size += len(text) + 2
+        return size - len(text) - 2, size - 2
+
+    for name, rows in sheets:
+        heading = write(f"## {name}")
+        for table in _tables(rows):
+            titles = write("\n".join(map(_not_markup, table.titles))) if table.titles else None
+            if table.rows:
+                _, end = write(_pipe_table(table))
+                labels += [Label("caption", *titles, end)] if titles else []
+        labels.append(Label("heading", *heading, size - 2, 2))
+    return Document("\n\n".join(pieces), labels=tuple(sorted(labels, key=lambda label: label.start)))
+
+
+def _tables(rows: list[Row]) -> Iterator[_Table]:
+    """Blank rows part tables, but also space out one table, whose header must then go on."""
+    table: _Table | None = None
+    titles: list[Row] = []
+    for run in (list(run) for is_filled, run in groupby(rows, lambda row: any(row.cells)) if is_filled):
+        first = next((index for index, row in enumerate(run) if row.own > 1), len(run))
+        titles, body = titles + run[:first], run[first:]
+        if not body:
+            continue
+        if table and table.header and _goes_on(table, titles, body):
+            table.rows += titles + body
+        else:
+            if table:
+                yield table
+            depth = _header_depth(body)
+            table = _Table([_title(row) for row in titles if row.own], body[:depth], body[depth:])
+        titles = []
+    if table:
+        yield table
+    yield _Table([_title(row) for row in titles if row.own])
+
+
+def _goes_on(table: _Table, titles: list[Row], body: list[Row]) -> bool:
+    if not _columns(body) <= _columns(table.header + table.rows[:50]):
+        return False
+    has_figures_below = any(_FIGURE.fullmatch(cell) for row in body[1:20] for cell in row.cells)
+    return not (_header_depth(body) and (titles or has_figures_below))
+
+
+def _header_depth(body: list[Row]) -> int:
+    """A header has words or years, over most of the columns. Merged cells in it have more of it below."""
+    if len(body) < 2 or not _is_words(body[0]):
+        return 0
+    depth = 1
+    while depth < min(_MOST_HEADER_ROWS, len(body) - 1) and body[depth - 1].is_merged and _is_words(body[depth]):
+        depth += 1
+    return depth if len(_columns(body[:depth])) >= 0.66 * len(_columns(body[:50])) else 0
+
+
+def _is_words(row: Row) -> bool:
+    figures = [cell for cell in row.cells if _FIGURE.fullmatch(cell)]
+    return not figures or (len(figures) > 1 and all(map(_YEAR.fullmatch, figures)))
+
+
+def _columns(rows: list[Row]) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row.cells) if cell}
+
+
+def _title(row: Row) -> str:
+    return " ".join(dict.fromkeys(filter(None, row.cells)))
+
+
+def _not_markup(line: str) -> str:
+    return re.sub(r"^(?=[#`~=>-])|(?=\|)", r"\\", line)
+
+
+def _pipe_table(table: _Table) -> str:
+    rows = table.header + table.rows
+    # A column that only continues merged cells says nothing new.
+    columns = [
+        at
+        for at in sorted(_columns(rows))
+        if not at or any(row.cells[at] and not (row.is_merged and row.cells[at] == row.cells[at - 1]) for row in rows)
+    ]
+    names = [" / ".join(dict.fromkeys(filter(None, (row.cells[at] for row in table.header)))) for at in columns]
+    lines = [names, ["---"] * len(columns), *([row.cells[at] for at in columns] for row in table.rows)]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
