@@ -1,11 +1,11 @@
-"""The one client behind every door."""
+"""The one client behind every front end."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from echolocate.calls import arguments, search
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
@@ -18,7 +18,11 @@ from echolocate.settings.current import Loader, Settings
 from echolocate.settings.files import expanded
 from echolocate.settings.values import engine_id
 from echolocate.text import coerce
+from echolocate.text.language import language_of
 from echolocate.text.urls import web_url
+
+if TYPE_CHECKING:
+    from echolocate.excerpt.paging import ExcerptRequest
 
 
 class AsyncClient:
@@ -46,7 +50,7 @@ class AsyncClient:
         if pages and result.items:
             from echolocate.calls.read import read_results
 
-            return await read_results(call, result, pages, chars)
+            return await read_results(call, result, pages, chars, _target(call, "", query, given))
         return result
 
     async def search_x(self, query: str, **options: Unpack[XOptions]) -> SearchResult:
@@ -60,25 +64,23 @@ class AsyncClient:
 
     async def read(self, url: str, query: str | None = None, **options: Unpack[ReadOptions]) -> ReadResult:
         """One part of a page as Markdown or, with `query`, the passages that answer it. Raises `ReadFailed`."""
-        from echolocate.calls.read import ExcerptRequest, read_page
+        from echolocate.calls.read import read_page
 
         given = arguments.known(options, ReadOptions)
         call = self._call(given)
-        private = coerce.switch(given.get("allow_private_network", False), "allow_private_network")
-        target = Target(
-            web_url(coerce.word(url, "The URL")),
-            whole_page=coerce.switch(given.get("whole_page", False), "whole_page"),
-            fresh=call.fresh,
-            allow_private=private or call.settings.general["allowPrivateNetwork"],
-            ocr=call.settings.general["ocr"],
-            prompt=arguments.text_of(given.get("prompt", ""), "The prompt"),
-        )
-        offset, max_chars, max_bytes = (
-            coerce.integer(given[name], name, least) if name in given else None
-            for name, least in (("offset", 0), ("max_chars", 1), ("max_bytes", 100))
-        )
-        want = ExcerptRequest(arguments.text_of(query or "", "The query"), offset, max_chars, max_bytes)
-        return await read_page(call, target, want)
+        request = _excerpt_request(query, given)
+        target = _target(call, web_url(coerce.word(url, "The URL")), request.question, given)
+        return await read_page(call, target, request)
+
+    async def read_file(
+        self, path: str | os.PathLike[str], query: str | None = None, **options: Unpack[ReadOptions]
+    ) -> ReadResult:
+        """As `read`, for a file on this machine. Never give it a path that a model or a web page chose."""
+        from echolocate.calls.file import read_file
+
+        given = arguments.known(options, ReadOptions)
+        whole_page = coerce.switch(given.get("whole_page", False), "whole_page")
+        return await read_file(self._call(given), expanded(path), _excerpt_request(query, given), whole_page)
 
     def settings(self) -> Settings:
         return self._loader.load(self.environ, self._home, self.host_keys)
@@ -114,3 +116,26 @@ class AsyncClient:
             workdir=workdir,
             fresh=coerce.switch(given.get("fresh", False), "fresh"),
         )
+
+
+def _excerpt_request(query: str | None, given: Mapping[str, Any]) -> ExcerptRequest:
+    from echolocate.excerpt.paging import ExcerptRequest
+
+    offset, max_chars, max_bytes = (
+        coerce.integer(given[name], name, least) if name in given else None
+        for name, least in (("offset", 0), ("max_chars", 1), ("max_bytes", 100))
+    )
+    return ExcerptRequest(arguments.text_of(query or "", "The query"), offset, "", max_chars, max_bytes)
+
+
+def _target(call: Call, url: str, question: str, given: Mapping[str, Any]) -> Target:
+    private = coerce.switch(given.get("allow_private_network", False), "allow_private_network")
+    return Target(
+        url,
+        whole_page=coerce.switch(given.get("whole_page", False), "whole_page"),
+        fresh=call.fresh,
+        allow_private=private or call.settings.general["allowPrivateNetwork"],
+        prompt=arguments.text_of(given.get("prompt", ""), "The prompt") if url else "",
+        language=arguments.language_code(given.get("language", "")) or language_of(question),
+        ocr=call.settings.general["ocr"],
+    )

@@ -20,7 +20,8 @@ SITE = "http://news.bat-weekly.com"
 async def client(server):
     server.on("/cloud/extract", lambda request: {"results": [{"url": request.json["urls"][0], "raw_content": ARTICLE}]})
     keyed = {"tavily.apiKey": "tvly-test-key", "tavily.baseURL": f"{server.url}/cloud"}
-    configure({"chain": "tavily", "proxy": server.url, **keyed})
+    resolver = server.on("/resolve", {"Status": 0, "Answer": [{"type": 1, "data": "93.184.216.34"}]})
+    configure({"chain": "tavily", "proxy": server.url, "dohURL": resolver, **keyed})
     async with AsyncClient() as client:
         yield client
 
@@ -41,7 +42,7 @@ async def test_a_wall_goes_to_the_cloud_and_the_result_says_who_read_it(server, 
 @pytest.mark.parametrize(
     ("answer", "path", "kind", "said"),
     [
-        (WALL, "/story?token=9f8e7d6c5b4a39281706", Kind.BLOCKED, "cloudRead always"),
+        (WALL, "/story?token=9f8e7d6c5b4a39281706", Kind.BLOCKED, "could be a secret"),
         (SHELL, "/story", Kind.SCRIPT_ONLY, "not known to be public"),
         (Response("Sign in", 401), "/story", Kind.LOGIN, "needs a login"),
         (Response("Not found", 404), "/story", Kind.MISSING, "is missing"),

@@ -31,7 +31,8 @@ def test_a_short_page_is_whole_with_no_outline():
 @pytest.mark.parametrize("max_chars", [150, 333, 1000, 1500])
 def test_parts_end_at_blocks_and_add_up_to_the_page(max_chars):
     contents = [part.content for part in parts(TEXT, max_chars)]
-    assert "".join(contents) == TEXT
+    assert "".join(content.rpartition("[…]\n\n")[2] for content in contents) == TEXT
+    assert all("## Set-up" in content for content in contents if "walrus" in content)
     assert all(content.rstrip().endswith(("little.", "walrus.")) for content in contents)
 
 
@@ -87,7 +88,7 @@ def test_a_long_outline_is_bounded_and_spans_the_page():
         ("faq", "## 常见问题"),
         ("%E5%B8%B8%E8%A7%81%E9%97%AE%E9%A2%98", "## 常见问题"),
         ("L5-L9", "Paragraph 1 "),
-        (":~:text=the%20walrus", "Run the walrus"),
+        (":~:text=the%20walrus", "# Manual\n\n## Set-up & use\n\n[…]\n\nRun the walrus"),
         ("/some/route", "# Manual"),
     ],
 )
@@ -98,7 +99,7 @@ def test_a_fragment_starts_at_its_section(fragment, start):
 
 
 def test_an_unknown_fragment_is_reported_and_an_offset_wins_over_a_known_one():
-    assert "#nowhere was not found" in view(MANUAL, fragment="nowhere", max_chars=300).notes[0]
+    assert "was not found" in view(MANUAL, fragment="nowhere", max_chars=300).notes[0]
     assert view(MANUAL, fragment="sec-2", offset=0, max_chars=300).offset == 0
 
 
@@ -113,7 +114,7 @@ def test_without_a_match_the_reader_gets_the_language_the_outline_and_the_start(
     shown = view(MANUAL, question="怎样删除账户", max_chars=300)
     assert shown.content.startswith("# Manual") and shown.outline and shown.next_offset and not shown.focused
     assert "Nothing on the page matches" in shown.notes[0] and "language is en" in shown.notes[0]
-    assert "`whole_page`" in view(Document("Some words."), question="walrus", max_chars=100).notes[0]
+    assert "own words" in view(Document("Some words."), question="walrus", max_chars=100).notes[0]
 
 
 def test_the_script_outranks_a_wrong_declaration():

@@ -9,7 +9,8 @@ from echolocate.core.document import Link
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.excerpt.paging import view
-from echolocate.extraction.convert import MAX_TEXT_BYTES, Redirect, extract, from_markdown, read_response
+from echolocate.extraction.convert import Redirect, extract, from_markdown, read_response
+from echolocate.extraction.format import MAX_TEXT_BYTES
 
 URL = "https://example.com/docs/page"
 CHINESE = "今天的天气很好，我们一起去公园散步，然后在湖边的餐厅吃了午饭。这是一个非常愉快的周末。"
@@ -83,15 +84,15 @@ def test_markdown_has_a_title_and_absolute_links_outside_code():
 @pytest.mark.parametrize(
     ("body", "content_type", "name"),
     [
-        (b"\x89PNG\r\n\x1a\n" + bytes(3000), "text/html", "a PNG image (3 KB)"),
+        (b"wOF2" + bytes(3000), "text/html", "a font (3 KB)"),
         (b"PK\x03\x04" + bytes(50), "application/zip", "a ZIP archive (application/zip, 54 bytes)"),
         (bytes(range(256)), "", "a binary file"),
     ],
 )
-def test_a_binary_file_is_one_line(body, content_type, name):
-    content = extract(body, URL, content_type).content
-    assert name in content
-    assert "\n" not in content
+def test_a_binary_file_is_a_failure_that_names_it(body, content_type, name):
+    with pytest.raises(ReadFailed) as failure:
+        extract(body, URL, content_type)
+    assert name in str(failure.value)
 
 
 def test_rss_is_a_list():
@@ -198,7 +199,8 @@ def test_a_quoted_charset_declares_nothing(content_type):
 def test_typescript_is_told_from_the_video_that_shares_its_label():
     source = f'export const a = "{CHINESE}";'
     assert extract(source.encode(), URL, "video/mp2t").content == source
-    assert "binary" in extract(b"G@\x00\x10" + b"\xff" * 184, URL, "video/mp2t").content
+    with pytest.raises(ReadFailed, match="binary"):
+        extract(b"G@\x00\x10" + b"\xff" * 184, URL, "video/mp2t")
 
 
 @pytest.mark.parametrize(

@@ -1,137 +1,237 @@
-"""Getting a page's whole document: our own reader first, then the cloud readers that may see its URL."""
+"""Getting a page's whole document, one stage of readers after another.
+
+A site's own reader comes first, then a plain download, then the browser, and last the cloud readers that may see the
+address. Each stage is a race of its own: a slow page is no reason to hand its address to a company.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from echolocate.calls import report
-from echolocate.core.document import Document
+from echolocate.core import note
+from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, own
 from echolocate.engines.kit.context import EngineContext
-from echolocate.engines.kit.declaration import Engine, Page, Target
-from echolocate.routing.attempt import Answer, Run
+from echolocate.engines.kit.declaration import Engine, Page, Stage, Target
+from echolocate.net.policy import Policy
+from echolocate.routing.attempt import Answer
 from echolocate.routing.cache import Cache, Product, Shared
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import fingerprint, line_up
 from echolocate.routing.race import Race
-from echolocate.routing.routes import Route
+from echolocate.routing.readiness import why_not_ready
+from echolocate.routing.routes import Route, read_route
 from echolocate.text.clean import cut, one_line
 from echolocate.text.secrets import Mask, without_password
 from echolocate.text.urls import host_of
 
-_CLOUD_OPINIONS = 3
-"""Once this many cloud readers have met the page's own trouble, no further company gets its URL."""
-_FOR_THE_CLOUD = (Kind.BLOCKED, Kind.SCRIPT_ONLY)
-_NEVER = "No cloud reader was asked, because cloudRead is never. To allow it: echolocate config set cloudRead auto"
-_NO_READER = "The reading route has no cloud reader. To add the free ones: echolocate config set readChain local,free"
-_RETOLD = "A model retold this page. The wording is the model's, and parts may be missing or wrong."
+_MOST_CLOUD_READERS = 3
+"""Once this many have met the page's own trouble, no further company gets its address."""
+_WORTH_ANOTHER_WAY = (Kind.BLOCKED, Kind.SCRIPT_ONLY)
+_FINAL = (Kind.MISSING, Kind.LOGIN, Kind.FORBIDDEN)
+
+_NEVER = Note("No cloud reader was asked, because cloudRead is never.", "云端读取已关闭，因此没有使用云端读取器。")
+_ALLOW_CLOUD = Fix.set("cloudRead", "auto", Note("allow cloud reading", "允许云端读取"))
+_NO_CLOUD_READER = Note("The reading route has no cloud reader.", "读取路线中没有云端读取器。")
+_ADD_CLOUD = Fix.set("readChain", "local,browser,free", Note("add the free readers", "添加免费读取器"))
+_RETOLD = Note(
+    "A model retold this page. The wording is the model's, and parts may be missing or wrong.",
+    "此网页由模型转述；措辞出自模型，可能有遗漏或错误。",
+)
+_LOOK_ELSEWHERE = Note(
+    "Search for the page by its name, or read an old copy at the Internet Archive, which has not been asked.",
+    "可按名称搜索该网页，或读取互联网档案馆的旧副本（尚未向其发送请求）。",
+)
 _HEADLINES = {
-    Kind.MISSING: "The page is missing",
-    Kind.BLOCKED: "The page is blocked",
-    Kind.LOGIN: "The page needs a login",
-    Kind.SCRIPT_ONLY: "The page is script-only: it has no text until its scripts run",
-    Kind.UNREACHABLE: "The site did not deliver the page",
-    Kind.UNUSABLE: "The file cannot be turned into text",
-    Kind.FORBIDDEN: "The address is refused",
+    Kind.MISSING: Note("The page is missing.", "网页不存在。"),
+    Kind.BLOCKED: Note("The page is blocked.", "网页被拦截。"),
+    Kind.LOGIN: Note("The page needs a login.", "网页需要登录。"),
+    Kind.SCRIPT_ONLY: Note(
+        "The page is script-only: it has no text until its scripts run.", "网页需要运行脚本才有文字。"
+    ),
+    Kind.UNREACHABLE: Note("The site did not deliver the page.", "网站没有返回该网页。"),
+    Kind.UNUSABLE: Note("The file cannot be turned into text.", "该文件无法转换为文字。"),
+    Kind.FORBIDDEN: Note("The address is refused.", "该地址被拒绝访问。"),
 }
+_NOT_READ = Note("The page could not be read.", "无法读取该网页。")
+_NO_READER = Note("No reader takes this page.", "没有读取器能处理该网页。")
+
+
+class Copy(NamedTuple):
+    """A page as one reader gave it."""
+
+    document: Document
+    engine: str
+    model: str = ""
+    uncertainty: tuple[str, ...] = ()
+
+    def to_json(self) -> list[Any]:
+        return [self.document.to_json(), self.engine, self.model, list(map(note.to_json, self.uncertainty))]
+
+    @classmethod
+    def from_json(cls, value: list[Any]) -> Copy:
+        document, engine, model, uncertainty = value
+        return cls(Document.from_json(document), engine, model, tuple(map(note.from_json, uncertainty)))
+
+    def is_cacheable(self) -> bool:
+        """A download that broke off may be whole the next time."""
+        return not self.document.garbled and Omission("cut") not in self.document.omitted
 
 
 class Fetched(NamedTuple):
-    document: Document
-    engine: str
-    model: str
-    uncertainty: Sequence[str]
+    copy: Shared
+    route: Route
 
 
-async def fetch(call: Call, route: Route, target: Target) -> tuple[Fetched, Shared]:
+async def fetch(call: Call, target: Target, searched_with: str = "") -> Fetched:
+    """`searched_with` is the chosen engine of a search that goes on to read its results."""
+    url, _, fragment = target.url.partition("#")
+    if not fragment.startswith(("/", "!")):  # those are a single-page app's own paths
+        target = target._replace(url=url)
+    route = read_route(call.settings, target.url, call.engine, searched_with)
+    if target.whole_page or fragment.startswith("page="):  # a site's own reader gives the content alone, unpaged
+        steps = (step for step in route.stops if step.engine.is_third_party or not step.engine.hosts)
+        route = route._replace(stops=tuple(steps) or route.stops)
+    # An answer serves only the calls that could have got it themselves.
+    general = call.settings.general
+    policy = Policy(
+        general["proxy"], call.settings.environ, guarded=not target.allow_private, doh_url=general["dohURL"]
+    )
+    key = fingerprint(call, route, "read", target._replace(fresh=False), general["cloudRead"], policy.name)
+
     async def produce() -> Product:
-        run = await _read(call, route, target)
-        assert run.answer
-        document, retold = run.answer.value
-        value = {
-            "document": document.to_json(),
-            "engine": run.candidate.engine.id,
-            "model": run.candidate.options.model if retold else "",
-            "uncertainty": [_RETOLD] if retold else [],
-        }
-        return Product(value, cacheable=not document.garbled)
+        copy = await _Stages(call, route, target).run()
+        return Product(copy.to_json(), copy.is_cacheable())
 
-    key = fingerprint(call, route, "read", target._replace(fresh=False), call.settings.general["cloudRead"])
     shared = await call.resources.get(Cache).get(call, key, produce)
-    document = Document.from_json(shared.value["document"])
-    return Fetched(**{**shared.value, "document": document}), shared
+    return Fetched(shared._replace(value=Copy.from_json(shared.value)), route)
 
 
-async def _read(call: Call, route: Route, target: Target) -> Run[tuple[Document, bool]]:
-    async def ask(engine: Engine, context: EngineContext) -> Answer[tuple[Document, bool]]:
+class _Stages:
+    def __init__(self, call: Call, route: Route, target: Target) -> None:
+        self._call, self._route, self._target = call, route, target
+        self._failures: list[Failure] = []
+        self._seen_here: Failure | None = None  # by a reader on this machine, whose view of the page we trust most
+        self._remarks: list[str] = list(route.skipped)
+        self._fixes: list[Fix] = []
+
+    async def run(self) -> Copy:
+        unscripted: Copy | None = None  # the answer, unless the browser does better
+        for stage, group in groupby(self._route.stops, lambda step: step.engine.stage):
+            steps = list(group)
+            if unscripted and stage != "browser":
+                break
+            if not await self._may_ask(stage):
+                continue
+            race = Race(self._call, await line_up(self._call, steps, "read"), self._ask, is_final=_is_final)
+            await race.run()
+            if race.good and (answer := race.good[0].answer):
+                copy = answer.value._replace(
+                    model=race.good[0].candidate.options.model if answer.value.uncertainty else ""
+                )
+                if not copy.document.needs_scripts:
+                    return copy
+                unscripted = unscripted or copy
+            elif race.failures and self._is_over(stage, race.failures):
+                break
+        if unscripted:
+            return unscripted
+        raise self._failure()
+
+    async def _ask(self, engine: Engine, context: EngineContext) -> Answer[Copy]:
         assert engine.read
-        page = await engine.read(context, target)
-        if isinstance(page, Page):
-            document = _masked(await _checked(engine, page, target), call.settings.mask)
-            return Answer((document, page.retold), cost=page.cost, credits=page.credits)
-        return Answer((_masked(page, call.settings.mask), False))
+        page, mask = await engine.read(context, self._target), self._call.settings.mask
+        if isinstance(page, Document):
+            return Answer(Copy(masked(page, mask), engine.id))
+        document = masked(_checked(engine, page, self._target), mask)
+        copy = Copy(document, engine.id, uncertainty=(_RETOLD,) if page.retold else ())
+        return Answer(copy, cost=page.cost, credits=page.credits)
 
-    failures: list[Failure] = []
-    own: Failure | None = None  # our own reader's, whose view of the page we trust most
-    remarks = list(route.skipped)
-    # Each stage is a race of its own: a slow page is no reason to hand its URL to a company.
-    for stage, group in groupby(route.stops, lambda stop: stop.engine.stage):
-        stops = list(group)
-        if stage == "cloud" and (objection := await _objection(call, route, target.url, own)):
-            remarks.append(objection)
-            continue
-        race = Race(call, await line_up(call, stops, "read"), ask, is_final=_is_final)
-        await race.run()
-        if race.good:
-            return race.good[0]
-        failures += race.failures
-        latest = race.failures[-1] if race.failures else None
-        own = latest if stage == "local" else own
-        is_a_shortcut = stage == "site" and not any(stop.engine.is_third_party for stop in stops)
-        if latest and not is_a_shortcut and _ends_route(latest.kind, stage, route.named):
-            break
+    async def _may_ask(self, stage: Stage) -> bool:
+        if stage == "browser":  # which reads pages, and not the files that a download could not convert
+            return self._seen_here is None or self._seen_here.kind in _WORTH_ANOTHER_WAY
+        if stage != "cloud":
+            return True
+        from echolocate.routing.cloud import why_not_cloud
 
-    if own and own.kind in _FOR_THE_CLOUD and all(stop.engine.stage != "cloud" for stop in route.stops):
-        remarks.append(_NEVER if call.settings.general["cloudRead"] == "never" else _NO_READER)
-    cause = own or next((failure for failure in failures if failure.kind.concerns_page), None)
-    kind = cause.kind if cause else failures[0].kind if failures else Kind.TIMEOUT if call.left <= 0 else Kind.SETUP
-    headline = _HEADLINES.get(kind, "The page could not be read" if route.stops else "No reader takes this page")
-    text = report.failure_text(f"{headline}: {without_password(target.url)[:300]}", call, remarks)
-    raise ReadFailed(text, kind, report.attempts_of(call), cause.status if cause else None)
+        settings = self._call.settings
+        if settings.general["cloudRead"] == "never":
+            self._remarks.append(_NEVER)
+            self._fixes.append(_ALLOW_CLOUD)
+            return False
+        is_always = settings.general["cloudRead"] == "always"
+        refusal = await why_not_cloud(
+            self._target.url,
+            trust="always" if is_always else "named" if self._route.named else "auto",
+            from_search=await self._call.shared_state.was_result(self._target.url),
+            wall=bool(self._seen_here and self._seen_here.wall),
+            proxy=settings.general["proxy"],
+            environ=settings.environ,
+        )
+        self._remarks += [refusal] if refusal else []
+        return not refusal
+
+    def _is_over(self, stage: Stage, failures: list[Failure]) -> bool:
+        """Take note of a stage that failed, and tell whether any later one could do better."""
+        self._failures += failures
+        latest = failures[-1]
+        if stage == "local" or (stage == "browser" and (latest.kind in _FINAL or self._seen_here is None)):
+            self._seen_here = latest
+        if stage == "site" and latest.kind is Kind.FORBIDDEN:
+            return False  # an API's host was refused, and the page's own has yet to be judged
+        if latest.kind is Kind.LOGIN or (stage != "cloud" and latest.kind in _FINAL):
+            return True
+        return stage == "local" and not self._route.named and not _is_for_others(latest)
+
+    def _failure(self) -> ReadFailed:
+        call, route, seen = self._call, self._route, self._seen_here
+        if seen and seen.kind in _WORTH_ANOTHER_WAY and not call.engine:
+            self._explain_absent_stages()
+        cause = seen or next((failure for failure in self._failures if failure.kind.concerns_page), None)
+        if cause or self._failures:
+            kind = (cause or self._failures[0]).kind
+        else:
+            kind = Kind.TIMEOUT if call.left <= 0 else Kind.SETUP
+        url = without_password(self._target.url)
+        if kind is Kind.MISSING and not self._target.allow_private:
+            self._remarks += [_LOOK_ELSEWHERE, f"The old copy, if there is one: https://web.archive.org/web/{url}"]
+        headline = _HEADLINES.get(kind, _NOT_READ if route.stops else _NO_READER)
+        status = cause.status if cause else None
+        return report.failure(ReadFailed, headline, kind, call, self._remarks, self._fixes, status=status, url=url)
+
+    def _explain_absent_stages(self) -> None:
+        settings, stages = self._call.settings, {step.engine.stage for step in self._route.stops}
+        for engine in settings.engines.values():
+            if (
+                engine.stage == "browser"
+                and "browser" not in stages
+                and (why := why_not_ready(settings, engine, "read"))
+            ):
+                self._remarks.append(Note("No browser was used: {why}.", "没有使用浏览器：{why}。", why=why.cause))
+                self._fixes += [Fix(why.fix)] if why.fix else []
+        if "cloud" not in stages:
+            is_off = settings.general["cloudRead"] == "never"
+            self._remarks.append(_NEVER if is_off else _NO_CLOUD_READER)
+            self._fixes.append(_ALLOW_CLOUD if is_off else _ADD_CLOUD)
 
 
-def _ends_route(kind: Kind, stage: str, named: bool) -> bool:
-    if kind is Kind.LOGIN or (stage != "cloud" and kind in (Kind.MISSING, Kind.FORBIDDEN)):
-        return True
-    return stage == "local" and not named and kind not in _FOR_THE_CLOUD
+def _is_for_others(failure: Failure) -> bool:
+    """Whether another reader might get text where the plain download did not: past a wall, by scripts, from a file."""
+    return failure.kind in _WORTH_ANOTHER_WAY or failure.unconverted
 
 
 def _is_final(failures: list[Failure]) -> bool:
     kinds = [failure.kind for failure in failures if failure.kind.concerns_page]
-    return Kind.LOGIN in kinds or len(kinds) >= _CLOUD_OPINIONS
+    return Kind.LOGIN in kinds or len(kinds) >= _MOST_CLOUD_READERS
 
 
-async def _objection(call: Call, route: Route, url: str, own: Failure | None) -> str:
-    from echolocate.routing.cloud import objection
-
-    rule = call.settings.general["cloudRead"]
-    if rule == "never":
-        return _NEVER
-    return await objection(
-        url,
-        trust="always" if rule == "always" else "named" if route.named else "auto",
-        from_search=await call.shared_state.was_result(url),
-        wall=own is not None and bool(own.wall),
-        proxy=call.settings.general["proxy"],
-        environ=call.settings.environ,
-    )
-
-
-async def _checked(engine: Engine, page: Page, target: Target) -> Document:
+def _checked(engine: Engine, page: Page, target: Target) -> Document:
     """A vendor's "success" may be a wall or an error page like any other."""
     from echolocate.extraction.convert import from_markdown
 
@@ -139,15 +239,19 @@ async def _checked(engine: Engine, page: Page, target: Target) -> Document:
     document = from_markdown(
         page.markdown, url=url, title=page.title or "", status=page.status, published=page.published
     )
-    return replace(document, url=url, notes=(*document.notes, *page.notes, f"Read by {engine.vendor}."))
+    reader = Note("Read by {vendor}.", "由 {vendor} 读取。", vendor=own(engine.vendor))
+    return replace(document, url=url, notes=(*document.notes, *page.notes, reader), omitted=tuple(page.omitted))
 
 
-def _masked(document: Document, mask: Mask) -> Document:
+def masked(document: Document, mask: Mask) -> Document:
     return replace(
         document,
         content=mask.content(document.content),
         title=cut(one_line(mask.content(document.title)), 300),
         links=tuple(link for link in document.links if not mask.finds(link.text + link.url)),
         url=without_password(mask.content(document.url)),
-        anchors=dict(document.anchors),
+        omitted=tuple(
+            one._replace(url=one.url and without_password(mask.content(one.url))) for one in document.omitted
+        ),
+        notes=tuple(map(mask.message, document.notes)),
     )

@@ -8,122 +8,209 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from echolocate.calls import report
-from echolocate.calls.fetch import fetch
-from echolocate.core.document import Document
+from echolocate.calls.fetch import Fetched, fetch, masked
+from echolocate.calls.query import site_operators
+from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
 from echolocate.core.results import Attempt, Item, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
-from echolocate.excerpt.paging import View, view
+from echolocate.excerpt.joining import joined
+from echolocate.excerpt.paging import ExcerptRequest, View, excerpt
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
-from echolocate.routing.routes import read_route
+from echolocate.text.clean import visible
 from echolocate.text.secrets import without_password
+from echolocate.text.urls import host_of
 
-PART_CHARS = 8000
-FOCUS_CHARS = 4000
-PART_BYTES = 16_000
-"""A default part also fits the hosts that count bytes, where Chinese takes three a character."""
 RESULT_CHARS = 6000
 """What the passages of a search's results share."""
-RESULT_SECONDS = 10.0
-"""One slow site holds up a search's reply no longer than this."""
+EXTRA_SECONDS = 10.0
+"""A page that the caller did not name holds up the reply no longer than this."""
+MOST_FURTHER_PAGES = 4
 _INLINE_CHARS = 300_000
-_DOWNLOADED_ANEW = (
-    "The page was downloaded for this part. If it has changed since you got the offset, text has shifted."
+_ENOUGH_COVERAGE = 0.6
+
+_DOWNLOADED_ANEW = Note(
+    "The page was downloaded for this part. If it has changed since you got the offset, text has shifted.",
+    "",
 )
+_FROM_THE_REST = Note(
+    "The main content did not match, so this comes from the whole page, with its comments and side bars.",
+    "正文没有匹配，因此这些内容取自整个网页（含评论和侧栏）。",
+)
+_WHOLE_OFFSETS = Note("These offsets need whole_page.", "")
+_TOO_LATE = Note(
+    "The page was read, but the deadline passed before its passages were found.", "网页已读取，但查找段落时超时。"
+)
+_TOO_LARGE = Note("The page is too large to search.", "网页太大，无法查找。")
 
 
-class ExcerptRequest(NamedTuple):
-    question: str = ""
-    offset: int | None = None
-    max_chars: int | None = None
-    max_bytes: int | None = None
+class Reading(NamedTuple):
+    fetched: Fetched
+    document: Document
+    """What `view` was taken from: the fetched document, and any further pages."""
+    view: View
 
 
-async def read_page(call: Call, target: Target, want: ExcerptRequest, searched_with: str = "") -> ReadResult:
+async def read_page(call: Call, target: Target, request: ExcerptRequest) -> ReadResult:
     chosen = call.settings.engines.get(call.engine)
     if chosen and not chosen.can("read"):
         readers = ", ".join(engine.id for engine in call.settings.engines.values() if engine.can("read"))
         raise UsageError(f"{chosen.id} cannot read pages. These can: {readers}.")
-    url, _, fragment = target.url.partition("#")
-    if fragment.startswith(("/", "!")):  # a single-page app's own path, which a cloud reader needs
-        url = target.url
-    route = read_route(call.settings, url, call.engine, searched_with)
-    if target.whole_page and not call.engine:  # a site's own reader gives the content alone
-        route = route._replace(stops=tuple(s for s in route.stops if s.engine.is_third_party or not s.engine.hosts))
-    fetched, shared = await fetch(call, route, target._replace(url=url))
-    document = fetched.document
-    part = await _view(call, document, want, unquote(fragment or document.url.partition("#")[2]))
-    anew = [_DOWNLOADED_ANEW] if want.offset and shared.age is None else []
-    return ReadResult(
+    reading = await _read(call, target, request)
+    if request.question and not request.offset:
+        reading = await _with_further_pages(call, target, request, reading)
+        reading = await _with_the_rest(call, target, request, reading)
+    fetched, document, view = reading
+    anew = [_DOWNLOADED_ANEW] if request.offset and fetched.copy.age is None else []
+    return replace(
+        result_of(document, view),
         url=without_password(target.url),
-        final_url=document.url or without_password(url),
-        engine=fetched.engine,
-        model=fetched.model,
+        final_url=document.url or without_password(target.url),
+        engine=fetched.copy.value.engine,
+        model=fetched.copy.value.model,
         duration=call.elapsed,
-        title=document.title,
-        published_at=document.published_at,
-        content=part.content,
-        links=part.links,
-        total_chars=part.total_chars,
-        offset=part.offset,
-        next_offset=part.next_offset,
-        focused=part.focused,
-        outline=part.outline,
-        omitted=document.omitted,
-        uncertainty=tuple(fetched.uncertainty),
-        warnings=report.warnings_of(call, route, shared, (*document.notes, *part.notes, *anew)),
+        uncertainty=fetched.copy.value.uncertainty,
+        warnings=report.warnings_of(call, fetched.route, fetched.copy, (*document.notes, *view.notes, *anew)),
         attempts=report.attempts_of(call),
-        cache_age=shared.age,
+        cache_age=fetched.copy.age,
     )
 
 
-async def read_results(call: Call, result: SearchResult, count: int, chars: int | None) -> SearchResult:
-    """`result` with the passages of its top pages. A page that fails keeps its snippet."""
+def result_of(document: Document, view: View) -> ReadResult:
+    return ReadResult(
+        url=document.url,
+        final_url=document.url,
+        engine="local",
+        title=document.title,
+        published_at=document.published_at,
+        content=visible(view.content),
+        links=view.links,
+        total_chars=view.total_chars,
+        offset=view.offset,
+        next_offset=view.next_offset,
+        focused=view.focused,
+        nearest=view.focused and view.absent > 0,
+        outline=view.outline,
+        omitted=document.omitted,
+        warnings=(*document.notes, *view.notes),
+    )
+
+
+async def read_results(call: Call, result: SearchResult, count: int, chars: int | None, target: Target) -> SearchResult:
+    """`result` with the passages of its top pages, each read as `target` says. A page that fails keeps its snippet."""
     top = result.items[:count]
-    want = ExcerptRequest(result.query, max_chars=max(200, (chars or RESULT_CHARS) // max(1, len(top))))
+    request = ExcerptRequest(
+        site_operators(result.query).text, max_chars=max(200, (chars or RESULT_CHARS) // max(1, len(top)))
+    )
     attempts: list[Attempt] = []
 
     async def read(item: Item) -> Item:
-        branch = call.branch(RESULT_SECONDS)
-        target = Target(item.url, fresh=call.fresh, allow_private=call.settings.general["allowPrivateNetwork"])
+        branch = call.branch(EXTRA_SECONDS)
         try:
-            page = await read_page(branch, target, want, call.engine)
+            fetched, document, view = await _read(branch, target._replace(url=item.url), request, call.engine)
         except ReadFailed as error:
-            cause = error.attempts[0].error if error.attempts else " ".join(str(error).splitlines()[1:])
-            return replace(item, read_error=f"{error.kind}: {cause or error}")
+            own = [attempt for attempt in error.attempts if attempt.kind is error.kind] or error.attempts
+            cause = own[0].error if own else " ".join(error.remarks)
+            return replace(item, read_error=f"{error.kind}: {cause or error.headline}")
         finally:
             attempts.extend(replace(attempt, url=item.url) for attempt in branch.attempts)
-        if not page.focused and page.next_offset is not None:
+        if not view.focused and view.next_offset is not None:
             return replace(item, read_error="no passage of the page matches the query")
-        content = "\n".join([*page.uncertainty, page.content])
-        return replace(item, content=content, published_at=item.published_at or page.published_at)
+        return replace(
+            item,
+            content=visible(view.content),
+            published_at=item.published_at or document.published_at,
+            warnings=(*fetched.copy.value.uncertainty, *document.notes, *view.notes),
+            omitted=document.omitted,
+        )
 
     items = (*await asyncio.gather(*map(read, top)), *result.items[count:])
     return replace(result, items=items, attempts=(*result.attempts, *attempts), duration=call.elapsed)
 
 
-async def _view(call: Call, document: Document, want: ExcerptRequest, fragment: str) -> View:
+async def view_of(call: Call, document: Document, request: ExcerptRequest) -> View:
+    view = await _excerpt(call, replace(document, draft=None), request)
+    if not document.draft:
+        return view
+    from echolocate.calls.pages import DraftPages
+
+    async def show(pages: Document, question: str, offset: int | None) -> View:
+        return await _excerpt(call, pages, request._replace(question=question, offset=offset, fragment=""))
+
+    draft = DraftPages(call, document, show, lambda pages: masked(pages, call.settings.mask))
+    return await draft.finish(view, request.question.strip(), request.offset)
+
+
+async def _excerpt(call: Call, document: Document, request: ExcerptRequest) -> View:
     if len(document.content) <= _INLINE_CHARS:
-        return _fitted(document, want, fragment)
+        return excerpt(document, request)
     try:  # ranking a book's passages here would stall every other call
         async with asyncio.timeout(call.left):
-            return await call.resources.get(Workers).run(_fitted, document, want, fragment)
+            return await call.resources.get(Workers).run(excerpt, document, request)
     except TimeoutError:
-        raise ReadFailed(
-            "The page was read, but the deadline passed before its passages were found.", Kind.TIMEOUT
-        ) from None
+        raise report.failure(ReadFailed, _TOO_LATE, Kind.TIMEOUT, call) from None
     except Failure as failure:
-        raise ReadFailed(f"The page is too large to search: {failure}", failure.kind) from None
+        raise report.failure(ReadFailed, _TOO_LARGE, failure.kind, call, [failure.message]) from None
 
 
-def _fitted(document: Document, want: ExcerptRequest, fragment: str) -> View:
-    chars = want.max_chars or (FOCUS_CHARS if want.question and not want.offset else PART_CHARS)
-    most_bytes = want.max_bytes if want.max_chars else min(want.max_bytes or PART_BYTES, PART_BYTES)
-    while True:
-        part = view(document, question=want.question, offset=want.offset, fragment=fragment, max_chars=chars)
-        size = len(part.content.encode(errors="replace"))
-        if not most_bytes or size <= most_bytes or chars == 1:
-            return part
-        chars = max(1, min(chars - 1, len(part.content) * most_bytes // size))
+async def _read(call: Call, target: Target, request: ExcerptRequest, searched_with: str = "") -> Reading:
+    fetched = await fetch(call, target, searched_with)
+    document = fetched.copy.value.document
+    fragment = target.url.partition("#")[2] or document.url.partition("#")[2]
+    return Reading(fetched, document, await view_of(call, document, request._replace(fragment=unquote(fragment))))
+
+
+async def _with_further_pages(call: Call, target: Target, request: ExcerptRequest, first: Reading) -> Reading:
+    """The answer to a question may be on any page of an article."""
+    pages = [first.document]
+    branch = call.branch(EXTRA_SECONDS, inherit=True)
+    while len(pages) <= MOST_FURTHER_PAGES and (url := _next_page(pages)):
+        try:
+            pages.append((await fetch(branch, target._replace(url=url))).copy.value.document)
+        except ReadFailed:
+            break  # the reply names that page as omitted
+    call.attempts += branch.attempts
+    if len(pages) == 1:
+        return first
+    document = joined(pages[0], pages[1:])
+    view = await view_of(call, document, request)
+    if not view.focused and view.next_offset is not None:
+        searched = Note("Nor does anything on its next {n} pages.", "其后 {n} 页中也没有。", n=len(pages) - 1)
+        return first._replace(view=replace(first.view, notes=(*first.view.notes, searched)))
+    omitted = [one for page in pages for one in page.omitted if one.kind != "pages" or page is pages[-1]]
+    note = Note("This covers {n} pages of the article.", "以上涵盖该文章的 {n} 页。", n=len(pages))
+    # Only the first page's offsets lead anywhere from the caller's address.
+    outline = tuple(heading for heading in view.outline if heading.offset < first.view.total_chars)
+    view = replace(view, outline=outline, notes=(*view.notes, note))
+    return Reading(first.fetched, replace(document, omitted=tuple(dict.fromkeys(omitted))), view)
+
+
+def _next_page(pages: list[Document]) -> str:
+    """The address of the page after these, if it is on the same site and is not one of them."""
+    further: Omission | None = next((one for one in pages[-1].omitted if one.kind == "pages"), None)
+    if not (further and further.url) or further.url in (page.url for page in pages):
+        return ""
+    return further.url if host_of(further.url) == host_of(pages[0].url) else ""
+
+
+async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, main: Reading) -> Reading:
+    """What the main content lacks may be in the comments or a side bar."""
+    is_answered = main.view.coverage >= _ENOUGH_COVERAGE and not main.view.absent
+    if is_answered or not main.document.is_main_content:
+        return main
+    branch = call.branch(EXTRA_SECONDS, inherit=True)
+    try:
+        whole = await _read(branch, target._replace(whole_page=True), request)
+    except ReadFailed:
+        return main
+    finally:
+        call.attempts += branch.attempts
+    # A menu has many words, so one more of them is no reason to leave the main content.
+    has_much_more = whole.view.coverage >= max(_ENOUGH_COVERAGE, main.view.coverage + 0.25)
+    is_only_match = whole.view.coverage > main.view.coverage == 0
+    if not (whole.view.absent < main.view.absent or has_much_more or is_only_match):
+        return main
+    return whole._replace(view=replace(whole.view, notes=(*whole.view.notes, _FROM_THE_REST, _WHOLE_OFFSETS)))

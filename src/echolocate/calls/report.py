@@ -11,11 +11,11 @@ from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
 from echolocate.core.results import Attempt
 from echolocate.routing.cache import Shared
+from echolocate.routing.call import Call
+from echolocate.routing.routes import Route
 
 E = TypeVar("E", bound=CallFailed)
 _BORROWED = Note("An identical call was in flight, and this is its answer.", "相同的请求正在进行，这是它的结果。")
-from echolocate.routing.call import Call
-from echolocate.routing.routes import Route
 
 
 def attempts_of(call: Call) -> tuple[Attempt, ...]:

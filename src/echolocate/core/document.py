@@ -59,6 +59,15 @@ class Edit(NamedTuple):
     text: str
 
 
+class Draft(NamedTuple):
+    """What it takes to finish the pages of a long or scanned file, which is done only for those that are shown."""
+
+    file: str
+    """The file, packed by `extraction.pages.pack`."""
+    scans: Sequence[int] = ()
+    """The pages whose text has yet to be recognised."""
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     content: str
@@ -83,6 +92,8 @@ class Document:
     labels: tuple[Label, ...] = ()
     """The structure of `content`, in order of `start`. A format that comes as Markdown may leave this empty."""
     omitted: tuple[Omission, ...] = ()
+    draft: Draft | None = None
+    """Set when `content` is only each page's plain text: good for ranking and for counting offsets, not for showing."""
     is_main_content: bool = False
     """The page has more text, such as menus and side bars, which `whole_page` gives."""
     needs_scripts: bool = False
@@ -124,5 +135,6 @@ class Document:
             "labels": tuple(map(Label._make, fields["labels"])),
             "omitted": tuple(map(Omission._make, fields["omitted"])),
             "notes": tuple(map(note.from_json, fields["notes"])),
+            "draft": Draft._make(fields["draft"]) if fields.get("draft") else None,
         }
         return cls(**{**fields, **rebuilt})

@@ -53,8 +53,9 @@ class Failure(Exception):
         fix: Fix | str | None = None,
         sample: str = "",
         wall: str = "",
+        unconverted: bool = False,
     ) -> None:
-        super().__init__(kind, message, wait, status, fix, sample, wall)
+        super().__init__(kind, message, wait, status, fix, sample, wall, unconverted)
         self.kind = kind
         self.message = message
         self.wait = wait  # seconds until the vendor will serve us again, if it said
@@ -63,6 +64,7 @@ class Failure(Exception):
         self.fix = Fix(fix) if isinstance(fix, str) and fix else fix or None
         self.sample = sample  # the start of an unreadable reply, for `doctor --probe`
         self.wall = wall  # the known bot wall that answered in the page's place
+        self.unconverted = unconverted  # a document that we could not turn into text, though another reader might
 
     def __str__(self) -> str:
         return self.message

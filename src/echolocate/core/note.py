@@ -10,6 +10,7 @@ class Note(str):
 
     Only a note that `is_ours` may stand outside the frame that marks a reply's untrusted text. It is ours when every
     value in it is a number or is ours in turn. Any string operation gives a plain `str`, which is never ours.
+    A note with no Chinese is for a model alone, and a page for people leaves it out.
     """
 
     zh: str

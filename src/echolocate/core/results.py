@@ -70,6 +70,9 @@ class Item:
     """With `read`, the page's passages for the query."""
     read_error: str | None = None
     """With `read`, why there are none."""
+    warnings: tuple[str, ...] = ()
+    """With `read`, what there is to know about the page's text."""
+    omitted: tuple[Omission, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return _present(
@@ -81,6 +84,8 @@ class Item:
             foundBy=list(self.found_by) or None,
             content=self.content,
             readError=self.read_error,
+            warnings=list(self.warnings) or None,
+            omitted=[one._asdict() for one in self.omitted] or None,
         )
 
 
@@ -143,6 +148,8 @@ class ReadResult(Result):
     offset: int = 0
     next_offset: int | None = None
     focused: bool = False
+    nearest: bool = False
+    """An exact phrase of the question does not occur, so the passages are only the nearest."""
     outline: tuple[Heading, ...] = ()
     """The page's headings and their offsets, when `content` is not the whole page."""
     published_at: str | None = None
@@ -159,7 +166,7 @@ class ReadResult(Result):
             totalChars=self.total_chars,
             offset=self.offset or None,
             nextOffset=self.next_offset,
-            outline=[{"level": one.level, "text": one.text, "offset": one.offset} for one in self.outline] or None,
+            outline=[_present(**{**one._asdict(), "anchor": one.anchor or None}) for one in self.outline] or None,
             omitted=[one._asdict() for one in self.omitted] or None,
         )
 

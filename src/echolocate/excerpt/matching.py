@@ -11,13 +11,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from echolocate.excerpt.segments import Units
+from echolocate.excerpt.exact import BLANK, Phrase, phrases_in
+from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.structure import ANCHOR
 from echolocate.text.markdown import LINK_TARGET
 from echolocate.text.terms import fold, is_unspaced, keywords, pairs, stem
 
 _MOST_TERMS = 64
 _SHARED_START = 5  # words that begin with this many of the same letters are usually related, in any language
-_LINK_TARGET = re.compile(LINK_TARGET)
+_PHRASE_WEIGHT = 1.0  # beside that of its words
+_UNSPOKEN = re.compile(f"{LINK_TARGET}|{ANCHOR.pattern}")
 _REST_OF_WORD = re.compile(r"[a-z0-9\u00df-\u0963\u0970-\u0dff]{0,40}")
 _IDENTIFIER = re.compile(r"(?<![\w-])(?:--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII)
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -37,7 +40,7 @@ _KINDRED_WORDS = """
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 
 
-class Hit(NamedTuple):
+class Occurrence(NamedTuple):
     quality: float
     """1 for the word itself or an inflection of it, less for a relative."""
     position: int
@@ -45,61 +48,84 @@ class Hit(NamedTuple):
 
 class Term(NamedTuple):
     weight: float
-    hits: dict[int, Hit]
-    """The best occurrence in each unit that has one."""
+    occurrences: dict[int, Occurrence]
+    """The best occurrence in each segment that has one."""
+
+
+class Matches(NamedTuple):
+    terms: list[Term]
+    """In the question's order. Empty if the text has none that means anything."""
+    phrases: dict[Phrase, list[int]]
+    """For each exact phrase of the question, the segment of each occurrence."""
+    coverage: float
+    """The share of the question's words that the text has."""
 
 
 _Judge = Callable[[str, int], float]
 
 
-def find_terms(units: Units, question: str) -> list[Term]:
-    """The question's terms, in its order, with their occurrences. Empty if the text has none that means anything."""
-    # Link targets are blanked: an address repeats its page's words without saying anything.
-    folded = _LINK_TARGET.sub(lambda target: " " * len(target[0]), fold(units.text))
+def find_matches(segments: Segments, question: str) -> Matches:
+    # Addresses and anchors are blanked: they repeat a page's words without saying anything.
+    folded = _UNSPOKEN.sub(lambda target: BLANK * len(target[0]), fold(segments.text))
     question = question[:2000]
     words = list(dict.fromkeys(keywords(question) + keywords(_HUMP.sub(" ", question))))[:_MOST_TERMS]
     runs = [word for word in words if is_unspaced(word)]
     roots = {stem(word): word for word in words if not is_unspaced(word)}
 
     def literal(key: str, weight: float, judge: _Judge = lambda _text, _at: 1.0) -> Term:
-        return Term(weight, _find(units, folded, key, judge, {}))
+        return Term(weight, _find(segments, folded, key, judge, {}))
 
-    found = [_word_term(units, folded, root) for root in roots]
+    found = [_word_term(segments, folded, root) for root in roots]
     found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
+    coverage = sum(map(_is_present, found)) / max(1, len(found))
     found += [literal(name, 1.0, partial(_judge_name, name)) for name in _distinct(_IDENTIFIER.findall(fold(question)))]
-    if not any(hit.quality >= 0.5 for term in found for hit in term.hits.values()):
-        return []
+    phrases = {}
+    for phrase in phrases_in(question):
+        positions = phrase.find(folded)
+        phrases[phrase] = [max(0, bisect_right(segments.starts, at) - 1) for at in positions]
+        occurrences = {segment: Occurrence(1.0, at) for segment, at in zip(phrases[phrase], positions, strict=True)}
+        found.append(Term(_PHRASE_WEIGHT, occurrences))
+    if not any(map(_is_present, found)):
+        return Matches([], phrases, 0.0)
     # A Han character has a meaning of its own, which helps to rank but is too weak to count as a match.
     found += [literal(han, 0.4) for han in _distinct([han for han in "".join(runs) if "\u3400" <= han <= "\u9fff"])]
-    return [term for term in found if term.hits]
+    return Matches([term for term in found if term.occurrences], phrases, coverage)
+
+
+def _is_present(term: Term) -> bool:
+    return any(occurrence.quality >= 0.5 for occurrence in term.occurrences.values())
 
 
 def _distinct(keys: list[str]) -> list[str]:
     return list(dict.fromkeys(keys))[:_MOST_TERMS]
 
 
-def _word_term(units: Units, folded: str, root: str) -> Term:
-    hits = _find(units, folded, root[:_SHARED_START] if root.isalpha() else root, partial(_judge_word, root), {})
+def _word_term(segments: Segments, folded: str, root: str) -> Term:
+    occurrences = _find(
+        segments, folded, root[:_SHARED_START] if root.isalpha() else root, partial(_judge_word, root), {}
+    )
     for other in _distinct([stem(word) for word in _KINDRED.get(root, ())]):
         if other != root:
-            _find(units, folded, other, partial(_judge_kindred, other), hits)
-    if not hits and len(root) >= _SHARED_START and root.isalpha():
-        _find(units, folded, root[:2], partial(_judge_misspelt, root), hits)
-    return Term(1.0 if len(root) > 1 or root.isdigit() else 0.4, hits)
+            _find(segments, folded, other, partial(_judge_kindred, other), occurrences)
+    if not occurrences and len(root) >= _SHARED_START and root.isalpha():
+        _find(segments, folded, root[:2], partial(_judge_misspelt, root), occurrences)
+    return Term(1.0 if len(root) > 1 or root.isdigit() else 0.4, occurrences)
 
 
-def _find(units: Units, folded: str, key: str, judge: _Judge, hits: dict[int, Hit]) -> dict[int, Hit]:
+def _find(
+    segments: Segments, folded: str, key: str, judge: _Judge, occurrences: dict[int, Occurrence]
+) -> dict[int, Occurrence]:
     at = folded.find(key)
     while at >= 0:
         resume = at + len(key)
         if quality := judge(folded, at):
-            unit = bisect_right(units.starts, at) - 1
-            if unit not in hits or quality > hits[unit].quality:
-                hits[unit] = Hit(quality, at)
+            segment = bisect_right(segments.starts, at) - 1
+            if segment not in occurrences or quality > occurrences[segment].quality:
+                occurrences[segment] = Occurrence(quality, at)
             if quality == 1:
-                resume = max(resume, units.ends[unit])
+                resume = max(resume, segments.ends[segment])
         at = folded.find(key, resume)
-    return hits
+    return occurrences
 
 
 def _judge_word(root: str, folded: str, at: int) -> float:

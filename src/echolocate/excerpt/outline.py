@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
 
-from echolocate.core.document import Document, Heading
+from echolocate.core.document import Document, Heading, Label
+from echolocate.excerpt.structure import ANCHOR, Structure
 from echolocate.text.markdown import Block, heading_text
 
 MOST_HEADINGS = 30
@@ -16,22 +16,48 @@ _LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _QUOTED_TEXT = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
 
 
-def outline(text: str, blocks: Sequence[Block]) -> tuple[Heading, ...]:
-    """At most `MOST_HEADINGS` headings from all over the page: the upper levels whole, then a spread of the next."""
-    kept: list[Block] = []
-    for level in range(1, 7):
-        peers = [block for block in blocks if block.level == level]
+def outline(structure: Structure) -> tuple[Heading, ...]:
+    """At most `MOST_HEADINGS` headings and terms from all over: the upper levels whole, then a spread of the next."""
+    labels = [label for label in structure.labels if label.kind == "heading" or _is_defined(label)]
+    levels: dict[int, list[Label]] = {}
+    above: list[Label] = []
+    for label in labels or [label._replace(level=2) for label in structure.labels if label.kind == "page"]:
+        while above and above[-1].until <= label.start:
+            above.pop()
+        if label.kind == "term":
+            label = label._replace(level=min(6, above[-1].level + 1 if above else 1))
+        above.append(label)
+        levels.setdefault(label.level, []).append(label)
+
+    kept: list[Label] = []
+    for _, peers in sorted(levels.items()):
         count = min(len(peers), MOST_HEADINGS - len(kept))
         kept += [peers[index * len(peers) // count] for index in range(count)]
-    kept.sort(key=lambda block: block.start)
-    return tuple(Heading(block.level, _shortened(heading_text(text, block)), block.start) for block in kept)
+    kept.sort(key=lambda label: label.start)
+    return tuple(
+        Heading(label.level, _shortened(_words(structure, label)), label.start, label.anchor) for label in kept
+    )
+
+
+def _is_defined(label: Label) -> bool:
+    """A term with nothing under it is a line in a table of contents."""
+    return label.kind == "term" and label.until > label.end + 2
+
+
+def _words(structure: Structure, label: Label) -> str:
+    """A label's first line, without its markup."""
+    lines = structure.text[label.start : min(label.end, label.start + 1000)].splitlines()
+    line = ANCHOR.sub("", next((line for line in lines if line.strip() and "```" not in line), ""))
+    if label.kind == "term":
+        line = line.strip(" >:").replace("**", "")
+    return heading_text(line, Block("heading", 0, len(line), 0, len(line), label.level)) if line else ""
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_HEADING else text[: _LONGEST_HEADING - 1].rstrip() + "…"
 
 
-def locate(document: Document, blocks: Sequence[Block], fragment: str) -> int | None:
+def locate(document: Document, structure: Structure, fragment: str) -> int | None:
     """The offset that `fragment` names: an anchor, a heading, a line (`L12`) or quoted text (`:~:text=`)."""
     text = document.content
     name = unquote(fragment.partition(":~:")[0])
@@ -44,9 +70,9 @@ def locate(document: Document, blocks: Sequence[Block], fragment: str) -> int | 
     if (quoted := _QUOTED_TEXT.search(fragment)) and (at := text.find(unquote(quoted[1]))) >= 0:
         return text.rfind("\n", 0, at) + 1
     if slug := _slug(name.removeprefix("user-content-")):
-        for block in blocks:
-            if block.level and _slug(heading_text(text, block)) == slug:
-                return block.start
+        for label in structure.labels:
+            if label.kind != "lead-in" and slug in (_slug(label.anchor), _slug(_words(structure, label))):
+                return label.start
         return next((offset for anchor, offset in document.anchors.items() if _slug(anchor) == slug), None)
     return 0 if not name else None
 

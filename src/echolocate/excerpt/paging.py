@@ -2,22 +2,49 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from echolocate.core.document import Document, Heading, Link
 from echolocate.core.errors import UsageError
-from echolocate.excerpt.focus import passages
+from echolocate.core.note import Note, own
+from echolocate.excerpt.focus import Focus, find_passages
 from echolocate.excerpt.outline import locate, outline
+from echolocate.excerpt.parts import part_at
+from echolocate.excerpt.structure import Structure, with_anchors
 from echolocate.text import markdown
 from echolocate.text.language import language_of
-from echolocate.text.markdown import Block
-
-__all__ = ["Heading", "View", "view"]
 
 MOST_LINKS = 20
+PART_CHARS = 8000
+FOCUS_CHARS = 4000
+PART_BYTES = 16_000
+"""A default part also fits the hosts that count bytes, where Chinese takes three a character."""
+
+_BY_OFFSET = Note(
+    "This part was chosen by its offset. Leave the offset out to search the page for the question.",
+    "",
+)
+_NO_SECTION = Note(
+    "The section that the #fragment names was not found in the page's text, so this is its start.",
+    "网页正文中没有 #片段 所指的章节，因此从开头显示。",
+)
+_NO_MATCH = Note("Nothing on the page matches the question.", "网页中没有与问题匹配的内容。")
+_PARTLY = Note("Only part of the question could match.", "问题只有一部分能够匹配。")
+_ASK_IN_ITS_LANGUAGE = Note(
+    "Matching is by words, so ask in the page's language.", "匹配按词进行，请用网页的语言提问。"
+)
+_ASK_IN_ITS_WORDS = Note("Try the page's own words.", "请尝试网页中使用的词语。")
+
+
+class ExcerptRequest(NamedTuple):
+    question: str = ""
+    offset: int | None = None
+    fragment: str = ""
+    max_chars: int | None = None
+    max_bytes: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +60,26 @@ class View:
     outline: tuple[Heading, ...] = ()
     """Empty when the document is shown whole."""
     focused: bool = False
-    """`content` is the passages that match a question, and not one continuous part."""
+    """`content` is the passages for a question, and not one continuous part."""
     notes: tuple[str, ...] = ()
     """What the reader should be told about this view. The document has notes of its own."""
+    coverage: float = 1.0
+    """The share of the question's words that the document has."""
+    absent: int = 0
+    """How many exact phrases of the question the document lacks."""
+
+
+def excerpt(document: Document, request: ExcerptRequest) -> View:
+    """The view for `request`, with the default sizes, and within its bytes as well as its characters."""
+    question, offset, fragment, max_chars, max_bytes = request
+    chars = max_chars or (FOCUS_CHARS if question and not offset else PART_CHARS)
+    most_bytes = max_bytes if max_chars else min(max_bytes or PART_BYTES, PART_BYTES)
+    while True:
+        shown = view(document, question=question, offset=offset, fragment=fragment, max_chars=chars)
+        size = len(shown.content.encode(errors="replace"))
+        if not most_bytes or size <= most_bytes or chars == 1:
+            return shown
+        chars = max(1, min(chars - 1, len(shown.content) * most_bytes // size))
 
 
 def view(
@@ -46,40 +90,39 @@ def view(
     An offset above 0 comes first: a model that reads on tends to repeat its question, and must not get the same
     passages again. Next comes the question, then an offset of 0, then the fragment.
     """
-    text = document.content
+    document = with_anchors(document)
+    text, structure = document.content, Structure(document)
     _check(offset or 0, len(text), max_chars)
-    blocks = list(markdown.blocks(text))
-    if document.is_source:
-        blocks = [block._replace(level=0) for block in blocks]
     question, fragment = question.strip(), fragment.removeprefix("#")
-    notes: list[str] = []
+    if not (question and text):
+        return _part(document, structure, offset, fragment, max_chars)
+    if offset:
+        return replace(_part(document, structure, offset, "", max_chars), notes=(_BY_OFFSET,))
 
-    if question and offset:
-        notes.append("This part was chosen by its offset. Leave the offset out to search the page for the question.")
-    elif question and text:
-        found = passages(text, question, max_chars)
-        if found is None:
-            notes.append(_no_match(document, question))
-        elif len(text) <= max_chars:
-            offset = 0
-        else:
-            if _in_another_script(question, text):
-                notes.append(f"Only part of the question could match. {_ask_in_its_language(document)}")
-            links = _links(document, found)
-            return View(found, links, 0, None, len(text), outline(text, blocks), focused=True, notes=tuple(notes))
+    found = find_passages(structure, question, max_chars)
+    if found.passages is None:
+        shown = _part(document, structure, offset, fragment, max_chars)
+    elif len(text) <= max_chars:
+        shown = _part(document, structure, 0, "", max_chars)
+    else:
+        links = _links(document, found.passages)
+        shown = View(found.passages, links, 0, None, len(text), outline(structure), focused=True)
+    notes = (*_about_the_question(document, question, found, shown.focused), *shown.notes)
+    return replace(shown, notes=notes, coverage=found.coverage, absent=list(found.counts.values()).count(0))
 
+
+def _part(document: Document, structure: Structure, offset: int | None, fragment: str, max_chars: int) -> View:
+    size, notes = len(document.content), []
     # A fragment that starts with "/" or "!" is a script's route, and "top" is every page's start.
     if offset is None and fragment and fragment[0] not in "/!" and fragment.lower() != "top":
-        offset = locate(document, blocks, fragment)
-        if offset is None or offset >= len(text):
+        offset = locate(document, structure, fragment)
+        if offset is None or offset >= size:
             offset = 0
-            notes.append(f"The section #{fragment[:80]} was not found in the page's text, so this is its start.")
-
+            notes.append(_NO_SECTION)
     start = offset or 0
-    content, end = _part(text, blocks, start, max_chars)
-    headings = outline(text, blocks) if start or end < len(text) else ()
-    next_offset = end if end < len(text) else None
-    return View(content, _links(document, content), start, next_offset, len(text), headings, notes=tuple(notes))
+    content, end = part_at(structure, start, max_chars)
+    headings = outline(structure) if start or end < size else ()
+    return View(content, _links(document, content), start, end if end < size else None, size, headings, notes=(*notes,))
 
 
 def _check(offset: int, total: int, max_chars: int) -> None:
@@ -99,76 +142,35 @@ def _links(document: Document, content: str) -> tuple[Link, ...]:
     return tuple(islice(shown, MOST_LINKS)) if known else ()
 
 
-def _no_match(document: Document, question: str) -> str:
-    if _in_another_script(question, document.content):
-        return f"Nothing on the page matches the question. {_ask_in_its_language(document)}"
-    return (
-        f"Nothing on the page matches the question. {_language(document)} Try the page's own words,"
-        " or `whole_page` to search comments and side bars too."
-    )
+def _about_the_question(document: Document, question: str, found: Focus, focused: bool) -> list[str]:
+    notes: list[str] = [_count(phrase.text, count) for phrase, count in found.counts.items()]
+    in_another_script = language_of(question) != language_of(document.content[:5000])
+    if found.passages is None:
+        notes.append(_advice(_NO_MATCH, document, _ASK_IN_ITS_LANGUAGE if in_another_script else _ASK_IN_ITS_WORDS))
+    elif focused and in_another_script:
+        notes.append(_advice(_PARTLY, document, _ASK_IN_ITS_LANGUAGE))
+    return notes
 
 
-def _in_another_script(question: str, text: str) -> bool:
-    return language_of(question) != language_of(text[:5000])
+def _count(phrase: str, count: int) -> Note:
+    asked = own(phrase)  # the caller's words
+    if not count:
+        return Note('"{phrase}" does not occur in the text.', "正文中没有出现“{phrase}”。", phrase=asked)
+    if count == 1:
+        return Note('"{phrase}" occurs once.', "“{phrase}”出现 1 次。", phrase=asked)
+    return Note('"{phrase}" occurs {count:,} times.', "“{phrase}”出现 {count:,} 次。", phrase=asked, count=count)
 
 
-def _ask_in_its_language(document: Document) -> str:
-    return f"{_language(document)} Matching is by words, so ask in the page's language."
-
-
-def _language(document: Document) -> str:
+def _advice(finding: Note, document: Document, step: Note) -> Note:
     # The script outranks the declaration: many Chinese sites keep their template's lang="en".
     by_script, declared = language_of(document.content[:5000]), document.language
-    language = declared if declared.lower().startswith(by_script) else by_script
-    if language:
-        return f"The page's language is {language}."
-    return "The page is in English or another language in the Latin script."
-
-
-def _part(text: str, blocks: Sequence[Block], start: int, max_chars: int) -> tuple[str, int]:
-    """The part that begins at `start`, and where it ends.
-
-    A part that begins or ends inside a code block or table gets the fence or the header that it lacks.
-    """
-    starts = [block.start for block in blocks]
-
-    def block_at(position: int) -> Block | None:
-        index = bisect_right(starts, position) - 1
-        return blocks[index] if index >= 0 and blocks[index].body <= position < blocks[index].end else None
-
-    first = block_at(start)
-    opening = text[first.start : first.body] if first else ""
-    if len(opening) > max_chars // 2:
-        opening = ""
-    limit = start + max_chars - len(opening)
-    if limit >= len(text):
-        return opening + text[start:], len(text)
-
-    index = bisect_right(starts, limit) - 1
-    end = _boundary(blocks, index, start, limit, max_chars)
-    if end is not None:
-        return opening + text[start:end], end
-    closing = ""
-    if (last := block_at(limit)) and last.kind == "code":
-        closing = text[last.body_end : last.end]
-    if not closing or len(closing) >= (limit - start) // 4:
-        end = markdown.last_break(text, start, limit)
-        return opening + text[start:end], end
-    end = markdown.last_break(text, start, limit - len(closing) - 1)
-    if block_at(end) is not last:
-        return opening + text[start:end], end
-    return opening + text[start:end].removesuffix("\n") + "\n" + closing, end
-
-
-def _boundary(blocks: Sequence[Block], index: int, start: int, limit: int, max_chars: int) -> int | None:
-    """Where to end a part whose `limit` falls in or after block `index`, or None to cut that block."""
-    if index < 0:
-        return None
-    block = blocks[index]
-    if block.end <= limit and not block.level:
-        return limit
-    while index and blocks[index - 1].level and blocks[index - 1].start > start:
-        index -= 1  # a heading goes with what follows it
-    end = blocks[index].start
-    fits_next_part = block.end - end <= max_chars
-    return end if end > start and (fits_next_part or end - start >= max_chars // 2) else None
+    is_a_code = re.fullmatch("[A-Za-z]{2,3}(?:-[A-Za-z]{2,4})?", declared)
+    if code := declared if is_a_code and declared.lower().startswith(by_script) else by_script:
+        language = Note("The page's language is {code}.", "网页的语言是 {code}。", code=own(code))
+    else:
+        language = Note(
+            "The page is in English or another language in the Latin script.", "网页使用英语或其他拉丁字母语言。"
+        )
+    return Note(
+        "{finding} {language} {step}", "{finding}{language}{step}", finding=finding, language=language, step=step
+    )

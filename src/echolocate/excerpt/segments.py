@@ -3,96 +3,134 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from echolocate.text.markdown import SENTENCE_END, Block, blocks, last_break
+from echolocate.core.document import Label
+from echolocate.excerpt.structure import Structure
+from echolocate.text.markdown import SENTENCE_END, Block, last_break
 
 LONG_RUN = 30
-"""A block of more units than this is no paragraph, but a run of records or lines."""
+"""A block of more segments than this is no paragraph, but a run of records or lines."""
 
 _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
-_LONGEST_LABEL = 120  # a signature, a term being defined, a question, an author
+_LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a question, an author
+_SHORTEST_STATEMENT = 12  # "Note" or "Example:" says nothing alone
 _LINE_END = re.compile("\n")
 
 
-class Units:
-    """Units and blocks are known by their index. Parallel lists keep a text of megabytes cheap."""
+class Scope(NamedTuple):
+    """A label, in segments."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.blocks: list[Block] = []
+    label: Label
+    own: range
+    """The segments of the label's own text."""
+    stop: int
+    """The first segment that it no longer governs."""
+
+
+class Segments:
+    """Segments and blocks are known by their index. Parallel lists keep a text of megabytes cheap."""
+
+    def __init__(self, structure: Structure) -> None:
+        self.text = structure.text
+        self.blocks = structure.blocks
         self.starts: list[int] = []
         self.ends: list[int] = []
         self.block_of: list[int] = []
         self._firsts = [0]
-        self._parents: list[int | None] = []
-        open_headings: list[int] = []
-        for number, block in enumerate(blocks(text)):
-            while block.level and open_headings and self.blocks[open_headings[-1]].level >= block.level:
-                open_headings.pop()
-            self.blocks.append(block)
-            self._parents.append(open_headings[-1] if open_headings else None)
-            if block.level:
-                open_headings.append(number)
-            for start, end in _spans(text, block):
+        edges = sorted({edge for label in structure.labels for edge in (label.start, label.end, label.until)})
+        for number, block in enumerate(self.blocks):
+            inner_edges = edges[bisect_right(edges, block.body) : bisect_left(edges, block.body_end)]
+            for start, end in _spans(self.text, block, inner_edges):
                 self.starts.append(start)
                 self.ends.append(end)
                 self.block_of.append(number)
             self._firsts.append(len(self.starts))
 
+        self._scope_of: dict[int, Scope] = {}  # by each segment of a label's own text
+        self._changes = [0]  # the segments at which the governing labels change...
+        self._governing: list[tuple[Scope, ...]] = [()]  # ...and what they are from there on
+        self._index(structure.labels)
+
+    def _index(self, labels: Sequence[Label]) -> None:
+        opening: dict[int, list[Scope]] = {}
+        for label in labels:
+            first, after, stop = (bisect_right(self.ends, edge) for edge in (label.start, label.end, label.until))
+            if first < after < stop:
+                scope = Scope(label, range(first, after), stop)
+                opening.setdefault(after, []).append(scope)
+                opening.setdefault(stop, [])
+                self._scope_of.update(dict.fromkeys(scope.own, scope))
+        for segment in sorted(opening):
+            still_open = [scope for scope in self._governing[-1] if scope.stop > segment]
+            self._changes.append(segment)
+            self._governing.append((*still_open, *opening[segment]))
+
     def __len__(self) -> int:
         return len(self.starts)
 
-    def quote(self, unit: int) -> str:
-        return self.text[self.starts[unit] : self.ends[unit]]
+    def quote(self, segment: int) -> str:
+        return self.text[self.starts[segment] : self.ends[segment]]
 
-    def size(self, unit: int) -> int:
-        return self.ends[unit] - self.starts[unit]
+    def size(self, segment: int) -> int:
+        return self.ends[segment] - self.starts[segment]
 
-    def block(self, unit: int) -> Block:
-        return self.blocks[self.block_of[unit]]
+    def block(self, segment: int) -> Block:
+        return self.blocks[self.block_of[segment]]
 
-    def siblings(self, unit: int) -> range:
-        """All the units of the block that holds `unit`."""
-        number = self.block_of[unit]
+    def siblings(self, segment: int) -> range:
+        """All the segments of the block that holds `segment`."""
+        number = self.block_of[segment]
         return range(self._firsts[number], self._firsts[number + 1])
 
-    def headings(self, unit: int) -> Iterator[int]:
-        """The headings that `unit` stands under, nearest first."""
-        number = self._parents[self.block_of[unit]]
-        while number is not None:
-            yield self._firsts[number]
-            number = self._parents[number]
+    def scopes(self, segment: int) -> tuple[Scope, ...]:
+        """The labels that `segment` stands under, outermost first."""
+        return self._governing[bisect_right(self._changes, segment) - 1]
 
-    def is_setting(self, unit: int) -> bool:
-        """Whether `unit` only goes with others: a fence, a table's header, or a heading that has text under it."""
-        if self.block(unit).level:
-            return unit + 1 < len(self) and unit in self.headings(unit + 1)
-        return unit in self.frame(unit)
+    def opens(self, segment: int) -> Scope | None:
+        """The label whose own text `segment` is."""
+        return self._scope_of.get(segment)
 
-    def leads_in(self, unit: int) -> bool:
-        """Whether `unit` introduces the next block: as the sentence before code or a table, or as a label."""
-        if not 0 <= unit < len(self) - 1 or unit != self.siblings(unit)[-1] or self.block(unit).kind != "text":
+    def is_entry(self, segment: int) -> bool:
+        """Whether `segment` is in a label that starts something new, as a heading does and a lead-in does not."""
+        scope = self._scope_of.get(segment)
+        return scope is not None and scope.label.kind not in ("lead-in", "caption")
+
+    def is_setting(self, segment: int) -> bool:
+        """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
+        is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self.leads_in(segment))
+        return is_title or self.is_entry(segment) or segment in self.frame(segment)
+
+    def leads_in(self, segment: int) -> bool:
+        """Whether `segment` introduces the next block: as the sentence before code or a table, or as a title."""
+        if not 0 <= segment < len(self) - 1 or segment != self.siblings(segment)[-1]:
             return False
-        if self.block(unit + 1).kind != "text":
-            return self.block(unit + 1).kind != "heading"
-        last = self.quote(unit).rstrip("*")[-1:]
-        is_label = len(self.siblings(unit)) == 1 and self.size(unit) <= _LONGEST_LABEL and last not in '.!。！"”'
-        return is_label or last in (":", "：")
+        if self.block(segment).kind != "text" or self.is_entry(segment) or self.is_entry(segment + 1):
+            return False
+        if self.block(segment + 1).kind != "text":
+            return self.block(segment + 1).kind != "heading"
+        last = self.quote(segment).rstrip("*")[-1:]
+        is_alone = len(self.siblings(segment)) == 1 and self.size(segment) <= _LONGEST_LABEL
+        return (is_alone and last not in '.!。！"”') or last in (":", "：")
 
-    def frame(self, unit: int) -> list[int]:
+    def frame(self, segment: int) -> list[int]:
         """What a row or a line of code needs around it: the table's header, or the fences."""
-        block, siblings = self.block(unit), self.siblings(unit)
+        block, siblings = self.block(segment), self.siblings(segment)
         opening = [siblings[0]] if block.body > block.start else []
         return opening + ([siblings[-1]] if block.body_end < block.end else [])
 
 
-def _spans(text: str, block: Block) -> Iterator[tuple[int, int]]:
+def _spans(text: str, block: Block, edges: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """No segment runs over one of `edges`, where a label or what it governs starts or ends."""
     if block.body > block.start:
         yield block.start, block.start + len(text[block.start : block.body].rstrip())
     boundary, longest = (SENTENCE_END, _LONGEST_SENTENCE) if block.kind == "text" else (_LINE_END, _LONGEST_LINE)
     cuts = [] if block.level else [match.end() for match in boundary.finditer(text, block.body, block.body_end)]
+    if edges:
+        cuts = sorted({*cuts, *(edge + (text[edge] == "\n") for edge in edges)})
     start = block.body
     for cut in [*cuts, block.body_end]:
         while start < cut:

@@ -13,19 +13,18 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Draft, Edit
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
-from echolocate.extraction import classify, sniff
+from echolocate.core.note import Note
+from echolocate.extraction import classify, pages, sniff
 from echolocate.extraction.classify import Page
 from echolocate.extraction.format import Converted, Source
 from echolocate.extraction.formats import format_of
 from echolocate.extraction.formats.text import text_document
-from echolocate.extraction.sniff import MAX_PDF_BYTES, MAX_TEXT_BYTES
 from echolocate.text import markdown
+from echolocate.text.clean import HIDING, visible
 from echolocate.text.dates import iso_date
-
-__all__ = ["MAX_PDF_BYTES", "MAX_TEXT_BYTES", "Redirect", "extract", "from_markdown", "read_response"]
 
 _AT_ONCE = 1  # seconds within which a meta refresh leaves nobody time to read the page
 _SOON = 10  # seconds within which it is a redirect still, if the page is only a notice of the move
@@ -44,21 +43,26 @@ class Redirect(NamedTuple):
     url: str
 
 
-def extract(body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False) -> Document:
-    """The content of a page or file, without using the network.
+def extract(
+    body: bytes, url: str = "", content_type: str = "", *, whole_page: bool = False, ocr: bool = False
+) -> Document:
+    """The content of a page or file as Markdown, without using the network.
 
-    HTML gives its main content as Markdown (all of it with `whole_page`), a PDF its text by page, and a feed a list.
-    JSON, Markdown and plain text come back untouched. Any other file is described in a line. `url` makes links
-    absolute, and `content_type` is the header's value, if there was one.
+    HTML gives its main content, or all of it with `whole_page`. JSON, Markdown and plain text come back as they are.
+    `url` makes links absolute, and `content_type` is the header's value, if there was one.
 
-    Raises `ReadFailed` for a file over the size limit, and for a PDF that is scanned, locked or damaged.
+    Raises `ReadFailed` for a file that is too large, locked, damaged, scanned (without `ocr`) or not text at all.
     """
     if not isinstance(body, bytes | bytearray | memoryview):
         raise TypeError(f"extract() takes the page's bytes, not {type(body).__name__}. Encode text as UTF-8 first.")
     try:
-        return _convert(Source(bytes(body), url or "", content_type or "", whole_page)).document
+        return read_source(Source(bytes(body), url or "", content_type or "", whole_page, ocr))
     except Failure as failure:
-        raise ReadFailed(failure.message, failure.kind) from None
+        raise ReadFailed(failure.message, failure.kind, fixes=[failure.fix] if failure.fix else []) from None
+
+
+def read_source(source: Source) -> Document:
+    return _convert(source).document
 
 
 def read_response(
@@ -66,12 +70,19 @@ def read_response(
 ) -> Document | Redirect:
     """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
     try:
-        document, html, whole_text = _convert(Source(body, url, headers.get("content-type", ""), whole_page, ocr))
+        source = Source(body, url, headers.get("content-type", ""), whole_page, ocr, may_draft=True)
+        document, html, whole_text = _convert(source)
     except Failure as failure:
         classify.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
-        raise Failure(failure.kind, failure.message, status=status) from None
+        raise Failure(
+            failure.kind, failure.message, status=status, fix=failure.fix, unconverted=failure.unconverted
+        ) from failure.__cause__
     page = Page(document.content, document.title, url, status, headers, html, is_file=not html and bool(body.strip()))
     delay, target = _refresh(page)
+    if not target and status == 200 and html and page.size < _NOTICE_SIZE:
+        from echolocate.extraction.formats.html.shells import script_redirect
+
+        delay, target = _SOON, script_redirect(html, url)  # as a slow refresh: a "not found" notice stays one
     if target and delay <= _AT_ONCE:
         return Redirect(target)
     is_moving = target and delay <= _SOON and page.size < _NOTICE_SIZE
@@ -87,6 +98,11 @@ def read_response(
     return Redirect(target) if is_moving else document
 
 
+def read_pages(draft: Draft, url: str, numbers: tuple[int, ...]) -> Document:
+    """These pages of a draft, finished."""
+    return _convert(Source(pages.unpack(draft.file), url, ocr=bool(draft.scans), pages=numbers)).document
+
+
 def from_markdown(
     text: str, *, url: str, title: str = "", status: int | None = None, published: object = None
 ) -> Document:
@@ -94,16 +110,33 @@ def from_markdown(
     title = " ".join(title.split())
     classify.check(Page(text, title, url, status))
     document = text_document(text, url, "text/markdown")
-    return _flag_damage(replace(document, title=title or document.title, published_at=iso_date(published)))
+    return _visible(_flag_damage(replace(document, title=title or document.title, published_at=iso_date(published))))
 
 
 def _convert(source: Source) -> Converted:
     format_ = format_of(source)
     if format_ is None:
-        return Converted(Document(sniff.describe_binary(source.body, source.content_type) or "", url=source.url))
+        raise Failure(Kind.UNUSABLE, sniff.describe_binary(source.body, source.content_type) or "It is not text.")
     sniff.check_size(source.body, format_.max_bytes, format_.name)
-    converted = format_.convert(source)
-    return converted._replace(document=_flag_damage(converted.document))
+    try:
+        converted = format_.convert(source)
+    except Failure as failure:
+        failure.unconverted = failure.kind is Kind.UNUSABLE and format_.is_document
+        raise
+    document = replace(converted.document, is_main_content=bool(converted.html) and not source.whole_page)
+    return converted._replace(document=_visible(_flag_damage(document)))
+
+
+def _visible(document: Document) -> Document:
+    """Without the characters in which words can be hidden from a person and still reach a model."""
+    unseen = () if document.content.isascii() else re.finditer(HIDING, document.content)
+    edits = [Edit(found.start(), found.end(), "") for found in unseen]
+    document = replace(
+        document,
+        title=visible(document.title),
+        links=tuple(link._replace(text=visible(link.text)) for link in document.links),
+    )
+    return document.edited(edits) if edits else document
 
 
 def _gist(page: Page) -> str:
@@ -144,5 +177,8 @@ def _flag_damage(document: Document) -> Document:
     damaged = re.findall(_DAMAGE, sample)
     if len(damaged) < 3 or sum(map(len, damaged)) * 50 < len(markdown.unlinked(sample)):
         return document
-    note = "Some of the text is garbled: the page's encoding, or the PDF's fonts, are wrongly declared."
+    note = Note(
+        "Some of the text is garbled: the page's encoding, or the PDF's fonts, are wrongly declared.",
+        "部分文字是乱码：网页的编码或 PDF 的字体声明有误。",
+    )
     return replace(document, garbled=True, notes=(*document.notes, note))

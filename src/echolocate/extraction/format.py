@@ -24,6 +24,10 @@ class Source:
     content_type: str = ""
     whole_page: bool = False
     ocr: bool = False
+    may_draft: bool = False
+    """The caller will ask for the pages that it shows, so a format may give a `Document.draft`."""
+    pages: tuple[int, ...] = ()
+    """Finish only these pages of a draft."""
 
     @property
     def media_type(self) -> str:
@@ -31,13 +35,13 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        from w3lib.encoding import decode, detect_encoding, http_content_type_encoding
+        from w3lib.encoding import html_to_unicode
 
-        # In JSON and Markdown a `<meta charset>` is only a quotation, so the detector must not see one.
-        quotes_markup = self.media_type.endswith(("json", "markdown"))
-        evidence = self.body.replace(b"<", b" ") if quotes_markup else self.body
-        encoding = detect_encoding(evidence, http_content_type_encoding(self.content_type), url=self.url)
-        return decode(self.body, encoding).removeprefix("\ufeff")
+        if not (self.media_type.endswith(("json", "markdown")) and b"charset" in self.body[:4096]):
+            return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+        # In JSON and Markdown a `<meta charset>` is only a quotation, so the decoder must not see one.
+        hidden = self.body.replace(b"charset", b"char\x7fset")
+        return html_to_unicode(self.content_type, hidden, url=self.url)[1].replace("char\x7fset", "charset")
 
 
 class Converted(NamedTuple):
@@ -59,3 +63,5 @@ class Format(NamedTuple):
     recognises: Callable[[Source], bool]
     convert: Callable[[Source], Converted]
     """Raises a `Failure` of kind `UNUSABLE` for a file that it cannot read."""
+    is_document: bool = False
+    """A cloud reader may be asked for a file of this format that we cannot convert."""

@@ -7,9 +7,6 @@ import re
 from echolocate.core.failure import Failure, Kind
 from echolocate.extraction.format import Source
 
-MAX_TEXT_BYTES = 20 * 1024**2
-MAX_PDF_BYTES = 50 * 1024**2
-
 _SIGNATURES = {
     rb"\x89PNG": "a PNG image",
     rb"\xff\xd8\xff": "a JPEG image",
@@ -18,7 +15,6 @@ _SIGNATURES = {
     rb"RIFF....WAVE|ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]": "an audio file",
     rb"\x00...ftyp(?:avif|heic)": "an image",
     rb"\x00...ftyp|\x1a\x45\xdf\xa3": "a video or audio file",
-    rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|word/|xl/|ppt/)|\xd0\xcf\x11\xe0": "an Office document",
     rb"PK\x03\x04": "a ZIP archive",
     rb"\x1f\x8b\x08": "a gzip archive",
     rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": "a compressed archive",
@@ -27,7 +23,12 @@ _SIGNATURES = {
 }
 _CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 _BINARY_LABELS = ("image/", "audio/", "video/", "font/")
-_VAGUE_LABELS = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "application/pdf", "*/*")
+_VAGUE_LABELS = (
+    *("", "*/*", "application/octet-stream", "binary/octet-stream", "application/unknown", "application/download"),
+    *("application/force-download", "application/x-download", "application/x-msdownload"),
+    # Sites export web pages and CSV under these, and answer with an error page under the file's label.
+    *("application/pdf", "application/msword", "application/vnd.ms-excel"),
+)
 _PROLOGUE = r"\s*+(?:(?><\?[^>]*+>|<!--(?s:.*?)-->|<!doctype[^>]*+>)\s*+){0,8}?"
 _FEED = re.compile(rf"{_PROLOGUE}<(?:rss|(?:atom:)?feed|rdf:RDF)[\s>]", re.IGNORECASE)
 _WHOLE_HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype html|html)[\s>]", re.IGNORECASE)
@@ -76,6 +77,17 @@ def is_binary(source: Source) -> bool:
     return describe_binary(source.body, source.content_type) is not None
 
 
+def is_vague(source: Source) -> bool:
+    """Whether the label says nothing about text that comes under it."""
+    return source.media_type in _VAGUE_LABELS
+
+
+def is_code(url: str) -> bool:
+    """Whether the address names a file of code or data."""
+    path = re.sub(r"^[^/]*//[^/]*|[?#].*", "", url).lower()
+    return bool(_SOURCE_NAME.search(path[-100:]))
+
+
 def is_feed(source: Source) -> bool:
     return not is_binary(source) and bool(_FEED.match(source.text[:4096]))
 
@@ -100,8 +112,7 @@ def is_source(text: str, url: str, content_type: str) -> bool:
         return True
     if label.endswith("markdown"):
         return False
-    path = re.sub(r"^[^/]*//[^/]*|[?#].*", "", url).lower()
-    return label not in ("text/plain", *_VAGUE_LABELS) or bool(_SOURCE_NAME.search(path[-100:]))
+    return label not in ("text/plain", *_VAGUE_LABELS) or is_code(url)
 
 
 def _is_json(text: str) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-INVISIBLE = (
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u180e\u200b\u202a-\u202e\u2060-\u2069\u3164\ufeff\uffa0\ud800-\udfff"
-    "\U000e0000-\U000e0fff]|[\ufe00-\ufe0f\u200c\u200d]{3,}|[\ufe00-\ufe0f]{2}"
+HIDING = (
+    "[\u180e\u200b\u202a-\u202e\u2060-\u2069\u3164\ufeff\uffa0\U000e0000-\U000e0fff]"
+    "|[\ufe00-\ufe0f\u200c\u200d]{3,}|[\ufe00-\ufe0f]{2}"
 )
-"""Controls, lone surrogates, and what reorders text or hides words in it. An emoji keeps its selector and joiner."""
-BARE_CR = "\r(?!\n)"
-"""A terminal would write what follows over the line before."""
+"""What reorders text or hides words in it. An emoji keeps its selector and its joiner."""
+INVISIBLE = f"\x1b\\[[0-9;]{{0,20}}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]|{HIDING}"
+"""That, and a terminal's colours, controls and lone surrogates."""
+_BARE_CR = "\r(?!\n)"  # a terminal would write what follows over the line before
 _HIGHLIGHT = r"(?i)</?(?:b|strong|em|mark|span|font|hl)(?:\s[^<>]{0,300})?>"
 _INLINE = r"(?i)</?(?:a|i|u|s|sub|sup|small|code|img)(?:\s[^<>]{0,2000})?/?>"
 _BLOCK = r"(?i)</?(?:p|br|hr|div|li|ul|ol|tr|td|th|table|tbody|thead|h[1-6])(?:\s[^<>]{0,300})?/?>"
@@ -25,7 +26,7 @@ _MARKDOWN = (
 def visible(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
-    return re.sub(BARE_CR, "\n", re.sub(INVISIBLE, "", text))
+    return re.sub(_BARE_CR, "\n", re.sub(INVISIBLE, "", text))
 
 
 def one_line(text: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 
 from echolocate.core.document import Link
 
-_FENCE = r"(?P<margin>[ \t>]*+(?:[-*+] +|\d{1,3}[.)] +)?)(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)"
+_FENCE = r"(?P<margin>[ \t>]*+(?:[-*+:] +|\d{1,3}[.)] +)?)(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)"
 _HEADING = r" {0,3}(?P<hashes>#{1,6})[ \t]+\S"
 _TABLE = r"[^\n|]*+\|.*+\n(?=[^\n|]*+\|)[ \t>|:]*+-[-| \t:]*+\r?$"
 _UNDERLINED = r"[^\s>*-].{0,150}+\n(?P<rule>={3,}+|-{3,}+)[ \t\r]*+$"
@@ -20,6 +20,7 @@ _OPENING = re.compile(f"{_FENCE}|{_HEADING}|(?P<table>{_TABLE})|{_UNDERLINED}", 
 _PARAGRAPH_END = re.compile(rf"\n(?:[ \t\r]*+$|{_FENCE}|{_HEADING}|{_TABLE})|\Z", re.MULTILINE)
 _TABLE_END = re.compile(r"\n(?![^\n|]*+\|)|\Z")
 _FENCE_LINE = re.compile(r"\n[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.MULTILINE)
+_MARGIN = re.compile(r"(?:[ >]|(?:[-*+:]|\d{1,3}[.)]) ){0,40}")
 _INK = re.compile(r"\S")
 
 LINK_TARGET = r"\]\(<?(?P<target>(?:[^\s()<>\\]|\\.|\([^\s()]{0,200}\)){1,2000})>?(?: \"[^\"\n]{0,300}\")?\)"
@@ -107,6 +108,13 @@ def last_break(text: str, start: int, end: int) -> int:
         if found := [at + len(mark) for mark in marks if (at := text.rfind(mark, middle, end)) >= 0]:
             return max(found)
     return end
+
+
+def margin_at(text: str, position: int) -> str:
+    """The indentation that shows whose text `position` is in, for a quotation that starts within its line."""
+    line = text.rfind("\n", max(0, position - 5000), position) + 1
+    margin = _MARGIN.match(text, line, position) if line else None
+    return re.sub("[^>]", " ", margin[0]) if margin else ""
 
 
 def unlinked(text: str) -> str:

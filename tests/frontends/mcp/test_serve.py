@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
 from echolocate.client import AsyncClient
-from echolocate.frontends.mcp.access import Access
+from echolocate.frontends.mcp.access import AccessRules
 from echolocate.frontends.mcp.app import MAX_BODY, App
 from tests.frontends.mcp.doors import HEADERS, request, serve, until
 from tests.support.client import cli, configure, tavily_at, tavily_reply
@@ -21,7 +21,7 @@ from tests.support.server import Response
 
 TOKEN = "a-long-random-token"
 BEARER = f"Bearer {TOKEN}"
-TEAM = Access(TOKEN, frozenset({"search.example.com"}), frozenset({"https://chat.example.com"}))
+TEAM = AccessRules(TOKEN, frozenset({"search.example.com"}), frozenset({"https://chat.example.com"}))
 
 
 def held(gate):
@@ -36,16 +36,16 @@ async def metrics(served):
 @pytest.mark.parametrize(
     ("access", "headers", "status"),
     [
-        (Access(), {"host": "LOCALHOST:8765"}, None),
-        (Access(), {"host": "[::1]:8765"}, None),
-        (Access(), {"host": "127.0.0.1:8765", "origin": "http://127.0.0.1:8765"}, None),
-        (Access(), {}, 421),
-        (Access(), {"host": "0.0.0.0:8765"}, 421),
-        (Access(), {"host": "localhost.example.com"}, 421),
-        (Access(), {"host": "localhost:1@example.com"}, 421),
-        (Access(), {"host": "example.com:8765", "origin": "http://example.com:8765"}, 421),
-        (Access(), {"host": "localhost:8765", "origin": "http://localhost:3000"}, 403),
-        (Access(), {"host": "localhost:8765", "origin": "null"}, 403),
+        (AccessRules(), {"host": "LOCALHOST:8765"}, None),
+        (AccessRules(), {"host": "[::1]:8765"}, None),
+        (AccessRules(), {"host": "127.0.0.1:8765", "origin": "http://127.0.0.1:8765"}, None),
+        (AccessRules(), {}, 421),
+        (AccessRules(), {"host": "0.0.0.0:8765"}, 421),
+        (AccessRules(), {"host": "localhost.example.com"}, 421),
+        (AccessRules(), {"host": "localhost:1@example.com"}, 421),
+        (AccessRules(), {"host": "example.com:8765", "origin": "http://example.com:8765"}, 421),
+        (AccessRules(), {"host": "localhost:8765", "origin": "http://localhost:3000"}, 403),
+        (AccessRules(), {"host": "localhost:8765", "origin": "null"}, 403),
         (TEAM, {"host": "Search.Example.com.", "authorization": f"bearer  {TOKEN}"}, None),
         (TEAM, {"host": "10.0.0.7:8765", "authorization": BEARER, "origin": "https://chat.example.com"}, None),
         (TEAM, {"host": "other.example.com", "authorization": BEARER}, 421),
@@ -178,7 +178,7 @@ async def test_no_task_outlives_a_request_whenever_its_caller_hangs_up():
     headers = {**HEADERS, "host": "localhost", "content-type": "application/json"}
     scope = {"type": "http", "method": "POST", "path": "/mcp"}
     scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
-    app, replies = App(AsyncClient(), Access(), max_calls=1), asyncio.Queue()
+    app, replies = App(AsyncClient(), AccessRules(), max_calls=1), asyncio.Queue()
     async with app.exchanges.running():
         before = asyncio.all_tasks()
         for steps in range(100):

@@ -78,6 +78,13 @@ async def test_web_text_cannot_leave_its_frame(server, call):
     assert (await call("web_search", query="bats")).count("</web>") == 1
 
 
+async def test_a_gateways_placeholders_mean_unset(server, call):
+    tavily_at(server)
+    unset = {"max_results": 0, "sites": "null", "exclude_sites": ["None"], "since": "None", "region": "null", "read": 0}
+    text = await call("web_search", queries="['bats', 'None']", **unset)
+    assert 'search "bats": 2 results' in text and 'search "None"' in text and "Filter" not in text
+
+
 async def test_the_model_is_told_of_a_stand_in(server, call):
     tavily_at(server)
     assert "DEGRADED" in await call("x_search", query="bats")

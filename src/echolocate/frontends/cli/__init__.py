@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
 import os
@@ -12,6 +13,10 @@ from typing import NoReturn
 COMMANDS = ("search", "config", "doctor", "state", "usage", "setup", "mcp", "serve")
 
 
+LEGACY_PIPE = os.name == "nt" or ((sys.stdout and sys.stdout.encoding) or "utf-8").lower() not in ("utf-8", "utf8")
+"""Whoever reads our output may decode it by a legacy code page, as PowerShell does."""
+
+
 def run() -> NoReturn:
     gc.disable()  # start-up makes many objects and no garbage; `loop` turns it on again
     for stream in (sys.stdout, sys.stderr):
@@ -20,7 +25,10 @@ def run() -> NoReturn:
     try:
         code = main(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:  # `| head` has seen enough
+    except OSError as error:
+        # `| head` has seen enough. Windows calls a write to a closed pipe an invalid argument.
+        if not isinstance(error, BrokenPipeError) and (error.errno != errno.EINVAL or error.filename):
+            raise
         code = 0
     except KeyboardInterrupt:
         code = 130
@@ -47,5 +55,7 @@ def main(argv: list[str]) -> int:
             )
         return int(import_module(f"{__name__}.{command}").main(argv))
     except EcholocateError as error:
-        print(f"echolocate: {error}", file=sys.stderr)
+        from echolocate.text.clean import visible
+
+        print(visible(f"echolocate: {error}"), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import os
 import re
 import sys
 import time
@@ -14,12 +15,14 @@ from typing import Any
 
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions, request_of
 from echolocate.client import AsyncClient
-from echolocate.core.errors import EcholocateError, SearchFailed, UsageError
-from echolocate.core.results import Result, SearchResult
+from echolocate.core.errors import EcholocateError, ReadFailed, SearchFailed, UsageError
+from echolocate.core.results import ReadResult, Result, SearchResult
+from echolocate.frontends.cli import LEGACY_PIPE
 from echolocate.settings import files
 from echolocate.settings.values import engine_id
 from echolocate.text import coerce
 from echolocate.text.secrets import without_password
+from echolocate.text.urls import web_url
 
 # A missed X query costs less than a wrong one: "iPhone X" and "on X server" are for the web.
 _NAMES_X = (
@@ -28,12 +31,16 @@ _NAMES_X = (
     r"|(?:^|(?<=[a-z] )(?<!(?i:phone) )(?<!(?i:model) ))[Xx] (?i:posts?|threads?)\b"
 )
 _NAMES_X_IN_CHINESE = r"推特|推文|在 ?[Xx] ?上"
+_A_PATH = (
+    r"(?i)file:|[a-z]:[\\/]|[.~]{1,2}[\\/]|/[^/]"
+    r"|[^/?#:]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|ipynb|csv|txt|html?|png|jpe?g)$"
+)
 _FLAGS = {"sites": "--site", "exclude_sites": "--exclude-site", "handles": "--handle"}
-_OWN = {"query", "url", "source", "output", "json"}
+_OWN = {"query", "url", "file", "source", "output", "json"}
 
 
 async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
-    reads = "url" in flags
+    reads = "url" in flags or "file" in flags
     if not reads and "query" not in flags:
         raise UsageError("Give -q TEXT to search, or -u URL to read a page.")
     output = files.expanded(flags["output"]) if "output" in flags else None
@@ -46,8 +53,8 @@ async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
     report = {
         "mode": "fetch" if reads else "search",
         "query": flags.get("query"),
-        "url": without_password(flags["url"].strip()) if reads else None,
-        "results": [result.to_json() for result in results],
+        "url": without_password(flags["url"][0].strip()) if "url" in flags else None,
+        "results": [_entry(result) for result in results],
         "meta": {
             "generatedAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
             "durationSeconds": round(time.monotonic() - started, 3),
@@ -66,7 +73,7 @@ async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
 
             show(results)
         else:
-            print(text)
+            print(json.dumps(report, indent=2) if LEGACY_PIPE and not sys.stdout.isatty() else text)
     return 0
 
 
@@ -77,18 +84,63 @@ def names_x(query: str) -> bool:
     return ("tw" in lowered or "x" in lowered) and re.search(_NAMES_X, query) is not None
 
 
+def _entry(result: Result) -> dict[str, Any]:
+    return {**({"url": result.url} if isinstance(result, ReadResult) else {}), **result.to_json()}
+
+
 async def _read(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
+    """One entry for each address and file. The call fails only if none of them can be read."""
     # Scripts that share one set of flags between searching and reading pass these along, to no effect.
-    _refuse_strays(flags.keys() - {"max_results"}, "-u", ReadOptions)
-    return [await client.read(flags["url"], flags.get("query"), **_options(flags, ReadOptions))]
+    _refuse_strays(flags.keys() - {"max_results"}, "-u" if "url" in flags else "--file", ReadOptions)
+    urls, paths = (list(dict.fromkeys(flags.get(name, ()))) for name in ("url", "file"))
+    for url in urls:  # a wrong one must be refused before another spends anything
+        _refuse_a_path(url.strip())
+        web_url(coerce.word(url, "The URL"))
+    question, options = flags.get("query"), _options(flags, ReadOptions)
+    outcomes = await asyncio.gather(
+        *(client.read(url, question, **options) for url in urls),
+        *(client.read_file(path, question, **options) for path in paths),
+        return_exceptions=True,
+    )
+    errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
+    for error in errors:
+        if len(outcomes) == 1 or not isinstance(error, ReadFailed):
+            raise error
+    if len(errors) == len(outcomes):
+        raise EcholocateError("\n\n".join(map(str, errors)))
+    return [
+        outcome if isinstance(outcome, Result) else _unread(name, outcome)
+        for name, outcome in zip([*urls, *paths], outcomes, strict=True)
+    ]
+
+
+def _refuse_a_path(url: str) -> None:
+    is_a_name = "://" not in url and ("/" in url or "\\" in url or "." in url)
+    if re.match(_A_PATH, url) or (is_a_name and os.path.isfile(url)):  # noqa: PTH113 (which never raises)
+        raise UsageError(f"{url[:200]} looks like a file on this machine, and -u takes web addresses. Use --file PATH.")
+
+
+def _unread(name: str, error: BaseException) -> ReadResult:
+    url = without_password(name.strip())
+    return ReadResult(
+        url=url,
+        final_url=url,
+        engine=None,
+        status="unavailable",
+        title="",
+        content="",
+        links=(),
+        total_chars=0,
+        uncertainty=("The page was not read, so the empty content says nothing about it.",),
+        warnings=(str(error),),
+        attempts=error.attempts if isinstance(error, ReadFailed) else (),
+    )
 
 
 async def _search(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
     sources = _sources(client, flags)
     kinds = [SearchOptions if source == "web" else XOptions for source in sources]
     _refuse_strays(flags.keys() - {"allow_private_network"}, f"a search of {' and '.join(sources)}", *kinds)
-    if "allow_private_network" in flags:  # for the pages that --read fetches
-        client.environ = {**client.environ, "ECHOLOCATE_ALLOW_PRIVATE_NETWORK": "on"}
     query = flags["query"]
     if sources == ["web"]:
         return [await client.search(query, **_options(flags, SearchOptions))]
@@ -131,7 +183,9 @@ def _sources(client: AsyncClient, flags: dict[str, Any]) -> list[str]:
         engine = engines.get(engine_id(flags["engine"], engines))
         if engine and engine.can("x") and not engine.can("search"):
             return ["x"]
-    web_only = flags.keys() & (SearchOptions.__annotations__.keys() - XOptions.__annotations__.keys())
+    web_only = flags.keys() & (
+        SearchOptions.__annotations__.keys() - XOptions.__annotations__.keys() - {"allow_private_network"}
+    )
     return ["x" if "handles" in flags or (not web_only and names_x(flags["query"])) else "web"]
 
 

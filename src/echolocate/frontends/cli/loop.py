@@ -29,9 +29,10 @@ def with_client(work: Callable[[AsyncClient], Awaitable[T]], converts: bool = Fa
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         resources = Resources()
         if converts:
+            from echolocate.extraction.warm_up import warm_up
             from echolocate.process.workers import Workers
 
-            resources.get(Workers).warm()
+            resources.get(Workers).warm(warm_up)
             await asyncio.sleep(0)
         from echolocate.client import AsyncClient
 

@@ -29,14 +29,18 @@ A terminal gets text; a pipe gets JSON. Exit 0 is an answer, 1 a failure, 2 a wr
 def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="echolocate",
-        usage="echolocate -q TEXT [options]\n       echolocate -u URL [-q FOCUS] [options]",
+        usage="echolocate -q TEXT [options]\n"
+        "       echolocate -u URL [-q QUESTION] [options]\n"
+        "       echolocate --file PATH [-q QUESTION] [options]",
         description="Search the web or X, or read a page, with sources and with no key.",
         epilog=_EPILOG,
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=110),
     )
     add = parser.add_argument
     add("-q", "--query", metavar="TEXT", help="what to search for; with -u, the question to answer from the page")
-    add("-u", "--url", metavar="URL", help="the page to read")
+    add("words", nargs="*", help=argparse.SUPPRESS)
+    add("-u", "--url", action="append", metavar="URL", help="the page to read; may be repeated")
+    add("--file", action="append", metavar="PATH", help="a file on this machine to read; may be repeated")
     add("-e", "--engine", metavar="ID", help="use this engine and no other")
     add("-o", "--output", metavar="FILE", help="also write the JSON here")
     add("--timeout", dest="timeout_ms", metavar="MS", help="the deadline of the whole call")
@@ -55,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     add("--exclude-site", dest="exclude_sites", action="append", metavar="DOMAIN", help="not this site")
     add("--handle", dest="handles", action="append", metavar="NAME", help="only this X account; may be repeated")
     add("--region", metavar="CC", help="a country code, such as CN")
-    add("--language", metavar="CODE", help="such as en or zh; by default the query's")
+    add("--language", metavar="CODE", help="such as en or zh; by default the query's; also for -u")
     add("--news", action="store_true", help="search news")
     add("--read", metavar="N", help="also read the top N results for their passages")
     add = parser.add_argument_group("reading").add_argument
@@ -70,9 +74,12 @@ def main(argv: list[str]) -> int:
     if not argv:
         parser().print_help(sys.stderr)
         return 2
-    flags = {
-        name: value for name, value in vars(parser().parse_args(_joined(argv))).items() if value not in (None, False)
-    }
+    given = vars(parser().parse_intermixed_args(_joined(argv)))
+    flags = {name: value for name, value in given.items() if value not in (None, False, [])}
+    if words := flags.pop("words", None):
+        if flags.keys() & {"query", "url", "file"}:
+            parser().error(f"{words[0][:60]!r} belongs to no flag. Put quotes around a value that has spaces.")
+        flags["query"] = " ".join(words)
     from echolocate.frontends.cli.loop import with_client
 
     def work(client: AsyncClient) -> Awaitable[int]:
@@ -81,7 +88,7 @@ def main(argv: list[str]) -> int:
         return answer(client, flags)
 
     # A later part of a page usually comes from the cache.
-    return with_client(work, converts="read" in flags or ("url" in flags and "offset" not in flags))
+    return with_client(work, converts="read" in flags or "file" in flags or ("url" in flags and "offset" not in flags))
 
 
 def _joined(argv: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ import socket
 from pathlib import Path
 
 from echolocate.core.errors import UsageError
-from echolocate.frontends.mcp.access import Access, host_in, is_loopback
+from echolocate.frontends.mcp.access import AccessRules, host_in, is_loopback
 from echolocate.text import coerce
 
 TOKEN_VARIABLE = "ECHOLOCATE_SERVE_TOKEN"
@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _access(flags: argparse.Namespace, host: str) -> Access:
+def _access(flags: argparse.Namespace, host: str) -> AccessRules:
     token = _token(flags)
     hosts = {_host(name, "--allow-host") for name in coerce.words(flags.allow_host, "--allow-host")}
     origins = {_origin(url) for url in coerce.words(flags.allow_origin, "--allow-origin")}
@@ -57,7 +57,7 @@ def _access(flags: argparse.Namespace, host: str) -> Access:
                 f"Put a long random one in {TOKEN_VARIABLE}, or in a file named by --token-file."
             )
         hosts |= {host, socket.gethostname().lower()}
-    return Access(token, frozenset(hosts), frozenset(origins))
+    return AccessRules(token, frozenset(hosts), frozenset(origins))
 
 
 def _token(flags: argparse.Namespace) -> str:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from echolocate.core.results import ReadResult, Result, SearchResult
+from echolocate.excerpt.omissions import describe
 from echolocate.text.clean import cut, visible
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def show(results: Sequence[Result]) -> None:
         elif isinstance(result, SearchResult):
             _search(out, result, titled=len(results) > 1)
         for doubt in result.uncertainty:
-            out.print(f"? {doubt}", style="yellow")
+            out.print(f"? {visible(doubt)}", style="yellow")
         for warning in result.warnings:
             out.print(f"! {visible(warning)}", style="yellow")
         if result.engine:
@@ -78,6 +79,8 @@ def _search(out: Console, result: SearchResult, titled: bool) -> None:
         out.print(f"{number}. {item.title or item.source}", style="bold")
         out.print(f"   {item.url}{date}", style="cyan", soft_wrap=True)
         unread = f"(page not read: {item.read_error}) " if item.read_error else ""
+        for remark in (*item.warnings, *(f"Not included: {describe(one)}" for one in item.omitted)):
+            out.print(f"   ! {visible(remark)}", style="yellow")
         out.print(
             Padding(visible(item.content or unread + cut(item.snippet, _SNIPPET_CHARS)), (0, 0, 1, 3), expand=False)
         )
@@ -94,4 +97,8 @@ def _page(out: Console, result: ReadResult) -> None:
         extent = f"Characters {result.offset:,} to {result.next_offset:,} of {result.total_chars:,}"
         out.print(f"{extent}. Go on with --offset {result.next_offset}, or ask with -q.", style="dim")
     elif result.focused:
-        out.print(f"Passages from {result.total_chars:,} characters.", style="dim")
+        what = "The nearest passages" if result.nearest else "Passages"
+        out.print(f"{what} from {result.total_chars:,} characters.", style="dim")
+    for omission in result.omitted:
+        way = omission.url or ("use --whole-page" if omission.kind == "comments" else "")
+        out.print(visible(f"Not included: {describe(omission)}  {way}").rstrip(), style="yellow", soft_wrap=True)

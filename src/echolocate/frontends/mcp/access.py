@@ -26,7 +26,7 @@ _TOKEN = Refusal(
 )
 
 
-class Access(NamedTuple):
+class AccessRules(NamedTuple):
     token: str = ""
     hosts: frozenset[str] = frozenset()
     """Names in lower case, besides localhost."""

@@ -14,7 +14,7 @@ from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, ReadFailed, SettingsError
 from echolocate.core.failure import Kind
 from echolocate.core.version import __version__
-from echolocate.frontends.mcp.access import Access, Refusal
+from echolocate.frontends.mcp.access import AccessRules, Refusal
 from echolocate.frontends.mcp.exchange import Exchanges
 from echolocate.frontends.mcp.metrics import Metrics
 from echolocate.frontends.mcp.tools import ToolServer
@@ -32,7 +32,7 @@ _log = logging.getLogger("echolocate")
 
 
 class App:
-    def __init__(self, client: AsyncClient, access: Access, max_calls: int) -> None:
+    def __init__(self, client: AsyncClient, access: AccessRules, max_calls: int) -> None:
         self._client = client
         self._access = access
         self._max_calls = max_calls

@@ -16,7 +16,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError
-from echolocate.frontends.mcp.access import Access
+from echolocate.frontends.mcp.access import AccessRules
 from echolocate.frontends.mcp.app import BODY_SECONDS, App
 from echolocate.settings.schema import variables_of
 
@@ -45,7 +45,7 @@ class _Connection(H11Protocol):
             self._check = self.loop.call_later(_KEEP_ALIVE_SECONDS, self._close_if_stuck, answered)
 
 
-async def serve(host: str, port: int, access: Access, max_calls: int) -> None:
+async def serve(host: str, port: int, access: AccessRules, max_calls: int) -> None:
     """Until SIGTERM or Ctrl-C, and then until the calls in flight have their answers."""
     # The environment outranks the settings files, whatever their owner allows for themselves.
     environ = {**os.environ, variables_of("allowPrivateNetwork")[0]: "off"}
@@ -78,7 +78,7 @@ async def serve(host: str, port: int, access: Access, max_calls: int) -> None:
                 await server.serve([listener])
 
 
-def _for_pages(app: App, access: Access) -> ASGIApp:
+def _for_pages(app: App, access: AccessRules) -> ASGIApp:
     if not access.origins:
         return app
     return CORSMiddleware(app, allow_origins=sorted(access.origins), allow_methods=["POST"], allow_headers=["*"])

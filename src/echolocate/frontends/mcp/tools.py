@@ -16,8 +16,7 @@ from echolocate.core.errors import EcholocateError, SettingsError
 from echolocate.core.version import __version__
 from echolocate.frontends.tools.run import ToolReply
 from echolocate.frontends.tools.schemas import TOOLS
-from echolocate.frontends.tools.text import DEFAULT
-from echolocate.text.clean import cut
+from echolocate.frontends.tools.text import WordFix, failure_text, on_a_terminal
 
 INSTRUCTIONS = (
     "Search for anything recent or uncertain, read a page before you rely on its details, and cite the URLs you use. "
@@ -31,9 +30,10 @@ RunTool = Callable[[AsyncClient, str, object], Awaitable[ToolReply]]
 
 
 class ToolServer:
-    def __init__(self, client: AsyncClient, run: RunTool) -> None:
+    def __init__(self, client: AsyncClient, run: RunTool, word_fix: WordFix = on_a_terminal) -> None:
         self._client = client
         self._run = run
+        self._word_fix = word_fix
         self._calls: set[asyncio.Task[types.CallToolResult]] = set()
         self.mcp: Server[Any] = Server(
             "echolocate",
@@ -86,7 +86,7 @@ class ToolServer:
         try:
             return _result((await self._run(self._client, name, arguments)).text)
         except EcholocateError as error:
-            return _result(str(error), failed=True)
+            return _result(failure_text(error, self._word_fix), failed=True)
         except Exception as error:  # its text was never masked, so it goes neither to the model nor to the log
             _log.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             return _result(f"echolocate failed with {type(error).__name__}. Its log says where.", failed=True)
@@ -94,7 +94,4 @@ class ToolServer:
 
 def _result(text: str, failed: bool = False) -> types.CallToolResult:
     """Text alone: given structured content too, Claude Code and Codex would show the model only that."""
-    text = text[: 2 * DEFAULT.chars].encode(errors="replace").decode()  # the SDK cannot write half a surrogate pair
-    while not DEFAULT.holds(text):
-        text = cut(text, len(text) * 9 // 10)
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)

@@ -74,13 +74,13 @@ X_SEARCH = Tool(
 READ_PAGE = Tool(
     "read_page",
     "Read a page",
-    "Read a web page, PDF or X post as Markdown, without menus and adverts. Give `query` to get only the passages that "
-    "answer it, from anywhere in the document; ask in the page's own language. Without it, a long page comes in parts "
-    "with an outline: go on with `offset`.",
+    "Read a web page, PDF, Office file or X post as Markdown, without menus and adverts. Give `query` to get only the "
+    "passages that answer it, from anywhere in the document; ask in the page's own language. Without it, a long page "
+    "comes in parts with an outline: go on with `offset`. A heading that ends in {#id} can be cited as URL#id.",
     _object(
         "url",
         url=_field("string", "An http or https address. A #fragment starts at that section."),
-        query=_field("string", "A question or keywords, in the page's language."),
+        query=_field("string", "A question or keywords, in the page's language. Words in quotes must occur exactly."),
         offset=_field("integer", "Where to start: the next offset of the last part, or one from the outline."),
         max_chars=_field("integer", "The size of the part. The default is 8000, or 4000 with a query."),
         whole_page=_field("boolean", "Keep menus, side bars and comments too."),

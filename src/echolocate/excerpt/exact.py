@@ -1,0 +1,66 @@
+"""The parts of a question that must occur exactly: phrases in quotes, error messages and identifiers.
+
+Exactly means the same characters, whatever their case, however lines are broken and whatever Markdown is among them.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from echolocate.text.terms import fold
+
+BLANK = "\0"
+"""Stands in the searched text for what a reader does not see there, such as a link's address."""
+
+_MOST = 8
+_LONGEST = 300
+_QUOTED = re.compile(r'(?<![A-Za-z0-9])"([^"]+)"(?![A-Za-z0-9])|“([^“”]+)”|「([^「」]+)」|`([^`]+)`')
+_MESSAGE = re.compile(r"\b(?:[\w.]*[a-z](?:Error|Exception|Warning)|fatal|panic|error\[\w+\]): [^\n?]+", re.ASCII)
+_IDENTIFIER = re.compile(
+    r"""(?<![\w./-])(?:
+        --[a-z][\w-]*                                    # --force-with-lease
+      | \w*[A-Za-z]\w*(?:::\w+)+                         # std::vector
+      | (?:\w+\.)*\w*(?:_[A-Za-z]|[A-Za-z]_)\w*(?:\.\w+)*  # max_age, os.O_RDONLY
+      | [A-Za-z]\w+(?:\.[A-Za-z]\w+)+                    # asyncio.shield
+      | [a-z]{2,}(?:[A-Z][a-z0-9]+)+                     # getUserMedia
+      | (?:[A-Z][a-z]+)+(?:Error|Exception)              # TypeError
+      | [A-Z]{1,5}-?\d{4,}(?:-\d+)?|0x[0-9A-Fa-f]{4,}    # TS2345, CVE-2021-44228, 0x80070005
+    )(?![\w/])""",
+    re.ASCII | re.VERBOSE,
+)
+_MARKUP = rf"[\\*`~\[{BLANK}]*?"
+_SPACE = rf"[\s\\*`~\[>{BLANK}]+?"
+_QUOTE_MARKS = {'"': '["“”]', "'": "['‘]"}
+
+
+class Phrase(NamedTuple):
+    text: str
+    is_quoted: bool
+
+    def find(self, folded: str) -> list[int]:
+        """Where it occurs in a text that has been through `fold`."""
+        wanted = fold(self.text)
+        words = (_MARKUP.join(_QUOTE_MARKS.get(one) or re.escape(one) for one in word) for word in wanted.split())
+        # A line may break anywhere in Chinese, and the spaces around Latin words in it are a matter of taste.
+        pattern = _SPACE.join(words) if wanted.isascii() else _anywhere_spaced(wanted)
+        inside_word = "[a-z0-9_-]" if wanted.startswith("-") else "[a-z0-9_]"
+        if re.match(inside_word, wanted[-1]):
+            pattern += rf"(?!{inside_word}|\\_)"
+        starts = (match.start() for match in re.finditer(pattern, folded))
+        if not re.match(inside_word, wanted):
+            return list(starts)
+        return [start for start in starts if not re.match(inside_word, folded[start - 1 : start])]
+
+
+def phrases_in(question: str) -> list[Phrase]:
+    found = [Phrase(match[match.lastindex or 0], True) for match in _QUOTED.finditer(question)]
+    rest = _QUOTED.sub("\n", question)
+    found += [Phrase(message.rstrip(". "), False) for message in _MESSAGE.findall(rest)]
+    found += [Phrase(name, False) for name in _IDENTIFIER.findall(_MESSAGE.sub("\n", rest))]
+    tidy = (phrase._replace(text=" ".join(phrase.text.split())) for phrase in found)
+    return list(dict.fromkeys(phrase for phrase in tidy if 0 < len(phrase.text) <= _LONGEST))[:_MOST]
+
+
+def _anywhere_spaced(wanted: str) -> str:
+    return f"(?:{_SPACE})?".join(re.escape(one) for one in wanted if not one.isspace())

@@ -1,0 +1,26 @@
+"""What a reader is told about the parts of a page that are not in its text."""
+
+from __future__ import annotations
+
+from echolocate.core.document import Omission
+from echolocate.core.note import Note
+
+_NAMES = {
+    "pages": Note("further pages", "后续页面"),
+    "comments": Note("comments", "评论"),
+    "frame": Note("content in a frame", "框架中的内容"),
+    "file": Note("an embedded file", "内嵌文件"),
+    "attachment": Note("an attachment", "附件"),
+    "paywall": Note("the rest, which is for subscribers", "仅限订阅者阅读的其余部分"),
+    "video": Note("a video with no transcript", "没有文字稿的视频"),
+    "images": Note("pictures", "图片"),
+    "cut": Note("a part that was cut or could not be read", "被截去或无法读取的部分"),
+    "scan": Note("scanned pages", "扫描页"),
+}
+
+
+def describe(omission: Omission) -> Note:
+    name = _NAMES[omission.kind]
+    return (
+        Note("{name} ({count:,})", "{name}（{count:,}）", name=name, count=omission.count) if omission.count else name
+    )

@@ -1,0 +1,86 @@
+"""Cutting a long text into parts that each make sense alone."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from echolocate.excerpt.selection import GAP
+from echolocate.excerpt.structure import Structure
+from echolocate.text import markdown
+from echolocate.text.clean import cut
+from echolocate.text.markdown import Block
+
+_LONGEST_LABEL = 400
+
+
+def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]:
+    """The part that begins at `start`, and where it ends.
+
+    It opens with the labels that it stands under. One that begins or ends inside a code block or table gets the fence
+    or the header that it lacks.
+    """
+    text, blocks = structure.text, structure.blocks
+    starts = [block.start for block in blocks]
+
+    def block_at(position: int) -> Block | None:
+        index = bisect_right(starts, position) - 1
+        return blocks[index] if index >= 0 and blocks[index].body <= position < blocks[index].end else None
+
+    first = block_at(start)
+    opening = text[first.start : first.body] if first else ""
+    if len(opening) > max_chars // 2:
+        opening = ""
+    cut_label = next((label for label in structure.labels if label.start < start < label.end), None)
+    if not opening and cut_label and start - cut_label.start < max_chars // 4:
+        opening = text[cut_label.start : start]
+    labels = _labels(structure, start, (max_chars - len(opening)) // 3)
+    opening = labels + (opening or (markdown.margin_at(text, start) if labels and max_chars > 200 else ""))
+    limit = start + max_chars - len(opening)
+    if limit >= len(text):
+        return opening + text[start:], len(text)
+
+    index = bisect_right(starts, limit) - 1
+    end = _boundary(structure, index, start, limit, max_chars)
+    if end is not None:
+        return opening + text[start:end], end
+    closing = ""
+    if (last := block_at(limit)) and last.kind == "code":
+        closing = text[last.body_end : last.end]
+    if not closing or len(closing) >= (limit - start) // 4:
+        end = markdown.last_break(text, start, limit)
+        return opening + text[start:end], end
+    end = markdown.last_break(text, start, limit - len(closing) - 1)
+    if block_at(end) is not last:
+        return opening + text[start:end], end
+    return opening + text[start:end].removesuffix("\n") + "\n" + closing, end
+
+
+def _labels(structure: Structure, start: int, room: int) -> str:
+    """The labels over `start`, as many of the nearest as fit in `room`."""
+    opening = f"{GAP}\n\n"
+    labels = structure.labels_over(start)
+    if len(labels) == 1 and labels[0].level == 1 and labels[0].start == 0 and labels[0].until >= len(structure.text):
+        return ""  # only the title, which a reply has anyway
+    for label in reversed(labels):
+        words = structure.text[label.start : label.end].rstrip()
+        if "```" not in words:
+            words = cut(words, _LONGEST_LABEL)
+        if len(words) + 2 + len(opening) > room:
+            break
+        opening = f"{words}\n\n{opening}"
+    return "" if opening.startswith(GAP) else opening
+
+
+def _boundary(structure: Structure, index: int, start: int, limit: int, max_chars: int) -> int | None:
+    """Where to end a part whose `limit` falls in or after block `index`, or None to cut that block."""
+    if index < 0:
+        return None
+    blocks, block = structure.blocks, structure.blocks[index]
+    titles = {label.start for label in structure.labels if label.kind != "lead-in" and start < label.start <= limit}
+    if block.end <= limit and not block.level and block.start not in titles:
+        return limit
+    while index and blocks[index - 1].start in titles:
+        index -= 1  # a heading or a term goes with what follows it
+    end = blocks[index].start
+    fits_next_part = block.end - end <= max_chars
+    return end if end > start and (fits_next_part or end - start >= max_chars // 2) else None

@@ -1,0 +1,176 @@
+"""Filling a budget of characters with passages, each under the labels that give it its meaning."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+
+from echolocate.excerpt.segments import LONG_RUN, Scope, Segments
+from echolocate.text.markdown import margin_at
+
+GAP = "[…]"
+_NEARBY_LINES = 3
+_RECORD_LINES = 16
+_RECORD_CHARS = 1300
+_GAPS_REFUND = 50  # how far over budget a group may go on the way, since closing a gap gives its marker back
+_LEADERS = 6  # the best matches, which may take most of the budget, and are worth having even out of context
+_WITH_PARAGRAPH = 3
+_ENDED = "[… the entry above has ended]"
+
+
+class Selection:
+    """A growing choice of segments that always knows its exact length as text."""
+
+    def __init__(self, segments: Segments, max_chars: int) -> None:
+        self._segments = segments
+        self._max_chars = max_chars
+        self._chosen: list[int] = []
+        self._length = 0
+
+    def take(self, segment: int, *, place: int) -> bool:
+        """Add the match of rank `place` with as much of its setting as fits. Only the best may go without any."""
+        if place:
+            return any(self._add(self._with_labels(form)) for form in self._forms(segment, place))
+        forms = [*self._forms(segment, place), [*self._segments.frame(segment), segment], [segment]]
+        if any(self._add(self._with_labels(form)) for form in forms):
+            return True
+        # The budget is too small even for this one passage. Its nearest labels matter most.
+        for skipped in range(1, len(self._segments.scopes(segment)) + 1):
+            if any(self._add(self._with_labels(form, skipped)) for form in forms[-2:]):
+                return True
+        return False
+
+    def _forms(self, segment: int, place: int) -> Iterator[Iterable[int]]:
+        """The ways to quote `segment` that make sense, fullest first."""
+        segments, block = self._segments, self._segments.block(segment)
+        siblings, frame = segments.siblings(segment), segments.frame(segment)
+        lead = [siblings[0] - 1] if segments.leads_in(siblings[0] - 1) else []
+        small, is_leader = self._max_chars // 3, place < _LEADERS
+        if not frame:
+            if segments.leads_in(segment):
+                sequel = segments.siblings(segment + 1)
+                if self._size(sequel) <= small:
+                    yield [segment, *sequel]
+                if not is_leader and segments.frame(segment + 1):
+                    return  # "Run this:" with nothing after it
+            # The next sentence often qualifies this one, so the best matches come with their paragraph.
+            if self._size(siblings) <= (small if not place else small // 3 if place < _WITH_PARAGRAPH else 0):
+                yield [*lead, *siblings]
+            if is_leader and len(siblings) > LONG_RUN and not self._has(segment):
+                yield self._record(segment, small if place else 2 * small)
+            if lead and segments.size(lead[0]) <= small // 2:
+                yield [*lead, segment]
+            yield [segment]
+        elif not self._has(segment):
+            if self._size(siblings) <= (self._max_chars if is_leader else small):
+                yield [*lead, *siblings]
+                if is_leader:
+                    yield siblings
+            if block.kind == "table":
+                yield [*frame, segment]
+            elif self._size(siblings) > small:  # a few lines of a short program are no use
+                nearby = range(segment - _NEARBY_LINES, segment + _NEARBY_LINES + 1)
+                yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _record(self, segment: int, room: int) -> range:
+        """`segment` and the lines around it that fit in `room`. In JSON or a log, the answer tends to come after."""
+        siblings = self._segments.siblings(segment)
+        for after in range(_RECORD_LINES, 0, -1):
+            run = range(max(segment - after // 2, siblings.start), min(segment + after + 1, siblings.stop))
+            if self._size(run) <= min(room, _RECORD_CHARS):
+                return run
+        return range(segment, segment + 1)
+
+    def _has(self, segment: int) -> bool:
+        place = bisect_left(self._chosen, segment)
+        return self._chosen[place : place + 1] == [segment]
+
+    def _size(self, run: range) -> int:
+        return self._segments.ends[run[-1]] - self._segments.starts[run[0]]
+
+    def complete_paragraphs(self, ranked: list[int]) -> None:
+        """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
+        for siblings in dict.fromkeys(self._segments.siblings(segment) for segment in ranked if self._has(segment)):
+            if self._size(siblings) <= self._max_chars // 2:
+                self._add(self._with_labels(siblings))
+
+    def _with_labels(self, form: Iterable[int], skipped: int = 0) -> list[int]:
+        """`form` after the labels over each of its segments, less the `skipped` outermost."""
+        form = list(form)
+        scopes = dict.fromkeys(scope for segment in form for scope in self._segments.scopes(segment)[skipped:])
+        return [*(segment for scope in scopes for segment in self._shown(scope)), *form]
+
+    def _shown(self, scope: Scope) -> list[int]:
+        """A label's text, or the telling part of a long one."""
+        is_lead_in = scope.label.kind == "lead-in"
+        if self._size(scope.own) <= self._max_chars // (12 if is_lead_in else 5):
+            kept = list(scope.own)
+        elif is_lead_in and self._segments.quote(scope.own[-1]).rstrip("*").endswith((":", "：")):
+            kept = [scope.own[-1]]
+        else:
+            kept = list(scope.own[: 1 + bool(self._segments.frame(scope.own[0]))])
+        return [*self._segments.frame(kept[0]), *kept]
+
+    def _add(self, group: Iterable[int]) -> bool:
+        """Add all of `group` if it fits, else none of it."""
+        chosen, length = self._chosen, self._length
+        added: list[int] = []
+        for segment in group:
+            place = bisect_left(chosen, segment)
+            before = chosen[place - 1] if place else None
+            after = chosen[place] if place < len(chosen) else None
+            if after != segment:
+                joints = len(self._joint(before, segment)) + len(self._joint(segment, after))
+                length += self._segments.size(segment) + joints - len(self._joint(before, after))
+                insort(chosen, segment)
+                added.append(segment)
+            if length > self._max_chars + _GAPS_REFUND:
+                break
+        if length <= self._max_chars:
+            self._length = length
+            return True
+        for segment in added:
+            del chosen[bisect_left(chosen, segment)]
+        return False
+
+    def _joint(self, before: int | None, after: int | None) -> str:
+        """What stands between two chosen segments. None is the excerpt's start or end."""
+        segments = self._segments
+        if before is None:
+            return f"{GAP} " if after is not None and not self._starts_line(after) else ""
+        if after is None:
+            return f" {GAP}" if before != segments.siblings(before)[-1] and not segments.frame(before) else ""
+        if after == before + 1:
+            return segments.text[segments.ends[before] : segments.starts[after]]
+        margin = margin_at(segments.text, segments.starts[after])
+        if reminder := self._reminder(before, after):
+            return f"\n\n{reminder}\n\n{margin}"
+        if segments.block_of[before] != segments.block_of[after]:
+            return f"\n\n{GAP}\n\n{margin}"
+        if self._starts_line(after) or segments.frame(after):
+            return f"\n{GAP}\n"
+        is_same_line = segments.text.find("\n", segments.ends[before], segments.starts[after]) < 0
+        return f" {GAP} " if is_same_line else f"\n{margin}{GAP} "
+
+    def _reminder(self, before: int, after: int) -> str:
+        """Where a section or an entry ends within a gap, what follows must not seem to belong to it."""
+        segments = self._segments
+        left = [scope for scope in (*segments.scopes(before), segments.opens(before)) if scope and scope.stop <= after]
+        if segments.is_entry(after) or not any(scope.label.kind in ("heading", "term", "post") for scope in left):
+            return ""
+        for scope in reversed(segments.scopes(after)):
+            if scope.label.kind in ("heading", "term", "post") and not segments.frame(scope.own[0]):
+                return f"{GAP}\n\n{segments.quote(scope.own[0])} (continued)"
+        return _ENDED
+
+    def _starts_line(self, segment: int) -> bool:
+        start = self._segments.starts[segment]
+        return start == 0 or self._segments.text[start - 1] == "\n"
+
+    def __str__(self) -> str:
+        before = [None, *self._chosen]
+        quotes = (
+            self._joint(before[place], segment) + self._segments.quote(segment)
+            for place, segment in enumerate(self._chosen)
+        )
+        return "".join(quotes) + self._joint(before[-1], None)

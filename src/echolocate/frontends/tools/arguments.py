@@ -1,0 +1,80 @@
+"""A tool's arguments as models and gateways really send them. Hosts pass them on unchecked."""
+
+from __future__ import annotations
+
+import ast
+import json
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from echolocate.core.errors import UsageError
+from echolocate.frontends.tools.schemas import MAX_QUERIES, MAX_RESULTS, TOOLS
+from echolocate.text import coerce
+
+# What gateways that must fill every field send for "not set".
+_PLACEHOLDERS = frozenset({"", "null", "none", "undefined", "nil", "n/a", "[]", "{}"})
+_UNSET_AT_ZERO = ("max_results", "max_chars")
+_WORDS = ("query", "queries")  # where "null" may be what is asked about
+_LONGEST_LIST = 50_000
+
+
+def checked(name: str, arguments: object) -> dict[str, Any]:
+    """The arguments that were really given, with lists as lists."""
+    schema = TOOLS[name].parameters
+    if not isinstance(arguments, Mapping | None):
+        raise UsageError(f"The arguments of {name} must be an object.")
+    given = {key: value for key, value in (arguments or {}).items() if value not in (None, "", [], {})}
+    if name == "web_search" and "query" in given:  # the name that every other search tool uses
+        given.setdefault("queries", given.pop("query"))
+    required, kept = schema["required"][0], {}
+    for key, value in given.items():
+        if key not in schema["properties"]:
+            raise UsageError(f"{name} has no argument {key[:40]!r}. {coerce.nearest(key, schema['properties'])}")
+        if schema["properties"][key]["type"] == "array" and isinstance(value, str):
+            value = _as_list(value)
+        if isinstance(value, list) and key not in _WORDS:
+            value = [item for item in value if not _is_placeholder(item)]
+        if key == required or not _is_unset(key, value):
+            kept[key] = value
+    if required not in kept:
+        raise UsageError(f"{name} needs {required}: {schema['properties'][required]['description']}")
+    if "max_results" in kept:
+        kept["max_results"] = coerce.integer(kept["max_results"], "max_results", 1, MAX_RESULTS)
+    if "queries" in kept:
+        kept["queries"] = _queries(kept["queries"])
+    return kept
+
+
+def _is_placeholder(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS)
+
+
+def _is_unset(key: str, value: object) -> bool:
+    if key in _WORDS:  # a page about Python may well be asked for None
+        return value in ("null", "undefined")
+    return value == [] or _is_placeholder(value) or (key in _UNSET_AT_ZERO and value in (0, "0", -1))
+
+
+def _as_list(value: str) -> Any:
+    """Models send one item without its list, or the list as text, in JSON or as Python writes it."""
+    if value.lstrip().startswith("[") and len(value) < _LONGEST_LIST:
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    parsed = parse(value.strip())
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            if isinstance(parsed, list) and all(isinstance(item, str | None) for item in parsed):
+                return parsed
+    return [value]
+
+
+def _queries(value: object) -> list[str]:
+    given = [query for query in value if query is not None] if isinstance(value, list) else [None]
+    queries = list(dict.fromkeys(query.strip() for query in given if isinstance(query, str) and query.strip()))
+    if not queries or not all(isinstance(query, str) for query in given):
+        raise UsageError('queries must be a list of non-empty strings, such as ["how bats echolocate"].')
+    if len(queries) > MAX_QUERIES:
+        raise UsageError(f"queries takes 1 to {MAX_QUERIES}, not {len(queries)}. Make another call for the rest.")
+    return queries

@@ -1,0 +1,148 @@
+"""A passage comes with the labels that give it its meaning, and never seems to stand under another."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from echolocate import extract
+from echolocate.core.document import Document, Edit, Label
+from echolocate.excerpt.paging import view
+from tests.support.shared import outside
+
+FILLER = "This sentence is here to take up room, and says very little. "
+URL = "https://example.com/manual"
+
+
+def page(body):
+    return extract(f"<main>{body}</main>".encode(), URL, "text/html", whole_page=True)
+
+
+def filler(count):
+    return "".join(f"<p>{FILLER * 2} It is number {number}.</p>" for number in range(count))
+
+
+@settings(max_examples=60)
+@given(
+    sections=st.lists(
+        st.lists(st.tuples(st.integers(0, 4), st.booleans()), min_size=1, max_size=4), min_size=1, max_size=3
+    ),
+    max_chars=st.integers(500, 2500),
+    by_question=st.booleans(),
+)
+def test_the_nearest_label_above_a_passage_is_its_own(sections, max_chars, by_question):
+    html = ""
+    for number, terms in enumerate(sections):
+        html += f"<h2>Part p{number}x</h2>"
+        for index, (padding, has_sequel) in enumerate(terms):
+            name = f"t{number}{index}x"
+            html += (
+                f"<dl><dt>{name}</dt><dd>{filler(padding)}<p>The walrus is of_{name}.</p>{filler(padding)}</dd></dl>"
+            )
+            html += f"{filler(2)}<p>The walrus is of_p{number}x.</p>" if has_sequel else ""
+    document = page(html)
+    shown = [view(document, question="walrus" if by_question else "", max_chars=max_chars)]
+    while shown[-1].next_offset:
+        shown.append(view(document, offset=shown[-1].next_offset, max_chars=max_chars))
+
+    assert any("walrus" in part.content for part in shown)
+    for part in shown:
+        assert len(part.content) <= max_chars
+        for passage in re.finditer(r"(?m)^(.*)The walrus is of\\?_(\w+)", part.content):
+            above = re.findall(r"(?m)^(?:## Part |\*\*)(\w+)", part.content[: passage.start()])
+            if passage[2].startswith("t"):
+                assert above[-1] == passage[2] and passage[1]
+            else:  # text after a definition is told from it by its margin
+                assert [name for name in above if name.startswith("p")][-1] == passage[2] and not passage[1]
+
+
+def test_text_after_an_entry_is_not_taken_for_part_of_it():
+    entry = f"<dl><dt>open()</dt><dd><p>It takes a walrus.</p>{filler(9)}</dd></dl>"
+    content = view(
+        page(f"<h2>Files</h2>{entry}{filler(9)}<p>Any walrus will do.</p>"), question="walrus", max_chars=400
+    ).content
+    assert content.index("It takes a walrus") < content.index("## Files (continued)") < content.index("Any walrus")
+
+
+def test_a_row_comes_with_its_caption_and_header():
+    rows = "".join(f"<tr><td>Port {number}</td><td>{number * 7}</td></tr>" for number in range(300))
+    table = f"<table><caption>Cargo, in thousand tonnes</caption><tr><th>Name</th><th>Load</th></tr>{rows}</table>"
+    document = page(f"<h1>Trade</h1>{table}")
+    for shown in view(document, question="Port 212", max_chars=500), view(document, offset=3000, max_chars=500):
+        assert re.search(r"(?s)# Trade.*thousand tonnes.*\| Name \| Load \|", shown.content)
+
+
+def test_an_item_comes_with_the_lead_in_of_its_list():
+    items = "".join(f"<li>{FILLER} Item {number}.</li>" for number in range(60))
+    document = page(f"<p>These are not supported:</p><ul>{items}<li>Walrus operators</li></ul>")
+    assert "not supported" in view(document, question="walrus", max_chars=300).content
+
+
+def test_sections_and_terms_carry_their_anchor_and_are_in_the_outline():
+    document = page(f"<h2 id=io>Files</h2>{filler(9)}<dl><dt id=os.open>open(path)</dt><dd>Takes a walrus.</dd></dl>")
+    shown = view(document, question="walrus", max_chars=300)
+    assert "## Files {#io}" in shown.content and "{#os.open}" in shown.content
+    assert [(one.level, one.text, one.anchor) for one in shown.outline] == [
+        (2, "Files", "io"),
+        (3, "open(path)", "os.open"),
+    ]
+    for arguments in {"offset": shown.outline[1].offset}, {"fragment": "os.open"}:
+        assert view(document, max_chars=300, **arguments).content.startswith("## Files {#io}\n\n[…]\n\n**open(path)")
+
+
+def test_the_sample_with_a_wrong_term():
+    document = extract(outside("samples/cases/wrong-term.html").read_bytes())
+    content = view(document, question="PURGE FULL", max_chars=1000).content
+    assert re.findall(r"\*\*`(\w+)", content[: content.index("DROP and PURGE FULL")])[-1] == "TOTAL"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "said"),
+    [
+        ("Set `max_age` or max\\_age, not s_max_age.", "what is max_age", '"max_age" occurs 2 times.'),
+        ("An unexpected EOF. SSL reading.", '"SSL: UNEXPECTED_EOF_WHILE_READING"', "does not occur"),
+        ("It **cannot\nopen** the [file](https://example.com/), sadly.", "“Cannot open the file,”", "occurs once"),
+        ("Use --force-with-lease.", "--force", '"--force" does not occur'),
+        (
+            "TypeError: x is not callable",
+            "why TypeError: x is not iterable?",
+            '"TypeError: x is not iterable" does not',
+        ),
+        ("申请 材料应当于**三日**内提交。", "「材料应当于三日内提交」", "occurs once"),
+        ("Fixed CVE-2026-12345.", "CVE-2026-1234", "does not occur"),
+        ("The concatenation.", '"cat"', "does not occur"),
+    ],
+)
+def test_exact_words_are_counted(text, question, said):
+    assert said in view(Document(text), question=question, max_chars=500).notes[0]
+
+
+@pytest.mark.parametrize(
+    "question", ["a well-known bat, e.g. in Python 3.11", 'a 5" or 7" screen', "it's the bat's call"]
+)
+def test_ordinary_words_are_not_counted(question):
+    assert view(Document("A well known bat calls on a screen."), question=question, max_chars=500).notes == ()
+
+
+def test_only_passages_with_a_quoted_phrase_match():
+    text = "\n\n".join(
+        ["The reset of a connection."] * 5 + [FILLER] * 40 + ["Connection reset by peer."] + [FILLER] * 9
+    )
+    shown = view(Document(text), question='"connection reset"', max_chars=300)
+    assert (shown.content, shown.absent) == ("Connection reset by peer.", 0)
+    assert view(Document(text), question='"reset connection"', max_chars=300).absent == 1
+
+
+@given(st.text("ab\n", min_size=1), st.data())
+def test_an_edit_keeps_each_label_on_its_text(text, data):
+    start = data.draw(st.integers(0, len(text)))
+    document = Document(f"{text[:start]}<X>{text[start:]}", labels=(Label("term", start, start + 3, len(text) + 3),))
+    edits = [
+        Edit(at, at + 1, data.draw(st.sampled_from(["", "cc"])))
+        for at, one in enumerate(document.content)
+        if one == "a"
+    ]
+    edited = document.edited(edits)
+    [label] = edited.labels
+    assert (edited.content[label.start : label.end], label.until) == ("<X>", len(edited.content))
