@@ -131,7 +131,7 @@ def test_highlighting_changes_no_character_of_code(lines):
         ("<tr><th><th>B<tr><td>a|b<td>", "|  | B |\n| --- | --- |\n| a\\|b |  |"),
         (
             "<tr><th colspan=2>A<th>C<tr><td rowspan=2>x<td>1<td>2<tr><td>3<td>4",
-            "| A |  | C |\n| --- | --- | --- |\n| x | 1 | 2 |\n| x | 3 | 4 |",
+            "| A | A | C |\n| --- | --- | --- |\n| x | 1 | 2 |\n| x | 3 | 4 |",
         ),
         ("<caption>Prices</caption><tr><td>a<td>1<tr><td>b<td>2", "Prices\n\n| a | 1 |\n| --- | --- |\n| b | 2 |"),
         ("<tr><th>A<th>B<tr><td><p>x<p>y<td><code>z</code>", "| A | B |\n| --- | --- |\n| x; y | `z` |"),

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 TAGS = frozenset({"math", "mjx-container"})
 
-_WRAPPER = re.compile(r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|ztext-math|MathJax\w*|latex|tex|ee_img)(?:\s|$)")
+WRAPPERS = frozenset("katex katex-display mwe-math-element ztext-math latex tex ee_img".split())
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _MAX_DEPTH = 60
 _LAYOUTS = {
@@ -26,7 +26,7 @@ _SYMBOLS = str.maketrans({"{": r"\{", "}": r"\}", "%": r"\%", "\u2061": " ", "\u
 
 
 def is_wrapper(classes: str) -> bool:
-    return _WRAPPER.search(classes) is not None
+    return "MathJax" in classes or not WRAPPERS.isdisjoint(classes.split())
 
 
 def adopt_scripts(tree: LexborHTMLParser) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -23,7 +22,6 @@ _MAX_PARTS = 12  # of an icon and its wrappers
 _MAX_LABEL = 80
 
 
-@lru_cache(maxsize=4096)
 def is_cross(classes: str) -> bool:
     return _CLASSES[CROSS].search(f" {classes}") is not None
 
@@ -35,14 +33,16 @@ def precedes_text(icon: LexborNode) -> bool:
     return following is not None and following.tag in ("-text", "span") and bool(following.text(strip=True))
 
 
-def meaning(cell: LexborNode) -> str:
+def meaning(cell: LexborNode, sight: visibility.Sight) -> str:
     """What a table cell with no visible text says: its label for screen readers, or else its tick or cross."""
     sign = drawing = ""
     for node in islice(cell.traverse(), 1, _MAX_PARTS):
         attributes = node.attributes
-        if node.tag in ("a", "button", "input") or visibility.is_hidden(attributes | {"aria-hidden": None}):
-            break  # a control, whose label says what it does
         classes = attributes.get("class") or ""
+        if node.tag in ("a", "button", "input"):
+            break  # a control, whose label says what it does
+        if not visibility.is_for_screen_readers(classes) and sight.hides(node, attributes):
+            break
         label = attributes.get("aria-label") or (attributes.get("alt") if "icon" in classes else "")
         if node.tag == "title" or visibility.is_for_screen_readers(classes):
             label = node.text()

@@ -79,10 +79,13 @@ class InlineWriter:
     def lines(self, runs: list[Run]) -> list[str]:
         if GAP in runs:
             runs = _settle_gaps(runs)
-        runs = [run for run in runs if not ("#" in run[2] and run[0].strip() in _PERMALINKS)]
-        if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
-            runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
-        text = self._marked(runs, 0) if len(runs) > 1 or (runs and runs[0][1]) else self._linked(runs)
+        if len(runs) == 1 and not (runs[0][1] or runs[0][2]):
+            text = _escape(runs[0][0])
+        else:
+            runs = [run for run in runs if not ("#" in run[2] and run[0].strip() in _PERMALINKS)]
+            if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
+                runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
+            text = self._marked(runs, 0)
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
             if "\n" in text:
@@ -173,6 +176,13 @@ def _takes_mark(text: str, bit: int) -> bool:
 
 
 def _spans(runs: list[Run], *, in_link: bool) -> str:
+    if (
+        len(runs) == 1
+        and not runs[0][1] & (CODE | LITERAL | KEEP_LINES)
+        and "[" not in runs[0][0]
+        and "]" not in runs[0][0]
+    ):
+        return _escape(runs[0][0])
     parts = []
     for style, group in groupby(runs, key=lambda run: run[1] & (CODE | LITERAL | KEEP_LINES)):
         text = "".join([run[0] for run in group])

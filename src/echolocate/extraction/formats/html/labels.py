@@ -171,7 +171,7 @@ def _introduces(text: str) -> bool:
 
 def _is_bold_line(block: Block) -> bool:
     """Whether it opens in bold, and has no word in plain type."""
-    if len(block.text) > 2 * _SHORT or not block.runs[0][1] & STRONG:
+    if len(block.text) > 2 * _SHORT or not next(style for text, style, _ in block.runs if text.strip()) & STRONG:
         return False
     return not any(_WORD.search(text) for text, style, _ in block.runs if not style & (STRONG | EMPHASIS))
 

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
 
 MAX_DEPTH = 20_000
 MAX_TAGS = 2_000_000
@@ -17,6 +18,10 @@ MAX_BLOCKS = 500_000
 MAX_LINK_CHARACTERS = 30_000_000
 MAX_COLUMNS = 200
 MAX_CELLS = 300_000
+MAX_MATCHING = 20_000_000
+"""Tests of a selector against an element. The rules that are left over are not applied."""
+MAX_SHADOW_MARKUP = 100_000_000
+"""Characters moved into place, counted once for each shadow root around them."""
 _MAX_REOPENED = 1_000_000
 _MAX_SEARCHED = 500_000_000
 
@@ -43,8 +48,11 @@ def cut_markup(html: str) -> tuple[str, list[str]]:
     """As much of the markup as is parsed, and a note if that is not all of it."""
     if len(html) <= MAX_TAGS or html.count("<") <= MAX_TAGS:
         return html, []
+    note = Note(
+        "The page was cut after its first {count:,} tags.", "页面在前 {count:,} 个标签之后被截断。", count=MAX_TAGS
+    )
     rest = html.split("<", MAX_TAGS + 1)[-1]
-    return html[: -len(rest) - 1], [f"The page was cut after its first {MAX_TAGS:,} tags."]
+    return html[: -len(rest) - 1], [note]
 
 
 def check_markup(html: str) -> None:

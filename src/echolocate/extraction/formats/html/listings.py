@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from echolocate.extraction.formats.html.visibility import NEVER_TEXT, is_furniture, is_hidden
+from echolocate.extraction.formats.html.visibility import NEVER_TEXT, Sight, is_furniture
 
 # Highlighters and editors that lay code out in tables or `div`s, with no `pre` around the whole.
-_CONTAINER = re.compile(
-    r"(?:^|\s)(?:syntaxhighlighter|CodeMirror-code|cm-content|js-file-line-container|crayon-pre|view-lines|w3-code"
-    r"|code-block-lines|blockcode)(?:\s|$)"
+CONTAINERS = frozenset(
+    """syntaxhighlighter CodeMirror-code cm-content js-file-line-container crayon-pre view-lines w3-code
+    code-block-lines blockcode""".split()
 )
 _NOT_CODE = re.compile(
     r"(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?|gutter(?:-wrapper)?|select-none|toolbar|copy|clipboard)(?:_\w+)?(?:\s|$)",
@@ -44,11 +44,10 @@ _TOOLBAR_WORDS = _KNOWN_LANGUAGES | {
     "jsx",
     "tsx",
 }
-_BLANKS = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
 
 
 def is_container(classes: str) -> bool:
-    return _CONTAINER.search(classes) is not None
+    return not CONTAINERS.isdisjoint(classes.split())
 
 
 def mark_changes(listing: LexborNode) -> bool:
@@ -62,7 +61,7 @@ def mark_changes(listing: LexborNode) -> bool:
     return True
 
 
-def listing_text(listing: LexborNode) -> str:
+def listing_text(listing: LexborNode, sight: Sight) -> str:
     parts: list[str] = []
     has_line_elements = False
     line_ended = False  # by an element, which the source may or may not follow with a newline of its own
@@ -83,7 +82,7 @@ def listing_text(listing: LexborNode) -> str:
                 parts.append(text)
                 line_ended = False
             stack.append((node.next, False))
-        elif node.is_element_node and _is_code(node):
+        elif node.is_element_node and _is_code(node, sight):
             is_line = tag in _LINE_TAGS or _is_line(node.attrs.sget("class")) or _is_wechat_line(node, listing)
             if is_line and parts and parts[-1][-1] != "\n":
                 parts.append("\n")
@@ -93,7 +92,7 @@ def listing_text(listing: LexborNode) -> str:
             stack += [(node.next, is_line), (node.first_child, False)]
         else:
             stack.append((node.next, False))
-    lines = "".join(parts).translate(_BLANKS).rstrip().split("\n")
+    lines = "".join(parts).replace("\xa0", " ").replace("\u200b", "").replace("\ufeff", "").rstrip().split("\n")
     if has_line_elements:
         lines = _without_numbering(lines)
     first = next((i for i, line in enumerate(lines) if line.strip()), len(lines))
@@ -147,11 +146,13 @@ def _is_line(classes: str) -> bool:
     return _LINE_CLASS.search(classes) is not None
 
 
-def _is_code(node: LexborNode) -> bool:
+def _is_code(node: LexborNode, sight: Sight) -> bool:
     if node.tag == "button" or node.tag in NEVER_TEXT:
         return False
     attributes = node.attributes
-    if is_hidden(attributes) or "copy" in (attributes.get("onclick") or ""):
+    if attributes.get("aria-hidden") == "true" or "copy" in (attributes.get("onclick") or ""):
+        return False
+    if sight.hides(node, attributes):
         return False
     classes = attributes.get("class")
     if not classes or not _may_be_decoration(classes):

@@ -16,6 +16,11 @@ SUBSCRIPT: Final = 32
 KEEP_LINES: Final = 64  # CSS shows the source's line breaks
 LITERAL: Final = 128  # already Markdown: a formula or a checkbox
 IMAGE: Final = 256  # the run's text is the image's description, and its link the image's address
+# Text with one of these is in no run: it is `visibility: hidden`, too small to read, or the colour of its background.
+INVISIBLE: Final = 512
+TINY: Final = 1024
+BLENDED: Final = 2048
+UNSEEN: Final = INVISIBLE | TINY | BLENDED
 
 LINE_BREAK: Final = "\u2028"
 """Stands for `<br>` in a run, where a newline is only white space."""
@@ -112,6 +117,8 @@ class Page:
     anchors: list[tuple[str, int]] = field(default_factory=list)
     """Each fragment name, with the index of the block where it starts."""
     notes: list[str] = field(default_factory=list)
+    is_cut: bool = False
+    """Whether text past a limit was left out."""
     posts: list[Post] = field(default_factory=list)
     """In order of `start`."""
     embeds: list[Embed] = field(default_factory=list)

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from bisect import bisect_left
+from itertools import takewhile
+from typing import NamedTuple
 
+from echolocate.core.note import Note
 from echolocate.extraction.formats.html.limits import MAX_CELLS, MAX_COLUMNS
+from echolocate.extraction.formats.html.lists import integer
 from echolocate.extraction.formats.html.page import LINE_BREAK, Block, Box, Form, Page, Run
 
 _LONG_CELL = 600  # bytes
+_MAX_NESTED = 200  # runs of text in a table inside a cell
 _MAX_IN_CELL = 100  # blocks
 _MAX_REPEATED = 200  # characters of a cell that are worth repeating in each row that it spans
 _ROLES = {"table": "table", "grid": "table", "treegrid": "table", "row": "tr"}
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
-_CUT = f"A table was cut: at most {MAX_COLUMNS} columns and {MAX_CELLS:,} cells are kept."
+_GROUPS = ("thead", "tbody", "tfoot")
+_MAX_COLSPAN = 1000  # HTML's own limit
+_MAX_HEADER_ROWS = 5
+_COMMA: Run = (", ", 0, "")
+_AS_ABOVE: list[Run] = [("(as above)", 0, "")]
+_AS_LEFT: list[Run] = [("(as on the left)", 0, "")]
+_CUT = Note(
+    "A table was cut: at most {columns} columns and {cells:,} cells are kept.",
+    "表格已截断：最多保留 {columns} 列、{cells:,} 个单元格。",
+    columns=MAX_COLUMNS,
+    cells=MAX_CELLS,
+)
 
 
 def tag_for_role(tag: str, role: str | None, parent: Box) -> str:
@@ -22,25 +38,29 @@ def tag_for_role(tag: str, role: str | None, parent: Box) -> str:
     return (_CELL_ROLES if parent.tag == "tr" else _ROLES).get(role or "", tag)
 
 
-def fold_table(page: Page, table: Box, cells: list[Box]) -> None:
-    """Replace the blocks and boxes of a table that has just ended with one block, if it holds data."""
-    rows = [list(row) for _, row in groupby(cells, key=lambda cell: cell.parent)]
+def fold_table(page: Page, table: Box, parts: list[Box]) -> None:
+    """Replace the blocks and boxes of a table that has just ended with one block, if it holds data.
+
+    `parts` are its rows and cells, in the order of the source.
+    """
+    groups = _row_groups(parts)
+    rows = [row for group in groups for row in group if row]
     if not _holds_data(page, table, rows):
         return
-    caption = page.blocks[table.start : cells[0].start]
-    inside = page.blocks[cells[0].start :]
-    if "role" in table.attributes and len(inside) != sum(cell.end - cell.start for cell in cells):
-        return  # it has text outside its cells
+    inside = [block for row in rows for cell in row for block in page.blocks[cell.start : cell.end]]
+    in_cells = set(inside)
+    caption = [block for block in page.blocks[table.start :] if block not in in_cells]
+    if "role" in table.attributes and caption and caption[-1] is not page.blocks[table.start + len(caption) - 1]:
+        return  # it has text between its cells
     runs = [run for block in inside for run in block.runs]
     listings = tuple(filter(_is_listing, inside))
+    if any(block.listings for block in inside):
+        return
     for number, listing in enumerate(listings, 1):
         listing.runs = [(f"(listing {number})", 0, "")]
-    grid, is_cut = _grid(page, rows)
-    text = " ".join(block.text for block in inside)
-    folded = [*caption, Block(Form.TABLE, table, text, runs, rows=grid, listings=listings)]
-    if is_cut:
-        grid.append([[(f"[{_CUT}]", 0, "")]])
-        page.notes.append(_CUT)
+    text = " ".join([block.text for block in inside])
+    folded = [*caption, Block(Form.TABLE, table, text, runs, listings=listings)]
+    _fill_grid(page, folded[-1], groups)
     for block in caption:
         block.box = table
     page.blocks[table.start :] = folded
@@ -52,24 +72,54 @@ def fold_table(page: Page, table: Box, cells: list[Box]) -> None:
         page.anchors[i] = (page.anchors[i][0], last)
 
 
+def _row_groups(parts: list[Box]) -> list[list[list[Box]]]:
+    """The cells of each row of each group, with the first `thead` on top and the first `tfoot` at the bottom."""
+    rows: dict[Box | None, list[Box]] = {}
+    for part in parts:
+        if part.tag == "tr":
+            rows[part] = []
+        else:
+            rows.setdefault(part.parent, []).append(part)
+    groups: dict[Box | None, list[list[Box]]] = {}
+    for row, cells in rows.items():
+        group = row.parent if row and row.parent and row.parent.tag in _GROUPS else None
+        groups.setdefault(group, []).append(cells)
+    head, foot = (next((group for group in groups if group and group.tag == tag), False) for tag in ("thead", "tfoot"))
+    return [groups[group] for group in sorted(groups, key=lambda group: (group is not head, group is foot))]
+
+
+def _is_header_row(row: list[Box]) -> bool:
+    group = row[0].parent.parent if row[0].parent else None
+    if group is not None and group.tag == "thead":
+        return True
+    return all(cell.tag == "th" or cell.start == cell.end for cell in row) and any(cell.tag == "th" for cell in row)
+
+
 def _is_listing(block: Block) -> bool:
     return block.form is Form.CODE and "\n" in block.text
 
 
 def _holds_data(page: Page, table: Box, rows: list[list[Box]]) -> bool:
-    if table.attributes.get("role") in ("presentation", "none") or not any(len(row) > 1 for row in rows):
+    role = table.attributes.get("role")
+    if role in ("table", "grid") and any(cell.end > cell.start for row in rows for cell in row):
+        return sum(len(block.runs) for block in page.blocks[table.start :] if block.rows) <= _MAX_NESTED
+    if role in ("presentation", "none") or not any(len(row) > 1 for row in rows):
         return False
     if any(cell.end - cell.start > _MAX_IN_CELL for row in rows for cell in row):
         return False
-    has_header = all(cell.tag == "th" or cell.start == cell.end for cell in rows[0]) and len(rows) > 1
+    has_header = len(rows) > 1 and any(len(row) > 1 and _is_header_row(row) for row in rows[:2])
     full_rows = crowded = largest = total = 0
     for row in rows:
         filled = 0
         for cell in row:
             blocks = page.blocks[cell.start : cell.end]
-            if any(block.form is Form.TABLE or (_is_listing(block) and not has_header) for block in blocks):
-                return False
-            size = sum(len(block.text.encode(errors="replace")) for block in blocks)
+            size = 0
+            for block in blocks:
+                if block.rows and len(block.runs) > (_MAX_NESTED if has_header else 0):
+                    return False
+                if not has_header and _is_listing(block):
+                    return False
+                size += len(block.text.encode(errors="replace"))
             filled += bool(blocks)
             crowded = max(crowded, len(blocks))
             largest = max(largest, size)
@@ -82,40 +132,83 @@ def _holds_data(page: Page, table: Box, rows: list[list[Box]]) -> bool:
     return crowded <= 8 and (largest < _LONG_CELL or largest < total / 2)
 
 
-def _grid(page: Page, rows: list[list[Box]]) -> tuple[list[list[list[Run]]], bool]:
-    """The cells by row and column, and whether some were left out. A value is repeated wherever it spans."""
-    grid: list[list[list[Run]]] = []
-    hanging: dict[int, tuple[int, list[Run]]] = {}  # by column: the last row that a cell reaches, and its content
-    width = 0
-    used = min(max(map(len, rows)), MAX_COLUMNS)  # spans wider than the table leave columns in which no cell starts
+class _Placed(NamedTuple):
+    """A cell on the grid. It covers the columns from `left` up to `right`, and the rows from `top` up to `bottom`."""
+
+    left: int
+    right: int
+    top: int
+    bottom: int
+    cell: Box
+
+
+def _place(groups: list[list[list[Box]]]) -> tuple[list[_Placed], bool]:
+    """Where HTML's table model puts each cell, and whether some were left out. No cell spans out of its group."""
+    placed: list[_Placed] = []
     is_cut = False
-    for y, row in enumerate(rows):
-        if y * width > MAX_CELLS:
-            is_cut = True
-            break
-        line: dict[int, list[Run]] = {x: runs for x, (last, runs) in hanging.items() if last >= y}
-        x = 0
-        for cell in row:
-            while x in line:
-                x += 1
-            if x >= MAX_COLUMNS:
-                is_cut = True
-                break
-            runs = _content(page.blocks[cell.start : cell.end])
-            across = min(_span(cell, "colspan"), MAX_COLUMNS // 4, MAX_COLUMNS - x)
-            down = _span(cell, "rowspan")
-            repeated = runs if sum(len(text) + len(link) for text, _, link in runs) <= _MAX_REPEATED else []
-            is_value = cell.tag == "td" and x > 0 and y > 0  # as opposed to a title over or before the values
-            for column in range(x, x + across):
-                line[column] = runs if column == x else repeated if is_value else []
-                if down > 1:
-                    hanging[column] = (y + down - 1, repeated if line[column] else [])
-            if runs:
-                used = max(used, x + 1)
-            x += across
-        width = max(width, max(line) + 1)
-        grid.append([line.get(column, []) for column in range(max(line) + 1)])
-    return [cells[:used] + [[]] * (used - len(cells)) for cells in grid if any(cells)], is_cut
+    end = 0
+    for group in groups:
+        start, end = end, end + len(group)
+        hanging: list[_Placed] = []
+        for y, row in enumerate(group, start):
+            hanging = [one for one in hanging if one.bottom > y]
+            above = sorted([(one.left, one.right) for one in hanging], reverse=True)
+            room = max(MAX_COLUMNS - len(hanging), 0)
+            is_cut |= len(row) > room
+            if y * len(hanging) > MAX_CELLS:
+                return placed, True
+            x = 0
+            for cell in row[:room]:
+                while above and above[-1][0] <= x:
+                    x = max(x, above.pop()[1])
+                across = down = 1
+                if attributes := cell.attributes:
+                    across = min(max(integer(attributes.get("colspan"), 1), 1), _MAX_COLSPAN)
+                    down = integer(attributes.get("rowspan"), 1)
+                bottom = end if down == 0 else min(y + max(down, 1), end)
+                placed.append(_Placed(x, x + across, y, bottom, cell))
+                if bottom > y + 1:
+                    hanging.append(placed[-1])
+                x += across
+    return placed, is_cut
+
+
+def _fill_grid(page: Page, table: Block, groups: list[list[list[Box]]]) -> None:
+    """A value is repeated wherever it spans. Columns in which no cell starts, and empty rows, are left out."""
+    placed, is_cut = _place(groups)
+    sources = [row for group in groups for row in group]
+    columns = sorted({one.left for one in placed})
+    width = min(len(columns), MAX_COLUMNS)
+    height = min(len(sources), MAX_CELLS // width)
+    is_cut |= width < len(columns) or height < len(sources)
+    grid: list[list[list[Run]]] = [[[]] * width for _ in range(height)]
+    own_rows, titles = set(), set()
+    for left, right, top, bottom, cell in placed:
+        first, last = bisect_left(columns, left), min(bisect_left(columns, right), width)
+        if cell.start == cell.end or first >= width or top >= height:
+            continue
+        runs = _content(page.blocks[cell.start : cell.end])
+        own_rows.add(top)
+        if last - first == width > 1:
+            titles.add(top)
+        elif last - first > 1 or bottom - top > 1:
+            is_short = sum(len(text) for text, _, _ in runs) <= _MAX_REPEATED
+            for y in range(top, min(bottom, height)):
+                grid[y][first:last] = [runs if is_short else _AS_ABOVE if y > top else _AS_LEFT] * (last - first)
+        grid[top][first] = runs
+    if sources[0] and _is_header_row(sources[0]) and not any(row and _is_header_row(row) for row in sources[1:2]):
+        own_rows.add(0)  # or else the first values would pass for the header
+    kept = sorted(own_rows)
+    table.rows = [grid[y] for y in kept] or [[[]]]
+    table.title_rows = tuple(place for place, y in enumerate(kept) if y in titles)
+    heads = list(takewhile(lambda y: y in titles or _is_header_row(sources[y]), kept[:_MAX_HEADER_ROWS]))
+    while heads and heads[-1] in titles:  # a title under the header governs only some of the rows
+        heads.pop()
+    table.header_rows = len(heads) if len(heads) < len(kept) else 1
+    if is_cut:
+        table.rows.append([[(f"[{_CUT}]", 0, "")]])
+        page.notes.append(_CUT)
+        page.is_cut = True
 
 
 def _content(blocks: list[Block]) -> list[Run]:
@@ -123,10 +216,14 @@ def _content(blocks: list[Block]) -> list[Run]:
     for block in blocks:
         if runs:
             runs.append((LINE_BREAK, 0, ""))
-        runs += block.runs
+        if block.rows:  # a table in a cell gives a line for each of its rows
+            for row in block.rows:
+                once = {id(cell): cell for cell in row if cell}.values()
+                runs += [run for cell in once for run in (*cell, _COMMA)][:-1]
+                runs.append((LINE_BREAK, 0, ""))
+        else:
+            holder = block.box.holder
+            if holder and holder.marker and holder.start == block.box.start:
+                runs.append((f"{holder.marker} ", 0, ""))
+            runs += block.runs
     return runs
-
-
-def _span(cell: Box, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
-    return max(int(value[:9]), 1) if value.isdecimal() else 1

@@ -7,8 +7,11 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from echolocate.extraction.formats.html import formulas, icons, listings, styles, tabs, visibility
+from echolocate.core.note import Note
+from echolocate.extraction.formats.html import controls, formulas, icons, listings, styles, tabs, visibility
+from echolocate.extraction.formats.html.cascade import Cascade, own_sheets
 from echolocate.extraction.formats.html.limits import MAX_BLOCKS
+from echolocate.extraction.formats.html.lists import Numbering
 from echolocate.extraction.formats.html.page import (
     CODE,
     GAP,
@@ -16,6 +19,8 @@ from echolocate.extraction.formats.html.page import (
     IMAGE,
     LINE_BREAK,
     LITERAL,
+    TINY,
+    UNSEEN,
     VOTES_LABEL,
     Block,
     Box,
@@ -24,6 +29,7 @@ from echolocate.extraction.formats.html.page import (
     Page,
     Run,
 )
+from echolocate.extraction.formats.html.rewrites import rewrite
 from echolocate.extraction.formats.html.tables import fold_table, tag_for_role
 
 _PROSE_TAGS = frozenset({"p", *HEADINGS})
@@ -36,104 +42,141 @@ _HOLDERS = frozenset({"li", "blockquote", "dt", "dd"})
 _EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTS = ("ul", "ol")
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
-_LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "code"}
+_LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "select", "textarea", "code"}
+_TABLE_PARTS = frozenset({"tr", "td", "th"})
+_STRUCTURE_TAGS = _HOLDERS | _TABLE_PARTS | {*HEADINGS, *_LISTS, "table"}
 _NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
 _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "rel", "data-testid", "slot")
 _ANY_NAMING_ATTRIBUTE = frozenset(_NAMING_ATTRIBUTES)
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
 _MENU_TAGS = frozenset({"nav", "header", "footer"})
-_SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript"}
-_SPECIAL_ATTRIBUTES = frozenset({"hidden", "aria-hidden", "style"})
-_CLASS_TESTS = (
-    visibility.has_hiding_class,
-    visibility.is_furniture,
-    formulas.is_wrapper,
-    listings.is_container,
-    styles.of_css,
-    icons.is_cross,
-    tabs.is_group,
-)
+_SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript", "dialog"}
+_STYLING_ATTRIBUTES = frozenset({"hidden", "popover", "color", "style"})
+_NOTABLE_ATTRIBUTES = _ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidden", "name"}
+_SPECIAL_CLASSES = listings.CONTAINERS | formulas.WRAPPERS | tabs.GROUPS
+_OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
+_LONE_CHECKBOXES = (controls.TICKED.strip(), controls.UNTICKED.strip())
+_WORD_ENDS = frozenset("%.,:)")
+_WORD_STARTS = frozenset("$€£¥+-−(")
+_MAX_INLINE_DEPTH = 12
+_MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
 _EMOJI = re.compile(r"emoji|smil|emoticon", re.IGNORECASE)
 _PORTRAIT = re.compile(r"avatar|logo|icon", re.IGNORECASE)
 _VOTES = re.compile(r"vote-?count", re.IGNORECASE)
 _COUNT = re.compile(r"\s*-?\d[\d,.k]*\s*")
 _MAX_NAMES = 12
-_CUT = f"The page was cut after its first {MAX_BLOCKS:,} paragraphs and table cells."
+_MAX_NAME_LENGTH = 300
+_CUT = Note(
+    "The page was cut after its first {count:,} paragraphs and table cells.",
+    "页面在前 {count:,} 个段落和单元格之后被截断。",
+    count=MAX_BLOCKS,
+)
 
 
 def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> Page:
-    """The page's blocks. The tree loses its scripts on the way."""
-    formulas.adopt_scripts(tree)
+    """The page's blocks. The tree loses its scripts and style sheets on the way."""
+    root, body = tree.root, tree.body
+    if root is None or body is None:
+        return Page()
+    rewrite(tree, body)
+    sheets = own_sheets(root)
+    is_complete = root.css_first(_OTHER_SHEETS) is None and not any("@import" in sheet for sheet in sheets)
     tree.strip_tags(["script", "style"])
-    return _Walk(tree.body, with_menus).run() if tree.body else Page()
+    cascade = Cascade(root, sheets, size=tree.raw_html.count(b"<") if sheets else 0, is_complete=is_complete)
+    for element in (root, body):
+        cascade.meet(element.attrs.get("class"), element.id)
+    return _Walk(body, cascade, with_menus).run()
 
 
 class _Walk:
-    def __init__(self, body: LexborNode, with_menus: bool) -> None:
+    def __init__(self, body: LexborNode, cascade: Cascade, with_menus: bool) -> None:
         self.with_menus = with_menus
         self.body = body
-        self.unveiler = visibility.Unveiler(body)
+        self.cascade = cascade
+        self.sight = visibility.Sight(body, cascade)
         self.box = Box("body", body.attrs.sget("class"), {}, None, 0, 0)
         self.page = Page(boxes=[self.box])
         self.runs: list[Run] = []  # of the block being gathered
         self.names: list[str] = []
-        self.cells: list[list[Box]] = []  # of each open table
+        self.inline_anchors: list[tuple[str, int]] = []  # each with the number of runs before it
+        self.tables: list[list[Box]] = []  # the rows and cells of each open table
+        self.lists: list[Numbering | None] = []  # of each open list
+        self.last_entries: dict[Box, Box] = {}  # of each definition list
+        self.last_item: Box | None = None
         self.budget = MAX_BLOCKS
         self.after_image = False
-        self.last_item: Box | None = None
-        self.numbers: dict[Box, int] = {}
-        self.last_entries: dict[Box, Box] = {}  # of each definition list
 
     def run(self) -> Page:
-        runs = self.runs
+        """Every node passes through this loop, so an ordinary one is dealt with in it, with as few calls as can be."""
+        runs, cascade = self.runs, self.cascade
+        has_rules, suspects = cascade.has_rules, cascade.suspects
+        special_classes: dict[str | None, bool] = {None: False}
         stack: list[tuple[LexborNode, int, str, bool]] = []
         node, style, link = self.body.first_child, 0, ""
+        last_text = self.body
         follows_element = False
         while node is not None or stack:
             if node is None:
                 element, style, link, is_box = stack.pop()
                 if is_box:
-                    if self.box.tag == "td" or "vote" in self.box.names:
-                        self.put_into_words(element)
-                    self.close_box()
+                    self.close_box(element)
                 node = element.next if self.budget > 0 else None
                 follows_element = True
                 continue
             tag = node.tag
             if tag == "-text":
                 text = node.text_content
-                if text and (runs or not text.isspace()):
+                if style & UNSEEN:
+                    text = "" if style & TINY else " "
+                if text and runs:
+                    end, start = runs[-1][0][-1:] or runs[-2][0][-1:], text[0]
+                    if (start.isalnum() or start in _WORD_STARTS) and (end.isalnum() or end in _WORD_ENDS):
+                        self.keep_apart(last_text, node, style, link)
+                    runs.append((text, style & ~UNSEEN, link))
+                    last_text = node
+                elif text and not text.isspace():
                     runs.append((text, style, link))
+                    last_text = node
                 follows_element = False
             elif tag not in _SKIPPED:
                 assert tag is not None
                 attributes = node.attributes
-                classes = attributes.get("class")
-                # Most elements are ordinary, and this test spares them the slower ones.
-                is_special = tag in _SPECIAL_TAGS or (classes and _is_special(classes))
-                is_special = is_special or not _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
-                if is_special and not runs and self.box.tag == "li":
-                    self.note_cross(node, link)
-                if not is_special or (
-                    self.is_shown(node, tag, attributes) and not self.take_whole(node, tag, attributes, style, link)
-                ):
+                names = attributes.get("class")
+                is_special = special_classes.get(names)
+                if is_special is None:
+                    is_special = special_classes[names] = _is_special(names or "")
+                    if has_rules:
+                        cascade.meet(names, None)
+                is_notable = not _NOTABLE_ATTRIBUTES.isdisjoint(attributes)
+                if is_notable:
+                    names = _names(attributes)
+                    if has_rules and "id" in attributes:
+                        cascade.meet(None, attributes["id"])
                     if "role" in attributes:
                         tag = tag_for_role(tag, attributes["role"], self.box)
-                    is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
-                    if tag == "div" and runs and self.box.tag in HEADINGS and node.css_first("p") is None:
+                    is_special = is_special or "aria-hidden" in attributes
+                    is_special = is_special or styles.may_tell(attributes, cascade.is_complete)
+                is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
+                inner: int | None = style
+                if is_special or tag in _SPECIAL_TAGS or style & UNSEEN or (suspects and node.mem_id in suspects):
+                    inner, is_box = self.inspect(node, tag, attributes, style, link, is_box)
+                if inner is not None:
+                    if runs and tag == "div" and self.box.tag in HEADINGS and node.css_first("p") is None:
                         is_box = False  # a second line of the heading
-                        runs.append((" ", style, link))
+                        runs.append((" ", style & ~UNSEEN, link))
                     stack.append((node, style, link, is_box))
+                    style = inner
                     if is_box:
-                        self.open_box(tag, attributes)
+                        self.open_box(node, tag, names or "", attributes)
                     else:
-                        style |= styles.OF_TAGS.get(tag, 0)
                         if tag == "a":
                             link = attributes.get("href") or link
-                        if attributes or follows_element or tag in _NAMING_TAGS:
-                            self.note_inline(tag, attributes, follows_element and not style & CODE)
-                    if is_special:
-                        style |= styles.of_css(f"{classes} {attributes.get('style')}")
+                        else:
+                            style |= styles.OF_TAGS.get(tag, 0)
+                        if is_notable:
+                            self.note_anchor(tag, attributes)
+                        if names or follows_element or tag in _NAMING_TAGS:
+                            self.note_inline(tag, names or "", follows_element and not style & CODE)
                     node = node.first_child
                     follows_element = False
                     continue
@@ -146,37 +189,86 @@ class _Walk:
         self.box.end = len(self.page.blocks)
         if self.budget <= 0:
             self.page.notes.append(_CUT)
+            self.page.is_cut = True
         return self.page
 
-    def is_shown(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> bool:
+    def inspect(
+        self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str, is_box: bool
+    ) -> tuple[int | None, bool]:
+        """For an element that may not be ordinary: its text's style, None not to enter it, and whether it is a box."""
+        cascade = self.cascade
+        if not self.runs and self.box.tag == "li":
+            self.note_cross(node, link)
+        if not self.is_text(node, tag, attributes, is_box):
+            return None, is_box
+        is_styled = style & UNSEEN or tag == "dialog" or node.mem_id in cascade.suspects
+        if is_styled or styles.may_tell(attributes, cascade.is_complete):
+            declared = cascade.declared(node)
+            if self.sight.removes(node, attributes, declared):
+                return None, is_box
+            style = self.sight.inherit(node, attributes, declared, style) | styles.marks(declared)
+            if tag == "div" and declared.get("display") == "inline":
+                is_box = False
+            if not is_box and (shift := styles.shift(declared)) and self.is_shifted(node, tag):
+                style |= shift
+        if style & UNSEEN:
+            is_whole = tag in _LEAF_TAGS and tag != "code"
+            if not (is_whole and style & UNSEEN == TINY and tag in ("img", "br")):
+                return None if is_whole else style, is_box
+        return None if self.take_whole(node, tag, attributes, style & ~UNSEEN, link) else style, is_box
+
+    def is_text(self, node: LexborNode, tag: str, attributes: dict[str, str | None], is_box: bool) -> bool:
+        """False for menus, controls, icons and the like, whether or not they are shown."""
         if tag in _MENU_TAGS and not self.with_menus and not _is_in_content(self.box) and visibility.is_site_menu(node):
             return False
-        if tag == "button" and not self.is_text_button(node, attributes):
+        if tag == "button" and not controls.is_text_button(node, self.box, self.runs, keeps_all=self.with_menus):
             return False
-        if tag in ("td", "th") and "aria-hidden" in attributes:  # it is still drawn, so it keeps its column
-            attributes = attributes | {"aria-hidden": None}
-        if tag == "noscript" or (attributes and visibility.is_hidden(attributes)):
-            return node.first_child is not None and self.unveiler.shows(node, attributes)
+        if tag == "noscript":
+            return self.sight.unveils(node, attributes)
+        if tag in _TABLE_PARTS or tag == "thead":  # whatever it is for, it keeps its place
+            return "class" not in attributes or tag != "td" or not _is_gutter(node, attributes["class"] or "")
+        if attributes.get("aria-hidden") == "true":
+            if not is_box:
+                if visibility.is_decoration(node, follows_text=bool(self.runs)):
+                    return False
+            elif not self.cascade.is_complete and not self.sight.unveils(node, attributes):
+                return False  # a sheet that we lack most likely hides it
         classes = attributes.get("class")
         if classes and visibility.is_furniture(classes):
             if visibility.is_for_screen_readers(classes):
                 return visibility.speaks_for_drawing(node)
-            # A grid's `gutter`, unlike a listing's, is full of words.
-            return tag in _BOX_TAGS and "gutter" in classes and node.css_first("p, a, h1, h2") is not None
+            return ":not-sr-only" in classes or (is_box and not _is_gutter(node, classes))
         return True
 
-    def is_text_button(self, button: LexborNode, attributes: dict[str, str | None]) -> bool:
-        """Whether it is the question that opens an accordion, or is named in the middle of a sentence."""
-        if "aria-expanded" in attributes and (self.box.heading or len(button.text(strip=True)) > 20):
-            return True
-        if not self.runs:
-            return bool(self.box.heading)
-        following = button.next
-        return following is not None and bool((following.text_content or "").strip())
+    def is_shifted(self, node: LexborNode, tag: str) -> bool:
+        """Whether an element that is moved up or down is a power, an index or a note's mark."""
+        return bool(self.runs) and tag not in ("sup", "sub") and len(node.text(strip=True)) <= _MAX_SHIFTED
+
+    def keep_apart(self, before: LexborNode, after: LexborNode, style: int, link: str) -> None:
+        """Two words touch in the source. Put a gap between them if the style of an element around either makes one."""
+        left, right = _inline_ancestors(before), _inline_ancestors(after)
+        around = None
+        on_right = [node.mem_id for node in right]
+        for place, node in enumerate(left):
+            if node.mem_id in on_right:
+                around, left, right = node, left[:place], right[: on_right.index(node.mem_id)]
+                break
+        if around is None or not (left or right):
+            return
+        declared = self.cascade.declared
+        gaps = [styles.gap(declared(node), "right") for node in left]
+        gaps += [styles.gap(declared(node), "left") for node in right]
+        if any(node.tag == "button" for node in (*left, *right)):
+            gaps.append(" ")
+        if declared(around).get("display", "").endswith(("flex", "grid")):
+            gaps.append(" ")
+        if gap := max(gaps):
+            last = self.runs[-1]
+            self.runs.append((gap, style & last[1] & ~IMAGE, link if link == last[2] else ""))
 
     def note_embed(self, node: LexborNode, tag: str) -> None:
         attributes = node.attributes
-        if not visibility.is_hidden(attributes):
+        if not self.sight.hides(node, attributes):
             if not attributes.get("src") and (source := node.css_first("source[src]")):
                 attributes["src"] = source.attrs["src"]
             self.page.embeds.append(Embed(tag, attributes, self.box, len(self.page.blocks)))
@@ -201,9 +293,12 @@ class _Walk:
             self.add_break()
         elif tag == "img":
             self.add_image(attributes, style, link)
-        elif tag == "input":
-            if attributes.get("type") == "checkbox" and "disabled" in attributes and self.box.holder:
-                self.runs.append(("[x] " if "checked" in attributes else "[ ] ", LITERAL, ""))
+        elif tag in ("input", "select"):
+            if run := controls.field_run(node, attributes, self.box):
+                self.runs.append(run)
+        elif tag == "textarea":
+            if node.text(strip=True):
+                self.add_listing(node, attributes)
         elif tag == "code" and not self.runs and not style & CODE and listings.stands_alone(node):
             self.add_listing(node, attributes)
         else:
@@ -214,21 +309,20 @@ class _Walk:
         """A custom element is inline by default, but between blocks it is nearly always laid out as one."""
         return not self.runs and self.box.tag not in _PROSE_TAGS and node.first_child != node.last_child
 
-    def note_inline(self, tag: str, attributes: dict[str, str | None], follows_element: bool) -> None:
+    def note_anchor(self, tag: str, attributes: dict[str, str | None]) -> None:
         if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
-            self.page.anchors.append((anchor, len(self.page.blocks)))
-        names = _names(attributes)
+            self.inline_anchors.append((anchor, len(self.runs)))
+
+    def note_inline(self, tag: str, names: str, follows_element: bool) -> None:
         if tag in _NAMING_TAGS:
             names = f"{tag} {names}"
         if names and len(self.names) < _MAX_NAMES:
-            self.names.append(names)
-        if (
-            follows_element
-            and self.runs
-            and (names or tag == "a" or self.runs[-1][2])
-            and self.box.tag not in _PROSE_TAGS
-        ):
-            self.runs.append(GAP)
+            self.names.append(names[:_MAX_NAME_LENGTH])
+        runs = self.runs
+        if follows_element and runs and runs[-1] is not GAP and self.box.tag not in _PROSE_TAGS:
+            is_styled_elsewhere = not (self.cascade.is_complete and self.cascade.has_rules)
+            if (names and is_styled_elsewhere) or tag == "a" or runs[-1][2]:
+                runs.append(GAP)
 
     def add_formula(self, node: LexborNode) -> bool:
         if formula := formulas.formula_markdown(node):
@@ -236,12 +330,12 @@ class _Walk:
         return bool(formula)
 
     def add_listing(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
-        self.open_box("pre", attributes)
+        self.open_box(node, "pre", _names(attributes), attributes)
         language = "diff" if listings.mark_changes(node) else listings.listing_language(node)
-        text = listings.listing_text(node)
+        text = listings.listing_text(node, self.sight)
         if text and not listings.is_line_numbers(node, text):
             self.add(Block(Form.CODE, self.box, text, [(text, CODE, "")], language=language))
-        self.close_box()
+        self.close_box(node)
 
     def add_break(self) -> None:
         """One break ends a line, and a second one the paragraph."""
@@ -267,67 +361,91 @@ class _Walk:
             address = attributes.get("data-src") or attributes.get("data-original") or attributes.get("src")
             self.runs.append((description, IMAGE, address or ""))
 
-    def open_box(self, tag: str, attributes: dict[str, str | None]) -> None:
-        if self.runs:
+    def open_box(self, element: LexborNode, tag: str, names: str, attributes: dict[str, str | None]) -> None:
+        if self.runs or self.inline_anchors:
             self.end_block()
         page, parent = self.page, self.box
         start = len(page.blocks)
-        box = self.box = Box(tag, _names(attributes) if attributes else "", attributes, parent, len(page.boxes), start)
-        box.heading = HEADINGS.get(tag, parent.heading)
-        box.holder = box if tag in _HOLDERS else parent.holder
+        names = names[:_MAX_NAME_LENGTH]
+        box = self.box = Box(tag, names, attributes, parent, len(page.boxes), start, 0, parent.heading, parent.holder)
         page.boxes.append(box)
-        if anchor := attributes.get("id"):
+        if "id" in attributes and (anchor := attributes["id"]):
             page.anchors.append((anchor, start))
-        if tag in _LISTS and self.last_item and self.last_item.parent is parent and parent.tag in _LISTS:
-            box.holder = self.last_item  # editors often put a sublist after its item, not in it
-        if tag == "li" and parent.tag == "ol":
-            number = _number(attributes.get("value"), self.numbers[parent])
-            box.marker = f"{number}."
-            self.numbers[parent] = number + (-1 if "reversed" in parent.attributes and number > 1 else 1)
-        elif tag == "ol":
-            self.numbers[box] = _number(attributes.get("start"), 1)
-        elif tag == "dt" or tag == "dd":
+        if tag in _STRUCTURE_TAGS:
+            self.open_structure(element, box, parent)
+
+    def open_structure(self, element: LexborNode, box: Box, parent: Box) -> None:
+        tag = box.tag
+        if tag in _HOLDERS:
+            box.holder = box
+        if tag == "li":
+            if self.lists and (numbering := self.lists[-1]):
+                box.marker = numbering.next_marker(element, self.cascade)
+        elif tag in _TABLE_PARTS:
+            if self.tables:
+                self.tables[-1].append(box)
+        elif tag in HEADINGS:
+            box.heading = HEADINGS[tag]
+        elif tag in _LISTS:
+            may_count = tag == "ol" or "style" in box.attributes or element.mem_id in self.cascade.suspects
+            self.lists.append(Numbering.of(element, self.cascade) if may_count else None)
+            if self.last_item and self.last_item.parent is parent and parent.tag in _LISTS:
+                box.holder = self.last_item  # editors often put a sublist after its item, not in it
+        elif tag == "table":
+            self.tables.append([])
+        elif tag in ("dt", "dd"):
             last = self.last_entries.get(parent)
             if last and (tag == "dd" or last.tag == "dt"):
                 box.term = last.term
             elif tag == "dt":
                 box.term = box
             self.last_entries[parent] = box
-        elif tag == "table":
-            self.cells.append([])
-        elif (tag == "td" or tag == "th") and self.cells:
-            self.cells[-1].append(box)
 
     def put_into_words(self, element: LexborNode) -> None:
         """Say what the page only draws: the arrows around a score, or the icon in a cell."""
         box, runs = self.box, self.runs
+        is_empty_cell = box.tag in _TABLE_PARTS and box.start == len(self.page.blocks)
         if runs:
             if _VOTES.search(box.names) and _COUNT.fullmatch(runs[0][0]) and len(runs) == 1:
                 runs.insert(0, (VOTES_LABEL, 0, ""))
-        elif box.tag == "td" and box.start == len(self.page.blocks) and (meaning := icons.meaning(element)):
+        elif is_empty_cell and (meaning := icons.meaning(element, self.sight)):
             runs.append((meaning, 0, ""))
 
-    def close_box(self) -> None:
-        if self.runs:
-            self.end_block()
-        self.names.clear()
+    def close_box(self, element: LexborNode) -> None:
         page, box = self.page, self.box
-        if box.tag == "table":
-            fold_table(page, box, self.cells.pop())
-        elif box.tag == "li":
+        tag = box.tag
+        if tag == "td" or tag == "th" or "vote" in box.names:
+            self.put_into_words(element)
+        if self.runs or self.inline_anchors:
+            self.end_block()
+        elif self.names:
+            self.names.clear()
+        if tag == "li":
             self.last_item = box
+        elif tag in _LISTS:
+            self.lists.pop()
+        elif tag == "table":
+            fold_table(page, box, self.tables.pop())
         box.end = len(page.blocks)
         if box.start == box.end:
             page.boxes.pop()
         self.box = box.parent or box
 
     def end_block(self) -> None:
-        runs = self.runs
+        runs, blocks = self.runs, self.page.blocks
+        start = len(blocks)
         text = " ".join("".join([text for text, style, _ in runs if style != IMAGE]).split())
+        if text in _LONE_CHECKBOXES and not self.tables:
+            text = ""
         if text.strip("\u200b\u200c\u200d\ufeff "):
             self.add(Block(Form.TEXT, self.box, text, runs.copy(), " ".join(self.names)))
         elif images := [run for run in runs if run[1] == IMAGE]:
             self.add(Block(Form.IMAGE, self.box, "", images))
+        if self.inline_anchors:
+            # An anchor after the last word, as in a paragraph that was left open, names what comes next.
+            last_word = max((place for place, run in enumerate(runs) if run[0].strip()), default=-1)
+            self.page.anchors += [(name, start if at <= last_word else len(blocks)) for name, at in self.inline_anchors]
+            self.inline_anchors.clear()
         runs.clear()
         self.names.clear()
 
@@ -353,18 +471,34 @@ def _names(attributes: dict[str, str | None]) -> str:
         for key in _NAMING_ATTRIBUTES:
             if key in attributes:
                 names = f"{names} {attributes[key] or ''}"
-    return names[:300]
+    return names
 
 
-@lru_cache(maxsize=8192)
 def _is_special(classes: str) -> bool:
     return any(map(_is_special_class, classes.split()))
 
 
 @lru_cache(maxsize=16384)
 def _is_special_class(name: str) -> bool:
-    return any(test(name) for test in _CLASS_TESTS)
+    if name in _SPECIAL_CLASSES or name.startswith("MathJax") or styles.is_telling_class(name):
+        return True
+    return visibility.FURNITURE_CLASS.match(name) is not None or icons.is_cross(name)
 
 
-def _number(value: str | None, default: int) -> int:
-    return int(value) if value and value.isdecimal() and len(value) < 9 else default
+def _is_gutter(node: LexborNode, classes: str) -> bool:
+    """Whether a box is furniture. A grid's `gutter`, unlike a listing's, is full of words."""
+    if not visibility.is_furniture(classes) or visibility.is_for_screen_readers(classes):
+        return False
+    return "gutter" not in classes or node.css_first("p, a, h1, h2") is None
+
+
+def _inline_ancestors(text: LexborNode) -> list[LexborNode]:
+    """The elements around a text, from the inside out, up to and with the first box."""
+    ancestors = []
+    node = text.parent
+    while node is not None and node.is_element_node and len(ancestors) < _MAX_INLINE_DEPTH:
+        ancestors.append(node)
+        if node.tag in _BOX_TAGS:
+            break
+        node = node.parent
+    return ancestors

@@ -1,0 +1,84 @@
+"""The numbers of list items, as a browser writes them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from selectolax.lexbor import LexborNode
+
+from echolocate.extraction.formats.html.cascade import Cascade
+
+_TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
+_KIND = re.compile(
+    r"decimal|(?:lower|upper)-(?:alpha|latin|roman|greek)|cjk-ideographic|chinese-informal|disc|circle|square|none"
+)
+_INTEGER = re.compile(r"\s*([-+]?\d{1,9})", re.ASCII)
+_ROMAN = tuple(
+    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
+)
+_GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
+_CHINESE = " 一二三四五六七八九"
+
+
+def integer(value: str | None, default: int) -> int:
+    """An attribute's number, which HTML reads up to the first other character."""
+    found = _INTEGER.match(value) if value else None
+    return int(found[1]) if found else default
+
+
+@dataclass(slots=True)
+class Numbering:
+    kind: str
+    number: int
+    """The next item's."""
+    step: int
+
+    @classmethod
+    def of(cls, element: LexborNode, cascade: Cascade) -> Numbering:
+        is_ordered = element.tag == "ol"
+        kind = _kind(element, cascade, "decimal" if is_ordered else "disc")
+        if not is_ordered:
+            return cls(kind, 1, 1)
+        if "reversed" not in element.attrs:
+            return cls(kind, integer(element.attrs.get("start"), 1), 1)
+        items = [child for child in element.iter() if child.tag == "li"]
+        for item in items:
+            cascade.meet(item.attrs.get("class"), item.id)
+        shown = sum(cascade.declared(item).get("display") != "none" for item in items)
+        return cls(kind, integer(element.attrs.get("start"), shown), -1)
+
+    def next_marker(self, item: LexborNode, cascade: Cascade) -> str:
+        number = integer(item.attrs.get("value"), self.number)
+        self.number = number + self.step
+        return _marker(number, _kind(item, cascade, self.kind))
+
+
+def _kind(element: LexborNode, cascade: Cascade, default: str) -> str:
+    declared = _KIND.search(cascade.declared(element).get("list-style", ""))
+    # A sheet that takes the numbers off often draws its own.
+    if declared and (declared[0] != "none" or (cascade.is_complete and not cascade.has_counters)):
+        return declared[0]
+    return _TYPES.get(element.attrs.sget("type"), default)
+
+
+def _marker(number: int, kind: str) -> str:
+    if kind in ("disc", "circle", "square", "none"):
+        return ""
+    if kind.startswith(("cjk", "chinese")) and 0 < number < 100:
+        tens, ones = divmod(number, 10)
+        return f"{_CHINESE[tens] if tens > 1 else ''}{'十' if tens else ''}{_CHINESE[ones].strip()}、"
+    text = ""
+    if kind.endswith("roman") and 0 < number < 4000:
+        for value, letters in _ROMAN:
+            times, number = divmod(number, value)
+            text += letters * times
+    elif kind.endswith(("alpha", "latin", "greek")) and number > 0:
+        alphabet = _GREEK if kind.endswith("greek") else ascii_lowercase
+        while number:
+            number, place = divmod(number - 1, len(alphabet))
+            text = alphabet[place] + text
+    else:
+        text = str(number)
+    return f"{text.upper() if kind.startswith('upper') else text}."
