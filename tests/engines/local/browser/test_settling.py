@@ -22,7 +22,8 @@ def seconds_to_settle(activity, text_at):
     ("activity", "text", "seconds"),
     [
         (Activity(), LONG, 0.04),
-        (Activity(timers=(Timer(60, 0),)), LONG, 0.04),
+        (Activity(timers=(Timer(5, 0),)), LONG, 0.04),
+        (Activity(timers=(Timer(5, 0),)), "One moment", 8),
         (Activity(timers=(Timer(0.2, 9),)), LONG, 0.4),
         (Activity(timers=(Timer(3, 0),)), LONG, 3.5),
         (Activity(awaits_reply=True), LONG, 3.5),

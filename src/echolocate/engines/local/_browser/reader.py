@@ -19,12 +19,13 @@ from echolocate.engines.local._browser.devtools import MAX_MESSAGE, CommandError
 from echolocate.engines.local._browser.gateway import Gateway
 from echolocate.engines.local._browser.pool import BrowserPool
 from echolocate.engines.local._browser.process import Launch
-from echolocate.engines.local._browser.settling import Settling
+from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
 from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab, open_tab
 from echolocate.engines.local._http.language import accept_language
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.net.errors import ProxyFailure
 from echolocate.process.workers import Workers
+from echolocate.text.secrets import without_password
 
 MAX_SECONDS = 20.0  # for one page, once it has a tab
 MAX_GROWING_SECONDS = 10.0  # for a page that can be read but keeps adding text
@@ -104,6 +105,8 @@ class _Watch:
             if settling.note_text(snapshot.shown_text(page)):
                 outcome = None
                 self._tab.forget_repeats()
+            elif not settling.is_settled:
+                await asyncio.sleep(time.monotonic() - now)  # a large page is left half of the time for itself
             if not settling.is_settled and now < give_up_at:
                 continue
             outcome = outcome or await self._judge(page)
@@ -147,9 +150,7 @@ class _Watch:
             return failure
 
     def _noted(self, outcome: Document | Failure, *, is_unfinished: bool) -> Document:
-        """Say what the page asked for and did not get. Other sites' counters and advertisements fail all the time."""
-        site = _host(self._check_loaded().url)
-        refused = {host for host, failure in self._gateway.failures.items() if failure.kind is not Kind.NETWORK}
+        """Say what the page asked for and did not get."""
         failed = [_host(request.url) for request in self._tab.failed if request.type != "Stylesheet"]
         if isinstance(outcome, Failure):
             if outcome.kind is not Kind.SCRIPT_ONLY:
@@ -157,13 +158,21 @@ class _Watch:
             causes = [self._gateway.failures.get(host) or f"a request to {host} failed" for host in failed[:1]]
             message = "; ".join(["The page's scripts ran and drew no text", *map(str, causes)])
             raise Failure(outcome.kind, f"{message.rstrip('.')}.", status=outcome.status)
+        notes, omitted = outcome.notes, outcome.omitted
+        if is_unfinished or any(self._matters(_host(request.url), outcome) for request in self._tab.awaited):
+            notes += (_UNFINISHED,)
+        elif any(self._matters(host, outcome) for host in failed):
+            notes += (_PARTS_FAILED,)
         if self._tab.api_file:  # Swagger UI draws an operation's details only after a click
-            outcome = replace(outcome, omitted=(*outcome.omitted, Omission("file", url=self._tab.api_file)))
-        if is_unfinished or any(_is_same_site(_host(request.url), site) for request in self._tab.awaited):
-            return replace(outcome, notes=(*outcome.notes, _UNFINISHED))
-        if any(host in refused or _is_same_site(host, site) for host in failed):
-            return replace(outcome, notes=(*outcome.notes, _PARTS_FAILED))
-        return outcome
+            omitted += (Omission("file", url=self._tab.api_file),)
+        return replace(outcome, notes=notes, omitted=omitted)
+
+    def _matters(self, host: str, document: Document) -> bool:
+        """Whether a lost request may have held text. Other sites' counters and advertisements fail all the time."""
+        failure = self._gateway.failures.get(host)
+        is_refused = failure is not None and failure.kind is not Kind.NETWORK
+        is_own = host.split(".")[-2:] == _host(document.url).split(".")[-2:]  # for `com.cn`, one note too many
+        return is_refused or is_own or len(document.content) < LITTLE_TEXT
 
 
 def _may_change(outcome: Document | Failure) -> bool:
@@ -175,11 +184,6 @@ def _host(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
-def _is_same_site(host: str, other: str) -> bool:
-    """Near enough for a note: `example.com.cn` counts as one with all of `com.cn`."""
-    return host.split(".")[-2:] == other.split(".")[-2:]
-
-
 def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
     shown = snapshot.address(page)  # a script may have changed it
     if shown.startswith("chrome-error:"):
@@ -187,7 +191,7 @@ def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
     url = shown if shown.startswith(("http://", "https://")) else reply.url
     target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    return _read(snapshot.to_html(page).encode(errors="replace"), Reply(url, reply.status, headers), target)
+    return _read(snapshot.to_html(page).encode(errors="replace"), Reply(without_password(url), reply.status, headers), target)
 
 
 def _read(body: bytes, reply: Reply, target: Target) -> Document:

@@ -15,13 +15,13 @@ from typing import NamedTuple
 IDLE = 0.03
 REPEATING = 0.4  # doing only what it has done before
 EXPECTING = 3.5  # waiting for a new request or timer
-EXPECTING_MOST = 8.0  # waiting for a request, with so little text that most of it is probably yet to come
+EXPECTING_MOST = 8.0  # the same, with so little text that most of it is probably yet to come
 UNREAD_IDLE = 2.0  # a shell or a wall that shows no sign of work
 UNREAD_BUSY = 8.0  # a shell or a wall with a timer or a channel; for a request it is waited for to the end
 
 POLL_REQUESTS = 3  # a request that has finished this often since the text grew is a poll
 _POLL_TIMERS = 2
-_LITTLE_TEXT = 1200
+LITTLE_TEXT = 600  # characters
 _DIGITS = re.compile(r"\d+")
 
 
@@ -51,7 +51,7 @@ class Settling:
 
     def note_activity(self, activity: Activity, now: float) -> None:
         self._activity, self._now = activity, now
-        is_new = (timer.runs < _POLL_TIMERS and timer.seconds < EXPECTING for timer in activity.timers)
+        is_new = (timer.runs < _POLL_TIMERS and timer.seconds < self._patience for timer in activity.timers)
         was_expecting, self.is_expecting = self.is_expecting, activity.awaits_reply or any(is_new)
         if was_expecting or self.is_expecting:
             self._expected_at = now
@@ -67,15 +67,16 @@ class Settling:
         return True
 
     @property
+    def _patience(self) -> float:
+        return EXPECTING_MOST if self._size < LITTLE_TEXT else EXPECTING
+
+    @property
     def is_settled(self) -> bool:
-        activity = self._activity
         if self.is_expecting:
-            is_early = activity.awaits_reply and self._size < _LITTLE_TEXT
-            return self._now - self._grew_at >= (EXPECTING_MOST if is_early else EXPECTING)
-        repeats = activity.has_channel or any(timer.seconds < EXPECTING for timer in activity.timers)
+            return self._now - self._grew_at >= self._patience
+        repeats = self._activity.has_channel or any(timer.seconds < EXPECTING for timer in self._activity.timers)
         # What has just arrived needs a moment to be drawn.
-        has_drawn = self._now - self._expected_at >= IDLE
-        return has_drawn and self._now - self._grew_at >= (REPEATING if repeats else IDLE)
+        return self._now - max(self._grew_at, self._expected_at) >= (REPEATING if repeats else IDLE)
 
     @property
     def is_hopeless(self) -> bool:

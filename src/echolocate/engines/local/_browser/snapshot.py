@@ -179,24 +179,30 @@ class _Frame:
             return re.sub(r"(?i)<(?=/script|!--)", r"\\u003c", text)
         if box is None or text.isspace():
             return escape(text, quote=False)
-        if self.is_disguised(box) or (box.style.visibility != "visible" and parent in self.visible):
+        if self.is_disguised(node, box) or (box.style.visibility != "visible" and parent in self.visible):
             return ""
         text = escape(text, quote=False)
-        keeps_lines = box.style.white_space_collapse != "collapse" and "\n" in text
-        return text.replace("\n", "<br>") if keeps_lines and not self.is_in_listing(node) else text
+        if box.style.white_space_collapse in ("collapse", "") or "\n" not in text:
+            return text
+        is_in_listing = any(self.tags[outer] in ("pre", "code") for outer in self.ancestors(node))
+        return text if is_in_listing else text.replace("\n", "<br>")
 
-    def is_in_listing(self, node: int) -> bool:
-        while node > 0 and self.tags[node] not in ("pre", "code", "textarea"):
-            node = self.parents[node]
-        return node > 0
+    def ancestors(self, node: int) -> Iterator[int]:
+        while (node := self.parents[node]) > 0:
+            yield node
 
-    def is_disguised(self, text: Box) -> bool:
+    def is_placed(self, node: int) -> bool:
+        return node in self.boxes and self.boxes[node].style.position in ("absolute", "fixed")
+
+    def is_disguised(self, node: int, text: Box) -> bool:
         """Whether text is too small to see, or has the colour of all that lies behind it."""
         if float(text.style.font_size.removesuffix("px") or 0) < 2:
             return True
         if text.style.color not in self.background_colours or self.colour_checks >= _MAX_COLOUR_CHECKS:
             return False
         self.colour_checks += 1
+        if any(map(self.is_placed, self.ancestors(node))):
+            return False  # it may lie on a picture, which has no size since it was not fetched
         behind = [box for box in self.backdrops if box.covers(text)]
         if not behind:
             return text.style.color == _WHITE and not self.is_inner and not self.is_dark
@@ -251,9 +257,9 @@ class _Frame:
             return False
         if node not in self.visible:
             return True
-        box = self.boxes.get(node)
-        if box is None or box.style.position not in ("absolute", "fixed"):
+        if not self.is_placed(node):
             return False
+        box = self.boxes[node]
         return min(box.left + box.width, box.top + box.height) < _FAR_OFF_SCREEN
 
     def make_absolute(self, attributes: dict[str, str]) -> None:

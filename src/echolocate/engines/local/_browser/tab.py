@@ -21,6 +21,7 @@ from echolocate.engines.local._browser.settling import POLL_REQUESTS, Activity, 
 from echolocate.engines.local._browser.snapshot import STYLES
 
 _WINDOW = {"width": 1280, "height": 2000}  # wide for the desktop layout, and tall for what loads once it is in view
+_HUNG_SECONDS = 10
 _PRELUDE = files(__package__).joinpath("prelude.js").read_text("utf-8")
 _LIST_TIMERS = 'window[Symbol.for("echolocate.timers")]({forget:d})'
 _NEVER_FETCHED = ("Image", "Media", "Font", "Ping")
@@ -71,7 +72,9 @@ async def open_tab(browser: Browser, way_out: Gateway, languages: str) -> AsyncI
 
     session = ""
     try:
-        context = await asyncio.shield(creating)
+        if not (await asyncio.wait([creating], timeout=_HUNG_SECONDS))[0]:
+            devtools.close()  # the pool then replaces the browser
+        context = await creating
         devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
         target = await devtools.call("Target.createTarget", url="about:blank", **_WINDOW, **context)
         session = (await devtools.call("Target.attachToTarget", flatten=True, **target))["sessionId"]
@@ -166,6 +169,9 @@ class Tab:
                 self._note_end(event)
             case "Network.webSocketCreated":
                 self._has_channel = True
+                self._under_way[event["requestId"]] = Request(event["url"], "WebSocket", "", "")
+            case "Network.webSocketHandshakeResponseReceived" | "Network.webSocketClosed":
+                self._note_end(event)
             case "Page.frameNavigated":
                 self._forget_requests(event["frame"]["id"], but=event["frame"]["loaderId"])
             case "Page.frameDetached":
