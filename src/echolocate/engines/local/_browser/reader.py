@@ -191,7 +191,9 @@ def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
     url = shown if shown.startswith(("http://", "https://")) else reply.url
     target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    return _read(snapshot.to_html(page).encode(errors="replace"), Reply(without_password(url), reply.status, headers), target)
+    return _read(
+        snapshot.to_html(page).encode(errors="replace"), Reply(without_password(url), reply.status, headers), target
+    )
 
 
 def _read(body: bytes, reply: Reply, target: Target) -> Document:
