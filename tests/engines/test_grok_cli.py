@@ -159,7 +159,7 @@ async def test_signed_out(grok, user):
 def test_the_chat_key_alone_does_not_sign_it_in(tmp_path):
     [engine] = grok_cli.ENGINES
     environ = {"HOME": str(tmp_path), "XAI_API_KEY": "key"}
-    assert "grok login" in engine.access.unready(Options(bin="grok"), environ)
+    assert "grok login" in engine.access.unready(Options(bin="grok"), environ).fix.advice
     assert not engine.access.unready(Options(bin="/opt/grok"), environ)
     (tmp_path / "auth.json").touch()
     assert not engine.access.unready(Options(bin="grok"), {"GROK_HOME": str(tmp_path)})

@@ -255,7 +255,7 @@ def test_from_the_command_line(remote):
 def test_a_preset_is_complete(preset, tmp_path):
     script(tmp_path / "npx", "")
     engine = declare("mine", {"preset": preset})
-    assert engine.access.unready(Options(keys=("key",) * len(engine.access.key_env)), {"PATH": str(tmp_path)}) == ""
+    assert engine.access.unready(Options(keys=("key",) * len(engine.access.key_env)), {"PATH": str(tmp_path)}) is None
     assert (engine.access.needs == "apiKey") == (preset in ("tavily", "brave", "perplexity"))
 
 
@@ -277,7 +277,7 @@ def test_a_preset_is_complete(preset, tmp_path):
 )
 def test_a_half_filled_server_names_what_is_missing(fields, keys, said):
     fault = declare("mine", fields).access.unready(Options(keys=keys), {})
-    assert said in fault if said else fault == ""
+    assert said in f"{fault} {fault.fix}" if said else fault is None
 
 
 def test_declaring_loads_nothing_heavy():
