@@ -8,18 +8,12 @@ from __future__ import annotations
 import argparse
 import time
 from collections.abc import Callable
-from pathlib import Path
 from statistics import fmean, median
 
 import trafilatura
 
-from echolocate.extraction.formats.html.extract import extract_html
-from training.corpus import CORPUS, Sample, load_samples
-from training.metrics import summarise
-
-
-def with_echolocate(sample: Sample) -> str:
-    return extract_html(sample.html, sample.url).content
+from training.corpus import Sample, add_corpus_option, load_samples
+from training.metrics import returned_markdown, summarise
 
 
 def with_trafilatura(sample: Sample) -> str:
@@ -30,7 +24,7 @@ def with_trafilatura(sample: Sample) -> str:
 
 
 EXTRACTORS: dict[str, Callable[[Sample], str]] = {
-    "echolocate (on its training pages)": with_echolocate,
+    "echolocate (on its training pages)": returned_markdown,
     f"trafilatura {trafilatura.__version__}": with_trafilatura,
 }
 
@@ -56,12 +50,13 @@ def measure(samples: list[Sample]) -> dict[str, dict[str, float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, default=CORPUS, help="the folder of the pages-*.jsonl.xz files")
+    add_corpus_option(parser)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth page")
     arguments = parser.parse_args()
-    if not arguments.corpus.is_dir():
-        parser.error(f"there is no corpus at {arguments.corpus}; name its folder with --corpus")
-    samples = load_samples(arguments.corpus)[:: arguments.every]
+    try:
+        samples = load_samples(arguments.corpus)[:: arguments.every]
+    except FileNotFoundError as error:
+        parser.error(str(error))
     results = measure(samples)
     print(f"| {len(samples):,} pages | {' | '.join(results)} |\n| --- | --- | --- |")
     for figure in next(iter(results.values())):

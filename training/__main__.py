@@ -1,4 +1,4 @@
-"""`python -m training fit` rewrites the model file; `python -m training validate` cross-validates by site."""
+"""Build the corpus, fit the main-content model, and score it."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 from echolocate.extraction.formats.html.model import MODEL_FILE, save_model
-from training.corpus import CORPUS, Sample, load_samples
-from training.examples import Example, make_example
+from training import wcxb
+from training.corpus import Sample, add_corpus_option, load_samples
+from training.examples import Example, make_examples
 from training.fit import fit_model
 from training.metrics import returned_markdown, summarise
 
-FOLDS = 8
+FOLDS = 4
 
 
 def validate(samples: Sequence[Sample], examples: Sequence[Example]) -> dict[str, float]:
@@ -26,18 +27,28 @@ def validate(samples: Sequence[Sample], examples: Sequence[Example]) -> dict[str
     return summarise(samples, [outputs[sample.id] for sample in samples])
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("command", choices=("fit", "validate"))
-    parser.add_argument("--corpus", type=Path, default=CORPUS, help="the folder of the pages-*.jsonl.xz files")
-    arguments = parser.parse_args()
-    if not arguments.corpus.is_dir():
-        parser.error(f"there is no corpus at {arguments.corpus}; name its folder with --corpus")
-    samples = load_samples(arguments.corpus)
-    examples = [example for sample in samples if (example := make_example(sample))]
+    commands = parser.add_subparsers(dest="command", required=True)
+    build = commands.add_parser("corpus", help="rebuild the English corpus from a clone of WCXB")
+    build.add_argument("clone", type=Path)
+    fit = commands.add_parser("fit", help="rewrite the model file")
+    score = commands.add_parser("validate", help="cross-validate by site")
+    for command in (build, fit, score):
+        add_corpus_option(command)
+    arguments = parser.parse_args(argv)
+    try:
+        if arguments.command == "corpus":
+            print(f"Wrote {wcxb.rebuild(arguments.clone, arguments.corpus):,} pages to {arguments.corpus}.")
+            return
+        samples = load_samples(arguments.corpus)
+    except FileNotFoundError as error:
+        parser.error(str(error))
+
+    examples = [example for sample in samples for example in make_examples(sample)]
     if arguments.command == "fit":
         save_model(fit_model(examples))
-        print(f"Wrote {MODEL_FILE} from {len(examples):,} pages.")
+        print(f"Wrote {MODEL_FILE} from {len(examples):,} pages, the shortened ones included.")
     else:
         print("| Figure | Cross-validated |\n| --- | --- |")
         for name, figure in validate(samples, examples).items():

@@ -1,7 +1,8 @@
-"""The labelled pages, which live outside the repository."""
+"""The labelled pages. They are their publishers' work, so the repository has none."""
 
 from __future__ import annotations
 
+import argparse
 import json
 import lzma
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+CORPUS = Path(__file__).resolve().parent / "corpus-data"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +29,30 @@ class Sample:
         return sha256(f"{self.site}{salt}".encode()).digest()[0] % folds
 
 
-def load_samples(folder: Path = CORPUS) -> list[Sample]:
+def add_corpus_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--corpus", type=Path, default=CORPUS, help="the folder of the pages-*.jsonl.xz files")
+
+
+def load_samples(folder: Path) -> list[Sample]:
+    """Every page of the folder's `pages-*.jsonl.xz` files. Those of `pages-zh` are the Chinese ones."""
+    paths = sorted(folder.glob("pages-*.jsonl.xz"))
+    if not paths:
+        raise FileNotFoundError(f"{folder} has no corpus. docs/extraction.md says how to build one.")
     samples = []
-    for part in ("1", "2", "zh"):
-        with lzma.open(folder / f"pages-{part}.jsonl.xz", "rt", encoding="utf-8") as lines:
+    for path in paths:
+        is_chinese = path.name.startswith("pages-zh")
+        with lzma.open(path, "rt", encoding="utf-8") as lines:
             for page in map(json.loads, lines):
                 site = page.get("site") or _site(page["url"]) or str(page["id"])
-                samples.append(
-                    Sample(str(page["id"]), page["url"], site, page["type"], part == "zh", page["html"], page["text"])
-                )
+                text = without_headline(page["text"], page["type"]) if is_chinese else page["text"]
+                samples.append(Sample(str(page["id"]), page["url"], site, page["type"], is_chinese, page["html"], text))
     return samples
+
+
+def without_headline(text: str, page_type: str) -> str:
+    """The Chinese labels open with the headline, and WCXB's do not. A document has a field for it, so it goes."""
+    first, _, rest = text.strip().partition("\n")
+    return text if page_type == "listing" or first.endswith("。") else rest
 
 
 def _site(url: str) -> str:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from echolocate.extraction.formats.html.features import Columns
 from echolocate.extraction.formats.html.model import (
     SHARED,
     Model,
     Network,
-    Scale,
+    Normaliser,
     Surroundings,
     as_matrix,
     lexical_columns,
@@ -34,7 +36,7 @@ BLINDFOLDS = {
     ("words_score", "says_", "opens_", "section_says_"): 0.15,
     ("words_score",): 0.15,
     ("named_", "in_", "names_score", "near_names", "further_names"): 0.12,
-    ("declared_",): 0.3,
+    ("declared_",): 0.15,
 }
 """How often a page loses a whole family of features, as one does in an unknown language or with meaningless classes."""
 
@@ -49,23 +51,34 @@ class Lesson(NamedTuple):
 
 def fit_model(examples: Sequence[Example]) -> Model:
     folds = np.array([example.sample.fold(INNER_FOLDS, "inner") for example in examples])
-    lexicons = fit_lexicons(examples, [folds != fold for fold in range(INNER_FOLDS + 1)])  # the last is of them all
+    # A shortened page has the words and names of its original, so it would only count them twice.
+    is_original = np.array([not example.is_shortened for example in examples])
+    originals = list(compress(examples, is_original))
+    subsets = [folds[is_original] != fold for fold in range(INNER_FOLDS + 1)]  # the last is of them all
+    lexicons = fit_lexicons(originals, subsets)
     columns = [
-        example.description.columns | lexical_columns(*lexicons[fold], example.description)
+        example.features.columns | lexical_columns(*lexicons[fold], example.features)
         for example, fold in zip(examples, folds, strict=True)
     ]
-    matrices = [as_matrix(page) for page in columns]
+    names = tuple(columns[0])
+    return Model(names, *lexicons[-1], *fit_networks(examples, columns, names))
+
+
+def fit_networks(
+    examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str]
+) -> tuple[Normaliser, tuple[Network, ...]]:
+    matrices = [as_matrix(page, names) for page in columns]
     some_rows = np.concatenate([matrix[:: len(matrix) // 100 + 1] for matrix in matrices])
-    scale = Scale(some_rows.mean(axis=0), some_rows.std(axis=0) + np.float32(0.02))
-    lessons = [make_lesson(example, scale.apply(matrix)) for example, matrix in zip(examples, matrices, strict=True)]
-    families = np.array([[name.startswith(prefixes) for name in columns[0]] for prefixes in BLINDFOLDS])
-    blank = scale.apply(np.zeros_like(scale.mean))
-    networks = [_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(NETWORKS)]
-    return Model(*lexicons[-1], scale, tuple(networks))
+    normaliser = Normaliser(some_rows.mean(axis=0), some_rows.std(axis=0) + np.float32(0.02))
+    lessons = [make_lesson(example, normaliser.apply(rows)) for example, rows in zip(examples, matrices, strict=True)]
+    families = np.array([[name.startswith(prefixes) for name in names] for prefixes in BLINDFOLDS])
+    blank = normaliser.apply(np.zeros_like(normaliser.mean))
+    networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(NETWORKS))
+    return normaliser, tuple(networks)
 
 
 def make_lesson(example: Example, inputs: Floats) -> Lesson:
-    surroundings = Surroundings.of(example.description)
+    surroundings = Surroundings.of(example.features)
     shares = surroundings.shares.ravel()
     rows = np.concatenate([surroundings.ends.ravel(), surroundings.starts.ravel()])
     ranges = sparse.csr_array(

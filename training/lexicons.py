@@ -6,15 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.model import REACHES, Lexicon, known_terms
-from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers, Terms
+from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers, Terms, Vocabulary
 from training.examples import Example
-
-Vocabulary = NDArray[np.uint32]
 
 ROWS_PER_PAGE = 110
 MIN_SITES = 6  # that must use a term before it gets a weight
@@ -23,8 +20,8 @@ MAX_TERMS = 10_000
 
 def fit_lexicons(examples: Sequence[Example], subsets: Sequence[Flags]) -> list[tuple[Lexicon, Lexicon]]:
     """For each subset of the examples, its lexicons of words and of names."""
-    fit_words = _lexicon_fitter(examples, lambda description: description.text_terms, _word_rows, penalty=4.0)
-    fit_names = _lexicon_fitter(examples, lambda description: description.name_terms, _name_rows, penalty=12.0)
+    fit_words = _lexicon_fitter(examples, lambda features: features.text_terms, _word_rows, penalty=4.0)
+    fit_names = _lexicon_fitter(examples, lambda features: features.name_terms, _name_rows, penalty=12.0)
     return [(fit_words(subset), fit_names(subset)) for subset in subsets]
 
 
@@ -40,33 +37,34 @@ def _term_matrix(vocabulary: Vocabulary, terms: Terms) -> sparse.csr_array:
     return sparse.csr_array((strength, (owners, places)), shape=(len(terms.kinds), len(vocabulary)))
 
 
-def _word_rows(description: Description, rows: Integers, vocabulary: Vocabulary) -> sparse.csr_array:
-    return _term_matrix(vocabulary, description.text_terms)[rows]
+def _word_rows(features: Features, rows: Integers, vocabulary: Vocabulary) -> sparse.csr_array:
+    return _term_matrix(vocabulary, features.text_terms)[rows]
 
 
-def _name_rows(description: Description, rows: Integers, vocabulary: Vocabulary) -> sparse.csr_array:
-    strings = _term_matrix(vocabulary, description.name_terms)
-    encloses = (description.layout.start <= rows[:, None]) & (rows[:, None] < description.layout.end)
-    boxes = strings[description.box_names]
-    parts = [sparse.csr_array(encloses & (description.reach == reach)) @ boxes for reach in range(REACHES)]
-    parts[0] += strings[description.inline_names[rows]]
+def _name_rows(features: Features, rows: Integers, vocabulary: Vocabulary) -> sparse.csr_array:
+    strings = _term_matrix(vocabulary, features.name_terms)
+    encloses = (features.layout.start <= rows[:, None]) & (rows[:, None] < features.layout.end)
+    boxes = strings[features.box_names]
+    parts = [sparse.csr_array(encloses & (features.reach == reach)) @ boxes for reach in range(REACHES)]
+    parts[0] += strings[features.inline_names[rows]]
     return sparse.hstack(parts, format="csr")
 
 
 def _lexicon_fitter(
     examples: Sequence[Example],
-    terms_of: Callable[[Description], Terms],
-    rows_of: Callable[[Description, Integers, Vocabulary], sparse.csr_array],
+    terms_of: Callable[[Features], Terms],
+    rows_of: Callable[[Features, Integers, Vocabulary], sparse.csr_array],
     penalty: float,
 ) -> Callable[[Flags], Lexicon]:
     """A function that fits a logistic regression to the chosen examples."""
     by_site: defaultdict[str, set[int]] = defaultdict(set)
     for example in examples:
-        by_site[example.sample.site].update(terms_of(example.description).hashes.tolist())
+        by_site[example.sample.site].update(terms_of(example.features).hashes.tolist())
     sites = Counter(term for terms in by_site.values() for term in sorted(terms))
-    vocabulary = np.array(sorted(term for term, n in sites.most_common(MAX_TERMS) if n >= MIN_SITES), dtype=np.uint32)
+    common = sorted(term for term, count in sites.most_common(MAX_TERMS) if count >= MIN_SITES)
+    vocabulary = Vocabulary(np.array(common, dtype=np.uint32))
     drawn = [(example, *_draw_rows(example)) for example in examples]
-    all_rows = sparse.vstack([rows_of(example.description, rows, vocabulary) for example, rows, _ in drawn], "csr")
+    all_rows = sparse.vstack([rows_of(example.features, rows, vocabulary) for example, rows, _ in drawn], "csr")
     all_labels = np.concatenate([example.labels[rows] for example, rows, _ in drawn])
     all_weights = np.concatenate([weights for _, _, weights in drawn])
 

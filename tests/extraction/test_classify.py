@@ -2,17 +2,18 @@
 
 import json
 import lzma
-from pathlib import Path
 
 import pytest
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.extraction.convert import from_markdown, read_response
+from tests.support.shared import outside
 
 URL = "https://example.com/a"
-CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 SCRIPT = '<script src="/app.js"></script>'
 MENU = "<nav>" + "".join(f'<a href="/{n}">Department number {n}</a> ' for n in range(150)) + "</nav>"
+CONSENT = """<p>We use cookies and data to</p><ul><li>Deliver and maintain our services<li>Track outages</ul>
+<p>What you see is influenced by your activity and your location.</p><button>Accept all</button>"""
 ESSAY = "<p>Such pages are a common sight, and this essay explains at some length why sites put them up.</p>" * 30
 
 
@@ -100,6 +101,17 @@ def test_a_bad_status_is_never_a_page(status, kind):
         (Kind.UNREACHABLE, "504 Gateway Time-out", "<h1>504 Gateway Time-out</h1><hr>openresty"),
         (Kind.UNREACHABLE, "提示", "<p>您访问的域名尚未完成备案</p>"),
         (Kind.UNUSABLE, "", ""),
+        (Kind.BLOCKED, "Before you continue to Google Search", f"<h1>Before you continue to Google</h1>{CONSENT}"),
+        (Kind.BLOCKED, "Daily News", "<p>We use cookies to improve our site.</p><p>You can accept or reject them.</p>"),
+        (Kind.SCRIPT_ONLY, "Portal", "<h1>Your browser is out of date</h1><p>Update your browser to view it.</p>"),
+        (Kind.SCRIPT_ONLY, "X", "<p>This browser is no longer supported.</p><p>Switch to a supported browser.</p>"),
+        (Kind.SCRIPT_ONLY, "政务网", f"<p>您的浏览器版本过低，请升级浏览器以获得更好的体验。</p>{SCRIPT}"),
+        (
+            Kind.SCRIPT_ONLY,
+            "Prices",
+            f"<h1>Live prices of fuel in every region</h1><h2>Petrol, diesel and gas</h2><div>Loading…</div>"
+            f"<p>© 2026 Example. All rights reserved.</p>{SCRIPT}",
+        ),
     ],
 )
 def test_a_stand_in_with_a_good_status_is_a_failure(kind, title, body):
@@ -134,6 +146,9 @@ def test_a_stand_in_with_a_good_status_is_a_failure(kind, title, body):
             '<input type="password"><p>Please sign in to continue</p>'
             "<h1>Road works ahead</h1><p>The bridge reopens on Monday.</p>",
         ),
+        ("Cookie policy", "<p>We use cookies to keep you signed in.</p><p>You can reject them.</p>"),
+        ("Note", "<p>We use cookies to improve our site.</p><p>The bridge reopens on Monday.</p>"),
+        ("Note", "<p>This browser is no longer supported.</p><p>The bridge reopens on Monday.</p>"),
         ("Docks", f"<p>Loading bays are shut on Monday.</p>{SCRIPT}"),
         ("News", '<header><input type="password"></header><p>The bridge reopens on Monday.</p>'),
         (
@@ -201,9 +216,23 @@ def test_an_errors_short_explanation_is_passed_on(body, content_type, ending):
     assert found.message.endswith(ending) and len(found.message) < 320
 
 
-@pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the page corpus")
+@pytest.mark.parametrize(
+    ("rest", "needs_scripts"),
+    [
+        ("<div>Loading…</div>", True),
+        ('<div id="app"></div>', True),
+        ('<div class="table-skeleton"></div>', True),
+        ("<div>Loading comments…</div>", False),
+        ("", False),
+    ],
+)
+def test_a_little_text_beside_a_placeholder_is_worth_a_browser(rest, needs_scripts):
+    document = read("Prices", f"<p>These are today's prices of fuel.</p>{rest}{SCRIPT}")
+    assert document.needs_scripts == needs_scripts
+
+
 def test_no_chinese_corpus_page_is_refused_or_called_garbled():
-    with lzma.open(CORPUS / "pages-zh.jsonl.xz", "rt", encoding="utf-8") as lines:
+    with lzma.open(outside("corpus/pages-zh.jsonl.xz"), "rt", encoding="utf-8") as lines:
         for record in map(json.loads, lines):
             headers = {"content-type": "text/html; charset=utf-8"}
             document = read_response(record["html"].encode(), record["url"] or URL, 200, headers, False)

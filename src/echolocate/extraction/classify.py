@@ -13,32 +13,46 @@ from functools import cached_property
 from http import HTTPStatus
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note, own
+from echolocate.core.status import page_kind
 from echolocate.extraction import walls
 from echolocate.text import markdown
 
 # Sizes of text, as `text_size` measures them.
-_LONG = 2500
+LONG = 2500
 SHORT = 1200
-_TINY = 350
+TINY = 350
 _TOKEN = 100
 
 _NOT_DENSE = bytes(range(0xE3))  # in UTF-8, only characters from U+3000 up have a byte above these
-_REFUSALS = frozenset({403, 406, 412, 418, 423, 429, 444, 451, 999})
 _TRAILING = " .!?…。！？"
 _TITLE_SEPARATOR = r" [-–—·•:]+ |[|_｜]|(?<![ -~])-|-(?![ -~])"
 # Where a sentence starts: after a line's markup, after another sentence, or as a value in JSON.
 _SENTENCE_START = r'(?:^|(?<=[.!?] )|(?<=[。！？])|(?<=":")|(?<=": "))'
+_STAND_INS = {
+    Kind.BLOCKED: Note(
+        "The page is blocked: the site answered with a bot check or a refusal instead.",
+        "页面被拦截：网站返回的是人机验证或拒绝访问。",
+    ),
+    Kind.MISSING: Note(
+        "The page does not exist: the site answered with a notice that says so.", "网站提示该页面不存在。"
+    ),
+    Kind.UNREACHABLE: Note("The site answered with a notice that it is down or closed.", "网站提示其已停机或关闭。"),
+    Kind.LOGIN: Note(
+        "The page needs a login: the site answered with its sign-in page.", "该页面需要登录：网站返回的是登录页。"
+    ),
+}
 
 
 def text_size(text: str) -> int:
     """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
-    sample = " ".join(markdown.unlinked(text[: 8 * _LONG]).split(maxsplit=_LONG))[:_LONG]
+    sample = " ".join(markdown.unlinked(text[: 8 * LONG]).split(maxsplit=LONG))[:LONG]
     return len(sample) + 2 * len(sample.encode(errors="replace").translate(None, _NOT_DENSE))
 
 
 @dataclass(frozen=True)
-class Page:
-    """The evidence. A cloud reader's reply has no HTML or headers, and may have no status."""
+class Evidence:
+    """What is known of a reply. A cloud reader's reply has no HTML or headers, and may have no status."""
 
     text: str
     title: str = ""
@@ -56,7 +70,7 @@ class Page:
     @cached_property
     def lines(self) -> list[str]:
         """What the page says in its own voice, so without code and quotations, bare and in lower case."""
-        text = self.text[: 8 * _LONG]
+        text = self.text[: 8 * LONG]
         prose = "\n".join(text[block.start : block.end] for block in markdown.blocks(text) if block.kind != "code")
         lines = _plain(markdown.unescaped(markdown.unlinked(prose)).replace("**", "")).splitlines()
         return [bare for line in lines if (bare := " ".join(line.strip("#*_-= \t").split())) and bare[0] != ">"]
@@ -79,7 +93,7 @@ class Page:
     @cached_property
     def headline(self) -> str:
         """The heading that the title repeats, as on an article. A site's bare name is none."""
-        headings = (_plain(heading).strip() for heading in re.findall(r"(?m)^#{1,3} (.+)", self.text[: 8 * _LONG]))
+        headings = (_plain(heading).strip() for heading in re.findall(r"(?m)^#{1,3} (.+)", self.text[: 8 * LONG]))
         repeated = (heading for heading in headings if heading in _plain(self.title))
         return next((name for name in repeated if text_size(name) >= 12 and (" " in name or not name.isascii())), "")
 
@@ -92,6 +106,13 @@ class Page:
         """How many sentences start with `pattern`."""
         return len(re.findall(f"(?m){_SENTENCE_START}(?:{pattern})", "\n".join(self.lines))) if pattern else 0
 
+    def besides(self, pattern: str) -> list[str]:
+        """The lines in which `pattern` is not found, less the small print."""
+        return [line for line in self.lines if not re.search(f"{pattern}|{walls.SMALL_PRINT}", line)]
+
+
+Page = Evidence
+
 
 def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
@@ -101,7 +122,7 @@ def _is_sentence(line: str) -> bool:
     return line.endswith((".", "。")) and not line.endswith("..")
 
 
-def check(page: Page, whole_text: str = "") -> None:
+def check(page: Evidence, whole_text: str = "") -> None:
     """Raise the `Failure` that `page` amounts to, if it is not the page that was asked for.
 
     `whole_text` is all that the page shows, where `page.text` is only its main content. Both are judged.
@@ -111,46 +132,102 @@ def check(page: Page, whole_text: str = "") -> None:
         for view in views:
             if failure := judge(view):
                 raise failure
-    if not page.is_file and is_shell(page):
-        raise Failure(Kind.SCRIPT_ONLY, "The page has no text until a browser runs its scripts.", status=page.status)
+    if not page.is_file:
+        if _asks_consent(page):
+            message = Note(
+                "The site asks for consent to cookies instead of showing the page.",
+                "网站要求先同意 Cookie，没有给出页面。",
+            )
+            raise Failure(Kind.BLOCKED, message, status=page.status)
+        if any(map(_refuses_browser, views)):
+            message = Note("The site shows the page only to a recent browser.", "网站只向较新的浏览器显示该页面。")
+            raise Failure(Kind.SCRIPT_ONLY, message, status=page.status)
+        if is_shell(page):
+            message = Note(
+                "The page has no text until a browser runs its scripts.", "该页面要由浏览器运行脚本后才有文字。"
+            )
+            raise Failure(Kind.SCRIPT_ONLY, message, status=page.status)
     if not page.text.strip():
-        raise Failure(Kind.UNUSABLE, "The page is empty: it has no text to read.", status=page.status)
+        message = Note("The page is empty: it has no text to read.", "页面是空的，没有可读的文字。")
+        raise Failure(Kind.UNUSABLE, message, status=page.status)
 
 
-def is_shell(page: Page) -> bool:
+def is_shell(page: Evidence) -> bool:
     """Whether the page is only a frame for scripts to fill."""
     if page.size >= SHORT or (page.html and not re.search("<script", page.html, re.IGNORECASE)):
         return False
-    notices = [line for line in page.lines if re.match(walls.SCRIPT_NOTICES, line) and len(line) < 300]
-    rest = page.size - sum(text_size(line) + 1 for line in notices)
-    has_a_sentence = any(_is_sentence(line) for line in page.lines if line not in notices)
+    is_loading = any(map(is_placeholder, page.lines))
+    notice = f"^(?:{walls.SCRIPT_NOTICES}|{walls.PLACEHOLDERS})"
+    has_notice = any(re.match(notice, line) for line in page.lines if len(line) < 300)
+    others = page.besides(f"{notice}(?!.{{300}})")
+    rest = sum(map(text_size, others))
+    has_a_sentence = any(map(_is_sentence, others))
     if not page.html:
-        return bool(notices) and rest < _TOKEN / 2 and not has_a_sentence
+        return has_notice and rest < _TOKEN / 2 and not has_a_sentence
     if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
-        return rest < _TINY  # a template that nothing has filled in
+        return rest < TINY  # a template that nothing has filled in
     if re.search(walls.EMPTY_ROOT, page.markup):
-        return rest < _TINY if notices else rest < _TOKEN and not has_a_sentence
-    if notices:
-        return rest < _TOKEN / 2 and not has_a_sentence
+        return rest < TINY if has_notice else rest < _TOKEN and not has_a_sentence
+    if has_notice:
+        return rest < (1.5 * _TOKEN if is_loading else _TOKEN / 2) and not has_a_sentence
     return not any(map(str.isalnum, page.text))
 
 
-def _known_wall(page: Page) -> Failure | None:
+def awaits_scripts(page: Evidence) -> bool:
+    """Whether a page with a little text of its own also holds a place for more."""
+    if page.size >= SHORT or "<script" not in page.markup:
+        return False
+    if any(map(is_placeholder, page.lines)):
+        return True
+    return page.size < TINY and bool(re.search(f"{walls.EMPTY_ROOT}|{walls.SKELETON}", page.markup))
+
+
+def is_placeholder(line: str) -> bool:
+    """Whether it is a line such as "Loading…", which stands where the page's own text will be."""
+    line = line.lower()
+    return len(line) < 80 and bool(re.match(walls.PLACEHOLDERS, line)) and not re.search(walls.EXTRAS, line)
+
+
+def _asks_consent(page: Evidence) -> bool:
+    """A banner over a page is no wall, and neither is a cookie policy that was asked for."""
+    if re.search(walls.CONSENT.address, page.url.lower()[:200]):
+        return True
+    if page.size >= LONG or not page.says(walls.CONSENT.phrases):
+        return False
+    if any(re.match(walls.CONSENT.titles, part) for part in page.title_parts):
+        return True
+    is_policy = re.search(walls.POLICY_WORDS, _plain(page.title))
+    return not is_policy and not any(map(_is_sentence, page.besides(walls.CONSENT_WORDS)))
+
+
+def _refuses_browser(page: Evidence) -> bool:
+    if page.size >= SHORT or not (page.says(walls.OLD_BROWSER) or page.is_titled(walls.OLD_BROWSER)):
+        return False
+    others = page.besides(walls.BROWSER_WORDS)
+    is_about_it = page.has_a_subject and page.size > TINY and not page.is_titled(walls.OLD_BROWSER)
+    return not is_about_it and sum(map(text_size, others)) < TINY and not any(map(_is_sentence, others))
+
+
+def _known_wall(page: Evidence) -> Failure | None:
     if page.headers.get("cf-mitigated") == "challenge":
         name = "Cloudflare"
     elif page.headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         name = "AWS WAF"
-    elif page.size < _LONG:
+    elif page.size < LONG:
         name = next((wall.name for wall in walls.WALLS if _is_behind(page, wall)), "")
     else:
         name = ""
     if not name:
         return None
-    message = f"The page is blocked: {name} answered with a bot check or a refusal instead."
+    message = Note(
+        "The page is blocked: {name} answered with a bot check or a refusal instead.",
+        "页面被拦截：{name} 返回的是人机验证或拒绝访问。",
+        name=own(name),
+    )
     return Failure(Kind.BLOCKED, message, status=page.status, wall=name)
 
 
-def _is_behind(page: Page, wall: walls.Wall) -> bool:
+def _is_behind(page: Evidence, wall: walls.Wall) -> bool:
     is_error = (page.status or 200) >= 400
     if wall.address and re.search(wall.address, page.url.lower()):
         return True
@@ -165,53 +242,65 @@ def _is_behind(page: Page, wall: walls.Wall) -> bool:
     if is_article and not (marked or titled):
         return False
     if page.has_a_subject and not titled:
-        return (signs >= 2 and page.size < _TINY) or (marked and page.size < _TOKEN)
+        return (signs >= 2 and page.size < TINY) or (marked and page.size < _TOKEN)
     if signs >= 2:
         return page.size < SHORT or titled
-    return signs == 1 and page.size < (_TINY if phrases else _TOKEN)
+    return signs == 1 and page.size < (TINY if phrases else _TOKEN)
 
 
-def _bad_status(page: Page) -> Failure | None:
+def _bad_status(page: Evidence) -> Failure | None:
     status = page.status
     if status is None or 200 <= status < 300:
         return None
-    answer = f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".rstrip()
-    if status in (404, 410):
-        return Failure(Kind.MISSING, f"The page does not exist ({answer}).", status=status)
-    if status in (401, 402):
-        return Failure(Kind.LOGIN, f"The page needs a login or a subscription ({answer}).", status=status)
-    if status == 403 and page.size < _LONG and _is_login(page):
-        return Failure(Kind.LOGIN, f"The page needs a login ({answer}).", status=status)
-    if status in _REFUSALS or (page.size < SHORT and page.says(walls.UNKNOWN_WALL.phrases)):
-        return Failure(Kind.BLOCKED, f"The page is blocked: the site refused the request ({answer}).", status=status)
-    return Failure(Kind.UNREACHABLE, f"The site answered with an error ({answer}).", status=status)
+    phrase = next((known.phrase for known in HTTPStatus if known == status), "")
+    answer = own(f"HTTP {status} {phrase}".rstrip())
+    kind = page_kind(status)
+    if status == 403 and page.size < LONG and _is_login(page):
+        kind = Kind.LOGIN
+    elif kind is Kind.UNREACHABLE and page.size < SHORT and page.says(walls.UNKNOWN_WALL.phrases):
+        kind = Kind.BLOCKED
+    if kind is Kind.MISSING:
+        message = Note("The page does not exist ({answer}).", "页面不存在（{answer}）。", answer=answer)
+    elif kind is Kind.LOGIN:
+        message = Note(
+            "The page needs a login or a subscription ({answer}).", "该页面需要登录或订阅（{answer}）。", answer=answer
+        )
+    elif kind is Kind.BLOCKED:
+        message = Note(
+            "The page is blocked: the site refused the request ({answer}).",
+            "网站拒绝了请求（{answer}）。",
+            answer=answer,
+        )
+    else:
+        message = Note("The site answered with an error ({answer}).", "网站返回了错误（{answer}）。", answer=answer)
+    return Failure(kind, message, status=status)
 
 
-def _stand_in(page: Page) -> Failure | None:
+def _stand_in(page: Evidence) -> Failure | None:
     """What a reply with a good status is, if not the page."""
     if page.size >= SHORT:
         return None
     if _is_behind(page, walls.UNKNOWN_WALL):
-        kind, message = Kind.BLOCKED, "The page is blocked: the site answered with a bot check or a refusal instead."
+        kind = Kind.BLOCKED
     elif _is_notice(page, walls.MISSING_TITLES, walls.MISSING_PHRASES):
-        kind, message = Kind.MISSING, "The page does not exist: the site answered with a notice that says so."
+        kind = Kind.MISSING
     elif _is_notice(page, walls.OUTAGE_TITLES, walls.OUTAGE_PHRASES):
-        kind, message = Kind.UNREACHABLE, "The site answered with a notice that it is down or closed."
+        kind = Kind.UNREACHABLE
     elif _is_login(page):
-        kind, message = Kind.LOGIN, "The page needs a login: the site answered with its sign-in page."
+        kind = Kind.LOGIN
     else:
         return None
-    return Failure(kind, message, status=page.status)
+    return Failure(kind, _STAND_INS[kind], status=page.status)
 
 
-def _is_notice(page: Page, titles: str, phrases: str) -> bool:
+def _is_notice(page: Evidence, titles: str, phrases: str) -> bool:
     titled, said = page.is_titled(titles), page.says(phrases)
     if titled and said:
         return True
-    return not page.has_a_subject and page.size < (_TINY if said else 1.5 * _TOKEN if titled else 0)
+    return not page.has_a_subject and page.size < (TINY if said else 1.5 * _TOKEN if titled else 0)
 
 
-def _is_login(page: Page) -> bool:
+def _is_login(page: Evidence) -> bool:
     has_form = bool(re.search(walls.LOGIN_FORM, page.markup) if page.html else page.says(walls.LOGIN_LABELS))
     titled = page.is_titled(walls.LOGIN_TITLES) and not page.has_a_subject
     sent_here = bool(re.search(walls.LOGIN_ADDRESS, page.url.lower()[:2000]))
@@ -220,4 +309,4 @@ def _is_login(page: Page) -> bool:
         return False  # the login box stands beside something that can be read
     if titled or sent_here:
         return has_form or (titled and sent_here) or page.size < _TOKEN / 2
-    return page.size < (_TINY if has_form else _TOKEN) and bool(page.says(walls.LOGIN_PHRASES))
+    return page.size < (TINY if has_form else _TOKEN) and bool(page.says(walls.LOGIN_PHRASES))

@@ -122,6 +122,31 @@ UNKNOWN_WALL = Wall(
 )
 WALL_WORDS = r"verif|secur|check|block|denied|access|human|robot|moment|sorry|available|验证|驗證|访问|异常|提示"
 
+CONSENT = Wall(
+    "",
+    titles=r"before you continue|bevor (?:sie|du) (?:zu|fortf)|avant (?:d'accéder|de continuer)|prima di continuare"
+    r"|antes de (?:ir a|contin)|(?:在)?继续(?:使用|前往|访问).{0,20}之?前|在[您你]继续|繼續(?:使用|前往).{0,20}之?前",
+    phrases=r"(?:we|this (?:web)?site|our (?:web)?site)(?: and our (?:\w+ ){0,2}partners)? uses? cookies"
+    r"|we and our (?:\w+ ){0,2}partners (?:store|process|use)|wir (?:verwenden|nutzen) cookies"
+    r"|nous utilisons des cookies|(?:usamos|utilizamos) cookies|(?:我们|我們|本网站|本網站)[会會]?使用 ?cookie",
+    address=r"//(?:consent\.(?:google|youtube|yahoo)|guce\.(?:yahoo|aol|oath))\.[a-z.]+/|//myprivacy\.dpgmedia\.",
+)
+CONSENT_WORDS = (
+    r"cookie|consent|privacy|personali[sz]|partners|accept|reject|\bads\b|settings|preferences|options|your data"
+    r"|datenschutz|akzeptier|confidentialité|privacidad|隐私|隱私|同意|接受|拒绝|个性化|设置"
+)
+POLICY_WORDS = r"cookie|privacy|policy|terms|datenschutz|隐私|隱私|政策"
+
+OLD_BROWSER = (
+    r"(?:(?:sorry|oops)\W+)?(?:(?:it (?:looks|seems) like )?(?:your|this) (?:web )?browser(?: version)? is(?:n't| not"
+    r"| no longer)? (?:out[ -]of[ -]date|outdated|too old|(?:un)?supported)|you(?: are|'re) using an? (?:outdated"
+    r"|unsupported|old) (?:web )?browser|(?:unsupported|outdated) browser|browser (?:not supported|out of date)"
+    r"|(?:please )?(?:update|upgrade) your (?:web )?browser)"
+    r"|(?:很?抱歉\W*)?(?:[您你]的?)?(?:当前|正在)?(?:使用的)?[浏瀏][览覽]器(?:的?版本)?(?:过低|過低|太低|过旧|太旧|已过时|不受支持)"
+    r"|请(?:升级|更新)(?:[您你]的)?浏览器"
+)
+BROWSER_WORDS = r"browser|chrome|firefox|safari|\bedge\b|explorer|up(?:grade|date)|experience|[浏瀏][览覽]器|升级|体验"
+
 OUTAGE_TITLES = (
     r"(?:(?:http |error )?5\d\d\W*)?(?:bad gateway|gateway time-?out|service (?:temporarily )?unavailable"
     r"|internal server error)|(?:site |website )?(?:under|down for) maintenance|account suspended|database error"
@@ -178,11 +203,19 @@ SCRIPT_NOTICES = (
     r"|.{0,80}(?:(?:doesn't|does not|won't) work (?:properly )?without|requires|needs|works best with) javascript"
     r"|javascript (?:is|must be|seems to be|needs to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
     r"|.{0,30}(?:启用|开启|啟用|打开|不支持) ?javascript|.{0,30}javascript ?を有効|включите javascript"
-    r"|(?:loading|please wait|redirecting)(?: \w+)?\W*$|.{0,4}(?:加载中|正在加载|載入中|正在跳转)\W*$"
-    r"|loading\b.{0,40}(?:\.\.\.|…|please wait\W*)$|.{0,8}(?:正在加载|加载中|正在载入).{0,16}(?:等待|稍[候等后])\W*$"
-    r"|skip to (?:main )?content$"
+    r"|(?:please wait|redirecting)(?: \w+)?\W*$|.{0,4}正在跳转\W*$|skip to (?:main )?content$"
 )
+PLACEHOLDERS = (
+    r"loading(?: \w+)?\W*$|(?:loading|fetching)\b.{0,40}(?:\.\.\.|…|please wait\W*)$"
+    r"|.{0,6}(?:加载中|正在加载|正在载入|載入中)(?:.{0,16}(?:等待|稍[候等后]|\.\.\.|…))?\W*$"
+)
+EXTRAS = r"comment|more|\bads?\b|player|video|评论|更多|视频"
+"""What a page may still be loading although its own text is there."""
+SKELETON = r"""<(?:div|main|section|ul|tbody)\b[^<>]{0,200}(?:aria-busy=["']?true|class=[^<>=]{0,100}skeleton)"""
+SMALL_PRINT = r"^(?:©|copyright (?:©|\(c\)|\d))|all rights reserved\W*$|^版权所有|icp备"
 EMPTY_ROOT = (
-    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|react-root|q-app)\b(?!-)"""
-    r"[^<>]{0,200}>\s*+(?:</|<\w++[^<>]{0,200}(?:load(?:er|ing)|spin|skeleton|splash))|<app-root\b[^<>]{0,200}>\s*+</"
+    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|react-root|q-app|swagger-ui"""
+    r"|redoc-container)\b(?!-)"
+    r"[^<>]{0,200}>\s*+(?:</|<\w++[^<>]{0,200}(?:load(?:er|ing)|spin|skeleton|splash))"
+    r"|<(?:app-root|redoc|rapi-doc)\b[^<>]{0,200}>\s*+</"
 )

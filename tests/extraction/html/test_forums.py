@@ -158,3 +158,49 @@ def test_a_thread_is_its_question_and_every_reply_after_its_author(site):
         _, found, rest = rest.partition(part)
         assert found, content
     assert [word for word in (*FURNITURE, "展开全部") if word in content] == []
+
+
+def said_by(document):
+    """Each post's byline, and the text that it governs."""
+    content, posts = document.content, [label for label in document.labels if label.kind == "post"]
+    return [(content[post.start : post.end].strip("- \n"), content[post.end : post.until].strip()) for post in posts]
+
+
+def test_answers_keep_their_comments_and_the_accepted_mark():
+    def post(n, names):
+        return f"""<div id="answer-{n}" class="{names}"><div class="js-vote-count">{n}</div><div class="cell">
+        <div class="js-post-body"><p>{REPLIES[2]}{n}</p></div>
+        <div class="post-signature"><a href="/users/9">editor</a></div>
+        <div class="post-signature"><a href="/users/{n}">user{n}</a></div></div>
+        <ul><li id="comment-{n}" class="comment">
+        <div class="comment-body"><span>Wrong since {n}.0.</span><div><a href="/users/1{n}">critic{n}</a></div></div>
+        </li></ul></div>"""
+
+    body = f"<h1>{TITLE}</h1><div>{post(1, 'question')}{post(2, 'answer accepted-answer')}{post(3, 'answer')}</div>"
+    document = extract_html(page("Q&A", body), "https://example.com/questions/1")
+    assert said_by(document)[2:] == [
+        ("**user2** · Votes: 2 · Accepted answer", f"{REPLIES[2]}2"),
+        ("**critic2** · Comment", "Wrong since 2.0."),
+        ("**user3** · Votes: 3", f"{REPLIES[2]}3"),
+        ("**critic3** · Comment", "Wrong since 3.0."),
+    ]
+    assert [label.anchor for label in document.labels if label.kind == "post"][2:4] == ["answer-2", "comment-2"]
+
+
+def test_nested_replies_are_each_under_their_own_author_and_unsent_ones_are_counted():
+    def reply(n, inner=""):
+        return f"""<shreddit-comment author="u{n}"><div slot="commentMeta"><a href="/user/u{n}">u{n}</a></div>
+        <div slot="comment"><p>Reply number {n}.</p></div>{inner}</shreddit-comment>"""
+
+    html = f"""<title>{TITLE}</title><main><shreddit-post author="op" comment-count="10"><h1>{TITLE}</h1>
+    <div slot="text-body"><p>{QUESTION}</p></div></shreddit-post><div>{reply(1, reply(2, reply(3)))}{reply(4)}</div>"""
+    document = extract_html(html, "https://example.com/a")
+    assert said_by(document) == [("**op**", QUESTION), *((f"**u{n}**", f"Reply number {n}.") for n in range(1, 5))]
+    assert document.omitted == (("comments", 6, "https://example.com/a"),)
+
+
+def test_a_post_of_several_paragraphs_is_one_post_in_unknown_software():
+    template = """<div class="a"><div class="b"><a href="/u/{n}">{name}</a> <span>2024-03-1{n}</span></div>
+    <div class="c"><p>{n}：{text}</p><p>{n}：补充一句，问题还在。</p></div></div>"""
+    document = extract_html(page("示例论坛", f"<h1>{TITLE}</h1>{all_posts(template)}"))
+    assert [text.count("\n\n") for _, text in said_by(document)] == [1] * 8

@@ -284,10 +284,76 @@ def test_an_answer_keeps_its_score_its_date_and_its_author():
         for n, text in enumerate(NEWS["en"])
     )
     content = extract_html(site(answers), "https://example.com/questions/1").content
-    assert f"Votes: 89\n\n{NEWS['en'][1]}\n\nanswered Jan 11, 2020\n\n[user1]" in content
+    assert f"**user1** · answered Jan 11, 2020 · Votes: 89\n\n{NEWS['en'][1]}" in content
 
 
 def test_the_whole_page_has_its_menus_too():
     page = site("".join(f"<p>{text}</p>" for text in NEWS["zh"]))
     assert "频道" not in extract_html(page).content
     assert "频道" in extract_html(page, whole_page=True).content
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        '<li><h3><a href="/n/{n}">{title}</a></h3><p>{text}</p><span>2024-03-01</span></li>',
+        '<div class="i"><div class="t"><a href="/n/{n}">{title}</a></div><div class="d">{text}</div></div>',
+        '<h3><a href="/n/{n}">{title}</a></h3><p>{text}</p>',
+    ],
+)
+def test_a_short_item_is_not_drowned_in_teasers(language, teaser):
+    item, *others = NEWS[language]
+    texts = [f"{others[n % 5]}{others[(n + 1 + n // 5) % 5]}" for n in range(10)]
+    teasers = "".join(
+        teaser.format(n=n, title=f"{text[: len(text) // 5]}{n}", text=text) for n, text in enumerate(texts)
+    )
+    title = item[: len(item) // 3]
+    body = (
+        f'<h1>{title}</h1><div>2024-03-04 10:00</div><div class="c"><p>{item}</p></div><div class="m">{teasers}</div>'
+    )
+    content = extract_html(site(body, title)).content
+    assert item in content and not any(text in content for text in others)
+
+
+@pytest.mark.parametrize("name", ["Comments", "Related work", "Sharing", "Cookies", "Advertisement", "Navigation"])
+@pytest.mark.parametrize("template", ['<section id="{id}"><h2>{name}</h2>{text}</section>', "<h2>{name}</h2>{text}"])
+@pytest.mark.parametrize("place", [1, 2])
+def test_a_section_is_not_dropped_for_its_name(name, template, place):
+    names = ["Syntax", "Strings"]
+    names.insert(place, name)
+    texts = ["".join(f"<p>{text}</p>" for text in NEWS["en"][n : n + 2]) for n in (0, 2, 4)]
+    sections = "".join(
+        template.format(id=title.lower().replace(" ", "-"), name=title, text=text)
+        for title, text in zip(names, texts, strict=True)
+    )
+    document = extract_html(site(f"<h1>Guide</h1>{sections}", "Guide"))
+    assert f"## {name}" in document.content and all(text in document.content for text in NEWS["en"])
+    assert document.omitted == ()
+
+
+@pytest.mark.parametrize(
+    ("shown", "caption"),
+    [
+        ("<table><tr><th>Year<th>Load<tr><td>2020<td>14</table>", "Tonnes. Photo: none"),
+        ("<blockquote>We shall build it.</blockquote>", "The mayor"),
+        ("<img src=a.png>", "Figure 2: traffic fell by 40%. Image: the council"),
+        ("<img src=a.png>", "Rust spreads fastest on the north side of the deck."),
+    ],
+)
+@pytest.mark.parametrize("place", [0, 3, 6])
+def test_a_caption_that_carries_a_fact_stays(shown, caption, place):
+    parts = [f"<p>{text}</p>" for text in NEWS["en"]]
+    parts.insert(place, f"<figure>{shown}<figcaption>{caption}</figcaption></figure>")
+    page = site(f"<h1>Bridge</h1><div>{''.join(parts)}</div>", "Bridge", '<meta property="og:type" content="article">')
+    assert caption in extract_html(page).content
+
+
+def test_an_encyclopedia_article_starts_with_its_lead():
+    rows = "".join(f"<tr><th>Span {n}<td><a href='/m'>{n}0 m</a>" for n in range(5))
+    lead, second, *rest = (f"<p>{text}</p>" for text in NEWS["en"])
+    body = f"""<h1>Bridge</h1><div class="mw-parser-output"><table class="infobox vcard">{rows}</table>{lead}{second}
+        <h2 id="History">History</h2>{"".join(rest)}</div>"""
+    document = extract_html(site(body, "Bridge"), "https://example.com/wiki/Bridge")
+    places = [document.content.index(part) for part in (*NEWS["en"][:2], "Span 0", "Span 4", "## History")]
+    assert places == sorted(places) and document.anchors["History"] == places[-1]

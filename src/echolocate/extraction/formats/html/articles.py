@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 
 _ADVERT_LABEL = re.compile(
@@ -14,60 +14,93 @@ _ADVERT_LABEL = re.compile(
     r"|[广廣広]告|(?:advertisement\W{1,3})?(?:story |article )?continues? (?:reading )?below[\w ]{0,20})\W{0,3}",
     re.IGNORECASE,
 )
+_CREDIT = re.compile(
+    r"(?:\b(?:photo(?:graph)?|image|picture|illustration|credit|foto|bild|фото)s?(?: credit| source)?(?:\s?[:/]| by\b)"
+    r"|©|\b(?:getty|reuters|afp|ap photo|shutterstock|unsplash|istock|alamy|courtesy|file photo)\b|\((?:AP|EPA|PA)\b"
+    r"|[供配]图|资料图|資料照|[图圖]片?(?:来源|來源|[/／])|[图圖]源|[摄攝]影?\W*$|[摄攝]影[:：]).*",
+    re.IGNORECASE,
+)
+_ABOUT_DATA = re.compile(
+    r"^\W?(?:fig(?:ure|\.)?|table|chart|graph|listing|diagram|exhibit|[图圖表]) ?\d|\d ?[%％]|[$€£¥] ?\d|单位|單位"
+    r"|\bper ?cent\b|\bin (?:thousands|millions|billions)\b",
+    re.IGNORECASE,
+)
 _LEAST_PROSE = 300
+_LEAST_ITEM = 100  # of a page that says that it is an article
 _MOST_TRIMMED = 0.3  # of the kept text; more than that is the content of a gallery or a list of links
 
 
-def find_trimmings(description: Description, chances: Floats, kept: Flags) -> Flags:
-    """Captions, breadcrumbs, pointers to other articles, and credits at the end."""
-    layout, columns, size = description.layout, description.columns, description.size
+def judge_captions(features: Features) -> tuple[Flags, Flags]:
+    """The captions that carry a fact, and those of credited photographs.
+
+    A caption carries a fact if it is of a table, a listing or a quotation, speaks of data, or credits nobody.
+    """
+    layout, columns = features.layout, features.columns
+    is_data = columns["table"] + columns["code"] + columns["blockquote"] > 0
+    is_caption = (columns["figcaption"] | columns["named_caption"]) & ~is_data
+    is_caption &= (features.size < 1000) & (columns["heading"] == 0)
+    facts, credited = np.zeros_like(is_caption), np.zeros_like(is_caption)
+    if not is_caption.any():
+        return facts, credited
+    figure = layout.ancestors[0]
+    of_data = layout.total(is_data & columns["figure"]) > 0
+    is_small = layout.end - layout.start <= 4
+    for index in np.flatnonzero(is_caption).tolist():
+        text = features.blocks[index].text
+        credited[index] = _CREDIT.search(text) is not None
+        facts[index] = _ABOUT_DATA.search(text) is not None
+    facts |= is_caption & columns["figure"] & (of_data & is_small)[figure]
+    # The credit may be a line of its own.
+    credited |= is_caption & ((layout.total(credited) > 0) & is_small)[figure]
+    facts |= columns["figcaption"] & ~credited & (features.size > 20) & (columns["link_share"] < 0.8)
+    return facts, credited & ~facts
+
+
+def find_trimmings(features: Features, chances: Floats, kept: Flags) -> Flags:
+    """Labels of adverts, credits of photographs, pointers to other articles, and the sign-off at the end."""
+    layout, columns, size = features.layout, features.columns, features.size
     is_prose = kept & (size > 100) & (columns["link_share"] < 0.5)
     paragraphs = np.bincount(layout.path[layout.own_box], size * is_prose)
     if paragraphs.max() < max(_LEAST_PROSE, 0.5 * float(size[kept].sum())):
         return np.zeros_like(kept)
 
     def has(*names: str) -> Flags:
-        flags: Flags = np.any([columns[name] > 0 for name in names], axis=0)
+        flags: Flags = sum(columns[name] for name in names) > 0  # type: ignore[assignment]
         return flags
 
     is_text = ~has("code", "table", "headline")
-    is_link = columns["link_share"] > 0.85
-    is_short = size < 160
     is_unfinished = columns["ending"] < 1
-    trimmings = has("is_figcaption", "named_caption") & ~has("blockquote") & (size < 500) & (chances < 0.985)
-    trimmings |= has("opens_credit") & is_short & (has("has_label") | (has("after_image") & is_unfinished))
+    trimmings = has("opens_credit") & (size < 160) & (has("has_label") | (has("after_image") & is_unfinished))
     trimmings |= has("opens_related") & (size < 300) & (columns["link_share"] > 0.4) & ~has("li")
-    trimmings |= has("says_subscribe", "says_share") & is_link & ~has("li", "heading", "blockquote")
-    trimmings |= [_ADVERT_LABEL.fullmatch(block.text) is not None for block in description.blocks]
-    trimmings |= is_link & (chances < 0.8) & ~has("li", "heading", "blockquote")
+    for index in np.flatnonzero(kept & (size < 60) & ~has("heading")).tolist():
+        trimmings[index] |= _ADVERT_LABEL.fullmatch(features.blocks[index].text) is not None
 
-    trimmings |= (
-        (columns["headline_distance"] < 0) & is_short & (has("says_navigation") | (columns["link_share"] > 0.3))
-    )
-
-    is_credit = has("opens_byline", "opens_related", "opens_share") & (
+    is_sign_off = has("opens_byline", "opens_related", "opens_share") & (
         has("has_label", "bracketed") | (is_unfinished & (size < 40))
     )
-    is_credit |= has("says_rights", "opens_subscribe") & (is_unfinished | (chances < 0.95))
-    is_credit |= has("says_subscribe") & (columns["link_share"] > 0)
-    may_end = trimmings | is_credit | (is_link & ~has("li") & (chances < 0.95)) | has("heading")
+    is_sign_off |= has("says_rights", "opens_subscribe") & (is_unfinished | (chances < 0.95))
+    is_sign_off |= has("says_subscribe") & (columns["link_share"] > 0)
+    is_sign_off |= (columns["link_share"] > 0.85) & ~has("li") & (chances < 0.95)
+    may_end = trimmings | is_sign_off | has("heading")
     trimmings[np.flatnonzero(kept & ~(may_end & is_text)).max(initial=0) + 1 :] = True
 
     trimmings &= kept & is_text
     return trimmings if size[trimmings].sum() < _MOST_TRIMMED * size[kept].sum() else np.zeros_like(kept)
 
 
-def find_strays(description: Description, chances: Floats, kept: Flags) -> Flags:
-    """Doubtful text outside the box that holds the text which the model is sure of: teasers and small print."""
-    layout, columns = description.layout, description.columns
+def find_strays(features: Features, chances: Floats, kept: Flags) -> Flags:
+    """A short item is not drowned: doubtful text goes if it is outside the box of what the model is sure of."""
+    layout, columns = features.layout, features.columns
     # A long table or listing would pass for the whole article, and the text around it for strays.
-    sure = description.size * kept * (chances > 0.9) * (columns["table"] + columns["code"] == 0)
-    paragraphs = np.bincount(layout.path[layout.own_box], sure * (description.size > 100))
-    if paragraphs.max() < max(_LEAST_PROSE, 0.65 * float(sure.sum())):
+    sure = features.size * kept * (chances > 0.9) * (columns["table"] + columns["code"] == 0)
+    paragraphs = np.bincount(layout.path[layout.own_box], sure * (features.size > 100))
+    is_declared = columns["declared_article"][0]
+    is_item = is_declared or columns["lead_is_dated"][0]
+    least, share = (_LEAST_ITEM, 0.65) if is_item else (_LEAST_PROSE, 0.9)
+    if paragraphs.max() < max(least, share * float(sure.sum())):
         return np.zeros_like(kept)
     # On a shop's or a section's front page, the prose is a blurb far below the items that the page is for.
-    is_declared = columns["declared_article"][0]
-    first = np.argmax((sure > 0) & (description.size > 100))
+    first = np.argmax((sure > 0) & (features.size > 100))
     is_far_down = columns["has_headline"][0] and columns["headline_distance"][first] > 30
     if columns["declared_thread"][0] or is_far_down or (columns["page_prices"][0] > 2 and not is_declared):
         return np.zeros_like(kept)
@@ -75,5 +108,6 @@ def find_strays(description: Description, chances: Floats, kept: Flags) -> Flags
     holds_article = box_sure >= 0.85 * box_sure[0]
     is_outside = layout.spread(holds_article) < holds_article.sum() - 0.5
     may_be_reply = (columns["in_post"] > 0) & (columns["link_share"] < 0.2) & (not is_declared)
-    strays: Flags = is_outside & (chances < 0.85) & ~may_be_reply & (columns["headline"] + columns["code"] == 0)
+    strays: Flags = is_outside & (chances < 0.85) & ~may_be_reply
+    strays &= columns["headline"] + columns["code"] + columns["table"] * (columns["link_share"] < 0.5) == 0
     return strays

@@ -8,44 +8,85 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser
 
+from echolocate.core.document import Document, Omission
+from echolocate.core.note import Note
 from echolocate.extraction import classify
-from echolocate.extraction.classify import Page
+from echolocate.extraction.classify import Evidence
 from echolocate.extraction.format import Converted
 from echolocate.extraction.formats.html.embedded import embedded_text
-from echolocate.extraction.formats.html.extract import extract_html
+from echolocate.extraction.formats.html.extract import extract_html, extract_page
 from echolocate.text import markdown
 
 _URL_MARKS = "%/:?#[]@!$&'()*+,;="
+_MAX_FRAMES = 20
+_IN_FRAMES = Note(
+    "The page has little text of its own. The rest is in its frames or embedded files. Read the ones that you need.",
+    "页面本身文字很少，其余内容在框架或内嵌文件中，请按需读取。",
+)
+_FROM_DATA = Note(
+    "The page is drawn by scripts. This text comes from the data in it, and may be incomplete.",
+    "该页面由脚本绘制。这些文字取自其中的数据，可能不完整。",
+)
 
 
 def convert_html(html: str, url: str, whole_page: bool) -> Converted:
-    document = extract_html(html, url, whole_page=whole_page)
-    if classify.text_size(document.content) >= classify.SHORT:
+    document, page = extract_page(html, url, whole_page=whole_page)
+    main = Evidence(document.content, html=html)
+    if main.size >= classify.SHORT:
         return Converted(document, html)
-
-    if frames := _frames(html, url):
-        note = "The page is a set of frames, and its text is in them. Read the ones that you need."
-        return Converted(
-            replace(document, content=frames, links=tuple(markdown.links(frames)), labels=(), notes=(note,))
-        )
+    if frames := _frameset(html, url):
+        return Converted(_with_addresses(replace(document, omitted=frames)))
 
     # On a wall or a shell, the telling words are often the ones that do not look like content.
-    whole = document if whole_page else extract_html(html, url, whole_page=True)
+    whole = document
+    is_small = sum(len(block.text) for block in page.blocks) < classify.LONG
+    if not whole_page and (is_small or not document.content):
+        whole = extract_html(html, url, whole_page=True)
     is_mostly_links = len(markdown.unlinked(whole.content)) * 2 < len(whole.content)
-    if classify.is_shell(Page(document.content or ("" if is_mostly_links else whole.content), html=html)):
-        text = embedded_text(html, url)
-        if not text:
-            return Converted(document, html, whole.content)
-        note = "The page is drawn by scripts. This text comes from the data in it, and may be incomplete."
-        links = tuple(markdown.links(text, url))
-        return Converted(replace(document, content=text, links=links, anchors={}, labels=(), notes=(note,)))
-    return Converted(document if document.content else whole, html, whole.content)
+    shown = main if document.content or is_mostly_links else Evidence(whole.content, html=html)
+
+    is_shell = classify.is_shell(shown)
+    if is_shell and (text := embedded_text(html, url)):
+        return Converted(_from_data(document, text))
+    if shown.size < classify.TINY and any(omission.kind in ("frame", "file") for omission in document.omitted):
+        return Converted(_with_addresses(document), html, whole.content)
+    if is_shell:
+        return Converted(document, html, whole.content)
+
+    has_placeholder = shown.size < classify.TINY and any(classify.is_placeholder(block.text) for block in page.blocks)
+    needs_scripts = has_placeholder or classify.awaits_scripts(shown)
+    return Converted(replace(document if document.content else whole, needs_scripts=needs_scripts), html, whole.content)
 
 
-def _frames(html: str, url: str) -> str:
-    """The addresses of a frameset's frames, as a list."""
+def _frameset(html: str, url: str) -> tuple[Omission, ...]:
     if not re.search("<frameset", html, re.IGNORECASE):
-        return ""
+        return ()
     sources = (frame.attributes["src"] or "" for frame in LexborHTMLParser(html[:100_000]).css("frame[src]"))
-    addresses = (markdown.absolute(source.strip(), url) for source in sources)
-    return "\n".join(f"- <{quote(address, safe=_URL_MARKS)}>" for address in dict.fromkeys(addresses) if address)
+    addresses = dict.fromkeys(markdown.absolute(source.strip(), url) for source in sources)
+    return tuple(Omission("frame", url=address) for address in addresses if address)[:_MAX_FRAMES]
+
+
+def _with_addresses(document: Document) -> Document:
+    """With a list of the frames and files that hold its text. A browser reads frames by itself."""
+    holders = [omission for omission in document.omitted if omission.kind in ("frame", "file")]
+    addresses = "\n".join(f"- <{quote(holder.url or '', safe=_URL_MARKS)}>" for holder in holders)
+    return replace(
+        document,
+        content=f"{document.content}\n\n{addresses}" if document.content else addresses,
+        links=(*document.links, *markdown.links(addresses)),
+        notes=(*document.notes, _IN_FRAMES),
+        needs_scripts=any(holder.kind == "frame" for holder in holders),
+    )
+
+
+def _from_data(document: Document, text: str) -> Document:
+    return replace(
+        document,
+        content=text,
+        links=tuple(markdown.links(text, document.url)),
+        anchors={},
+        labels=(),
+        notes=(_FROM_DATA,),
+        omitted=(Omission("cut"),),
+        needs_scripts=True,
+    )

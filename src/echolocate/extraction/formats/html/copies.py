@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.tokens import Flags
 
@@ -15,24 +15,24 @@ _LEAST_SECTION = 600
 _LEAST_TWINNED = 0.08  # of the kept text
 
 
-def in_thread(description: Description, messages: Flags, kept: Flags) -> Flags:
+def in_thread(features: Features, messages: Flags, kept: Flags) -> Flags:
     """A post quoted in a reply, or shown again elsewhere on the page."""
-    columns, size = description.columns, description.size
-    is_own = (description.layout.spread(messages) > 0.5) & ~_is_borrowed(description)
+    columns, size = features.columns, features.size
+    is_own = (features.layout.spread(messages) > 0.5) & ~_is_borrowed(features)
     is_stamp = (columns["profile_link"] + columns["named_author"] > 0) | ((columns["says_when"] > 0) & (size < 60))
-    return _said_before(description, kept) & ~is_own & ~is_stamp & (size > 40)
+    return _said_before(features, kept) & ~is_own & ~is_stamp & (size > 40)
 
 
-def in_page(description: Description, kept: Flags, *, is_manual: bool) -> Flags:
+def in_page(features: Features, kept: Flags, *, is_manual: bool) -> Flags:
     """A slide or teaser shown again, or a second layout for small screens."""
-    columns, size = description.columns, description.size
-    again = _said_before(description, kept)
+    columns, size = features.columns, features.size
+    again = _said_before(features, kept)
     if not again.any():
         return again
     is_heading = columns["heading"] > 0
-    copies = _said_in_the_same_place(description, kept)
+    copies = _said_in_the_same_place(features, kept)
     if columns["declared_thread"][0]:
-        copies |= again & _is_borrowed(description)
+        copies |= again & _is_borrowed(features)
     if not is_manual:  # whose entries may have whole sections in common
         run = np.cumsum(kept & ~again, dtype=np.intp)
         is_long = group_total(run, size * again) > _LEAST_SECTION
@@ -44,41 +44,41 @@ def in_page(description: Description, kept: Flags, *, is_manual: bool) -> Flags:
     return copies
 
 
-def _is_borrowed(description: Description) -> Flags:
+def _is_borrowed(features: Features) -> Flags:
     """Whether a post's text, if another post has it too, was taken from there."""
-    columns = description.columns
+    columns = features.columns
     is_quoted = columns["blockquote"] + columns["named_quotation"] + columns["in_quotation"] > 0
-    is_borrowed: Flags = is_quoted | (description.size > _MAX_COINCIDENCE)
+    is_borrowed: Flags = is_quoted | (features.size > _MAX_COINCIDENCE)
     return is_borrowed
 
 
-def _may_be_copy(description: Description, kept: Flags) -> Flags:
-    columns = description.columns
+def _may_be_copy(features: Features, kept: Flags) -> Flags:
+    columns = features.columns
     is_repeated: Flags = (columns["repeats"] > 1) & (columns["repeats"] <= _MAX_COPIES) & (columns["code"] == 0)
     return kept & is_repeated
 
 
-def _said_before(description: Description, kept: Flags) -> Flags:
+def _said_before(features: Features, kept: Flags) -> Flags:
     again = np.zeros_like(kept)
     seen: set[str] = set()
-    for i in np.flatnonzero(_may_be_copy(description, kept)).tolist():
-        text = description.blocks[i].text
+    for i in np.flatnonzero(_may_be_copy(features, kept)).tolist():
+        text = features.blocks[i].text
         again[i] = text in seen
         seen.add(text)
     return again
 
 
-def _said_in_the_same_place(description: Description, kept: Flags) -> Flags:
+def _said_in_the_same_place(features: Features, kept: Flags) -> Flags:
     """Said before under the same headings, with no new label since."""
-    columns = description.columns
-    may_be_copy = _may_be_copy(description, kept)
+    columns = features.columns
+    may_be_copy = _may_be_copy(features, kept)
     is_heading = columns["heading"] > 0
-    labels_before = np.cumsum(kept & ~is_heading & (columns["repeats"] == 1) & (description.size < _MAX_LABEL))
+    labels_before = np.cumsum(kept & ~is_heading & (columns["repeats"] == 1) & (features.size < _MAX_LABEL))
     again = np.zeros_like(kept)
     headings: dict[int, str] = {}
     seen: set[tuple[object, ...]] = set()
     for i in np.flatnonzero(may_be_copy | is_heading).tolist():
-        block = description.blocks[i]
+        block = features.blocks[i]
         if level := block.box.heading:
             headings = {above: text for above, text in headings.items() if above < level} | {level: block.text}
         if may_be_copy[i]:

@@ -8,21 +8,20 @@ from contextlib import contextmanager
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Omission
+from echolocate.extraction.formats.html import omissions
 from echolocate.extraction.formats.html.limits import check_markup, cut_markup
 from echolocate.extraction.formats.html.markdown import write_markdown
 from echolocate.extraction.formats.html.metadata import (
     Metadata,
     choose_title,
-    date_by_headline,
     find_headline,
     read_metadata,
 )
 from echolocate.extraction.formats.html.page import Page
-from echolocate.extraction.formats.html.selection import main_content
+from echolocate.extraction.formats.html.published import date_by_headline
+from echolocate.extraction.formats.html.selection import Selection, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
-
-__all__ = ["extract_html"]
 
 
 @contextmanager
@@ -37,17 +36,36 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
 def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Document:
     """The main content of a decoded page, or with `whole_page` all of its visible text.
 
     Raises a `Failure` of kind `UNUSABLE` for markup past the limits in `limits`.
     """
+    return extract_page(html, url, whole_page=whole_page)[0]
+
+
+@_collector_paused()
+def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Page]:
+    """As `extract_html`, with the blocks that the document was chosen from."""
     page, metadata = parse(html, url, with_menus=whole_page)
     headline = find_headline(page.blocks, metadata)
-    chosen = range(len(page.blocks)) if whole_page else main_content(page, metadata, headline)
+    selection = Selection(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
+    attachments = omissions.find_attachments(page, selection.blocks)
+    chosen = selection.blocks
+    if missing := attachments.keys() - chosen:
+        chosen = sorted([*chosen, *missing])
+    page.posts = selection.posts
     markdown = write_markdown(page, chosen, metadata.base, url)
-    return Document(
+    omitted = (
+        Omission("cut") if page.is_cut else None,
+        omissions.pages(page, metadata, selection.blocks),
+        omissions.paywall(page, metadata, selection.blocks),
+        Omission("comments", selection.comments_dropped) if selection.comments_dropped else None,
+        Omission("comments", selection.comments_unsent, url) if selection.comments_unsent and url else None,
+        *omissions.embedded(page, metadata, chosen),
+        *omissions.attached(attachments, metadata.base),
+    )
+    document = Document(
         content=markdown.text,
         title=choose_title(page, headline, metadata),
         links=markdown.links,
@@ -55,9 +73,11 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
         language=metadata.language,
         anchors=markdown.anchors,
         labels=markdown.labels,
+        omitted=tuple(filter(None, omitted)),
         notes=tuple(dict.fromkeys(page.notes)),
         url=url,
     )
+    return document, page
 
 
 def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[Page, Metadata]:
@@ -67,4 +87,5 @@ def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[Page, Metad
     metadata = read_metadata(tree, url)
     page = cut_into_blocks(tree, with_menus=with_menus)
     page.notes += notes
+    page.is_cut |= bool(notes)
     return page, metadata

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from echolocate.extraction.formats.html.tokens import Flags, Terms, cut_into_terms, look_up
+from echolocate.extraction.formats.html.tokens import Flags, Terms, Vocabulary, cut_into_terms
 
 
-class Cues:
+class Keywords:
     """Named groups of terms. A term is one word or two, and a hyphen joins the two.
 
     Only six letters of a word count, so `publicité` cannot be one: it would match `public`.
@@ -23,30 +23,34 @@ class Cues:
         hashes = np.zeros(len(entries), dtype=np.uint32)
         hashes[terms.owners] = terms.hashes  # an entry's pair comes after its words, and replaces them
         order = np.argsort(hashes, kind="stable")
-        self._vocabulary = hashes[order]
+        self._vocabulary = Vocabulary(hashes[order])
         self._groups = np.array([group for _, group in entries])[order]
 
     def find(self, terms: Terms) -> Flags:
         """For each text and group, whether the text has a term of the group."""
-        found, places = look_up(self._vocabulary, terms.hashes)
+        found, places = self._vocabulary.look_up(terms.hashes)
         flags = np.zeros((len(terms.kinds), len(self.names)), dtype=bool)
         flags[terms.owners[found], self._groups[places]] = True
         return flags
 
 
-NAME_CUES = Cues(
+NAME_KEYWORDS = Keywords(
     body="""article-body article-content article-text entry-content entry-body post-content story-body story-content
         story-text news-content news-text news-body blog-content markdown prose rich-text richtext wysiwyg trs-editor
         artibody zoom rich-media parser-output lemma para paragraph main-text body-text body-copy detail-content
         content-body zhengwen vsb-content art-content art-con text-content post-text doc-content""",
-    message="""postbody post-body message-body message-content bb-wrapper cooked postmessage t-f pcb reply-content
+    message="""postbody post-body message-body message-content bb-wrapper cooked t-f pcb reply-content
         topic-content d-post postcontent usertext commtext answer-text
-        best-text answer-content rich-content question-content post-message""",
+        best-text answer-content rich-content question-content post-message t-msgfont tpc-content read-tpc bbs-content
+        conttxt topic-text reply-text reply-body post-msg floor-content thread-content""",
+    remark="comment-body comment-content comment-text comment-copy comment-rtjson",
+    forum="shreddit qapage discussion-forum js-discussion postlist postbit lemmy comment-node",
     post="post posts reply replies answer answers thread topic message floor plhin forum bbs question",
     comment="comment disqus cmt pinglun kommentar comentarios coral livefyre",
     review="review reviews rating testimonial",
     product="product price sku cart shop",
     card="card tile item grid listing result results",
+    infobox="infobox",
     answer="faq accordion",
     quotation="quote blockquote bb-code",
     related="""related recommended more-stories more-from read-more readmore read-next also popular trending similar
@@ -66,7 +70,7 @@ NAME_CUES = Cues(
     summary="summary excerpt abstract standfirst dek subtitle subhead lead intro description",
 )
 
-TEXT_CUES = Cues(
+TEXT_KEYWORDS = Keywords(
     share="""share tweet facebook twitter whatsapp linkedin pinterest telegram instagram teilen partager compartir
         compartilhar condividi delen поделиться bagikan paylaş udostępnij 공유 공유하기 分享 微博 转发 收藏 打印
         シェ 扫一 扫码 维码""",
@@ -94,11 +98,12 @@ TEXT_CUES = Cues(
         june-0000 july-0000 august september october november december 发表""",
 )
 
-PAGE_CUES = Cues(
+PAGE_KEYWORDS = Keywords(
     article="article news blog blog-posting report 0000",
-    thread="""discussion discourse discuz qa-page forum forums vbulletin phpbb xenforo flarum nodebb bbs thread
-        viewtopic showthread question comments t-00000 t-000000 q-000000 topic-00000 topic-000000 tieba zhidao wenda
-        v2ex nga 思否 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
+    thread="""discussion discourse discuz qapage phpwind xiuno forum forums vbulletin phpbb xenforo flarum nodebb bbs
+        thread viewtopic showthread question comments t-00000 t-000000 q-000000 topic-00000 topic-000000 tieba zhidao
+        wenda v2ex nga tid issues-0 issues-00 issues-000 issues-0000 issues-00000
+        思否 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
     product="product offer p dp itm item",
     collection="collection item-list category c shop search tag",
     manual="sphinx docusaurus mkdocs docutils vitepress vuepress mediawiki tech-article docs doc wiki baike manual",

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from echolocate.extraction.formats.html.page import Block, Page
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
 LEVELS = 4
+LANDMARKS = ("nav", "footer", "aside")
+"""The tags that mark a part of a page as other than its content."""
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -52,29 +56,40 @@ class Layout:
         steps -= np.bincount(kinds * width + self.end[boxes], minlength=size)
         return np.cumsum(steps).reshape(-1, width)[:, :-1] > 0
 
+    def innermost(self, boxes: Flags) -> Flags:
+        """Those that have text and hold no other. Boxes are in document order, so one could only hold the next."""
+        found = np.flatnonzero(boxes & (self.end > self.start))
+        innermost = np.zeros_like(boxes)
+        innermost[found] = True
+        innermost[found[:-1][self.start[found[1:]] < self.end[found[:-1]]]] = False
+        return innermost
+
     def common_box(self, block: int) -> Integers:
         """For each block, the smallest box that holds both it and the given block."""
         holds = (self.start <= block) & (block < self.end)
         return np.flatnonzero(holds)[self.spread(holds).astype(np.intp) - 1]
 
 
-def lay_out(page: Page) -> tuple[Layout, list[Block]]:
+def lay_out(page: Page, names: Sequence[str]) -> tuple[Layout, list[Block]]:
+    """`names` has those of each box."""
     has_text = np.array([bool(block.text) for block in page.blocks])
     blocks = [block for block in page.blocks if block.text]
-    shapes: dict[tuple[str, str], int] = {}
-    shape_of_names: dict[tuple[str, str], int] = {}
+    shapes: dict[str, int] = {}
+    shape_of_names: dict[str, int] = {}
     paths: dict[tuple[int, int], int] = {}
     rows = [(0, len(page.blocks), 0, 0, 0, 0)]
-    for box in page.boxes[1:]:
-        shape = shape_of_names.get((box.tag, box.names))
+    for box, name in zip(page.boxes[1:], names[1:], strict=True):
+        shape = shape_of_names.get(name)
         if shape is None:  # later classes and digits tell one post or row from the next
-            key = (box.tag, box.names.lstrip().partition(" ")[0].translate(_NO_DIGITS))
-            shape = shape_of_names[box.tag, box.names] = shapes.setdefault(key, len(shapes) + 1)
+            key = " ".join(name.split(maxsplit=2)[:2]).translate(_NO_DIGITS)
+            shape = shape_of_names[name] = shapes.setdefault(key, len(shapes) + 1)
         parent = box.parent.index if box.parent else 0
         above = rows[parent]
         path = paths.setdefault((above[4], shape), len(paths) + 1)
         rows.append((box.start, box.end, parent, above[3] + 1, path, shape))
-    starts, ends, parents, depths, path_ids, shape_ids = np.array(rows).T
+    starts, ends, parents, depths, path_ids, shape_ids = (
+        np.fromiter(chain.from_iterable(rows), np.intp).reshape(-1, 6).T
+    )
     texts_before = np.concatenate([[0], np.cumsum(has_text)])
     starts, ends = texts_before[starts], texts_before[ends]
 

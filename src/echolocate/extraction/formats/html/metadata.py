@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.inline import absolute
 from echolocate.extraction.formats.html.page import Block, Page
-from echolocate.text.dates import iso_date
+from echolocate.extraction.formats.html.pagers import further_pages
+from echolocate.extraction.formats.html.published import declared_date
 
-_DATE_NAMES = (
-    "article:published_time", "datepublished", "og:published_time", "citation_publication_date", "citation_date",
-    "pubdate", "publishdate", "publish_date", "publish-date", "published_time", "parsely-pub-date", "sailthru.date",
-    "dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "og:release_date", "date",
-)  # fmt: skip
-_LINKED_DATE = re.compile(r'"(?:datePublished|pubDate|uploadDate)"\s*:\s*"([^"]{6,40})"')
 _LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
 _PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction"})
-_DATED_ELEMENTS = '[itemprop="datePublished"], time[pubdate], time.published, time.entry-date, article time[datetime]'
+_CLOSED = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?false', re.IGNORECASE)
 _LANGUAGE_TAG = re.compile(r"(?!utf|gbk)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}\b", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:19|20)\d\d(?!\d)", re.ASCII)
 _SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_META_KEYS = ("itemprop", "property", "name", "http-equiv")  # in the body, microdata may be of a teaser
 _MAX_TITLE = 500
 
 
@@ -39,28 +37,36 @@ class Metadata:
     published_at: str | None
     language: str
     base: str
+    is_video: bool
+    is_paywalled: bool
+    comment_count: int
+    """How many comments it says that it has. A script may fetch them."""
+    further_pages: Omission | None
 
 
 def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     meta: dict[str, str] = {}
     types: list[str] = []
-    linked_dates: list[str] = []
+    entities: list[dict[str, Any]] = []
+    is_paywalled = False
     for node in tree.tags("meta"):
         attributes = node.attributes
         if content := attributes.get("content"):
-            for key in ("property", "name", "itemprop", "http-equiv"):
+            for key in _META_KEYS if node.parent and node.parent.tag == "head" else _META_KEYS[1:]:
                 if name := attributes.get(key):
                     meta.setdefault(name.lower(), content)
     for node in tree.tags("script"):
         if node.attrs.get("type") == "application/ld+json":
             data = node.text()
             types += (name for name in _LINKED_TYPE.findall(data) if name not in _PARTS_OF_PAGES)
-            linked_dates += _LINKED_DATE.findall(data)
+            entities += _entities(data)
+            is_paywalled = is_paywalled or bool(_CLOSED.search(data))
     window = next((node.text() for node in tree.tags("title") if node.parent and node.parent.tag != "svg"), "")
     titles = (" ".join(title[:_MAX_TITLE].split()) for title in (meta.get("og:title", ""), window.strip()))
     root = tree.root.attributes if tree.root else {}
     language = root.get("lang") or root.get("xml:lang") or meta.get("content-language") or meta.get("og:locale", "")
     base = next(filter(None, (node.attrs.get("href") for node in tree.tags("base"))), "")
+    base = (base and absolute(url, base)) or url
     address = url or meta.get("og:url", "")
     section = " ".join(_SEPARATOR.split(window[:_MAX_TITLE])[1:])
     return Metadata(
@@ -76,23 +82,42 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
                 *dict.fromkeys(types),
             ]
         ),
-        published_at=next(filter(None, map(iso_date, _declared_dates(tree, meta, linked_dates))), None),
+        published_at=declared_date(tree, meta, entities),
         language=tag[0].replace("_", "-") if (tag := _LANGUAGE_TAG.match(language.strip())) else "",
-        base=(base and absolute(url, base)) or url,
+        base=base,
+        is_video=meta.get("og:type", "").startswith("video"),
+        is_paywalled=is_paywalled or meta.get("article:content_tier") == "locked",
+        comment_count=max(map(_comment_count, entities), default=0),
+        further_pages=further_pages(tree, address, base or address),
     )
+
+
+def _entities(linked_data: str) -> list[dict[str, Any]]:
+    """What a JSON-LD script is about, as opposed to the authors, videos and comments nested in that."""
+    try:
+        pending = [json.JSONDecoder(strict=False).raw_decode(linked_data.strip().removeprefix("<![CDATA["))[0]]
+    except (ValueError, RecursionError):
+        return []
+    entities = []
+    while pending:
+        match pending.pop():
+            case list(items):
+                pending += reversed(items)
+            case dict(entity):
+                entities.append(entity)
+                pending += [entity.get("@graph"), entity.get("mainEntity")]
+    return entities
+
+
+def _comment_count(entity: dict[str, Any]) -> int:
+    count = str(entity.get("commentCount"))
+    return int(count) if count.isdecimal() and len(count) < 7 else 0
 
 
 def _address_words(url: str) -> str:
     """The host and the path, less a slug, whose words are about the subject and not the kind of page."""
     parts = url[:_MAX_TITLE].partition("?")[0].replace("forum", " forum ").split("/")
     return " ".join(part for part in parts if part.count("-") < 3 or part.startswith("thread"))
-
-
-def _declared_dates(tree: LexborHTMLParser, meta: dict[str, str], linked: list[str]) -> Iterator[str]:
-    yield from linked[:1]
-    yield from (meta[name] for name in _DATE_NAMES if name in meta)
-    if node := tree.css_first(_DATED_ELEMENTS):
-        yield node.attrs.sget("datetime") or node.attrs.sget("content") or node.text().strip()[:60]
 
 
 def letters(text: str) -> str:
@@ -139,15 +164,3 @@ def choose_title(page: Page, headline: int | None, metadata: Metadata) -> str:
     title = metadata.titles[0]
     rest = title.removesuffix(metadata.site).rstrip()
     return (rest.rstrip(" -–—·•»:|｜_") if rest.endswith(tuple("-–—·•»:|｜_")) else title) or title
-
-
-def date_by_headline(page: Page, headline: int | None) -> str | None:
-    """The date on a short line just under the headline, where pages that declare none print it."""
-    if headline is None:
-        return None
-    for block in page.blocks[headline + 1 : headline + 6]:
-        if len(block.text) > 100 or block.text.endswith(("。", ".")):
-            break
-        if _YEAR.search(block.text) and (written := iso_date(block.text)):
-            return written
-    return None

@@ -6,20 +6,20 @@ those scores and its features, and judges it together with the mean encoding of 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from echolocate.extraction.formats.html.features import Columns, Description
-from echolocate.extraction.formats.html.tokens import Floats, Integers, Terms, look_up
+from echolocate.extraction.formats.html.features import Columns, Features
+from echolocate.extraction.formats.html.tokens import Floats, Integers, Terms, Vocabulary
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 REACHES = 3
-"""A name has a weight of its own for each `Description.reach` but the widest, where names tell nothing."""
+"""A name has a weight of its own for each `Features.reach` but the widest, where names tell nothing."""
 SHARED = 16
 """How many numbers of a block's encoding other blocks see."""
 _BATCH = 16
@@ -27,7 +27,7 @@ _BATCH = 16
 
 @dataclass(frozen=True, slots=True)
 class Lexicon:
-    vocabulary: NDArray[np.uint32]
+    vocabulary: Vocabulary
     weights: Floats
     """One row for each use of the vocabulary."""
 
@@ -36,15 +36,15 @@ class Lexicon:
         return np.array([np.bincount(owners, row[places] * strength, len(terms.kinds)) for row in self.weights])
 
 
-def known_terms(vocabulary: NDArray[np.uint32], terms: Terms) -> tuple[Integers, Integers, Floats]:
+def known_terms(vocabulary: Vocabulary, terms: Terms) -> tuple[Integers, Integers, Floats]:
     """For each term in the vocabulary: its text, its place, and how much it counts, which is less in a long text."""
-    found, places = look_up(vocabulary, terms.hashes)
+    found, places = vocabulary.look_up(terms.hashes)
     owners = terms.owners[found]
     return owners, places, 1 / np.sqrt(np.bincount(terms.owners)[owners])
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class Normaliser:
     """Brings every feature to about the same range, and keeps a page unlike any in training from leaving it."""
 
     mean: Floats
@@ -67,9 +67,9 @@ class Surroundings:
     """One over the weight of each range."""
 
     @classmethod
-    def of(cls, description: Description) -> Surroundings:
-        layout = description.layout
-        count = len(description.size)
+    def of(cls, features: Features) -> Surroundings:
+        layout = features.layout
+        count = len(features.size)
         place = np.arange(count)
         paths = layout.path[layout.own_box]
         by_path = np.argsort(paths, kind="stable")
@@ -81,7 +81,7 @@ class Surroundings:
         ]
         starts, ends = np.array(ranges).transpose(1, 2, 0)
         order = np.concatenate([place, by_path])
-        weights = np.sqrt(np.minimum(description.size, 400))[order]
+        weights = np.sqrt(np.minimum(features.size, 400))[order]
         running = np.concatenate([[0], np.cumsum(weights)])
         shares = 1 / np.maximum(running[ends] - running[starts], 1)
         return cls(order, weights.astype(np.float32)[:, None], starts, ends, shares.astype(np.float32)[..., None])
@@ -126,37 +126,42 @@ def _product(rows: Floats, weights: Floats) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    inputs: tuple[str, ...]
+    """The names of the columns that it was fitted to, in the order of its weights."""
     words: Lexicon
     names: Lexicon
-    scale: Scale
+    normaliser: Normaliser
     networks: tuple[Network, ...]
 
-    def chances(self, description: Description) -> Floats:
+    def chances(self, features: Features) -> Floats:
         """For each block with text, the chance that it is main content."""
-        inputs = self.scale.apply(as_matrix(description.columns | lexical_columns(self.words, self.names, description)))
-        surroundings = Surroundings.of(description)
+        columns = features.columns | lexical_columns(self.words, self.names, features)
+        inputs = self.normaliser.apply(as_matrix(columns, self.inputs))
+        surroundings = Surroundings.of(features)
         chances: Floats = np.mean([network.run(inputs, surroundings).chances for network in self.networks], axis=0)
         return chances
 
 
-def lexical_columns(words: Lexicon, names: Lexicon, description: Description) -> Columns:
-    layout = description.layout
-    scores = names.score(description.name_terms)
+def lexical_columns(words: Lexicon, names: Lexicon, features: Features) -> Columns:
+    layout = features.layout
+    scores = names.score(features.name_terms)
     near, further, wide = (
-        layout.spread(scores[reach, description.box_names] * (description.reach == reach)) for reach in range(REACHES)
+        layout.spread(scores[reach, features.box_names] * (features.reach == reach)) for reach in range(REACHES)
     )
-    near += scores[0, description.inline_names]
+    near += scores[0, features.inline_names]
     return {
-        "words_score": words.score(description.text_terms)[0],
+        "words_score": words.score(features.text_terms)[0],
         "near_names_score": near,
         "further_names_score": further,
         "names_score": near + further + wide,
     }
 
 
-def as_matrix(columns: Columns) -> Floats:
-    """A row for each block, on a logarithmic scale."""
-    matrix = np.array(list(columns.values()), dtype=np.float32).T.copy()
+def as_matrix(columns: Columns, names: Sequence[str]) -> Floats:
+    """A row for each block and a column for each feature, on a logarithmic scale."""
+    if differing := columns.keys() ^ names:
+        raise ValueError(f"The model was fitted to other features ({', '.join(sorted(differing))}). Fit it again.")
+    matrix = np.array([columns[name] for name in names], dtype=np.float32).T.copy()
     return np.copysign(np.log1p(np.abs(matrix)), matrix)
 
 
@@ -165,9 +170,10 @@ def load_model() -> Model:
     with np.load(MODEL_FILE) as arrays:
         layers = [arrays[name].astype(np.float32) for name in Network._fields]
         return Model(
-            words=Lexicon(arrays["words"], arrays["word_weights"]),
-            names=Lexicon(arrays["names"], arrays["name_weights"]),
-            scale=Scale(arrays["mean"], arrays["spread"]),
+            inputs=tuple(arrays["features"].tolist()),
+            words=Lexicon(Vocabulary(arrays["words"]), arrays["word_weights"].astype(np.float32)),
+            names=Lexicon(Vocabulary(arrays["names"]), arrays["name_weights"].astype(np.float32)),
+            normaliser=Normaliser(arrays["mean"], arrays["spread"]),
             networks=tuple(Network(*network) for network in zip(*layers, strict=True)),
         )
 
@@ -175,6 +181,7 @@ def load_model() -> Model:
 def save_model(model: Model) -> None:
     layers = zip(Network._fields, zip(*model.networks, strict=True), strict=True)
     arrays: dict[str, Any] = {name: np.array(weights, dtype=np.float16) for name, weights in layers}
-    arrays |= {"words": model.words.vocabulary, "word_weights": model.words.weights}
-    arrays |= {"names": model.names.vocabulary, "name_weights": model.names.weights}
-    np.savez(MODEL_FILE, mean=model.scale.mean, spread=model.scale.spread, **arrays)
+    arrays |= {"words": model.words.vocabulary.hashes, "word_weights": model.words.weights}
+    arrays |= {"names": model.names.vocabulary.hashes, "name_weights": model.names.weights}
+    arrays |= {"mean": model.normaliser.mean, "spread": model.normaliser.spread}
+    np.savez(MODEL_FILE, features=model.inputs, **arrays)

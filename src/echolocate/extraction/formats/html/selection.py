@@ -1,19 +1,25 @@
-"""Which blocks are the page's main content: the model's guesses, cut and then made whole."""
+"""Which blocks are the page's main content.
+
+The model gives each block a chance, and the page is cut where its expected F1 is highest. That is right on average,
+but a reader needs some things to be right always. Each rule here gives one such guarantee, and its docstring names it.
+docs/extraction.md says what each costs or gains in word overlap.
+"""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from echolocate.extraction.formats.html import articles, copies, tabs, threads
-from echolocate.extraction.formats.html.features import Description, describe
-from echolocate.extraction.formats.html.layout import group_total, latest, soonest
+from echolocate.extraction.formats.html import articles, comments, copies, tabs, threads
+from echolocate.extraction.formats.html.features import Features, describe
+from echolocate.extraction.formats.html.layout import LANDMARKS, group_total, latest, soonest
 from echolocate.extraction.formats.html.metadata import Metadata
 from echolocate.extraction.formats.html.model import load_model
-from echolocate.extraction.formats.html.page import Page
+from echolocate.extraction.formats.html.page import Page, Post
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 
 _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly all of it is content
-_LANDMARKS = ("nav", "footer", "aside")
 _FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
 _FURNITURE_WORDS = ("rights", "subscribe", "advert", "byline", "share", "related", "navigation")
 _SIMPLE_PAGE = 40  # blocks
@@ -21,95 +27,135 @@ _SIMPLE_MARKUP = 30  # different tags and classes
 _BARE_PAGE = 0.9  # of its text is neither link nor furniture
 
 
-def main_content(page: Page, metadata: Metadata, headline: int | None) -> list[int]:
-    """The indices of the blocks to keep."""
+class Selection(NamedTuple):
+    blocks: list[int]
+    """Indices into the page's blocks, in the order in which they are to be written."""
+    posts: list[Post]
+    comments_dropped: int = 0
+    comments_unsent: int = 0
+    """Those that the page has only a count of."""
+
+
+def main_content(page: Page, metadata: Metadata, headline: int | None) -> Selection:
     if len(page.blocks) > _MAX_JUDGED or not any(block.text for block in page.blocks):
-        return _outside_landmarks(page)
-    description = describe(page, metadata, headline)
-    kept = np.zeros(len(page.blocks), dtype=bool)
-    kept[description.layout.indices] = choose(description, load_model().chances(description))
+        return Selection(_outside_landmarks(page), [])
+    features = describe(page, metadata, headline)
+    chosen, posts, dropped = choose(features, load_model().chances(features))
+    shown = dropped or max(len(posts) - 1, 0)
+    has_comments_elsewhere = metadata.further_pages and posts
+    unsent = 0 if has_comments_elsewhere else comments.count_unsent(features, metadata.comment_count, shown)
+    if unsent * 4 < dropped:  # a site's own count includes pingbacks and deleted comments
+        unsent = 0
+
+    kept, has_text = np.zeros((2, len(page.blocks)), dtype=bool)
+    kept[features.layout.indices] = chosen
+    has_text[features.layout.indices] = True
     # An image goes with the text on both sides of it.
-    has_text = np.zeros_like(kept)
-    has_text[description.layout.indices] = True
-    indices: list[int] = np.flatnonzero(kept[latest(has_text)] & kept[soonest(has_text)]).tolist()
-    return indices
+    indices = np.flatnonzero(kept[latest(has_text)] & kept[soonest(has_text)]).tolist()
+    return Selection(_lead_first(features, chosen, indices), posts, dropped, unsent)
 
 
 def _outside_landmarks(page: Page) -> list[int]:
     excluded: set[int] = set()
     for box in page.boxes:
-        if box.tag in _LANDMARKS or (box.parent and box.parent.index in excluded):
+        if box.tag in LANDMARKS or (box.parent and box.parent.index in excluded):
             excluded.add(box.index)
     everything = range(len(page.blocks))
     return [i for i in everything if page.blocks[i].box.index not in excluded] or list(everything)
 
 
-def choose(description: Description, chances: Floats) -> Flags:
-    messages = threads.find_messages(description, chances)
-    is_thread = bool(messages.any())
-    if not is_thread and not description.columns["declared_thread"][0]:
-        doubt = 0.0 if description.columns["declared_article"][0] else 0.6
-        chances = chances * np.where(threads.find_comments(description, chances), doubt, 1)
-    kept = _best_cut(description.size, chances)
-    # A shell that scripts have yet to fill has only its menus, and the least bad of those is still no content.
-    is_menu = description.columns["nav"] + description.columns["footer"] > 0
-    kept &= ~is_menu | ((chances > 0.6) & (kept[~is_menu].any() | (description.size > 100)))
-    if is_thread:
-        kept = threads.complete_posts(description, messages, chances, kept)
-        kept &= ~copies.in_thread(description, messages, kept)
+def choose(features: Features, chances: Floats) -> tuple[Flags, list[Post], int]:
+    """Which blocks with text to keep, the posts among them, and how many comments are left out."""
+    posts: list[Post] = []
+    dropped = 0
+    if thread := threads.find_thread(features, chances):
+        kept, posts = threads.complete(features, thread, chances, _best_cut(features, chances))
+        kept &= ~copies.in_thread(features, thread.messages, kept)
     else:
-        is_plain = ~_is_furniture(description)
-        kept |= _simple_content(description, is_plain)
-        if _is_manual(description):
-            is_wanted = (chances > 0.15) | (description.columns["is_figcaption"] > 0)
-            kept |= _amid_content(description, kept) & is_wanted & (description.columns["nav"] == 0)
-        else:
-            kept &= ~articles.find_strays(description, chances, kept)
-            kept &= ~articles.find_trimmings(description, chances, kept)
-        kept = _with_structure(description, chances, is_plain, kept)
-        kept &= ~copies.in_page(description, kept, is_manual=_is_manual(description))
-    is_tab_label = np.array([block.box.names == tabs.LABEL for block in description.blocks])
-    return np.where(is_tab_label, kept[soonest(~is_tab_label)], kept)
+        is_comment = comments.find_comments(features, chances)
+        kept = _text_of_page(features, chances, is_comment)
+        dropped = comments.count_comments(features, is_comment, kept)
+    is_tab_label = np.array([block.box.names == tabs.LABEL for block in features.blocks])
+    return np.where(is_tab_label, kept[soonest(~is_tab_label)], kept), posts, dropped
 
 
-def _best_cut(size: Floats, chances: Floats) -> Flags:
+def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Flags:
+    """Of any page but a thread."""
+    columns = features.columns
+    if not columns["declared_thread"][0]:
+        chances = chances * np.where(is_comment, 0.0 if columns["declared_article"][0] else 0.6, 1)
+    is_plain = ~(_is_furniture(features) | is_comment)
+    is_manual = _is_manual(features)
+    facts, photo_captions = articles.judge_captions(features)
+
+    kept = _best_cut(features, chances) | _simple_content(features, is_plain)
+    if is_manual:
+        kept |= _amid_content(features, kept) & (chances > 0.15) & ~columns["nav"]
+    else:
+        kept &= ~articles.find_strays(features, chances, kept)
+        kept &= ~articles.find_trimmings(features, chances, kept)
+        kept &= ~photo_captions | (chances > 0.985)
+    kept |= _named_sections(features, kept) & ~is_comment
+    kept |= _side_box(features)
+    kept |= _structure(features, chances, is_plain, kept)
+    kept |= facts & _beside_content(features, kept) & ~is_comment
+    kept |= _headings(features, chances, is_plain, kept)
+    return kept & ~copies.in_page(features, kept, is_manual=is_manual)
+
+
+def _best_cut(features: Features, chances: Floats) -> Flags:
     """The likeliest blocks, as many as give the page its highest expected F1."""
+    size = features.size
     order = np.argsort(-chances, kind="stable")
     expected_f1 = np.cumsum((size * chances)[order]) / (np.cumsum(size[order]) + size @ chances)
     # Pages of small print would otherwise pass on their length alone.
-    floor = min(0.4, 0.6 * float(chances.max()))
+    floor = min(0.3, 0.6 * float(chances.max()))
     kept: Flags = chances >= max(float(chances[order[np.argmax(expected_f1)]]), floor)
+    # A shell that scripts have yet to fill has only its menus, and the least bad of those is still no content.
+    is_menu = features.columns["nav"] | features.columns["footer"]
+    kept &= ~is_menu | ((chances > 0.6) & (kept[~is_menu].any() | (size > 100)))
     return kept
 
 
-def _is_manual(description: Description) -> bool:
-    columns = description.columns
+def _is_manual(features: Features) -> bool:
+    columns = features.columns
     return bool(columns["declared_manual"][0] or columns["page_code"][0] > (5 if columns["declared_article"][0] else 0))
 
 
-def _amid_content(description: Description, kept: Flags) -> Flags:
+def _amid_content(features: Features, kept: Flags) -> Flags:
     """The blocks that have kept text before and after them, and are in a box that is mostly kept."""
-    layout = description.layout
-    box_share = layout.total(description.size * kept) / (layout.total(description.size) + 1)
+    layout = features.layout
+    box_share = layout.total(features.size * kept) / (layout.total(features.size) + 1)
     amid: Flags = kept[latest(kept)] & kept[soonest(kept)] & (box_share[layout.ancestors[:3]].max(axis=0) > 0.6)
     return amid
 
 
-def _is_furniture(description: Description) -> Flags:
+def _beside_content(features: Features, kept: Flags) -> Flags:
+    """As `_amid_content`, and also the figure that opens or closes the text."""
+    layout, columns = features.layout, features.columns
+    order = np.arange(len(kept))
+    is_near = kept[latest(kept)] & (order - latest(kept) <= 3) | kept[soonest(kept)] & (soonest(kept) - order <= 2)
+    box_share = layout.total(features.size * kept) / (layout.total(features.size) + 1)
+    is_other = columns["in_teaser"] | columns["nav"] | columns["footer"] | (columns["in_related"] > 1)
+    beside: Flags = is_near & (box_share[layout.ancestors[:2]].max(axis=0) > 0.5) & ~is_other
+    return beside
+
+
+def _is_furniture(features: Features) -> Flags:
     """The blocks that the page itself marks as something other than content."""
-    columns = description.columns
-    marks = [columns[tag] > 0 for tag in (*_LANDMARKS, "is_figcaption")]
+    columns = features.columns
+    marks = [columns[tag] > 0 for tag in (*LANDMARKS, "figcaption")]
     marks += [(columns[f"named_{name}"] > 0) | (columns[f"in_{name}"] > 1) for name in _FURNITURE]
     marks += [columns[f"section_says_{name}"] > 0 for name in ("related", "subscribe")]
     is_furniture: Flags = np.any(marks, axis=0)
     return is_furniture
 
 
-def _simple_content(description: Description, is_plain: Flags) -> Flags:
+def _simple_content(features: Features, is_plain: Flags) -> Flags:
     """A small or bare page gives the model too little to compare, and has little to be rid of: its plain text stays."""
-    columns = description.columns
-    is_bare = description.size @ (is_plain * (1 - columns["link_share"])) > _BARE_PAGE * description.size.sum()
-    if len(description.name_terms.kinds) > _SIMPLE_MARKUP or (len(is_plain) > _SIMPLE_PAGE and not is_bare):
+    columns = features.columns
+    is_bare = features.size @ (is_plain * (1 - columns["link_share"])) > _BARE_PAGE * features.size.sum()
+    if len(features.name_terms.kinds) > _SIMPLE_MARKUP or (len(is_plain) > _SIMPLE_PAGE and not is_bare):
         return np.zeros_like(is_plain)
     says = sum(columns[f"says_{name}"] for name in _FURNITURE_WORDS)
     is_plain = is_plain & ((says == 0) | (columns["ending"] > 0) | (columns["heading"] + columns["code"] > 0))
@@ -121,26 +167,70 @@ def _simple_content(description: Description, is_plain: Flags) -> Flags:
     return is_text if (is_text & (columns["heading"] == 0)).any() else is_plain
 
 
-def _with_structure(description: Description, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
-    """Add the listings, tables, fact boxes and list items amid kept text, and the headings over it."""
-    layout, columns = description.layout, description.columns
+def _named_sections(features: Features, kept: Flags) -> Flags:
+    """No section is dropped for what it is called. "Related work" or "Comments" stays if it is set like the others."""
+    layout, columns, size = features.layout, features.columns, features.size
+    is_heading = columns["heading"] > 0
+    section = latest(is_heading)
+    has_furniture_word = sum(columns[f"says_{name}"] for name in (*_FURNITURE_WORDS, "reply", "credit")) > 0
+    is_doubted = (is_heading & has_furniture_word & ~columns["headline"])[section]
+    if not is_doubted.any():
+        return is_doubted
+    paths = layout.path[layout.own_box]
+    is_like_kept = group_total(paths, kept & ~is_doubted) > 0
+    is_prose = is_like_kept & ~is_heading & (size > 60) & (columns["link_share"] < 0.5) & (columns["ending"] > 0)
+    is_prose &= ~columns["in_teaser"] & ~columns["form"]
+    is_real = is_doubted & is_like_kept[section] & (group_total(section, size * is_prose) > 80)
+    # The last section runs on into the footer, so it ends with its heading's box.
+    in_box = np.arange(len(size)) < layout.end[layout.ancestors[0]][section]
+    sections: Flags = is_real & is_like_kept & (in_box | is_prose)
+    return sections
+
+
+def _side_box(features: Features) -> Flags:
+    """An encyclopedia's box of facts stays whole."""
+    boxes = features.box_keywords["infobox"] & (features.reach < 2)
+    return features.layout.spread(boxes) > 0.5
+
+
+def _lead_first(features: Features, kept: Flags, indices: list[int]) -> list[int]:
+    """An encyclopedia's article starts with its lead. A side box before that goes to the end of the first section."""
+    if not features.box_keywords["infobox"].any():
+        return indices
+    layout, columns = features.layout, features.columns
+    in_box = _side_box(features)
+    is_paragraph = kept & ~in_box & columns["is_p"] & (features.size > 60)
+    lead = int(is_paragraph.argmax())
+    if not in_box[:lead].any():
+        return indices
+    later_headings = layout.indices[lead:][(kept & ~in_box & (columns["heading"] > 0))[lead:]]
+    start, middle = layout.indices[[in_box.argmax(), lead]]
+    end = later_headings[0] if len(later_headings) else indices[-1] + 1
+    return sorted(indices, key=lambda index: end - 0.5 if start <= index < middle else index)
+
+
+def _structure(features: Features, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
+    """Amid kept text, no listing, table or list of terms is lost, and no list loses an item."""
+    layout, columns = features.layout, features.columns
     is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5))
     is_next = np.concatenate([[False], kept[:-1]]) & (columns["code"] > 0)
-    kept = kept.copy()
-    kept |= is_data & (is_plain | (chances > 0.1)) & (_amid_content(description, kept) | is_next)
+    added: Flags = is_data & (is_plain | (chances > 0.1)) & (_amid_content(features, kept) | is_next)
 
-    is_fact = (columns["dl"] > 0) & (columns["up1_link_share"] < 0.5) & (columns["nav"] + columns["aside"] == 0)
-    kept |= is_fact & _amid_content(description, kept | is_fact) & kept[latest(kept)] & kept[soonest(kept)]
+    is_term = columns["dl"] & (columns["up1_link_share"] < 0.5) & ~columns["nav"] & ~columns["aside"]
+    if is_term.any():
+        added |= is_term & _amid_content(features, kept | is_term) & kept[latest(kept)] & kept[soonest(kept)]
 
-    lists = layout.parent[layout.own_box]
-    is_item = columns["is_li"] > 0
-    kept |= is_item & is_plain & (group_total(lists, kept & is_item) >= 0.5 * group_total(lists, is_item))
+    lists, is_item = layout.parent[layout.own_box], columns["is_li"]
+    added |= is_item & is_plain & (group_total(lists, kept & is_item) >= 0.5 * group_total(lists, is_item))
+    return added
 
+
+def _headings(features: Features, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
+    """Kept text keeps the heading over it, or it would seem to stand under the one before."""
+    columns = features.columns
     is_heading = columns["heading"] > 0
-    is_subheading = (
-        is_heading & (columns["headline"] == 0) & (columns["link_share"] - columns["local_link_share"] < 0.5)
-    )
+    is_subheading = is_heading & ~columns["headline"] & (columns["link_share"] - columns["local_link_share"] < 0.5)
     over_kept = kept[soonest(~is_heading)]
     has_begun = kept[latest(kept)] | (chances > 0.1)
-    whole: Flags = kept | (is_subheading & is_plain & over_kept & has_begun)
-    return whole
+    headings: Flags = is_subheading & is_plain & over_kept & has_begun
+    return headings

@@ -1,144 +1,239 @@
-"""Threads and comments. A thread keeps every post with its author, however short; an article loses its comments."""
+"""Threads, and questions with their answers. Every post and comment is kept under its author, however short it is.
+
+A *message* is the box with what one person says. A *post* is the message with the author, date and buttons around it.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from echolocate.extraction.formats.html.features import Description
+from echolocate.extraction.formats.html.features import PROFILE_ADDRESS, Features
 from echolocate.extraction.formats.html.layout import group_total
-from echolocate.extraction.formats.html.page import VOTES_LABEL
+from echolocate.extraction.formats.html.page import IMAGE, STRONG, VOTES_LABEL, Block, Box, Post
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
 _ARTICLE = 400  # the least prose that makes the posts under it comments
 _MAX_NAME = 80
+_MAX_HEADER = 25  # blocks of a post before its message
+_MAX_STEPS = 12  # from a message up to its post
+_ACCEPTED = re.compile(
+    r"(?:^|\s)(?:accepted-?answer|is-accepted|best-?answer|best-text|wgt-best|(?:\w+--|is-?)solution)(?:\s|$)", re.I
+)
 
 
-def find_messages(description: Description, chances: Floats) -> Flags:
-    """The boxes that hold what each post says, or none if the page is not a thread."""
-    layout, columns = description.layout, description.columns
-    is_declared = bool(columns["declared_thread"][0])
+class Thread(NamedTuple):
+    messages: Flags
+    """Among the boxes."""
+    remarks: Flags
+    """The messages that are marked up as comments, such as those on an answer."""
+    boxes: Integers
+    """For each message, the box of its post."""
+
+
+def find_thread(features: Features, chances: Floats) -> Thread | None:
+    layout, columns, named = features.layout, features.columns, features.box_keywords
+    liked = features.size * (chances > 0.5) * (features.size > 60)
+    # A link aggregator's page is comments and nothing else.
+    is_all_comments = named["remark"].sum() > 2 and not liked[layout.spread(named["comment"]) < 0.5].any()
+    is_article = bool(columns["declared_article"][0])
+    is_declared = bool(columns["declared_thread"][0] or named["forum"].any() or is_all_comments)
     # A sidebar may be marked up as a post is.
     is_aside = (columns["in_navigation"] + columns["aside"] > 0) & (chances < 0.2)
-    is_central = layout.total(is_aside) < 0.5 * (layout.end - layout.start)
-    messages = _innermost(description, description.box_cues["message"] & (description.reach < 3) & is_central)
+    is_central = (layout.total(is_aside) < 0.5 * (layout.end - layout.start)) & (features.reach < 3)
+    messages = layout.innermost(named["message"] & is_central)
+    remarks = np.zeros_like(messages)
+    if is_declared:
+        is_text = np.array([_is_text_of_post(box) for box in features.boxes])
+        is_free = layout.total(layout.spread(messages)) == 0
+        others = layout.innermost((named["remark"] | is_text) & is_central & is_free)
+        is_slotted = np.array([box.attributes.get("slot") == "comment" for box in features.boxes])
+        remarks = others & (named["remark"] | is_slotted | messages.any())
+        messages |= others
     if is_declared and messages.sum() < 2:
-        messages = _unnamed_messages(description)
+        messages, remarks = _unnamed_messages(features), np.zeros_like(messages)
         # A community's blog is declared like its forum, and the cards under an article look like posts.
         in_posts = layout.spread(messages) > 0.5
-        if description.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
-            return np.zeros_like(messages)
+        if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
+            return None
     if messages.sum() < 2:
-        return np.zeros_like(messages)
+        return None
     inside = layout.spread(messages) > 0.5
-    liked = description.size * (chances > 0.5) * (description.size > 60)
     outside = liked[~inside].sum()
-    if outside < _ARTICLE or (is_declared and (not columns["declared_article"][0] or outside < liked[inside].sum())):
-        return messages
-    return np.zeros_like(messages)
+    if is_declared:
+        is_thread = outside < _ARTICLE or not is_article or outside < liked[inside].sum()
+    else:  # a short item has comments too
+        is_under_item = outside > 0 and (columns["in_comment"] + columns["named_comment"])[inside].all()
+        is_thread = outside < _ARTICLE and not is_under_item
+    if not is_thread:
+        return None
+    boxes = _post_boxes(features, messages, remarks)
+    # The sections of an article may be named as messages are, but nobody signs them.
+    is_signed = (layout.total(columns["stamp"])[boxes] > 0).sum() > max(len(boxes) / 2, 2 * is_article)
+    return Thread(messages, remarks, boxes) if is_signed or (is_declared and not is_article) else None
 
 
-def _unnamed_messages(description: Description) -> Flags:
+def _is_text_of_post(box: Box) -> bool:
+    return box.attributes.get("itemprop") == "text" or box.attributes.get("slot") in ("comment", "text-body")
+
+
+def _unnamed_messages(features: Features) -> Flags:
     """In forum software that we do not know, the like boxes in the posts that have the most text of their own."""
-    layout, columns = description.layout, description.columns
-    is_stamp = (description.size < 120) & (columns["says_when"] + columns["profile_link"] + columns["named_author"] > 0)
-    is_own = (columns["in_post"] > 0) & ~is_stamp & (columns["repeats"] == 1) & (columns["link_share"] < 0.5)
-    box_text = layout.total(description.size * is_own)
-    is_pure = box_text > 0.8 * layout.total(description.size)
+    layout, columns = features.layout, features.columns
+    is_said = columns["in_post"] & ~columns["stamp"] & (columns["link_share"] < 0.5)
+    is_own = is_said & (columns["repeats"] == 1)
+    box_text = layout.total(features.size * is_own)
+    is_pure = box_text > 0.8 * layout.total(features.size)
     text = group_total(layout.path, box_text * is_pure) * (group_total(layout.path, is_pure) > 1)
-    if text.max() < 0.5 * description.size[is_own].sum() or not text.any():
+    if text.max() < 0.5 * features.size[is_own].sum() or not text.any():
         return np.zeros_like(is_pure)
     on_path = layout.path == layout.path[np.argmax(text)]
     # A few posts may say the same, but a row of buttons is in them all.
-    is_said = (columns["in_post"] > 0) & ~is_stamp & (columns["link_share"] < 0.5)
     is_said &= columns["repeats"] < max(0.7 * len(np.unique(layout.parent[on_path])), 2)
     messages: Flags = on_path & (layout.total(is_said) > 0)
+    parents = np.unique(layout.parent[messages])
+    if 1 < len(parents) < messages.sum():  # they are the paragraphs of messages
+        messages = np.isin(np.arange(len(messages)), parents)
     return messages
 
 
-def _innermost(description: Description, boxes: Flags) -> Flags:
-    """Boxes are in document order, so one holds another only if it holds the next."""
-    layout = description.layout
-    found = np.flatnonzero(boxes & (layout.end > layout.start))
-    innermost = np.zeros_like(boxes)
-    innermost[found] = True
-    innermost[found[:-1][layout.start[found[1:]] < layout.end[found[:-1]]]] = False
-    return innermost
-
-
-def complete_posts(description: Description, messages: Flags, chances: Floats, kept: Flags) -> Flags:
-    """Add every message and its author, and take out the user cards, counters and buttons that each post has."""
-    layout, columns = description.layout, description.columns
+def complete(features: Features, thread: Thread, chances: Floats, kept: Flags) -> tuple[Flags, list[Post]]:
+    """Add every message under a byline, and take out the user cards, counters and buttons that each post has."""
+    layout, columns, messages = features.layout, features.columns, thread.messages
     inside = layout.spread(messages) > 0.5
-    posts = _posts_around(description, messages)
     is_repeated = columns["repeats"] > 2
-    is_furniture = is_repeated | (columns["named_signature"] + columns["named_share"] > 0)
-    is_counter = (description.size < _MAX_NAME) & (columns["says_reply"] > columns["headline"])
-    is_counter |= (description.size < 7) & (columns["digits"] > 0.45)
-    kept = kept & ~(is_furniture | is_counter | _in_every_post(description, posts))
+    is_furniture = is_repeated | columns["named_signature"] | columns["named_share"]
+    is_counter = (features.size < _MAX_NAME) & (columns["says_reply"] > columns["headline"])
+    is_counter |= (features.size < 7) & (columns["digits"] > 0.45)
+    around = kept & ~(is_furniture | is_counter | _in_every_post(features, thread.boxes))
 
-    is_in_all = is_repeated & (columns["repeats"] == messages.sum()) & (description.size < 25)
+    is_in_all = is_repeated & (columns["repeats"] >= 0.8 * messages.sum()) & (features.size < 25)
     is_in_all &= columns["code"] + columns["heading"] == 0
     is_alone = layout.spread(messages & (layout.end - layout.start == 1)) > 0.5
-    is_signature = description.box_cues["signature"][layout.own_box] & ~is_alone
+    is_signature = features.box_keywords["signature"][layout.own_box] & ~is_alone
     is_signature &= np.isin(np.arange(1, len(kept) + 1), layout.end[messages])
-    is_said = ~(is_in_all | is_signature | (is_furniture & (chances < 0.3))) | (is_alone & is_repeated)
-    return np.where(inside, is_said, kept | _credentials(description, messages, posts))
+    is_said = ~(is_in_all | is_signature | (is_furniture & (chances < 0.3)))
+    # However often others said the same, a post is not left with nothing.
+    is_silent = layout.spread(messages & (layout.total(is_said) == 0)) > 0.5
+    is_said |= is_silent & is_repeated & (is_alone | ~is_in_all)
 
-
-def _posts_around(description: Description, messages: Flags) -> Integers:
-    """For each message, the largest box that holds no other."""
-    layout = description.layout
-    messages_in = layout.total(np.bincount(layout.start[messages], minlength=len(description.size)))
+    whole = np.where(inside, is_said, around)
     posts = []
-    for post in np.flatnonzero(messages).tolist():
-        while post and messages_in[layout.parent[post]] == 1:
-            post = layout.parent[post]
+    for post, in_byline in _posts(features, thread, around):
         posts.append(post)
-    return np.array(posts)
+        whole[in_byline] = False
+    return whole, posts
 
 
-def _in_every_post(description: Description, posts: Integers) -> Flags:
+def _post_boxes(features: Features, is_message: Flags, is_remark: Flags) -> Integers:
+    """For each message, the largest box that starts with it and holds no other, but for the comments on it."""
+    layout = features.layout
+    messages = np.flatnonzero(is_message)
+    starts = layout.start[messages]
+    first, past = starts.searchsorted(layout.start), starts.searchsorted(layout.end)
+    answers_before = np.concatenate([[0], np.cumsum(~is_remark[messages])])
+    is_under_headline = features.columns["headline_distance"].take(layout.start, mode="clip") > 0
+    boxes = []
+    for number, box in enumerate(messages.tolist()):
+        has_peer_next = number + 1 < len(messages) and layout.path[messages[number + 1]] == layout.path[box]
+        for _ in range(_MAX_STEPS):
+            parent = layout.parent[box]
+            if first[parent] != number:
+                break
+            holds_more = past[parent] > number + 1
+            holds_answer = answers_before[past[parent]] > answers_before[number + 1]
+            if holds_more and (holds_answer or has_peer_next or not is_under_headline[parent]):
+                break
+            box = parent
+        boxes.append(box)
+    return np.array(boxes)
+
+
+def _in_every_post(features: Features, boxes: Integers) -> Flags:
     """Short lines that the template gives nearly every post once, such as a rank or a motto. Dates are spared."""
-    layout, columns = description.layout, description.columns
-    in_post = layout.spread(np.bincount(posts, minlength=len(layout.start))) > 0.5
+    layout, columns = features.layout, features.columns
+    in_post = layout.spread(np.bincount(boxes, minlength=len(layout.start))) > 0.5
     paths = layout.path[layout.own_box]
     lines = group_total(paths, in_post)
-    is_regular = (lines >= max(0.8 * len(posts), 3)) & (lines <= len(posts))
-    is_brief = group_total(paths, description.size * in_post) < _MAX_NAME * lines
+    is_regular = (lines >= max(0.8 * len(boxes), 3)) & (lines <= len(boxes))
+    is_brief = group_total(paths, features.size * in_post) < _MAX_NAME * lines
     flags: Flags = in_post & is_regular & is_brief & (columns["says_when"] + columns["heading"] + columns["code"] == 0)
     return flags
 
 
-def _credentials(description: Description, messages: Flags, posts: Integers) -> Flags:
-    """Each post's author. An answer is also weighed by its score and its age, and is signed by its editor too."""
-    layout, columns = description.layout, description.columns
-    is_short = (description.size < _MAX_NAME) & (layout.spread(messages) < 0.5)
-    is_linked_name = is_short & (columns["profile_link"] > 0)
-    is_name = is_short & (columns["named_author"] > 0)
-    is_score = np.array([block.text.startswith(VOTES_LABEL) for block in description.blocks])
-    is_date = is_short & (columns["says_when"] > 0) & (columns["named_comment"] + columns["in_comment"] == 0)
-    is_date &= (columns["named_meta"] > 0) & ~np.roll(is_linked_name, 1)  # the figures under a name are badges
-    of_answer = is_score | is_date | (is_linked_name & np.roll(is_date, 1))
-    credentials = np.zeros_like(is_short)
-    for message, post in zip(np.flatnonzero(messages), posts, strict=True):
-        start, end = max(layout.start[post], layout.start[message] - 25), layout.end[post]
-        for names in (is_linked_name, is_name):
-            if (found := np.flatnonzero(names[start:end])).size:
-                credentials[start + found[0]] = True
-                break
-        if is_score[start:end].any():
-            credentials[start:end] |= of_answer[start:end]
-    return credentials
+def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Post, list[int]]]:
+    """Each post, and the blocks that its byline stands for.
+
+    The byline has the author, and the date if the model kept it. An answer is weighed by its score and its age too.
+    """
+    layout, columns, blocks = features.layout, features.columns, features.blocks
+    messages = np.flatnonzero(thread.messages)
+    is_outside = (features.size < _MAX_NAME) & ~columns["headline"] & (layout.spread(thread.messages) < 0.5)
+    is_date = is_outside & columns["says_when"]
+    is_score = is_outside & np.array([block.text.startswith(VOTES_LABEL) for block in blocks])
+    # The figures under a name are badges, however like a date.
+    is_answer_date = is_date & columns["named_meta"] & (np.roll(columns["profile_link"], 1) == 0)
+    is_kept_date = is_date & kept
+    signs_of_author = _signs_of_author(features, thread, is_outside)
+    has_answers = len(messages) - thread.remarks.sum() > 1 or is_score.any()
+
+    starts = np.maximum(layout.start[thread.boxes], layout.start[messages] - _MAX_HEADER)
+    ends = np.minimum(layout.end[thread.boxes], [*starts[1:], len(blocks)])
+    for number, (message, box, start, end) in enumerate(zip(messages, thread.boxes, starts, ends, strict=True), 1):
+        span = np.arange(start, end)
+        names = next((span[sign[span]] for sign in signs_of_author if sign[span].any()), span[:0])
+        if is_score[span].any():  # an answer's editor signs it first, and then its author
+            dates = span[is_answer_date[span]]
+            author, details = names[-1:], [*dates[-1:], *span[is_score[span]][:1]]
+            used = [*names, *dates, *details]
+        else:
+            author, details = names[:1], list(span[(is_kept_date if names.size else is_date)[span]][:1])
+            used = [*author, *details]
+
+        wrappers = list(_up_to(features.boxes[message], features.boxes[box]))
+        name = _declared_author(wrappers) or "".join(_name_in(blocks[index]) for index in author)
+        parts = [blocks[index].text.replace(name, "", 1).strip(" ·•|") for index in details]
+        if thread.remarks[message] and has_answers:
+            parts.append("Comment")
+        if any(_ACCEPTED.search(wrapper.names) for wrapper in wrappers):
+            parts.append("Accepted answer")
+        byline = [(name or f"Post {number}", STRONG, ""), *((f" · {part}", 0, "") for part in parts if part)]
+        anchor = next(filter(None, (wrapper.attributes.get("id") for wrapper in reversed(wrappers))), "")
+        yield Post(wrappers[0].start, wrappers[0].end, byline, anchor if re.search(r"\d", anchor) else ""), used
 
 
-def find_comments(description: Description, chances: Floats) -> Flags:
-    """The blocks in a comment section that follows an article."""
-    layout = description.layout
-    in_small_section = layout.spread(description.box_cues["comment"] & (description.reach < 2)) > 0.5
-    liked = description.size * (chances > 0.5) * ~in_small_section
-    liked_before = np.concatenate([[0], np.cumsum(liked)])[layout.start]
-    # A class such as `has-comments` may be on the article itself, which starts with nothing before it.
-    sections = description.box_cues["comment"] & (liked_before > _ARTICLE)
-    is_article = layout.total(description.columns["named_body"] + description.columns["in_body"] > 0) > 0
-    comments: Flags = (layout.spread(sections & ~is_article) > 0.5) & (description.columns["code"] == 0)
-    return comments
+def _signs_of_author(features: Features, thread: Thread, is_outside: Flags) -> list[Flags]:
+    """The blocks that may name a post's author, the surest kind first."""
+    layout, columns, size = features.layout, features.columns, features.size
+    is_profile = (columns["profile_link"] > 0) & (size > 1)  # one letter stands in for a portrait
+    is_profile &= ~columns["says_subscribe"]
+    is_name_alone = columns["link_share"] > 0.9  # unlike "Ann and two others like this"
+    is_word = is_outside & (size > 1) & (columns["digits"] < 0.5)
+    is_label = (columns["repeats"] > 0.8 * len(thread.boxes)) | columns["says_when"] | columns["says_reply"]
+    return [
+        is_outside & is_profile & (columns["named_author"] | ~columns["named_signature"] | is_name_alone),
+        is_word & columns["named_author"] & ~columns["says_subscribe"],
+        # Some sites sign a comment inside its own box.
+        is_profile & (size < _MAX_NAME) & (layout.spread(thread.remarks) > 0.5) & (columns["link_share"] > 0.3),
+        is_word & (size < 25) & (columns["strong_share"] > 0.9) & ~is_label,
+    ]
+
+
+def _up_to(box: Box, last: Box) -> Iterator[Box]:
+    yield box
+    while box is not last and box.parent:
+        box = box.parent
+        yield box
+
+
+def _declared_author(wrappers: list[Box]) -> str:
+    names = (box.attributes.get("data-author") or box.attributes.get("author") or "" for box in wrappers)
+    return next((name for name in names if 0 < len(name) < _MAX_NAME and not name.isdecimal()), "")
+
+
+def _name_in(block: Block) -> str:
+    linked = (text for text, style, link in block.runs if style != IMAGE and PROFILE_ADDRESS.search(link))
+    return " ".join(next((text for text in linked if len(text.strip()) > 1), block.text).split())

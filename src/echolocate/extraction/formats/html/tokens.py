@@ -68,9 +68,11 @@ class Terms(NamedTuple):
 
 def cut_into_terms(texts: Sequence[str]) -> Terms:
     # The parser lets no NUL into text, so it can end each text.
-    codes = np.frombuffer("\0".join([*texts, ""]).encode("utf-16-le", "replace"), dtype=np.uint16).astype(np.intp)
-    kind = _KIND[codes]
-    owner = np.repeat(np.arange(len(texts)), np.diff(np.flatnonzero(kind == END), prepend=-1))
+    joined = "\0".join([*texts, ""])
+    codes = np.frombuffer(joined.encode("utf-16-le", "replace"), dtype=np.uint16).astype(np.intp)
+    kind = _KIND.take(codes)
+    is_end = kind == END
+    owner = is_end.cumsum() - is_end
     kinds = np.bincount(owner * KINDS + kind, minlength=len(texts) * KINDS).reshape(-1, KINDS)
 
     in_word = (kind >= LOWER) & (kind <= UNSPACED)
@@ -78,12 +80,14 @@ def cut_into_terms(texts: Sequence[str]) -> Terms:
     continues = np.zeros(len(kind), dtype=bool)  # `camelCase` is two words
     continues[1:] = ((before == here) & (here != UNSPACED)) | ((before == UPPER) & (here == LOWER))
     continues &= in_word
-    starts = np.flatnonzero(in_word & ~continues)
-    words = _FOLDED[codes[starts]] * _MULTIPLIERS[0]
-    alive = np.ones(len(starts), dtype=bool)
+    starts = (in_word & ~continues).nonzero()[0]
+    folded = _FOLDED.take(codes)
+    words = folded.take(starts) * _MULTIPLIERS[0]
+    goes_on = np.ones(len(starts), dtype=bool)
     for offset in range(1, _STEM):
-        alive &= continues.take(starts + offset, mode="clip")
-        words += _FOLDED[codes.take(starts + offset, mode="clip")] * _MULTIPLIERS[offset] * alive
+        places = starts + offset
+        goes_on &= continues.take(places, mode="clip")
+        words += folded.take(places, mode="clip") * _MULTIPLIERS[offset] * goes_on
     words ^= words >> 15
     owners = owner[starts]
     paired = owners[:-1] == owners[1:]
@@ -91,11 +95,21 @@ def cut_into_terms(texts: Sequence[str]) -> Terms:
     return Terms(np.concatenate([words, pairs]), np.concatenate([owners, owners[1:][paired]]), len(words), kinds)
 
 
-def look_up(vocabulary: NDArray[np.uint32], hashes: NDArray[np.uint32]) -> tuple[Integers, Integers]:
-    """Which of the hashes a sorted vocabulary has, and their places in it."""
-    sieve = np.zeros(0x10000, dtype=bool)  # spares most of the binary searches
-    sieve[vocabulary & 0xFFFF] = True
-    likely = np.flatnonzero(sieve[hashes & 0xFFFF])
-    places = np.searchsorted(vocabulary, hashes[likely]).clip(max=len(vocabulary) - 1)
-    found = vocabulary[places] == hashes[likely]
-    return likely[found], places[found]
+class Vocabulary:
+    """Sorted hashes of terms, to look other terms up in."""
+
+    def __init__(self, hashes: NDArray[np.uint32]) -> None:
+        self.hashes = hashes
+        self._sieve = np.zeros(0x10000, dtype=bool)  # spares most of the binary searches
+        self._sieve[hashes & 0xFFFF] = True
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def look_up(self, hashes: NDArray[np.uint32]) -> tuple[Integers, Integers]:
+        """Which of the hashes it has, and their places in it."""
+        likely = self._sieve.take(hashes & 0xFFFF).nonzero()[0]
+        candidates = hashes[likely]
+        places = self.hashes.searchsorted(candidates)
+        found = self.hashes.take(places, mode="clip") == candidates
+        return likely[found], places[found]
