@@ -20,6 +20,7 @@ from echolocate.net import keychain, tls, tunnel
 from echolocate.net.http import Http
 from echolocate.net.pem import certificates_in
 from tests.support.network import PUBLIC, Internet, Proxy, TlsServer, raw_server
+from tests.support.programs import until
 from tests.support.reader import ARTICLE, reader
 from tests.support.tools import program
 
@@ -167,8 +168,7 @@ async def nginx(tmp_path, monkeypatch, root_file):
     (tmp_path / "nginx.conf").write_text(config)
     command = [program("nginx", "/usr/sbin/nginx"), "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]
     with subprocess.Popen(command) as running:  # noqa: ASYNC220
-        while running.poll() is None and not (tmp_path / "nginx.pid").exists():  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        await until((tmp_path / "nginx.pid").exists)
         yield port
         running.kill()
 
@@ -177,14 +177,19 @@ async def nginx(tmp_path, monkeypatch, root_file):
 async def test_http2_with_nginx_and_a_cancel_that_ends_only_its_own_stream(nginx, tmp_path, monkeypatch, scheme):
     Internet(monkeypatch).names["example.com"] = [PUBLIC]
     site = f"https://example.com:{nginx}"
+
+    def logged():
+        return (tmp_path / "access.log").read_text().splitlines()
+
     async with reader() as read, raw_server(Proxy(nginx, "me:p@ss")) as port:
         proxy = f"{scheme}://me:p@ss@127.0.0.1:{port}" if scheme else "off"
         assert (await read(f"{site}/page", proxy=proxy)).title == "Bats"
         slow = asyncio.create_task(read(f"{site}/slow", proxy=proxy))
+        await asyncio.sleep(0)
         assert (await read(f"{site}/page", proxy=proxy)).title == "Bats"
         slow.cancel()
-        while len(lines := (tmp_path / "access.log").read_text().splitlines()) < 3:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        await until(lambda: len(logged()) >= 3)
+        lines = logged()
         assert (await read.resources.get(Http).send("GET", f"{site}/page", {}, proxy=proxy, environ={})).ok
     assert len(set(lines)) == 1
     assert lines[0].startswith("HTTP/2.0")

@@ -12,6 +12,7 @@ from echolocate.core.errors import UsageError
 from echolocate.core.failure import Failure, Kind
 from echolocate.extraction.convert import extract
 from echolocate.process.workers import Workers
+from tests.support.programs import until
 
 JOBS = """
 import os, re
@@ -75,14 +76,6 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
-
-
-async def until(condition):
-    deadline = time.monotonic() + 30
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        await asyncio.sleep(0.02)
-    return value
 
 
 async def pid_in(path):

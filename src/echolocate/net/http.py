@@ -181,9 +181,9 @@ class Http:
         return answer
 
     async def _pool(self, destination: Destination, policy: Policy) -> _Pool:
-        for other, pool in list(self._pools.items()):
-            if not pool.is_fresh(other.guarded):
-                self._forget(other, pool)
+        for other, kept in list(self._pools.items()):
+            if not kept.is_fresh(other.guarded):
+                self._forget(other, kept)
         addresses = [] if destination in self._pools else await self._addresses(destination, policy)
         pool = self._pools.pop(destination, None) or _Pool(addresses)  # another request may have made one meanwhile
         pool.used_at = time.time()

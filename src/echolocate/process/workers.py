@@ -25,6 +25,7 @@ _Arguments = TypeVarTuple("_Arguments")
 MOST_WORKERS = 8
 IDLE_SECONDS = 300.0
 _SHARE_OF_POOL = {1024**2: 0.5, 64 * 1024: 0.75}  # what all the jobs above each size, in bytes, may occupy
+_WRITE_STEP = 512 * 1024
 _PATIENCE = 0.05  # seconds that a job waits for a busy worker before another is started
 _SLOW = 0.25  # seconds after which a job no longer counts as about to finish
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from echolocate.process.worker_main import main; main()"
@@ -48,8 +49,9 @@ class _Worker:
     async def exchange(self, request: bytes) -> Outcome:
         assert self.process.stdin and self.process.stdout
         self.process.stdin.write(HEADER.pack(len(request)))
-        self.process.stdin.write(request)
-        await self.process.stdin.drain()
+        for start in range(0, len(request), _WRITE_STEP):  # the pipe's buffer would be one more copy of a large page
+            self.process.stdin.write(request[start : start + _WRITE_STEP])
+            await self.process.stdin.drain()
         (size,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
         return cast(Outcome, pickle.loads(await self.process.stdout.readexactly(size)))
 

@@ -58,9 +58,6 @@ async def why_not_cloud(
     return ""
 
 
-objection = why_not_cloud
-
-
 async def _telling_addresses(url: Url, proxied: bool) -> list[Address]:
     """Those of the host's addresses that tell whether it is public."""
     if literal := address_in(url.host):

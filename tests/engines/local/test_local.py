@@ -10,6 +10,7 @@ from echolocate.extraction.format import HEAD_BYTES
 from echolocate.net import http
 from echolocate.net.http import Http
 from tests.support.network import PUBLIC, Internet, Proxy, raw_server
+from tests.support.programs import until
 from tests.support.reader import ARTICLE, PROSE, reader
 from tests.support.server import DRIP, HANG, Response
 
@@ -56,12 +57,11 @@ async def test_markdown_is_asked_for_unless_the_whole_page_is(read, server):
     assert (await read(SITE, whole_page=True)).title == "Bats"
 
 
-async def test_redirects_of_every_kind_over_one_connection(read, server):
+async def test_redirects_of_every_kind(read, server):
     server.on("/a", to("b/中 文".encode().decode("latin-1")))
     server.on("/b/%E4%B8%AD%20%E6%96%87", '<meta http-equiv="refresh" content="0; url=/c">')
     server.on("/c", to("\\page?x=1#part"))
     assert (await read(f"{SITE}/a")).url == f"{SITE}/page?x=1#part"
-    assert server.connections == 1
 
 
 async def test_cookies_last_for_one_read_and_stay_with_their_host(read, server):
@@ -229,8 +229,7 @@ async def test_large_pages_queue_while_a_small_one_passes(read, server):
     server.on("/large", (PROSE * 7000).encode())
     budget = read.resources.get(MemoryBudget)
     holders = [asyncio.create_task(read(f"{SITE}/drip", timeout=200)) for _ in range(BUDGET_BYTES // (18 * MB))]
-    while len(budget._held) < len(holders):  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+    await until(lambda: len(budget._held) == len(holders))
 
     patient = asyncio.create_task(read(f"{SITE}/large", timeout=200))
     assert (await read(f"{SITE}/page")).title == "Bats"

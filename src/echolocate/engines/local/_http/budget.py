@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 BUDGET_BYTES = 64 * 1024**2
-"""Of bodies. Each is copied twice more on its way to a converter, and its text comes back."""
+"""Of bodies. Each is copied once more on its way to a converter, and its text comes back."""
 
 
 class MemoryBudget:
