@@ -46,7 +46,10 @@ _STAND_INS = {
 
 def text_size(text: str) -> int:
     """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
-    sample = " ".join(markdown.unlinked(text[: 8 * LONG]).split(maxsplit=LONG))[:LONG]
+    for window in (2 * LONG, 8 * LONG):  # the first is enough unless the text is mostly addresses
+        sample = " ".join(markdown.unlinked(text[:window]).split())[:LONG]
+        if len(sample) == LONG or len(text) <= window:
+            break
     return len(sample) + 2 * len(sample.encode(errors="replace").translate(None, _NOT_DENSE))
 
 

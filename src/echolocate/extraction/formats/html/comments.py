@@ -25,6 +25,8 @@ def find_comments(features: Features, chances: Floats) -> Flags:
     """The blocks in a comment section that follows an article."""
     layout, columns = features.layout, features.columns
     is_named = features.box_keywords["comment"]
+    if not is_named.any():
+        return _posts_under_heading(features)
     in_small_section = layout.spread(is_named & (features.reach < 2)) > 0.5
     liked = features.size * (chances > 0.5) * ~in_small_section
     liked_before = np.concatenate([[0], np.cumsum(liked)])[layout.start]
@@ -70,11 +72,11 @@ def count_comments(features: Features, comments: Flags, kept: Flags) -> int:
 
 def count_unsent(features: Features, declared: int, shown: int) -> int:
     """How many comments the page speaks of but leaves to a script."""
-    for box in features.boxes:
+    for box in features.boxes if features.box_keywords["forum"].any() else ():
         count = box.attributes.get("comment-count") or ""
         if count.isdecimal() and len(count) < 7:
             declared = int(count)
             break
-    candidates = np.flatnonzero((features.size < 60) & (features.columns["digits"] > 0)) if shown else []
+    candidates = np.flatnonzero((features.size < 60) & (features.columns["digits"] > 0) & (shown > 0))
     folded = (_FOLDED.search(features.blocks[index].text) for index in candidates)
     return max(declared - shown, sum(int(match[1] or match[2]) for match in folded if match))

@@ -346,8 +346,9 @@ def _lead_columns(layout: Layout, own: Columns, size: Floats, prose: Floats) -> 
     paths = layout.path[layout.own_box]
 
     def between(values: Floats | Integers | Flags) -> Floats:
-        running: Floats = values.cumsum(dtype=float)
-        return running - running[lead]
+        running = values.cumsum(dtype=float)
+        difference: Floats = running - running[lead]
+        return difference
 
     is_short = size < 60
     is_dated = (own["says_when"] & (size < 120) & (own["headline_distance"] > -3) & (order < lead)).any()

@@ -37,24 +37,25 @@ class Layout:
 
     def total(self, values: Floats | Integers | Flags) -> Floats:
         """For each box, the sum of a value over its blocks."""
-        running = np.concatenate([[0.0], np.cumsum(values)])
-        totals: Floats = running[self.end] - running[self.start]
+        running = np.zeros(len(values) + 1)
+        values.cumsum(out=running[1:], dtype=float)
+        totals: Floats = running.take(self.end) - running.take(self.start)
         return totals
 
     def spread(self, values: Floats | Integers | Flags) -> Floats:
         """For each block, the sum of a value over the boxes around it."""
         size = len(self.indices) + 1
         steps = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
-        return np.cumsum(steps[:-1], dtype=float)
+        return steps[:-1].cumsum(dtype=float)
 
     def within(self, flags: Flags) -> Flags:
         """For each kind of flag (a column) and each block, whether a box around the block has it."""
-        boxes, kinds = np.nonzero(flags)
+        boxes, kinds = np.divmod(flags.ravel().nonzero()[0], flags.shape[1])
         width = len(self.indices) + 1
         size = flags.shape[1] * width
         steps = np.bincount(kinds * width + self.start[boxes], minlength=size)
         steps -= np.bincount(kinds * width + self.end[boxes], minlength=size)
-        return np.cumsum(steps).reshape(-1, width)[:, :-1] > 0
+        return steps.cumsum().reshape(-1, width)[:, :-1] > 0
 
     def innermost(self, boxes: Flags) -> Flags:
         """Those that have text and hold no other. Boxes are in document order, so one could only hold the next."""
@@ -132,7 +133,7 @@ def around(values: Floats, reach: int) -> tuple[Floats, Floats]:
 
 def latest(flags: Flags) -> Integers:
     """For each block, the nearest flagged block up to it, or else the first block."""
-    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+    return np.maximum.accumulate(np.arange(len(flags)) * flags)
 
 
 def soonest(flags: Flags) -> Integers:

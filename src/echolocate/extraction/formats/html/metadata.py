@@ -129,12 +129,16 @@ def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
     titles = [letters(title) for title in metadata.titles]
     leads = {letters(_SEPARATOR.split(title)[0]) for title in metadata.titles}
     longest = max(map(len, metadata.titles), default=0) + 20
+    all_titles = " ".join(titles)
     site = letters(metadata.site)
     best, best_score = None, 0.0
     for index, block in enumerate(blocks):
         level = block.box.heading
         if level != 1 and not (4 if level or not block.text.isascii() else 15) <= len(block.text) <= longest:
             continue
+        opening = block.text[:8].lower().replace(" ", "")
+        if level != 1 and opening.isalnum() and opening not in all_titles:
+            continue  # this spares most blocks the slower test
         text = letters(block.text[:_MAX_TITLE])
         if not text or text == site:
             continue

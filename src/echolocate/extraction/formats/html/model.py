@@ -22,6 +22,7 @@ REACHES = 3
 """A name has a weight of its own for each `Features.reach` but the widest, where names tell nothing."""
 SHARED = 16
 """How many numbers of a block's encoding other blocks see."""
+_NEIGHBOURS = np.array([(-1, 0), (1, 2), (-6, 0), (1, 7)])[..., None]  # ranges, counted from a block
 _BATCH = 16
 
 
@@ -74,7 +75,7 @@ class Surroundings:
         paths = layout.path[layout.own_box]
         by_path = np.argsort(paths, kind="stable")
         ranges = [
-            *(((place + a).clip(0, count), (place + b).clip(0, count)) for a, b in ((-1, 0), (1, 2), (-6, 0), (1, 7))),
+            *(place + _NEIGHBOURS).clip(0, count),
             *((layout.start[box], layout.end[box]) for box in layout.ancestors[:3]),
             (np.full(count, 0), np.full(count, count)),
             tuple(count + np.searchsorted(paths[by_path], paths + step) for step in (0, 1)),
@@ -161,8 +162,9 @@ def as_matrix(columns: Columns, names: Sequence[str]) -> Floats:
     """A row for each block and a column for each feature, on a logarithmic scale."""
     if differing := columns.keys() ^ names:
         raise ValueError(f"The model was fitted to other features ({', '.join(sorted(differing))}). Fit it again.")
-    matrix = np.array([columns[name] for name in names], dtype=np.float32).T.copy()
-    return np.copysign(np.log1p(np.abs(matrix)), matrix)
+    matrix = np.array([columns[name] for name in names], dtype=np.float32)
+    scaled: Floats = np.copysign(np.log1p(np.abs(matrix)), matrix).T.copy()
+    return scaled
 
 
 @cache

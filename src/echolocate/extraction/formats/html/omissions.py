@@ -16,6 +16,7 @@ _MAX_LISTED = 10  # of one kind
 _NEAR = 12  # blocks after the text, where its attachments and notices may still be
 _LITTLE_TEXT = 400  # characters; with less, a page is there for what it embeds
 _LONGEST_TEASER = 4000  # bytes
+_MAX_LINE = 400  # characters of a line that offers files
 _MAX_STEPS = 16  # up from a box
 
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|wps|et|ofd|csv|rtf|epub|zip|rar|7z)(?:$|[?#&\s(（])", re.I)
@@ -42,9 +43,9 @@ _PAYWALL_NOTICE = re.compile(
     r"(?:继续阅读|繼續閱讀|(?:阅读|閱讀|查看|解锁|解鎖)(?:全文|全部内容|完整))"
     r"|[试試][读讀].{0,4}[结結]束|(?:剩余|剩餘|还有) ?\d+ ?%.{0,6}(?:未[读讀]|[内內]容)"
     r"|(?:会员|會員|订户|付费用户)专享(?:文章|内容)"
-    r"|réservée? aux abonnés|exclusiv[oa] para (?:suscriptores|assinantes)|有料会員限定",
-    re.IGNORECASE,
+    r"|réservée? aux abonnés|exclusiv[oa] para (?:suscriptores|assinantes)|有料会員限定"
 )
+_PAYWALL_WORDS = ("read", "unlock", "subscri", "member", "limit", "exclusiv")  # they spare most lines the pattern
 _HIDDEN_IN_POST = re.compile(r"隐藏内容请回复|回复可见|隱藏內容請回復|回覆可見")
 
 
@@ -124,8 +125,11 @@ def find_attachments(page: Page, chosen: Sequence[int]) -> dict[int, list[str]]:
         block = page.blocks[index]
         if index > end + _NEAR:
             break
+        if len(block.text) > _MAX_LINE:
+            label = None
+            continue
         is_labelled = _ATTACHMENT_LABEL.match(block.text) is not None
-        links = _file_links(block) if len(block.text) < 600 else []
+        links = _file_links(block)
         if links and not _is_in_landmark(block.box):
             is_alone = index <= last + 2 and len(block.text) < 15 + sum(
                 len(text) for text, _, link in block.runs if link
@@ -154,6 +158,14 @@ def attached(attachments: dict[int, list[str]], base: str) -> list[Omission]:
     return [Omission("attachment", url=url) for url in urls]
 
 
+def _is_paywall_notice(text: str) -> bool:
+    if not 5 < len(text) < 300:
+        return False
+    text = text.lower()
+    may_be = any(word in text for word in _PAYWALL_WORDS) or not text.replace("’", "").isascii()
+    return may_be and _PAYWALL_NOTICE.search(text) is not None
+
+
 def paywall(page: Page, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Many sites declare an article closed and send all of it, so the declaration counts only beside a short text."""
     if not chosen:
@@ -164,7 +176,7 @@ def paywall(page: Page, metadata: Metadata, chosen: Sequence[int]) -> Omission |
     whole = "\n".join(texts)
     if (
         (metadata.is_paywalled and len(whole.encode(errors="replace")) < _LONGEST_TEASER)
-        or any(_PAYWALL_NOTICE.search(text) for text in around_end if 5 < len(text) < 300)
+        or any(map(_is_paywall_notice, around_end))
         or (not whole.isascii() and _HIDDEN_IN_POST.search(whole))
     ):
         return Omission("paywall")

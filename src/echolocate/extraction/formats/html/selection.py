@@ -98,7 +98,8 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
     kept |= _named_sections(features, kept) & ~is_comment
     kept |= _side_box(features)
     kept |= _structure(features, chances, is_plain, kept)
-    kept |= facts & _beside_content(features, kept) & ~is_comment
+    if facts.any():
+        kept |= facts & _beside_content(features, kept) & ~is_comment
     kept |= _headings(features, chances, is_plain, kept)
     return kept & ~copies.in_page(features, kept, is_manual=is_manual)
 
@@ -204,7 +205,7 @@ def _lead_first(features: Features, kept: Flags, indices: list[int]) -> list[int
     if not in_box[:lead].any():
         return indices
     later_headings = layout.indices[lead:][(kept & ~in_box & (columns["heading"] > 0))[lead:]]
-    start, middle = layout.indices[[in_box.argmax(), lead]]
+    start, middle = layout.indices[in_box.argmax()], layout.indices[lead]
     end = later_headings[0] if len(later_headings) else indices[-1] + 1
     return sorted(indices, key=lambda index: end - 0.5 if start <= index < middle else index)
 
@@ -214,7 +215,9 @@ def _structure(features: Features, chances: Floats, is_plain: Flags, kept: Flags
     layout, columns = features.layout, features.columns
     is_data = (columns["code"] > 0) | ((columns["table"] > 0) & (columns["link_share"] < 0.5))
     is_next = np.concatenate([[False], kept[:-1]]) & (columns["code"] > 0)
-    added: Flags = is_data & (is_plain | (chances > 0.1)) & (_amid_content(features, kept) | is_next)
+    added: Flags = is_data & ~kept & (is_plain | (chances > 0.1))
+    if added.any():
+        added &= _amid_content(features, kept) | is_next
 
     is_term = columns["dl"] & (columns["up1_link_share"] < 0.5) & ~columns["nav"] & ~columns["aside"]
     if is_term.any():

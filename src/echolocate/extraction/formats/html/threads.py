@@ -41,6 +41,8 @@ def find_thread(features: Features, chances: Floats) -> Thread | None:
     is_all_comments = named["remark"].sum() > 2 and not liked[layout.spread(named["comment"]) < 0.5].any()
     is_article = bool(columns["declared_article"][0])
     is_declared = bool(columns["declared_thread"][0] or named["forum"].any() or is_all_comments)
+    if not is_declared and named["message"].sum() < 2:
+        return None
     # A sidebar may be marked up as a post is.
     is_aside = (columns["in_navigation"] + columns["aside"] > 0) & (chances < 0.2)
     is_central = (layout.total(is_aside) < 0.5 * (layout.end - layout.start)) & (features.reach < 3)
