@@ -20,6 +20,10 @@ from echolocate.extraction.formats.html.extract import extract_html
         "<section/>" * 100_000,
         "".join(f"<p><b class=c{n}>" for n in range(2_000)),
         f"<a href=/{'x' * 3_900}>" + "<p>a" * 10_000,
+        "<p " + " ".join(f"a{n}" for n in range(200_000)) + ">",
+        "<p " + " ".join(f"b{n}='>'" for n in range(20_000)) + ">",
+        "".join(f"<body a{n}>" for n in range(5_000)),
+        "".join(f"<br a{n}>" for n in range(60_000)),
     ],
     ids=lambda html: html[:18],
 )
@@ -47,6 +51,12 @@ def test_nesting_below_the_limit_is_read(tag):
 )
 def test_end_tags_that_html_lets_a_page_leave_out_are_not_nesting(html):
     assert "line" in extract_html(html, whole_page=True).content
+
+
+@pytest.mark.parametrize("selector", [".z div div div div div div p", ".z~p~p~p~p~p", "div:has(div div div div div b)"])
+def test_a_selector_cannot_stall_the_matcher(selector):
+    html = f"<style>{selector}{{display:none}}</style><i class=z></i>" + "<div>" * 300 + "<p>line" * 300
+    assert extract_html(html, whole_page=True).content.count("line") == 300
 
 
 def test_spans_cannot_blow_a_table_up():

@@ -5,7 +5,7 @@
   const pieces = [];
   const cells = new Map();
   const range = document.createRange();
-  const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
+  const channels = (colour) => (colour.match(/[\d.]+/g) ?? [0, 0, 0, 0]).map(Number);
   const children = (node) => {
     const assigned = node.assignedNodes?.() ?? [];
     return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;

@@ -13,32 +13,30 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode, SelectolaxError
+from selectolax.lexbor import LexborNode
 
-from echolocate.extraction.formats.html import styles, stylesheets
+from echolocate.extraction.formats.html import selectors, styles, stylesheets
 from echolocate.extraction.formats.html.limits import MAX_MATCHING
 from echolocate.extraction.formats.html.styles import Declared
 
-_NAME = re.compile(r"[.#](?:[\w-]++|\\[0-9a-fA-F]{1,6} ?|\\.)++")
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,5}) ?|(.))")
-_ARGUMENTS = re.compile(r"(?<!\\)(?:\[[^\]]*+\]?|\((?:[^()]++|\([^()]*+\)?)*+\)?)")
-_WHERE = re.compile(r":where\((?:[^()]++|\([^()]*+\)?)*+\)?|:(?:not|is|has)(?=\()")
-_COMBINATOR = re.compile(r"[\s>+~]+")
-_TAG = re.compile(r"(?:^|(?<=[\s>+~(]))[a-zA-Z][\w-]*")
-_NOT_AT_REST = re.compile(r"::|(?<!\\)(?<!:not\():(?:before|after|hover|focus|active|visited|first-l)|\.no-?js\b")
+_NOT_AT_REST = re.compile(r"::|(?<!\\)(?<!:not\():(?:before|after|hover|focus|active|visited|first-l)")
 _UNFOLDED = re.compile(r"active|open|show|current|selected|expanded|checked|target|visible|\.(?:on|in|cur|js)\b")
-_MAX_COMBINATORS = 12
 _INLINE = (2, 0, 0)
 _ASSUMED = (1, 1 << 30, 0)
 
 
 class _Selector(NamedTuple):
     text: str
-    names: frozenset[str]
-    """The classes and ids that the page must have for it to match."""
+    names: list[str]
+    is_plain: bool
+    """It is one class, id or tag."""
     block: str
-    rank: tuple[int, int, int]
-    """Whether it is outside any layer, its specificity and its place."""
+    is_layered: bool
+    place: int
+
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        return not self.is_layered, selectors.specificity(self.text), self.place
 
 
 def own_sheets(root: LexborNode) -> list[str]:
@@ -58,13 +56,11 @@ class Cascade:
         self.is_complete = is_complete
         self.suspects: set[int] = set()
         self.has_counters = False
-        self._root = root
-        self._size = size
+        self._matcher = selectors.Matcher(root, size)
         self._budget = MAX_MATCHING
         self._seen: set[str] = set()
-        self._waiting: dict[str, list[tuple[str, stylesheets.Rule, int]]] = defaultdict(list)
+        self._waiting: dict[str, list[tuple[str, list[str], stylesheets.Rule, int]]] = defaultdict(list)
         self._by_subject: dict[str, list[_Selector]] = defaultdict(list)
-        self._matches: dict[str, set[int]] = {}
         self._declared: dict[int, Declared] = {}
         self._by_other_name: dict[str, list[tuple[str, str]]] | None = None
         place = 0
@@ -72,9 +68,9 @@ class Cascade:
             self.has_counters |= "counter-increment" in sheet
             for rule in stylesheets.rules(sheet):
                 place += 1
-                for text in stylesheets.split_selectors(rule[0]):
-                    names = _names(text)
-                    self._waiting[names[-1] if names else ""].append((text, rule, place))
+                for text in selectors.split(rule[0]):
+                    names = selectors.names(text)
+                    self._waiting[names[-1] if names else ""].append((text, names, rule, place))
         self.has_rules = place > 0
         self._admit("")
 
@@ -89,31 +85,16 @@ class Cascade:
                 self._admit(name)
 
     def _admit(self, name: str) -> None:
-        for text, (_, block, is_layered), place in self._waiting.pop(name, ()):
+        for text, names, (_, block, is_layered), place in self._waiting.pop(name, ()):
             text = text.strip()
-            if not text or (_NOT_AT_REST.search(text) if ":" in text or "js" in text else False):
+            if not text or (":" in text and _NOT_AT_REST.search(text)) or ".no-js" in names:
                 continue
-            if text == name:
-                subject, specificity = name, 1 << (20 if name[0] == "#" else 10)
-            else:
-                subject, specificity = _subject(text), _specificity(text)
-            rank = (not is_layered, specificity, place)
-            self._by_subject[subject].append(_Selector(text, frozenset(_names(text)), block, rank))
+            is_plain = text in (name, "*") or text.isalnum()
+            subject = name if text == name else selectors.subject(text)
+            selector = _Selector(text, names, is_plain, block, is_layered, place)
+            self._by_subject[subject].append(selector)
             if styles.is_telling(block, self.is_complete):
-                self.suspects |= self._select(text)
-
-    def _select(self, selector: str) -> set[int]:
-        found = self._matches.get(selector)
-        if found is None:
-            found = self._matches[selector] = set()
-            if self._budget > 0 and len(_COMBINATOR.findall(selector)) <= _MAX_COMBINATORS:
-                self._budget -= self._size
-                try:
-                    found.update(node.mem_id for node in self._root.css(selector))
-                except SelectolaxError:  # a state that no element is in, or a selector that no browser knows
-                    return found
-                self._budget -= 10 * len(found)
-        return found
+                self.suspects |= self._matcher.select(text)
 
     def _candidates(self, node: LexborNode, attributes: styles.Attributes) -> list[_Selector]:
         if not self.has_rules or self._budget <= 0 or styles.IN_SHADOW in attributes:
@@ -121,7 +102,7 @@ class Cascade:
         subjects = [f".{name}" for name in (attributes.get("class") or "").split()]
         subjects += (f"#{attributes.get('id')}", node.tag or "", "")
         candidates = [selector for subject in subjects for selector in self._by_subject.get(subject, ())]
-        self._budget -= 20 * len(candidates)
+        self._budget -= len(candidates)
         return candidates
 
     def declared(self, node: LexborNode) -> Declared:
@@ -133,7 +114,8 @@ class Cascade:
         blocks = [
             (selector.rank, selector.block)
             for selector in self._candidates(node, attributes)
-            if selector.names <= self._seen and (_is_one_name(selector) or identity in self._select(selector.text))
+            if selector.is_plain
+            or (self._seen.issuperset(selector.names) and identity in self._matcher.select(selector.text))
         ]
         declared = styles.implied(node.tag, attributes)
         if not self.is_complete and declared.get("display") == "none":  # a sheet that we lack insists on it
@@ -154,7 +136,7 @@ class Cascade:
         own = {f".{name}" for name in (attributes.get("class") or "").split()} | {f"#{attributes.get('id')}"}
         rules = [(selector.text, selector.block) for selector in self._candidates(node, attributes)]
         rules += (rule for name in own for rule in self._states().get(name, ()))
-        return any(_UNFOLDED.search(text) and styles.is_revealing(block) and _names(text) for text, block in rules)
+        return any(_UNFOLDED.search(text) and styles.is_revealing(block) for text, block in rules)
 
     def _states(self) -> dict[str, list[tuple[str, str]]]:
         """The selectors such as `.panel.open`, which wait under the state's name, by their other names."""
@@ -162,44 +144,9 @@ class Cascade:
             self._by_other_name = defaultdict(list)
             admitted = [(one.text, one.block) for some in self._by_subject.values() for one in some]
             waiting = [
-                (one[0], one[1][1]) for name, some in self._waiting.items() if _UNFOLDED.search(name) for one in some
+                (one[0], one[2][1]) for name, some in self._waiting.items() if _UNFOLDED.search(name) for one in some
             ]
             for text, block in admitted + waiting:
-                for name in _names(_last_compound(text))[:-1]:
+                for name in selectors.names(selectors.last_compound(text))[:-1]:
                     self._by_other_name[name].append((text, block))
         return self._by_other_name
-
-
-def _is_one_name(selector: _Selector) -> bool:
-    return selector.text in selector.names or selector.text.isalnum() or selector.text == "*"
-
-
-def _names(selector: str) -> list[str]:
-    if "(" in selector or "[" in selector:
-        selector = _ARGUMENTS.sub("", selector)
-    names: list[str] = _NAME.findall(selector)
-    if "\\" in selector:
-        return [_ESCAPE.sub(lambda escape: escape[2] or chr(int(escape[1], 16)), name) for name in names]
-    return names
-
-
-def _last_compound(selector: str) -> str:
-    return _COMBINATOR.split(_ARGUMENTS.sub(":", selector.strip()))[-1]
-
-
-def _subject(selector: str) -> str:
-    """A class, id or tag that the selected element itself must have; empty if there is none."""
-    if "\\" in selector:  # an escape may hold a space
-        return ""
-    compound = _last_compound(selector)
-    if names := _names(compound):
-        return names[-1]
-    tag = _TAG.match(compound)
-    return tag[0].lower() if tag else ""
-
-
-def _specificity(selector: str) -> int:
-    """Ids, then classes and the like, then tags, ten bits each."""
-    selector = _WHERE.sub("", _ESCAPE.sub("x", selector)) if ":" in selector or "\\" in selector else selector
-    classes = selector.count(".") + selector.count("[") + selector.count(":")
-    return (selector.count("#") << 20) + (classes << 10) + len(_TAG.findall(selector))

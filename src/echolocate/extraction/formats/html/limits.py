@@ -18,8 +18,11 @@ MAX_BLOCKS = 500_000
 MAX_LINK_CHARACTERS = 30_000_000
 MAX_COLUMNS = 200
 MAX_CELLS = 300_000
-MAX_MATCHING = 20_000_000
-"""Tests of a selector against an element. The rules that are left over are not applied."""
+MAX_ATTRIBUTES = 3_000
+MAX_NAMES = 50_000
+MAX_MATCHING = 1_000_000
+MAX_MATCHING_SECONDS = 1.0
+"""Style rules are applied until they have been tried on elements so many times, or for so much processor time."""
 MAX_SHADOW_MARKUP = 100_000_000
 """Characters moved into place, counted once for each shadow root around them."""
 _MAX_REOPENED = 1_000_000
@@ -37,7 +40,19 @@ _ENDED_BY = {
 }
 """For a start tag, the open elements that it ends without an end tag."""
 
-_DISTINCT_FORMATTING = re.compile(rf"<(?:{'|'.join(sorted(_FORMATTING))})[\s/]", re.IGNORECASE)
+_COSTLY_TAG = re.compile(rf"<(?=[bcefhinstu])(?:(body|html)|{'|'.join(sorted(_FORMATTING))})[\s/]", re.I | re.ASCII)
+_NAME = r"[^\s/>][^\s/>=]*+"
+_VALUE = r"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
+_ATTRIBUTE = rf"[\s/]*+{_NAME}{_VALUE}"
+_ATTRIBUTE_NAME = re.compile(rf"[\s/]*+({_NAME}){_VALUE}", re.ASCII)
+_MANY_ATTRIBUTES = re.compile(rf"(?:{_ATTRIBUTE}){{300}}+", re.ASCII)
+_START_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(?=(script|style|textarea)[\s>]|)"
+    rf"([a-z][^\s/>]*+)((?:{_ATTRIBUTE})*+)(?(1)(?:[^<]++|<(?!/\1))*+))",
+    re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+_PROBE_EVERY = 16_000  # characters
+_ALWAYS_COUNTED = 2_000_000
 _TOKEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))",
     re.IGNORECASE | re.DOTALL,
@@ -58,8 +73,37 @@ def cut_markup(html: str) -> tuple[str, list[str]]:
 def check_markup(html: str) -> None:
     """Refuse markup that would cost the parser far more than its size suggests."""
     tags = html.count("<")
-    if tags > MAX_DEPTH or tags * len(_DISTINCT_FORMATTING.findall(html)) > 3 * _MAX_REOPENED:
+    costly = _COSTLY_TAG.findall(html)
+    roots = len(costly) - costly.count("")
+    if roots > 10 or tags > MAX_DEPTH or len(html) > _ALWAYS_COUNTED or _may_have_crowded_tag(html):
+        _count_attributes(html)
+    if tags > MAX_DEPTH or tags * len(costly) > 3 * _MAX_REOPENED:
         _follow_nesting(html)
+
+
+def _may_have_crowded_tag(html: str) -> bool:
+    """A tag with thousands of attributes is long, so a probe lands in it: between two of them, or inside quotes."""
+    for probe in range(_PROBE_EVERY, len(html), _PROBE_EVERY):
+        end = probe + 4 * _PROBE_EVERY
+        starts = {probe, html.find('"', probe, end) + 1, html.find("'", probe, end) + 1} - {0}
+        if any(_MANY_ATTRIBUTES.match(html, start, end) for start in starts):
+            return True
+    return False
+
+
+def _count_attributes(html: str) -> None:
+    """The parser compares each attribute with all before it, and each new name with a share of all the others."""
+    names: set[str] = set()
+    of_roots: set[str] = set()  # the attributes of every `body` tag go to the first
+    for _, tag, attributes in set(_START_TAG.findall(html)):
+        own = _ATTRIBUTE_NAME.findall(attributes)
+        names.update(own, [tag])
+        if tag.lower() in ("body", "html"):
+            of_roots.update(own)
+        if max(len(own), len(of_roots)) > MAX_ATTRIBUTES:
+            raise refusal(f"has a tag with more than {MAX_ATTRIBUTES:,} attributes")
+        if len(names) > MAX_NAMES:
+            raise refusal(f"has more than {MAX_NAMES:,} different names of tags and attributes")
 
 
 def _follow_nesting(html: str) -> None:

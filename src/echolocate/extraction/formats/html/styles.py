@@ -50,7 +50,7 @@ _UTILITIES = {
     ),
     **{f"whitespace-{name}": ("white-space", name) for name in ("pre", "pre-wrap", "pre-line")},
 }
-_TELLING_ENDS = ("!", *(name for name, utility in _UTILITIES.items() if utility != ("display", name)))
+_TELLING_ENDS = ("!", "-none", *(name for name, utility in _UTILITIES.items() if utility != ("display", name)))
 _WIDTHS = ("", "xs", "sm", "md", "lg", "xl", "xxl", "2xl")
 _PREFIXED = re.compile(r"(?:d-)?(?:(xs|sm|md|lg|xl|xxl|2xl)[:-])?!?(.*?)!?")
 

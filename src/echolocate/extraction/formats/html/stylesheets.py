@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from echolocate.extraction.formats.html import selectors
+
 SCREEN = {"width": 1920, "height": 1080}
 
 _PROPERTIES = re.compile(
@@ -22,7 +24,6 @@ _PROPERTIES = re.compile(
 _COMMENT_OR_STRING = re.compile(
     r"""/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|\\.|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 )
-_SELECTOR = re.compile(r"(?:[^,(\[\\]++|\\.|\[[^\]]*+\]?|\((?:[^()]++|\([^()]*+\)?)*+\)?)++")
 _LENGTH = re.compile(r"([-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+))([a-z%]*)")
 _PIXELS = {
     "": 1,
@@ -79,7 +80,7 @@ def _enter(prelude: str, outer: str, is_layered: bool) -> tuple[str, bool] | Non
             if len(outer) * (prelude.count("&") + prelude.count(",") + 1) > _MAX_SELECTOR:
                 return None
             parent = f":is({outer})" if "," in outer else outer
-            nested = (part if "&" in part else f"& {part}" for part in split_selectors(prelude))
+            nested = (part if "&" in part else f"& {part}" for part in selectors.split(prelude))
             prelude = ",".join(nested).replace("&", parent)
         return prelude, is_layered
     prelude = prelude.lower()
@@ -89,12 +90,6 @@ def _enter(prelude: str, outer: str, is_layered: bool) -> tuple[str, bool] | Non
         return (outer, is_layered) if media_holds(prelude[6:]) else None
     is_supported = prelude.startswith("@supports") and "not" not in prelude and "-ms-" not in prelude
     return (outer, is_layered) if is_supported else None
-
-
-def split_selectors(selectors: str) -> list[str]:
-    if "(" in selectors or "[" in selectors or "\\" in selectors:
-        return _SELECTOR.findall(selectors)
-    return selectors.split(",")
 
 
 @lru_cache(maxsize=512)
