@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.engines.kit.options import Rate
-from echolocate.routing import health, pacing
+from echolocate.routing import health, hedging, pacing
 from echolocate.routing.health import Health
 
 GAPS = st.lists(st.floats(0, 3), max_size=60)
@@ -31,7 +31,10 @@ def test_the_hedge_delay_stays_within_its_scale(latencies):
     state = Health()
     for seconds in latencies:
         state = health.after_success(state, seconds)
-    assert 1 <= health.hedge_delay(state, health.SEARCHING) <= 3 and len(state.latencies) <= 100
+    assert (
+        1 <= hedging.delay(state.latencies, hedging.SEARCHING) <= max([3, *(2.01 * one for one in latencies)])
+        and len(state.latencies) <= 100
+    )
 
 
 @given(st.lists(st.tuples(st.sampled_from(Kind), st.none() | st.floats())))
@@ -41,7 +44,7 @@ def test_a_rest_is_bounded_never_shortened_and_ended_by_a_success(failures):
         before, state = state, health.after_failure(state, Failure(kind, "", wait), 0, 60)
         assert before.until <= state.until <= health.LONGEST_PAUSE
         assert state == before or not kind.concerns_page
-    assert not health.after_success(state, 1).resting(0)
+    assert not health.after_success(state, 1).cooling(0)
 
 
 @pytest.mark.parametrize(

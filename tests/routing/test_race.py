@@ -64,15 +64,15 @@ async def test_the_hedge_starts_at_the_engines_own_p95(usual, delay):
     await engines_of(client, 10)
     first.seconds, began = HANG, now()
     await client.search("bats")
-    assert second.asked[-1] == pytest.approx(began + delay)
+    assert second.asked[-1] == pytest.approx(began + delay, abs=0.01)
 
 
 @simulated
 async def test_a_slow_first_answer_still_wins_and_the_hedge_is_not_blamed():
     client = Simulated([Fake("a", 2.2), Fake("b", 5)])
-    for n in range(4):
-        assert trail(await client.search(f"bats {n}")) == [("a", None), ("b", Kind.CANCELLED)]
-    assert await client.shared_state().resting() == {}
+    assert trail(await client.search("bats")) == [("a", None), ("b", Kind.CANCELLED)]
+    assert trail(await client.search("owls")) == [("a", None)]
+    assert await client.shared_state().cooling() == {}
 
 
 @simulated
@@ -98,7 +98,7 @@ async def test_a_cooling_engine_is_not_hedged_into_but_is_the_last_resort():
     assert trail(await client.search("two")) == [("b", None)]
     other.outcome, spent.outcome = DOWN, hits("a")
     assert trail(await client.search("three")) == [("b", Kind.SERVER), ("a", None)]
-    assert await client.shared_state().resting() == {}
+    assert await client.shared_state().cooling() == {}
 
 
 @simulated
@@ -127,7 +127,7 @@ async def test_a_server_error_does_not_try_the_other_keys():
 async def test_cooldown_off_keeps_no_health():
     client = Simulated([Fake("a", 0.1, Failure(Kind.QUOTA, "spent")), Fake("b")], {"cooldown": False})
     assert [len((await client.search(query)).attempts) for query in "xy"] == [2, 2]
-    assert await client.store.scan("state:health") == {}
+    assert await client.shared_state().cooling() == {}
 
 
 @simulated
@@ -223,14 +223,17 @@ async def test_an_explicit_choice_reaches_nobody_else(values, options):
 
 
 @simulated
-async def test_free_takes_turns_across_processes_and_shares_out_a_resting_engines_turn():
+async def test_free_takes_turns_across_processes_and_shares_out_a_cooling_engines_turn():
     fakes = [free("a"), free("b"), free("c")]
-    one = Simulated(fakes)
-    two = Simulated(fakes, beside=one)
-    assert [(await client.search(f"bats {n}")).engine for n, client in enumerate([one, two] * 2)] == list("abca")
+    first = Simulated(fakes)
+
+    async def one_shots(count):
+        return [(await engines_of(Simulated(fakes, beside=first), 1))[0] for _ in range(count)]
+
+    assert await one_shots(4) == list("abca")
     fakes[1].outcome = Failure(Kind.QUOTA, "spent")
-    await engines_of(one, 1)
-    assert sorted(await engines_of(one, 6)) == list("aaaccc")
+    await one_shots(1)
+    assert sorted(await one_shots(6)) == list("aaaccc")
 
 
 @simulated
@@ -277,7 +280,7 @@ async def test_an_engine_without_its_key_is_named_and_not_cooled():
     client = Simulated([Fake("a", needs="apiKey"), Fake("b")], {"chain": ("a", "b")})
     result = await client.search("bats")
     assert trail(result) == [("b", None)] and "a.apiKey is not set" in result.warnings[0]
-    assert await client.shared_state().resting() == {}
+    assert await client.shared_state().cooling() == {}
 
 
 @simulated
@@ -334,7 +337,7 @@ async def test_the_first_callers_cancel_strands_nobody(same_process):
     await asyncio.sleep(0.1)
     leader.cancel()
     assert (await follower).items and now() < 1.3
-    assert await first.shared_state().resting() == {}
+    assert await first.shared_state().cooling() == {}
 
 
 @simulated

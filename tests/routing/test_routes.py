@@ -7,23 +7,29 @@ import pytest
 from echolocate.routing.routes import read_route, search_route, x_route
 from echolocate.settings.current import Settings
 
-FREE = ["exa-free", "parallel-free", "firecrawl-free", "keenable-free", "tavily-free"]
+FREE = ["exa-free", "parallel-free", "firecrawl-free", "keenable-free", "tavily-free", "you-free", "anysearch-free"]
 PAGE = "https://example.com/"
 POST = "https://x.com/NASA/status/1800000000000000000"
 
 
 def settings(stored=None, **environ):
-    return Settings(Path(), {"config.json": stored or {}}, {"PATH": "", **environ}).check()
+    return Settings(
+        Path(), {"config.json": stored or {}}, {"PATH": "", "ECHOLOCATE_BROWSER_ENABLED": "off", **environ}
+    ).check()
 
 
 def ids(route):
-    return [stop.engine.id for stop in route.stops]
+    return [step.engine.id for step in route.steps]
 
 
 def test_as_installed_everything_has_a_keyless_route():
     assert ids(search_route(settings())) == FREE
     assert ids(x_route(settings())) == ["fxtwitter"]
-    assert ids(read_route(settings(), PAGE)) == ["local", *FREE, "jina"]
+    assert ids(read_route(settings(), PAGE)) == [
+        "local",
+        *(name for name in FREE if settings().engines[name].read),
+        "jina",
+    ]
     assert ids(read_route(settings(), POST))[:2] == ["fxtwitter", "local"]
 
 

@@ -69,7 +69,7 @@ async def test_other_programs_keys_are_left_alone(redis, connect):
     ],
 )
 async def test_a_failure_names_the_server_and_the_cause_but_no_password(redis, connect, url, cause):
-    with pytest.raises(StoreError, match=r"redis://127\.0\.0\.1:\d+: .*check the server") as caught:
+    with pytest.raises(StoreError, match=r"redis://127\.0\.0\.1:\d+: ") as caught:
         await count(connect(url.format(port=redis.port, closed=free_port())))
     assert cause in str(caught.value)
     assert "wrong-secret" not in str(caught.value)
@@ -77,13 +77,13 @@ async def test_a_failure_names_the_server_and_the_cause_but_no_password(redis, c
 
 async def test_a_missing_package_names_the_extra(connect, monkeypatch):
     monkeypatch.setitem(sys.modules, "redis.asyncio", None)
-    with pytest.raises(StoreError, match="redis extra"):
+    with pytest.raises(StoreError, match="redis package"):
         await connect("redis://127.0.0.1:1").get(["k"])
 
 
 async def test_a_foreign_value_is_reported_and_not_overwritten(redis, connect):
     redis.client.set(f"{PREFIX}data:n", b"\xff not JSON")
-    with pytest.raises(StoreError, match="delete that key"):
+    with pytest.raises(StoreError, match="not written by echolocate"):
         await count(connect(redis.url))
     assert redis.client.get(f"{PREFIX}data:n") == b"\xff not JSON"
 

@@ -9,6 +9,7 @@ import pytest
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.engines.kit.options import Rate
+from echolocate.routing import health
 from echolocate.routing.shared_state import SharedState
 from echolocate.store import CACHE_BYTES
 from echolocate.store.redis import RedisStore
@@ -173,7 +174,7 @@ async def test_a_crowd_shares_one_pace(stores):
 
 async def test_health_is_shared(stores):
     first, second = (SharedState(store, store) for store in stores)
-    await first.note("tavily:key", Failure(Kind.QUOTA, "spent"), 60)
-    assert (await second.resting())["tavily:key"].cause == "spent"
-    await second.forget("tavily")
-    assert await first.resting() == {}
+    await first.record_failure("tavily:key", Failure(Kind.QUOTA, "spent"), 60, health.ALONE)
+    assert (await second.cooling())["tavily:key"].cause == "spent"
+    await second.forget_health("tavily:key")
+    assert await first.cooling() == {}

@@ -80,7 +80,7 @@ class Simulated(AsyncClient):
         self._fakes = fakes
         self.change(values or {})
         self.store = beside.store if beside else SqliteStore(None, clock=now)
-        self._ledger = SharedState(self.store, self.store, clock=now)
+        self._shared_state = SharedState(self.store, self.store, clock=now)
 
     def change(self, values):
         self._settings = Settings(Path(), {}, {})
@@ -91,4 +91,4 @@ class Simulated(AsyncClient):
         return self._settings
 
     def shared_state(self, settings=None):
-        return self._ledger
+        return self._shared_state

@@ -12,9 +12,11 @@ from echolocate.core.note import Note
 from echolocate.core.results import Attempt
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Engine
-from echolocate.routing import health
+from echolocate.routing import health, hedging
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import Candidate, span
+from echolocate.routing.warm import WarmEngines
+from echolocate.settings.schema import FREE
 from echolocate.text.clean import one_line
 
 T = TypeVar("T")
@@ -47,8 +49,8 @@ class Answer(NamedTuple, Generic[T]):
 Ask = Callable[[Engine, EngineContext], Awaitable[Answer[T]]]
 
 
-class Run(Generic[T]):
-    """An entrant on its way. It ends with `answer` or `failure` set, unless it is cancelled."""
+class RunningAttempt(Generic[T]):
+    """A candidate's request on its way. It ends with `answer` or `failure` set, unless it is cancelled."""
 
     def __init__(self, call: Call, candidate: Candidate, ask: Ask[T], wait: float, share: float) -> None:
         """It starts after `wait`, and may use `share` of the time that is then left."""
@@ -57,41 +59,54 @@ class Run(Generic[T]):
         self.failure: Failure | None = None
         self._call = call
         self._allowed = call.settings.general["attemptTimeoutMs"] / 1000 * candidate.scale.timeouts
-        self._usual = health.hedge_delay(candidate.health, candidate.scale)
+        self._usual = hedging.delay(candidate.health.latencies, candidate.scale)
         self._timeout = min(self._allowed, (call.left - wait) * share)
         self._sent: float | None = None
         self.delay = min(self._usual, (call.left - wait) / 2)
         self.overdue_at = call.now() + wait + self.delay
+        self.late_at = call.now() + wait + self.delay * hedging.LATE
+        self.is_hedged = False
         self.task = asyncio.create_task(self._run(ask, wait))
 
     async def settle(self, overtaken: bool) -> None:
-        """Record the outcome of a run that has ended. `overtaken` says that the race, not the caller, stopped it."""
+        """Record the outcome of an attempt that has ended. `overtaken`: the race, not the caller, stopped it."""
         call, candidate = self._call, self.candidate
         if self._sent is None:
             if candidate.slot is not None:
                 await call.shared_state.release(candidate.pace_key, candidate.slot)
             if self.failure:
-                call.warnings.append(f"{candidate.engine.id} was skipped: {self.failure} ({self.failure.fix}).")
+                call.skipped(candidate.engine, self.failure)
             return
         seconds = call.now() - self._sent
         failure = self.failure
         if self.answer is None and failure is None:
-            failure = Failure(Kind.CANCELLED, f"cancelled after {seconds:.1f} s without an answer")
+            failure = Failure(
+                Kind.CANCELLED,
+                Note("cancelled after {n:.1f} s without an answer", "{n:.1f} 秒内没有回应，已取消", n=seconds),
+            )
         elif self.answer and self.answer.junk:
-            failure = Failure(Kind.JUNK, "the results have nothing to do with the query")
+            failure = Failure(Kind.JUNK, Note("the results have nothing to do with the query", "结果与查询无关"))
         attempt = self._attempt(seconds, failure)
         call.attempts.append(attempt)
-        await call.shared_state.account(attempt)
-
         # An engine that was cut short, by a hedge's winner or by the caller's haste, has done nothing wrong.
-        if failure and failure.kind in (Kind.CANCELLED, Kind.TIMEOUT):
-            slow = seconds >= min(self._usual, self._allowed) * 0.99
-            if not slow or (failure.kind is Kind.CANCELLED and not overtaken):
-                return
-        if call.settings.general["cooldown"] and candidate.engine.is_third_party:
-            await call.shared_state.note(
-                candidate.health_key, failure or seconds, call.settings.general["cooldownSeconds"]
-            )
+        unanswered = attempt.kind in (Kind.CANCELLED, Kind.TIMEOUT)
+        was_overdue = seconds >= min(self._usual, self._allowed) * 0.99
+        hung = unanswered and was_overdue and (overtaken or attempt.kind is Kind.TIMEOUT)
+        await call.shared_state.account(attempt, hung)
+        if candidate.has_health and (hung or not unanswered):
+            await self._record_health(failure, seconds)
+
+    async def _record_health(self, failure: Failure | None, seconds: float) -> None:
+        call, candidate = self._call, self.candidate
+        general, is_pooled = call.settings.general, candidate.step.member == FREE
+        if failure is None:
+            await call.shared_state.record_success(candidate.health_key, seconds)
+            if is_pooled:
+                warm = call.resources.get(WarmEngines)
+                warm.answered(candidate.ability, candidate.engine.id, candidate.streak + 1, call.now())
+        elif general["cooldown"]:
+            backoff = health.POOLED if is_pooled else health.ALONE
+            await call.shared_state.record_failure(candidate.health_key, failure, general["cooldownSeconds"], backoff)
 
     async def _run(self, ask: Ask[T], wait: float) -> None:
         call, candidate = self._call, self.candidate
@@ -119,13 +134,19 @@ class Run(Generic[T]):
             failure = error
         except TimeoutError:
             kind = Kind.TIMEOUT if candidate.engine.is_third_party else Kind.UNREACHABLE
-            failure = Failure(kind, f"timed out after {self._timeout:.1f} s")
+            failure = Failure(kind, Note("timed out after {n:.1f} s", "{n:.1f} 秒后超时", n=self._timeout))
         except Exception as error:  # one engine's bug must not end a call that another could answer
             cause = f"{type(error).__name__}: {error}"
             if not candidate.engine.is_third_party:
-                failure = Failure(Kind.UNUSABLE, f"echolocate's own reader failed ({cause})")
+                failure = Failure(
+                    Kind.UNUSABLE,
+                    Note("echolocate's own reader failed ({cause})", "echolocate 的读取器出错（{cause}）", cause=cause),
+                )
             elif isinstance(error, _WRONG_SHAPE):
-                failure = Failure(Kind.UNREADABLE, f"the reply has an unknown shape ({cause})")
+                failure = Failure(
+                    Kind.UNREADABLE,
+                    Note("the reply has an unknown shape ({cause})", "无法识别回复的格式（{cause}）", cause=cause),
+                )
             else:
                 failure = Failure(Kind.SERVER, cause)
         self.failure = self._masked(failure, context)
@@ -134,8 +155,13 @@ class Run(Generic[T]):
         """Every failure passes through here before it is shown or stored."""
         mask = self._call.settings.mask.message
         message = one_line(mask(failure.message))[:400]
+        if message == failure.message:
+            message = failure.message  # which may be a Note
         if failure.wait and 0 < failure.wait < float("inf"):
-            message = f"{message.rstrip('.')}; asked to wait {span(failure.wait)}"
+            said = message.rstrip(".") if message.endswith(".") else message
+            message = Note(
+                "{said}; asked to wait {wait}", "{said}；对方要求等待 {wait}", said=said, wait=span(failure.wait)
+            )
         sample = failure.sample
         if failure.kind is Kind.UNREADABLE and not sample and context.last_reply:
             sample = context.last_reply.text
@@ -157,8 +183,11 @@ class Run(Generic[T]):
             error=failure.message if failure else None,
             kind=failure.kind if failure else None,
             how_to_fix=failure.fix if failure else None,
-            key_index=candidate.key_index if len(candidate.options.keys) > 1 else None,
+            key_index=candidate.shown_key_index,
             cost=answer.cost if answer else None,
             credits=answer.credits if answer else None,
             sample=(failure.sample or None) if failure and failure.kind is Kind.UNREADABLE else None,
         )
+
+
+Run = RunningAttempt  # TRANSITION

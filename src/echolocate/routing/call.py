@@ -6,15 +6,20 @@ import asyncio
 import copy
 
 from echolocate import store
+from echolocate.core.failure import Failure
+from echolocate.core.fix import Fix
 from echolocate.core.resources import Resources
 from echolocate.core.results import Attempt
 from echolocate.engines.kit.declaration import Engine, Group
 from echolocate.engines.kit.options import Options
+from echolocate.routing.route import skip_note
 from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings
 
 
 class Call:
+    """One search or read: its settings, its deadline, and the record of what happened on the way."""
+
     def __init__(
         self,
         settings: Settings,
@@ -40,6 +45,7 @@ class Call:
         self.started = self.now()
         self.attempts: list[Attempt] = []
         self.warnings: list[str] = []
+        self.fixes: list[Fix] = []  # for the engines that were skipped without an attempt
 
     @property
     def elapsed(self) -> float:
@@ -52,8 +58,15 @@ class Call:
     def options(self, engine: Engine) -> Options:
         """The engine's settings under this call's flags. `-m` does not turn a plain search into a model's run."""
         options = self.settings.options(engine)
+        if not self.model and not self.workdir:
+            return options
         takes_model = engine.model is not None and (engine.id == self.engine or runs_model(engine, options))
         return options._replace(model=self.model if self.model and takes_model else options.model, workdir=self.workdir)
+
+    def skipped(self, engine: Engine, failure: Failure) -> None:
+        self.warnings.append(skip_note(engine.id, failure.message))
+        if failure.fix:
+            self.fixes.append(failure.fix)
 
     def branch(self, timeout: float, inherit: bool = False) -> Call:
         """A further call on this one's clock and within its deadline, with a record of its own.
@@ -62,7 +75,7 @@ class Call:
         """
         branch = copy.copy(self)
         branch.timeout = min(self.timeout, self.elapsed + timeout)
-        branch.attempts, branch.warnings = [], []
+        branch.attempts, branch.warnings, branch.fixes = [], [], []
         if not inherit:
             branch.engine = branch.model = ""
         return branch

@@ -1,8 +1,7 @@
-"""What an engine's recent outcomes mean: how long it rests, and how long to wait before hedging. Pure."""
+"""What an engine's recent outcomes mean: how long it cools. Pure."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,9 +11,9 @@ HOUR = 3600.0
 STRIKES = 3
 LONGEST_PAUSE = 32 * 24 * HOUR
 _KNOCK_SECONDS = 60.0
-_SAMPLES, _FEWEST_SAMPLES = 100, 5
+_SAMPLES = 100
 
-# Seconds of rest after one failure, unless the vendor names its own wait. None rests only after
+# Seconds of cooldown after one failure, unless the vendor names its own wait. None cools only after
 # `STRIKES` in a row. A kind that is not here says nothing about the engine.
 PAUSES: dict[Kind, float | None] = {
     Kind.AUTH: 6 * HOUR,
@@ -33,22 +32,25 @@ KEY_KINDS = frozenset({Kind.AUTH, Kind.QUOTA, Kind.RATE})
 """Failures that the engine's next key may not have."""
 
 
-class Scale(NamedTuple):
-    """The bounds of a hedge's delay in seconds, and how many attempt timeouts the work may take."""
+class Backoff(NamedTuple):
+    """For an engine that hangs while another answers, as one does that the user's network cannot reach.
 
-    least: float
-    unknown: float
-    most: float
-    timeouts: int
+    Each new try costs a call the hedge's delay, so each pause is `factor` times the last, up to `longest` seconds.
+    """
+
+    strikes: int
+    """The hangs in a row that start the first pause."""
+    factor: int
+    longest: float
 
 
-SEARCHING = Scale(1, 2, 3, 1)
-READING = Scale(3, 6, 10, 2)
-RUNNING_A_MODEL = Scale(10, 25, 35, 4)
+ALONE = Backoff(STRIKES, 2, HOUR / 4)
+POOLED = Backoff(1, 8, 6 * HOUR)
+"""The free engines stand in for each other, so little is lost by leaving one out."""
 
 
 class Health(NamedTuple):
-    """Of one engine, key and ability."""
+    """Of one engine, key and ability. Stored as a list, which older versions on the same home also read."""
 
     strikes: int = 0
     until: float = 0.0
@@ -57,36 +59,54 @@ class Health(NamedTuple):
     latencies: Sequence[int] = ()
     """Of recent successes, in milliseconds."""
     closed_until: float = 0.0
-    """It refused again while it was resting, so until then it is not even a last resort."""
+    """It refused again while it was cooling, so until then it is not asked even when all others have failed."""
 
-    def resting(self, now: float) -> bool:
-        return self.until > now
+    @classmethod
+    def load(cls, stored: object) -> Health:
+        """A damaged record counts as none, and the next outcome replaces it."""
+        match stored:
+            case [int(), int() | float(), str(kind), str(), list(latencies), int() | float()]:
+                if (not kind or kind in PAUSES) and all(type(one) is int for one in latencies):
+                    return cls(*stored)
+        return cls()
+
+    def cooling(self, now: float) -> bool:
+        return now < self.until < now + 2 * LONGEST_PAUSE
+
+    def closed_for(self, now: float) -> float:
+        """Seconds. More than we ever set was written under a wrong clock."""
+        seconds = self.closed_until - now
+        return seconds if 0 < seconds <= 2 * _KNOCK_SECONDS else 0.0
+
+    @property
+    def last_hung(self) -> bool:
+        return self.kind in (Kind.CANCELLED, Kind.TIMEOUT)
 
 
 def after_success(health: Health, seconds: float) -> Health:
     return Health(latencies=[*health.latencies[1 - _SAMPLES :], round(seconds * 1000)])
 
 
-def after_failure(health: Health, failure: Failure, now: float, cooldown: float) -> Health:
+def after_failure(health: Health, failure: Failure, now: float, cooldown: float, backoff: Backoff = ALONE) -> Health:
     if failure.kind not in PAUSES:
         return health
     strikes = health.strikes + 1
     pause = PAUSES[failure.kind] or 0.0
-    if failure.wait is not None and failure.wait > 0:
+    if failure.kind is Kind.CANCELLED:
+        if health.cooling(now):  # calls that hung side by side are one piece of evidence
+            return health
+        if health.kind != Kind.CANCELLED:  # the earlier failures may have been our own network's
+            strikes = min(strikes, backoff.strikes)
+        if strikes >= backoff.strikes:
+            grown = cooldown * backoff.factor ** min(strikes - backoff.strikes, 20)
+            pause = max(cooldown, min(grown, backoff.longest))
+    elif failure.wait is not None and failure.wait > 0:
         pause = min(failure.wait, LONGEST_PAUSE)
     elif strikes >= STRIKES:
         pause = max(pause, cooldown)
-    if health.resting(now) and (failure.wait or failure.kind is Kind.QUOTA) and pause > 0:
-        health = health._replace(closed_until=now + min(pause, _KNOCK_SECONDS))
-    if now + pause < health.until:  # a call that was already in flight must not shorten the rest
-        return health._replace(strikes=strikes)
+    if health.cooling(now):
+        if (failure.wait or failure.kind is Kind.QUOTA) and pause > 0:
+            health = health._replace(closed_until=now + min(pause, _KNOCK_SECONDS))
+        if now + pause < health.until:  # a call that was already in flight must not shorten the cooldown
+            return health._replace(strikes=strikes)
     return Health(strikes, now + pause, failure.kind, failure.message, health.latencies, health.closed_until)
-
-
-def hedge_delay(health: Health, scale: Scale) -> float:
-    """The p95 of recent successes, within the scale's bounds."""
-    count = len(health.latencies)
-    if count < _FEWEST_SAMPLES:
-        return scale.unknown
-    p95 = sorted(health.latencies)[math.ceil(count * 0.95) - 1] / 1000
-    return min(max(p95, scale.least), scale.most)

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 
 from echolocate.engines.kit.options import Rate
 
+_LONGEST_GAP = 120.0
+"""Planned requests follow each other closely, so a slot this far beyond the rest was taken under a wrong clock."""
+
 
 def window(rate: Rate) -> float:
     """A little longer than the vendor's: a request that first opens a connection arrives late."""
@@ -19,5 +22,13 @@ def reserve(slots: Sequence[float], rate: Rate, earliest: float, latest: float) 
 
 
 def current(slots: Sequence[float], rate: Rate, now: float) -> list[float]:
-    """Those that can still hold a request back."""
-    return [slot for slot in slots if slot > now - window(rate)]
+    """Those that can still hold a request back. One from a clock that was fast counts as just taken."""
+    kept: list[float] = []
+    latest = now
+    for slot in slots:
+        if slot > latest + window(rate) + _LONGEST_GAP:
+            kept.append(now)
+        elif slot > now - window(rate):
+            kept.append(slot)
+            latest = max(latest, slot)
+    return sorted(kept)

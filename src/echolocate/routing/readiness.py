@@ -1,57 +1,42 @@
-"""Whether an engine can be asked, judged offline."""
+"""Whether an engine can be asked, judged from the settings and from what is installed. Nothing is sent."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, own
 from echolocate.engines.kit.declaration import Ability, Engine, Group
+from echolocate.routing.route import Obstacle
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import variables_of
 
 
-class Obstacle(NamedTuple):
-    cause: str
-    fix: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.cause} ({self.fix})" if self.fix else self.cause
-
-
 def why_not_ready(settings: Settings, engine: Engine, ability: Ability) -> Obstacle | None:
+    """What keeps the engine from being asked even by name."""
     for key, problem in settings.problems.items():
         if key.startswith((f"{engine.id}.", f"mcp.{engine.id}.")):
-            return Obstacle(problem)
-    options = settings.options(engine)
-    keyless = (engine.access.keyless_twin and options.base_url) or (
-        ability == "read" and engine.access.reads_without_key
-    )
-    if engine.access.needs == "apiKey" and not options.keys and not keyless:
-        return _missing(engine, "apiKey", "")
-    if engine.access.needs == "baseURL" and not options.base_url:
-        return _missing(engine, "baseURL", " URL")
-    if engine.access.needs == "bin" and not settings.program(options.bin):
-        return Obstacle(f"the program {options.bin} is not installed", f"echolocate config set {engine.id}.bin PATH")
-    if engine.access.unready and (cause := engine.access.unready(options, settings.environ)):
-        return Obstacle(cause)
+            return Obstacle("broken", problem, settings.fix_for(key))
+    options, access = settings.options(engine), engine.access
+    if access.why_opt_in and not options.opted_in and (cause := access.why_opt_in(settings.serving)):
+        return Obstacle("off", cause, Fix.set(f"{engine.id}.enabled", "on"))
+    keyless = (access.keyless_twin and options.base_url) or (ability == "read" and access.reads_without_key)
+    if access.needs == "apiKey" and not options.keys and not keyless:
+        return _not_set(engine, "apiKey", "")
+    if access.needs == "baseURL" and not options.base_url:
+        return _not_set(engine, "baseURL", "URL")
+    if access.needs == "bin" and not (options.bin and settings.program(options.bin)):
+        cause = Note("its program was not found", "未找到所需的程序")
+        if options.bin:
+            cause = Note("the program {name} is not installed", "未安装程序 {name}", name=own(options.bin))
+        return Obstacle("not-ready", cause, Fix.set(f"{engine.id}.bin", "PATH"))
+    if access.unready and (failure := access.unready(options, settings.environ)):
+        return Obstacle("not-ready", failure.message, failure.fix)
     return None
-
-
-def joins_auto_route(settings: Settings, engine: Engine, ability: Ability) -> bool:
-    """Whether the engine joins an automatic route by itself."""
-    return (
-        engine.can(ability)
-        and settings.options(engine).enabled
-        and not awaits_naming(settings, engine)
-        and why_not_ready(settings, engine, ability) is None
-    )
 
 
 def awaits_naming(settings: Settings, engine: Engine) -> bool:
     """Its only key also pays for a chat model, and the user has not said that searches may spend it."""
     key = settings.values.get(f"{engine.id}.apiKey")
-    return (
-        key is not None and key.variable in engine.access.chat_key_env and f"{engine.id}.enabled" not in settings.values
-    )
+    return key is not None and key.variable in engine.access.chat_key_env and not settings.options(engine).opted_in
 
 
 def set_up_by_user(settings: Settings, engine: Engine) -> bool:
@@ -61,8 +46,26 @@ def set_up_by_user(settings: Settings, engine: Engine) -> bool:
     return any(f"{engine.id}.{name}" in settings.values for name in ("apiKey", "baseURL", "enabled"))
 
 
-def _missing(engine: Engine, name: str, placeholder: str) -> Obstacle:
-    variable = "".join(f", or set {variable}" for variable in variables_of(name, engine)[:1])
-    return Obstacle(
-        f"{engine.id}.{name} is not set", f"echolocate config set {engine.id}.{name}{placeholder}{variable}"
-    )
+def is_named(settings: Settings, engine: Engine) -> bool:
+    """Whether the user switched the engine on, or put it in a route."""
+    general = settings.general
+    listed = (general["engine"], *general["chain"], *general["readChain"], *general["xChain"])
+    return engine.id in listed or settings.options(engine).opted_in
+
+
+def key_variables(settings: Settings) -> list[str]:
+    """The credentials to ask a host for. A chat model's key is among them only once its engine is named."""
+    return [
+        variable
+        for engine in settings.engines.values()
+        for variable in (*variables_of("apiKey", engine), *variables_of("baseURL", engine))
+        if variable not in engine.access.chat_key_env or is_named(settings, engine)
+    ]
+
+
+def _not_set(engine: Engine, name: str, placeholder: str) -> Obstacle:
+    key = f"{engine.id}.{name}"
+    cause = Note("{key} is not set", "未设置 {key}", key=own(key))
+    if variables := variables_of(name, engine):
+        cause = Note("{cause}, nor is {name}", "{cause}，也没有环境变量 {name}", cause=cause, name=own(variables[0]))
+    return Obstacle("not-ready", cause, Fix.set(key, placeholder))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from echolocate.core.errors import SettingsError, UsageError
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, own
 from echolocate.engines import discover
 from echolocate.engines.kit.declaration import Engine, Group
 from echolocate.engines.kit.options import Options, Rate
@@ -28,6 +30,9 @@ from echolocate.settings.schema import (
 from echolocate.settings.values import clean
 from echolocate.text.secrets import Mask, secrets_in
 
+INSTALLED_SECONDS = 5.0
+"""A look through PATH is slow, so its answer holds for this long."""
+
 
 class Value(NamedTuple):
     value: Any
@@ -45,21 +50,26 @@ class Settings:
         documents: Mapping[str, Mapping[str, Any]],
         environ: Mapping[str, str],
         host_keys: Mapping[str, str] | None = None,
+        serving: bool = False,
     ) -> None:
         self.home = home
+        self.documents = documents  # the files' contents, by file name
         self.environ = environ
+        self.host_keys = host_keys or {}
+        self.serving = serving  # the callers are a team, not this machine's user
         self.engines = dict(discover())
         self.servers: dict[str, dict[str, Any]] = {}  # the fields of each MCP server that the user added
         self.values: dict[str, Value] = {}  # all but the defaults
         self.stored: dict[str, Any] = {}  # what the files hold, whether or not a variable overrides it
         self.problems: dict[str, str] = {}  # by key
         self.unknown: dict[str, str] = {}  # entries of the files that are no setting, by their spelling there
+        self._from_variables: set[str] = set()  # the keys of the problems that no edit of the files mends
         self._options: dict[str, Options] = {}
-        self._programs: dict[str, tuple[float, str | None]] = {}
+        self._programs: dict[str | Engine, tuple[float, str | None]] = {}
 
         entries = [(name, *entry) for name, document in documents.items() for entry in keys.flatten(document)]
         self._add_servers(entries)
-        self._take_variables(host_keys or {}, "dsh")
+        self._take_variables(self.host_keys, "dsh")
         for entry in entries:
             self._take_entry(*entry)
         self._take_variables(environ, "env")
@@ -76,42 +86,59 @@ class Settings:
             return found
         return Value((GENERAL.get(key) or keys.resolve(key, self.engines)[1]).default)
 
+    def fix_for(self, key: str) -> Fix | None:
+        """What removes one of the `problems` or `unknown` entries."""
+        if key in self._from_variables:
+            return Fix(Note("correct or remove the variable", "请修正或删除该环境变量"))
+        return Fix(action="unset", setting=key) if self.mask.message(key) == key else None
+
     @property
-    def blockers(self) -> list[str]:
-        """The problems that are not one engine's own."""
-        return [problem for key, problem in self.problems.items() if "." not in key or key.startswith(f"{FREE}.")]
+    def blocking_keys(self) -> list[str]:
+        """The keys of the problems that are not one engine's own."""
+        return [key for key in self.problems if "." not in key or key.startswith(f"{FREE}.")]
 
     def check(self) -> Settings:
         """Refuse to run on a general setting that makes no sense: guessing could send traffic anywhere."""
-        if self.blockers:
-            raise SettingsError("\n".join(self.blockers))
+        if self.blocking_keys:
+            problems = [self.problems[key] for key in self.blocking_keys]
+            raise SettingsError(problems[0] if len(problems) == 1 else "\n".join(problems))
         return self
 
     def options(self, engine: Engine) -> Options:
         if engine.id not in self._options:
-            own = {name: found.value for name in PER_ENGINE if (found := self.values.get(f"{engine.id}.{name}"))}
-            rate = None if own.get("baseURL") else engine.limits.rate
-            if "rateLimit" in own:
-                burst = max(1, math.floor(own["rateLimit"]))
-                rate = Rate(burst, burst / own["rateLimit"]) if own["rateLimit"] else None
-            self._options[engine.id] = Options(
-                keys=own.get("apiKey", ()),
-                base_url=own.get("baseURL", ""),
-                model=own.get("model") or engine.model or "",
-                bin=own.get("bin") or engine.bin,
-                enabled=own.get("enabled", engine.group is not Group.FREE or self[f"{FREE}.enabled"]),
-                monthly_limit=own.get("monthlyLimit", 0),
-                rate=rate,
-            )
-        return self._options[engine.id]
+            self._options[engine.id] = self._read_options(engine)
+        options, find = self._options[engine.id], engine.access.find
+        if find and options.enabled and not options.bin:
+            return options._replace(bin=self._look_for(engine, lambda: find(self.environ)) or "")
+        return options
 
     def program(self, name: str) -> str | None:
-        """Where a program is installed. A look through PATH is slow, so its answer holds for a few seconds."""
-        checked, path = self._programs.get(name, (-math.inf, None))
-        if time.monotonic() - checked > 5:
-            path = find_program(name, self.environ)
-            self._programs[name] = time.monotonic(), path
+        """Where a program is installed."""
+        return self._look_for(name, lambda: find_program(name, self.environ))
+
+    def _look_for(self, what: str | Engine, find: Callable[[], str | None]) -> str | None:
+        checked, path = self._programs.get(what, (-math.inf, None))
+        if time.monotonic() - checked > INSTALLED_SECONDS:
+            path = find()
+            self._programs[what] = time.monotonic(), path
         return path
+
+    def _read_options(self, engine: Engine) -> Options:
+        given = {name: found.value for name in PER_ENGINE if (found := self.values.get(f"{engine.id}.{name}"))}
+        rate = None if given.get("baseURL") else engine.limits.rate
+        if "rateLimit" in given:
+            burst = max(1, math.floor(given["rateLimit"]))
+            rate = Rate(burst, burst / given["rateLimit"]) if given["rateLimit"] else None
+        return Options(
+            keys=given.get("apiKey", ()),
+            base_url=given.get("baseURL", ""),
+            model=given.get("model") or engine.model or "",
+            bin=given.get("bin") or engine.bin,
+            enabled=given.get("enabled", engine.group is not Group.FREE or self[f"{FREE}.enabled"]),
+            opted_in=given.get("enabled", False),
+            monthly_limit=given.get("monthlyLimit", 0),
+            rate=rate,
+        )
 
     def declared(self) -> Iterator[tuple[str, Setting]]:
         """Every key that can be set now."""
@@ -158,16 +185,22 @@ class Settings:
         try:
             key, setting = keys.resolve(spelled, self.engines)
         except UsageError as error:
-            self.unknown[spelled] = f"{self.home / file}: {spelled[:60]} is ignored. {error}"
+            self.unknown[spelled] = Note(
+                "{file}: {name} is ignored. {why}",
+                "{file}：已忽略 {name}。{why}",
+                file=own(str(self.home / file)),
+                name=spelled[:60],
+                why=error.args[0],
+            )
             return
-        if self._take(key, setting, Value(raw, "file"), f"{self.home / file}", f"echolocate config unset {key}"):
+        if self._take(key, setting, Value(raw, "file"), str(self.home / file)):
             self.stored[key] = self.values[key].value
 
     def _take_variables(self, variables: Mapping[str, str], source: str) -> None:
         if not variables:
             return
         declared: list[tuple[str, Engine | None]] = [
-            (name, engine) for engine in self.engines.values() for name in ("apiKey", "baseURL")
+            (name, engine) for engine in self.engines.values() for name in ("apiKey", "baseURL", "enabled", "bin")
         ]
         if source == "env":
             declared += [(name, None) for name in GENERAL]
@@ -177,15 +210,17 @@ class Settings:
             # A chat model's key is in the environment for another program; one stored for searching is meant.
             if variable and not (engine and variable in engine.access.chat_key_env and key in self.stored):
                 setting = (PER_ENGINE if engine else GENERAL)[name]
-                self._take(key, setting, Value(variables[variable], source, variable), variable, "")
+                self._take(key, setting, Value(variables[variable], source, variable), variable)
 
-    def _take(self, key: str, setting: Setting, raw: Value, origin: str, reset: str) -> bool:
+    def _take(self, key: str, setting: Setting, raw: Value, origin: str) -> bool:
         if raw.value is None or (isinstance(raw.value, str) and not raw.value.strip()):
             return False
         try:
             self.values[key] = raw._replace(value=clean(key, setting, raw.value, self.engines))
         except UsageError as error:
-            self.problems[key] = f"{origin}: {error}" + (f" To reset it: {reset}" if reset else "")
+            self.problems[key] = Note("{origin}: {why}", "{origin}：{why}", origin=own(origin), why=error.args[0])
+            if raw.source == "env":
+                self._from_variables.add(key)
             return False
         self.problems.pop(key, None)
         return True
@@ -194,7 +229,8 @@ class Settings:
 class Loader:
     """Reads the files on every call, and parses them again only when something has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, serving: bool = False) -> None:
+        self._serving = serving
         self._last: tuple[object, Settings] | None = None
 
     def load(
@@ -205,5 +241,5 @@ class Loader:
         sources = (home, saved, dict(environ), dict(host_keys or {}))
         if self._last is None or self._last[0] != sources:
             documents = {name: files.parse(data, home / name) for name, data in saved.items()}
-            self._last = sources, Settings(home, documents, sources[2], host_keys)
+            self._last = sources, Settings(home, documents, sources[2], sources[3], self._serving)
         return self._last[1]

@@ -1,41 +1,74 @@
-"""Changing the stored settings: all of a change or none of it, and nothing else touched."""
+"""Changing the stored settings, with nothing else in the files touched."""
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from echolocate.core.errors import UsageError
+from echolocate.core.note import Note, own
 from echolocate.settings import files, keys
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import PER_SERVER
 from echolocate.settings.values import clean
 from echolocate.text.coerce import loose
 
+Changes = Mapping[str, object]
+"""By key. None or "" resets a key and, for `mcp.NAME`, removes the server."""
 Documents = dict[str, dict[str, Any]]
+_SERVER_GONE = Note("That server has been removed.", "该服务器已被移除。")
+_WAITS_FOR_ITS_PAIR = Note(
+    "A key and its endpoint are saved together, so that the key cannot go to the wrong host.",
+    "密钥和接口地址需要一起保存，以免密钥被发往错误的主机。",
+)
 
 
-def update(home: Path, changes: Mapping[str, object]) -> dict[str, bool]:
-    """Apply `changes`, where None or "" resets a key and, for `mcp.NAME`, removes the server.
+class Outcome(NamedTuple):
+    saved: dict[str, bool]
+    """Each key as it is properly spelled, and whether it now has a stored value."""
+    conflicts: dict[str, Any]
+    """The keys that were changed elsewhere meanwhile, with their present values, masked."""
+    refused: dict[str, str]
+    """The keys whose new values cannot be taken, and why."""
 
-    Returns each key as it is properly spelled, and whether it now has a stored value.
-    """
+
+def update(home: Path, changes: Changes) -> dict[str, bool]:
+    """Apply all of `changes` or, with a `UsageError`, none. Returns `Outcome.saved`."""
     with files.locked(home):
-        saved = {name: files.parse(files.read(home / name), home / name) for name in (files.CONFIG, files.KEYS)}
-        documents = copy.deepcopy(saved)
-        # Servers first: one change can add a server, give it a key and put it in the chain.
-        ordered = sorted(changes.items(), key=lambda change: not _is_server_field(change[0]))
-        done = dict(_apply(home, documents, typed, value) for typed, value in ordered)
+        before = _stored(home)
+        documents, outcome = _edited(before, changes, {})
+        for why in outcome.refused.values():
+            raise UsageError(why)
+        _write(before, documents)
+    return outcome.saved
 
-        known = Settings(home, saved, {}).problems
-        if broken := [key for key in Settings(home, documents, {}).problems if key not in known]:
-            raise UsageError(f"Nothing was changed: {' and '.join(broken)} still names that server. Change it first.")
-        for name in (files.KEYS, files.CONFIG):  # a key that moves out of config.json is never in neither
-            if documents[name] != saved[name]:
-                files.write(home / name, documents[name])
-    return done
+
+def save(home: Path, changes: Changes, started_from: Mapping[str, str]) -> Outcome:
+    """Apply each change that can be taken. `started_from` has the `revision` of each key when its edit began."""
+    with files.locked(home):
+        before = _stored(home)
+        documents, outcome = _edited(before, changes, started_from)
+        _write(before, documents)
+    return outcome
+
+
+def preview(settings: Settings, changes: Changes) -> tuple[Settings, dict[str, str]]:
+    """The settings as they would be after `save`, and what it would refuse. Nothing is written."""
+    documents, outcome = _edited(Settings(settings.home, settings.documents, {}), changes, {})
+    return Settings(settings.home, documents, settings.environ, settings.host_keys, settings.serving), outcome.refused
+
+
+def revision(settings: Settings, key: str) -> str:
+    """Stands for a key's stored value without giving it away. It is "" for a field of a server that is not there."""
+    server = _server_of(key)
+    if server and server not in settings.servers:
+        return ""
+    value = settings.servers[server] if server and key.count(".") == 1 else settings.stored.get(key)
+    return blake2b(ascii(value).encode(), digest_size=4).hexdigest()
 
 
 def initialise(home: Path, force: bool = False) -> bool:
@@ -51,16 +84,91 @@ def initialise(home: Path, force: bool = False) -> bool:
     return True
 
 
-def _is_server_field(typed: str) -> bool:
-    parts = typed.lower().split(".")
-    return len(parts) == 3 and parts[0].strip() == "mcp" and loose(parts[2]) in map(loose, PER_SERVER)
+def _stored(home: Path) -> Settings:
+    return Settings(home, {name: files.load(home / name) for name in (files.CONFIG, files.KEYS)}, {})
 
 
-def _apply(home: Path, documents: Documents, typed: str, value: object) -> tuple[str, bool]:
-    settings = Settings(home, documents, {})
+def _write(before: Settings, documents: Documents) -> None:
+    for name in (files.KEYS, files.CONFIG):  # a key that moves out of config.json is never in neither
+        if documents[name] != before.documents[name]:
+            files.write(before.home / name, documents[name])
+
+
+def _edited(before: Settings, changes: Changes, started_from: Mapping[str, str]) -> tuple[Documents, Outcome]:
+    """The files' contents with every change that can be taken."""
+    held: dict[str, str] = {}
+    documents, outcome = _edited_without(held, before, changes, started_from)
+    for key in (*outcome.refused, *outcome.conflicts):
+        if (pair := _pair_of(key)) in outcome.saved:
+            held[pair] = _WAITS_FOR_ITS_PAIR
+    if held:
+        documents, outcome = _edited_without(held, before, changes, started_from)
+    return documents, outcome
+
+
+def _edited_without(
+    held: Mapping[str, str], before: Settings, changes: Changes, started_from: Mapping[str, str]
+) -> tuple[Documents, Outcome]:
+    documents = {name: dict(before.documents.get(name, {})) for name in (files.CONFIG, files.KEYS)}
+    current, outcome = before, Outcome({}, {}, {})
+    for typed in sorted(changes, key=_turn):
+        trial = copy.deepcopy(documents)
+        try:
+            key, is_stored = _apply(trial, current, typed, changes[typed])
+            after = Settings(before.home, trial, {})
+            _refuse_dangling(current, after)
+        except UsageError as error:
+            outcome.refused[typed] = error.args[0]
+            continue
+        present = revision(before, key)
+        if key in held:
+            outcome.refused[typed] = held[key]
+        elif started_from.get(typed, present) == present or revision(after, key) == present:
+            documents, current, outcome.saved[key] = trial, after, is_stored
+        elif not present:
+            outcome.refused[typed] = _SERVER_GONE
+        else:
+            outcome.conflicts[typed] = None
+            with suppress(UsageError):  # a whole server has no one value to show
+                outcome.conflicts[typed] = before.shown(key)
+    return documents, outcome
+
+
+def _turn(typed: str) -> int:
+    """Servers are added first and removed last, so that one save can also change the routes that name them."""
+    parts = typed.strip().lower().split(".")
+    if parts[0] == "mcp" and len(parts) == 3 and loose(parts[2]) in map(loose, PER_SERVER):
+        return 0
+    return 2 if parts[0] == "mcp" and len(parts) == 2 else 1
+
+
+def _server_of(key: str) -> str:
+    return key.split(".")[1] if key.startswith("mcp.") else ""
+
+
+def _pair_of(key: str) -> str:
+    """The key that belongs with an endpoint, or the endpoint that belongs with a key."""
+    *_, owner, name = ["", *key.split(".")]
+    return {"baseURL": f"{owner}.apiKey", "url": f"{owner}.apiKey", "apiKey": f"{owner}.baseURL"}.get(name, "")
+
+
+def _refuse_dangling(before: Settings, after: Settings) -> None:
+    if broken := [key for key in after.problems if key not in before.problems]:
+        names = own(", ".join(broken))
+        raise UsageError(
+            Note("{keys} still names that server. Change it first.", "{keys} 仍在使用该服务器，请先修改。", keys=names)
+        )
+
+
+def _apply(documents: Documents, settings: Settings, typed: str, value: object) -> tuple[str, bool]:
+    """Make one change in `documents`, which `settings` was read from."""
     resets = value is None or (isinstance(value, str) and value.strip() in ("", '""', "''"))
     section, _, server = typed.strip().lower().partition(".")
-    if resets and section == "mcp" and server in settings.servers:
+    if resets and section == "mcp" and server and "." not in server and typed not in settings.unknown:
+        if server not in settings.servers:
+            raise UsageError(
+                Note("There is no MCP server called {name!r}.", "没有名为 {name!r} 的 MCP 服务器。", name=server[:40])
+            )
         _drop(documents, settings, f"mcp.{server}.", f"{server}.")
         return f"mcp.{server}", False
     if resets and typed in settings.unknown:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import time
@@ -11,12 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from echolocate.core.errors import SettingsError
+from echolocate.core.note import Note, own
 
 CONFIG = "config.json"
 KEYS = "keys.json"
 FORMAT = 1
 MAX_BYTES = 2**20
 _LOCK_SECONDS = 30
+_REPLACE_TRIES = 20
 
 
 def home_folder(environ: Mapping[str, str]) -> Path:
@@ -27,23 +30,38 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
-def read(path: Path) -> bytes:
-    """The file's bytes; none if it is not there."""
+def load(path: Path) -> dict[str, Any]:
+    return parse(read(path), path)
+
+
+def read(path: Path) -> bytes | None:
+    """The file's bytes, or None if it is not there."""
     try:
         with path.open("rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size <= MAX_BYTES:
                 return file.readall()
     except (FileNotFoundError, NotADirectoryError):
-        return b""
+        return None
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
     raise SettingsError(f"{path} is over 1 MB, so it is not a settings file. Move it away.")
 
 
-def parse(data: bytes, path: Path) -> dict[str, Any]:
+def parse(data: bytes | None, path: Path) -> dict[str, Any]:
+    if data is None:
+        return {}
+    if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+        # A crash or a full disk leaves such a file. The defaults could send traffic where the user had ruled it out.
+        raise SettingsError(
+            Note(
+                "{path} is empty, so its settings are lost. Restore the file, or delete it to start from the defaults.",
+                "{path} 是空的，其中的设置已丢失。请恢复该文件，或删除它以使用默认设置。",
+                path=own(str(path)),
+            )
+        )
     advice = "Fix it by hand; nothing overwrites it."
     try:
-        document = json.loads(data) if data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe") else {}
+        document = json.loads(data)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise SettingsError(f"{path}, {where}: not valid JSON ({error.msg}). {advice}") from None
@@ -60,23 +78,39 @@ def parse(data: bytes, path: Path) -> dict[str, Any]:
 
 
 def write(path: Path, document: Mapping[str, Any]) -> None:
-    """Replace the file in one step. Only the owner can read it: even config.json may hold a proxy's password."""
-    path = path.resolve()  # a link into a dotfiles folder stays a link
-    draft = path.with_name(f".{path.name}.new")
+    """Only the owner can read the file: even config.json may hold a proxy's password."""
     text = json.dumps({"version": FORMAT, **document}, ensure_ascii=False, indent=2) + "\n"
-    draft.unlink(missing_ok=True)
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    for patience in range(20, -1, -1):
-        try:
-            draft.replace(path)
-            return
-        except PermissionError:  # Windows refuses while another process is reading the file
-            if not patience:
-                raise
-            time.sleep(0.05)
+    replace_file(path, text.encode(), private=True)
+
+
+def replace_file(path: Path, data: bytes, private: bool = False) -> None:
+    """Write a file in one step. It keeps its permissions unless it is `private`; a new one is the owner's alone."""
+    import shutil
+    import tempfile
+
+    path = path.resolve()  # a link into a dotfiles folder stays a link
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only", str(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".new", dir=path.parent)
+    draft = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        if path.exists() and not private:
+            shutil.copymode(path, draft)
+        for tries_left in reversed(range(_REPLACE_TRIES)):
+            try:
+                draft.replace(path)
+                return
+            except PermissionError:  # Windows refuses while another process is reading the file
+                if not tries_left:
+                    raise
+                time.sleep(0.05)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -87,6 +121,9 @@ def locked(home: Path) -> Iterator[None]:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(home / "settings.lock", timeout=_LOCK_SECONDS, mode=0o600):
+            for name in (CONFIG, KEYS):
+                for leftover in home.glob(f".{name}.*new"):  # of a writer that was killed; it may hold keys
+                    leftover.unlink(missing_ok=True)
             yield
     except Timeout:
         raise SettingsError(

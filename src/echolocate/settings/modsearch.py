@@ -26,11 +26,11 @@ def exists(source: Path) -> bool:
 def take_over(home: Path, source: Path) -> list[str]:
     """Copy what we have no value for yet, and tell line by line what happened. `source` is left as it is."""
     if not exists(source):
-        raise UsageError(f"There is no modsearch settings file at {source}. Name one: echolocate config import FILE")
+        raise UsageError(f"There is no modsearch settings file at {source}. Name the file to import.")
     ours = Loader().load({}, home)
     changes: dict[str, Any] = {}
     lines, refused = [], set()
-    for typed, value in _entries(files.parse(files.read(source), source)):
+    for typed, value in _entries(files.load(source)):
         if value is None or value == "":
             continue
         key = typed

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from echolocate.engines.kit.declaration import Engine, Group, Text
+from echolocate.engines.kit.declaration import Ability, Engine, Group, Text
 
 FREE = "free"
+CHAINS: dict[Ability, str] = {"search": "chain", "x": "xChain", "read": "readChain"}
+"""The setting that spells out each route."""
 Type = Literal[
     "switch", "integer", "number", "choice", "text", "command", "keys", "sites",
     "engine", "engines", "endpoint", "url", "proxy", "store", "auth", "variable",
@@ -104,8 +107,9 @@ GENERAL = _table(
         "An http or socks5 URL, or off. Empty uses the environment's or the system's.",
         "http 或 socks5 地址，或 off；留空则使用环境变量或系统代理。")),
     Setting("dohURL", "endpoint", "https://dns.alidns.com/resolve", Text("DNS over HTTPS", "DNS over HTTPS"), Text(
-        "Asked for a site's real address before a plain http read, when local DNS cannot give it.",
-        "本地 DNS 无法给出真实地址时，读取 http 网页前向它查询。")),
+        "Asked for a site's real address before a plain http read, when "
+        "local DNS cannot give it. It must answer in JSON.",
+        "本地 DNS 无法给出真实地址时，读取 http 网页前向它查询；须支持 JSON 格式。")),
     Setting("ocr", "switch", False, Text("Text recognition", "文字识别（OCR）"), Text(
         "Read scanned pages and images on this machine. It needs a large download.",
         "在本机识别扫描件和图片中的文字；需要下载较大的组件。")),
@@ -155,10 +159,9 @@ PER_SERVER = _table(
 
 def settings_of(engine: Engine) -> list[Setting]:
     """The settings that mean something for this engine, with its own defaults."""
-    remote = engine.is_third_party
     applies = {
         "apiKey": engine.takes_key,
-        "baseURL": remote and engine.group is not Group.PROGRAM,
+        "baseURL": engine.takes_base_url,
         "model": engine.model is not None,
         "bin": engine.access.needs == "bin",
     }
@@ -173,10 +176,13 @@ def settings_of(engine: Engine) -> list[Setting]:
 def variables_of(name: str, engine: Engine | None = None) -> tuple[str, ...]:
     """The environment variables that set a general setting, or one of an engine's."""
     if engine is None:
-        return ("ECHOLOCATE_" + "".join(f"_{letter}" if letter.isupper() else letter.upper() for letter in name),)
+        return ("ECHOLOCATE_" + re.sub("(?<=[a-z])(?=[A-Z])", "_", name).upper(),)
+    if engine.stage == "browser" and name in ("enabled", "bin"):
+        return (f"ECHOLOCATE_{engine.id}_{name}".upper(),)
     if name == "apiKey":
         return engine.access.key_env + engine.access.chat_key_env
     # A server's name is the user's own: one called "openai" must not pick up OPENAI_BASE_URL.
-    if name == "baseURL" and engine.group is not Group.MCP:
+    # And GITHUB_BASE_URL, say, is another program's.
+    if name == "baseURL" and engine.group is not Group.MCP and engine.is_third_party:
         return (*engine.access.url_env, f"{engine.id.upper().replace('-', '_')}_BASE_URL")
     return ()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, LiteralString
 from urllib.parse import urlsplit
 
 from echolocate.core.errors import UsageError
+from echolocate.core.note import Note, own
 from echolocate.engines.kit.declaration import Engine
 from echolocate.settings.schema import FREE, Setting
 from echolocate.text import coerce
@@ -56,7 +57,11 @@ def clean(key: str, setting: Setting, value: object, engines: Mapping[str, Engin
         case "variable":
             if found := re.fullmatch(r"[$%]?\{?([A-Za-z_]\w*)[}%]?", coerce.word(value, key), re.ASCII):
                 return found[1]
-            raise UsageError(f"{key} is the name of a variable, such as MY_SEARCH_KEY. The key itself goes in apiKey.")
+            raise _refusal(
+                "{key} is the name of a variable, such as MY_SEARCH_KEY. The key itself goes in apiKey.",
+                "{key} 应填变量名，如 MY_SEARCH_KEY。密钥本身请填在 apiKey 中。",
+                key,
+            )
 
 
 def engine_id(name: str, engines: Mapping[str, Engine], ability: str = "") -> str:
@@ -71,15 +76,31 @@ def engine_id(name: str, engines: Mapping[str, Engine], ability: str = "") -> st
                 return engine.id
             raise UsageError(f"{engine.id} cannot {ABILITY_NAMES[ability]}. These can: {', '.join(able)}.")
     hint = coerce.nearest(name, able if ability == "x" else [FREE, *able])
-    raise UsageError(f"There is no engine called {name[:40]!r}. {hint}")
+    raise UsageError(
+        Note(
+            "There is no engine called {name!r}. {hint}", "没有名为 {name!r} 的引擎。{hint}", name=name[:40], hint=hint
+        )
+    )
+
+
+def _refusal(en: LiteralString, zh: LiteralString, key: str) -> UsageError:
+    return UsageError(Note(en, zh, key=own(key)))
 
 
 def _keys(value: object, key: str) -> tuple[str, ...]:
     keys = tuple(part for part in coerce.words(value, key) if part.lower() != "bearer")
+    if not keys and value not in ([], ()):
+        raise _refusal("No key was given for {key}.", "没有为 {key} 提供密钥。", key)
     if any(re.match(r"[$:\w]*[A-Z]_[A-Z]+=", part) for part in keys):
-        raise UsageError(f"{key} takes the key alone, without a variable's name.")
+        raise _refusal(
+            "{key} takes the key alone, without a variable's name.", "{key} 只需填写密钥本身，不要带变量名。", key
+        )
     if not all(part.isascii() and part.isprintable() and "***" not in part for part in keys):
-        raise UsageError(f"{key} has characters that no key has. Copy the key again, whole and on its own.")
+        raise _refusal(
+            "{key} has characters that no key has. Copy the key again, whole and on its own.",
+            "{key} 含有密钥中不会出现的字符。请重新完整复制密钥。",
+            key,
+        )
     return keys
 
 
@@ -93,26 +114,47 @@ def _url(text: str, key: str, schemes: tuple[str, ...], implied: bool = True) ->
             return parts.scheme + text[len(parts.scheme) :]
     except ValueError:
         pass
-    raise UsageError(f"{key} must be an address like {schemes[0]}://host:port (schemes: {', '.join(schemes)}).")
+    raise UsageError(
+        Note(
+            "{key} must be an address like {first}://host:port (schemes: {all}).",
+            "{key} 必须是形如 {first}://主机:端口 的地址（可用协议：{all}）。",
+            key=own(key),
+            first=own(schemes[0]),
+            all=own(", ".join(schemes)),
+        )
+    )
 
 
 def _endpoint(text: str, key: str) -> str:
+    text = re.sub(r"(?i)/?\?q=(?:<query>|%s|\{\w*\})?(?:&format=json)?$", "", text)  # a search URL's template
     if "?" in text or "#" in text:
-        raise UsageError(f"{key} takes a scheme, a host and a path prefix, with no ? or #. A key goes in apiKey.")
+        raise _refusal(
+            "{key} takes a scheme, a host and a path prefix, with no ? or #. A key goes in apiKey.",
+            "{key} 只能包含协议、主机和路径前缀，不能有 ? 或 #。密钥请填在 apiKey 中。",
+            key,
+        )
     return _url(text, key, ("https", "http")).rstrip("/")
 
 
 def _auth(text: str, key: str) -> str:
     if found := re.fullmatch(r"(?i)(bearer)|(header|query|env) ?: ?([\w.-]+)", text, re.ASCII):
         return "bearer" if found[1] else f"{found[2].lower()}:{found[3]}"
-    raise UsageError(f"{key} must be bearer, header:NAME, query:NAME or env:NAME.")
+    raise _refusal(
+        "{key} must be bearer, header:NAME, query:NAME or env:NAME.",
+        "{key} 必须是 bearer、header:名称、query:名称 或 env:名称。",
+        key,
+    )
 
 
 def _command(value: object, key: str) -> tuple[str, ...]:
     if isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
         return tuple(value)
     if not isinstance(value, str):
-        raise UsageError(f"{key} must be a command line, or a list of its words.")
+        raise _refusal(
+            "{key} must be a command line, or a list of its words.",
+            "{key} 必须是一行命令，或由其各部分组成的列表。",
+            key,
+        )
     import shlex
 
     splitter = shlex.shlex(value, posix=True)
@@ -120,4 +162,4 @@ def _command(value: object, key: str) -> tuple[str, ...]:
     try:
         return tuple(splitter)
     except ValueError:
-        raise UsageError(f"{key} has a quotation mark that is never closed.") from None
+        raise _refusal("{key} has a quotation mark that is never closed.", "{key} 中有未闭合的引号。", key) from None

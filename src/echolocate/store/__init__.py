@@ -6,16 +6,26 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
+from echolocate.core.fix import Fix
+
 T = TypeVar("T")
 CACHE_BYTES = 64 * 2**20
 STORE_TIMEOUT = 1.0
 """Seconds that a store may take to answer before it counts as away."""
 patience = ContextVar("patience", default=STORE_TIMEOUT)
 """What the present call can spare for another process's lock."""
+DAMAGED = Fix(action="clear-state")
 
 
 class StoreError(Exception):
     """The store is damaged, locked, read-only or away. The text names it and the cause, with no password."""
+
+    def __init__(self, message: str, fix: Fix) -> None:
+        super().__init__(message, fix)
+        self.fix = fix
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class Store(Protocol):

@@ -11,6 +11,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from hashlib import sha1
 from typing import Any, NamedTuple
 
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.store import CACHE_BYTES, StoreError, T
 from echolocate.store.redis_link import Link
 
@@ -107,6 +109,13 @@ class RedisStore:
         async for keys in self._keys(prefix):
             await self._link.send("UNLINK", *(_DATA + key for key in keys))
 
+    async def forgets_on_restart(self) -> bool:
+        """Whether the server runs without `appendonly`. A hosted one that will not say is trusted."""
+        try:
+            return (await self._link.send("INFO", "persistence")).get("aof_enabled") in (0, "0")
+        except StoreError:
+            return False
+
     async def aclose(self) -> None:
         await asyncio.gather(*self._writers)
         await self._link.aclose()
@@ -167,7 +176,8 @@ class RedisStore:
         try:
             return json.loads(data) if data else None
         except ValueError:
-            raise self._link.error(f"{_DATA}{key} was not written by echolocate", "delete that key") from None
+            fix = Fix(Note("delete that key", "请删除该键"))
+            raise self._link.error(f"{_DATA}{key} was not written by echolocate", fix) from None
 
 
 def _settle(result: asyncio.Future[Any], outcome: object) -> None:

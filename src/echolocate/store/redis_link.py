@@ -7,6 +7,8 @@ from collections import deque
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.store import STORE_TIMEOUT, StoreError
 from echolocate.text.secrets import Mask, secrets_in
 
@@ -15,7 +17,15 @@ if TYPE_CHECKING:
 
 _BATCH_COMMANDS, _BATCH_BYTES = 256, 2**20
 _TICKS = 20
-_CHECK = "check the server and the store setting"
+_CHECK = Fix(Note("check the server and the store setting", "请检查服务器和 store 设置"))
+_INSTALL = Fix(
+    Note(
+        "install the redis extra of this package, or use no shared store",
+        "安装本软件包的 redis 附加组件，或不使用共享存储",
+    ),
+    "unset",
+    "store",
+)
 
 Word = str | bytes | int
 
@@ -41,10 +51,10 @@ class Link:
             self._pump = asyncio.create_task(self._drain())
         return command.reply
 
-    def error(self, cause: object, advice: str = _CHECK) -> StoreError:
+    def error(self, cause: object, fix: Fix = _CHECK) -> StoreError:
         parts = urlsplit(self._url)
         said = Mask((), secrets_in(self._url)).message(str(cause)).rstrip(". ")[:200]
-        return StoreError(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}: {said}; {advice}")
+        return StoreError(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}: {said}", fix)
 
     async def aclose(self) -> None:
         if self._pump:
@@ -70,7 +80,7 @@ class Link:
                     command.reply.set_result(reply)
 
     def _take(self) -> list[_Command]:
-        """No more than a slow network carries within `PATIENCE`."""
+        """No more than a slow network carries within `STORE_TIMEOUT`."""
         batch: list[_Command] = []
         size = 0
         while self._queue and len(batch) < _BATCH_COMMANDS and size < _BATCH_BYTES:
@@ -104,8 +114,7 @@ class Link:
             try:
                 from redis.asyncio import Redis
             except ImportError:
-                advice = "install echolocate with its redis extra, or run: echolocate config unset store"
-                raise self.error("the redis package is not installed", advice) from None
+                raise self.error("the redis package is not installed", _INSTALL) from None
             scheme, _, rest = self._url.partition(":")
             try:
                 url = f"{scheme.lower().replace('valkey', 'redis')}:{rest}"

@@ -10,7 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from echolocate.core.errors import UsageError
+from echolocate.engines.kit.declaration import Engine
 from echolocate.frontends.cli.terminal import table, value_text
+from echolocate.routing.routes import router_for
 from echolocate.settings import edit, files, keys
 from echolocate.settings.current import Loader, Settings
 from echolocate.settings.schema import GENERAL
@@ -88,11 +90,30 @@ def _change(home: Path, typed: str, value: str | list[str] | None) -> None:
         print(f"{key} is {'saved' if stored else 'reset'}, but the variable {source.variable} overrides it.")
     else:
         print(f"{key} = {value_text(settings.shown(key))}" if stored else f"{key} is reset.")
+    if stored and key.endswith(".apiKey") and not settings.blocking_keys:
+        _tell_place(settings, settings.engines[key.removesuffix(".apiKey")])
+
+
+def _tell_place(settings: Settings, engine: Engine) -> None:
+    """Say what a new key changes, or why it will not be used."""
+    router = router_for(settings)
+    if not engine.can("search"):
+        return
+    route = router.search()
+    if engine in route.engines:
+        print(f"Search route: {' > '.join(dict.fromkeys(step.member for step in route.steps))}")
+    else:
+        obstacle = router.why_left_out(engine, "search")
+        fix = f" Fix: {obstacle.fix}" if obstacle.fix else ""
+        print(settings.mask.message(f"Searches do not use {engine.id}: {obstacle.cause}.{fix}"))
 
 
 def _show(settings: Settings, as_json: bool) -> None:
     shown = [key for key, _ in settings.declared() if key in GENERAL or key in settings.values]
-    remarks = [*settings.problems.values(), *settings.unknown.values()]
+    remarks = [
+        settings.mask.message(f"{text} Fix: {fix}" if (fix := settings.fix_for(key)) else text)
+        for key, text in (settings.problems | settings.unknown).items()
+    ]
     if as_json:
         values = {key: {**settings.get(key)._asdict(), "value": settings.shown(key)} for key in shown}
         print(

@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 import argparse
-import asyncio
 import json
 import os
 import platform
 import shlex
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from echolocate import status
 from echolocate.client import AsyncClient
 from echolocate.core.errors import SettingsError
+from echolocate.core.fix import Fix
 from echolocate.core.version import __version__
+from echolocate.engines.kit.declaration import Ability, Engine
 from echolocate.frontends.cli.loop import with_client
 from echolocate.frontends.cli.terminal import table, value_text
 from echolocate.net import guard, proxy
+from echolocate.routing import readiness
 from echolocate.routing.ordering import span
+from echolocate.routing.route import skip_note
 from echolocate.routing.shared_state import STATE_FILE, USAGE_FILE
 from echolocate.settings import files, modsearch
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import GENERAL
+from echolocate.status import NextRoute, Problem
 
-_RECEIVES = {"search": "queries", "x": "X queries", "read": "addresses of pages that cannot be read here"}
+_RECEIVES = {
+    "search": "queries",
+    "x": "X queries",
+    "read": "addresses of pages",
+    "dns": "the host name of a plain http page, when local DNS cannot give its address",
+}
 
 
 def main(argv: list[str]) -> int:
@@ -41,45 +50,29 @@ def main(argv: list[str]) -> int:
 
 
 async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
-    problems: list[tuple[str, str]] = []
+    problems: list[Problem] = []
     try:
         settings = client.settings()
     except SettingsError as error:
-        fix = "mend the file, or move it away to start again"
-        settings, problems = Settings(files.home_folder(client.environ), {}, {}), [(str(error), fix)]
-    usable = not problems and not settings.blockers
-    probes = probes and usable
-    shared_state, routes = client.shared_state(settings), status.routes_now(settings)
-    engines = [status.engine_state(settings, engine) for engine in settings.engines.values()]
-    probed = status.worth_probing(settings) if probes else []
-    outcomes = await asyncio.gather(*(status.probe(client, engine) for engine in probed))
-    address, source = proxy.describe(settings.general["proxy"], settings.environ)
-
-    problems += [(text, "") for text in (*settings.problems.values(), *settings.unknown.values())]
-    problems += [(text, "") for route in routes.values() for text in route["skipped"]]
-    if not routes["search"]["engines"]:
-        problems.append(("No engine can search the web.", "echolocate config set engine free"))
-    troubles = await shared_state.troubles()
-    uses = [] if troubles else await status.usage(settings, shared_state)
-    spent = [use["engine"] for use in uses if 0 < use["monthlyLimit"] <= use["calls"]]
-    problems += [
-        (f"{name} has reached its monthly limit.", f"echolocate config set {name}.monthlyLimit N") for name in spent
-    ]
-    for trouble in troubles:
-        fix = (
-            "start it, or: echolocate config unset store"
-            if settings.general["store"]
-            else _store_fix(trouble, settings.home)
-        )
-        problems.append((f"The store is not usable: {trouble}", fix))
-    problems += _exposed(settings.home)
+        settings = Settings(files.home_folder(client.environ), {}, {})
+        problems.append(Problem(str(error), Fix("mend the file, or move it away to start again"), stops_calls=True))
+    shared_state = client.shared_state(settings)
+    problems += await status.problems(settings, shared_state)
+    usable = not any(problem.stops_calls for problem in problems)
+    outcomes = (await status.check(client)).probes if probes and usable else []
+    routes = await status.next_routes(settings, shared_state) if usable else {}
+    problems += _route_problems(settings, routes) + _exposed(settings.home)
+    if proxy.ignored_pac(settings.general["proxy"], settings.environ):
+        cause = "The system's proxy is a PAC script, which echolocate cannot run, so it connects directly."
+        problems.append(Problem(cause, Fix.set("proxy", "URL")))
     if modsearch.exists(modsearch.path()) and not settings.stored and usable:
-        problems.append((f"modsearch's settings are at {modsearch.path()}.", "echolocate config import"))
+        problems.append(Problem(f"modsearch's settings are at {modsearch.path()}.", Fix("echolocate config import")))
 
-    in_use = {name for route in routes.values() for name in route["engines"]}
-    works = not probes or any(outcome["ok"] and outcome["engine"] in in_use for outcome in outcomes)
+    address, source = proxy.describe(settings.general["proxy"], settings.environ)
+    in_use = {name for route in routes.values() for name in _reachable(route)}
+    works = not probes or any(outcome.ok and outcome.engine in in_use for outcome in outcomes)
     return {
-        "ok": usable and bool(set(routes["search"]["engines"]).difference(spent)) and works,
+        "ok": usable and bool(_reachable(routes["search"])) and works,
         "version": __version__,
         "python": {"version": platform.python_version(), "executable": sys.executable},
         "home": str(settings.home),
@@ -91,13 +84,62 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
         "proxy": {"url": settings.mask.message(address), "source": source},
         "fakeIpDns": await guard.sees_fake_ip(),
         "mode": settings.general["mode"],
-        "routes": routes if usable else {},
-        "recipients": status.recipients(settings) if usable else [],
-        "engines": engines,
+        "routes": {ability: _route_json(route) for ability, route in routes.items()},
+        "recipients": [one._asdict() for one in status.recipients(settings)] if usable else [],
+        "engines": [_engine_json(settings, engine) for engine in settings.engines.values()],
         "cooling": await status.cooling(settings, shared_state),
-        **({"probes": outcomes} if probes else {}),
-        "problems": [{"problem": settings.mask.message(text), "fix": fix} for text, fix in problems],
+        **({"probes": [one._asdict() | {"fix": str(one.fix or "")} for one in outcomes]} if probes and usable else {}),
+        "problems": [{"problem": settings.mask.message(one.cause), "fix": str(one.fix or "")} for one in problems],
     }
+
+
+def _reachable(route: NextRoute) -> list[str]:
+    return [step.engine for step in route.steps] + [one.engine for one in route.passed_over if one.reason == "cooling"]
+
+
+def _route_problems(settings: Settings, routes: Mapping[Ability, NextRoute]) -> list[Problem]:
+    found = []
+    for one in (one for route in routes.values() for one in route.passed_over):
+        is_missed = one.reason == "not-ready" and readiness.is_named(settings, settings.engines[one.engine])
+        if is_missed or one.reason == "limit":
+            found.append(Problem(skip_note(one.engine, one.cause), one.fix))
+    if routes and not _reachable(routes["search"]):
+        found.append(Problem("No engine can search the web.", Fix.set("engine", "free")))
+    return list(dict.fromkeys(found))
+
+
+def _route_json(route: NextRoute) -> dict[str, Any]:
+    passed_over = [one for one in route.passed_over if one.expected]
+    return {
+        "engines": [step.engine for step in route.steps],
+        "members": route.members,
+        "forOneSite": [step.engine for step in route.steps if step.hosts],
+        "automatic": route.automatic,
+        "skipped": [skip_note(one.engine, one.cause) for one in passed_over if one.reason in ("not-ready", "broken")],
+        "passedOver": [
+            {"engine": one.engine, "reason": one.reason, "cause": one.cause, "fix": str(one.fix or "")}
+            for one in passed_over
+        ],
+    }
+
+
+def _engine_json(settings: Settings, engine: Engine) -> dict[str, Any]:
+    """Whether the engine is configured for its main ability, and why. Only a probe shows that it works."""
+    abilities = [ability for ability in status.ABILITIES if engine.can(ability)]
+    key, options = settings.values.get(f"{engine.id}.apiKey"), settings.options(engine)
+    reason, fix, switch_on = "no key needed", None, Fix.set(f"{engine.id}.enabled", "on")
+    if key:
+        reason = f"{len(key.value)} key(s) from {key.variable or 'keys.json'}"
+    elif engine.access.needs in ("baseURL", "bin"):
+        reason = "address set" if options.base_url else f"installed: {options.bin}"
+    obstacle = readiness.why_not_ready(settings, engine, abilities[0])
+    if not options.enabled:
+        reason, fix = "switched off for automatic routes", switch_on
+    elif obstacle:
+        reason, fix = settings.mask.message(obstacle.cause), obstacle.fix
+    elif readiness.awaits_naming(settings, engine):
+        reason, fix = f"{reason}, which also pays for a chat model, so it is used only when named", switch_on
+    return {"id": engine.id, "abilities": abilities, "ready": not obstacle, "reason": reason, "fix": str(fix or "")}
 
 
 def _mode(path: Path) -> str | None:
@@ -107,22 +149,14 @@ def _mode(path: Path) -> str | None:
         return None
 
 
-def _exposed(home: Path) -> list[tuple[str, str]]:
+def _exposed(home: Path) -> list[Problem]:
     """Windows has no such bits: there, the profile folder's own permissions apply."""
     private = [] if os.name == "nt" else [home / files.KEYS, home / files.CONFIG]
     return [
-        (f"Other users can read {path}.", f"chmod 600 {shlex.quote(str(path))}")
+        Problem(f"Other users can read {path}.", Fix(f"chmod 600 {shlex.quote(str(path))}"))
         for path in private
         if int(_mode(path) or "0", 8) & 0o077
     ]
-
-
-def _store_fix(trouble: str, home: Path) -> str:
-    if "locked" in trouble:
-        return "end the program that holds the file open"
-    if "malformed" in trouble or "not a database" in trouble:
-        return "echolocate state clear"
-    return f"make {home} writable, or point ECHOLOCATE_HOME at a folder that is"
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
@@ -143,7 +177,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield table((f"echolocate {report['version']}", ""), facts)
 
     if report["routes"]:
-        order = [(ability, " > ".join(route["members"]) or "none") for ability, route in report["routes"].items()]
+        order = [row for ability, route in report["routes"].items() for row in _route_rows(ability, route)]
         yield "\n" + table(("ROUTE", f"ENGINES (mode: {report['mode']})"), order)
         rows = [
             (one["name"], one["host"], ", ".join(_RECEIVES[what] for what in one["receives"]))
@@ -170,8 +204,19 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"  {one['problem']}" + (f"\n    Fix: {one['fix']}" if one["fix"] else "")
 
 
+def _route_rows(ability: str, route: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield ability, " > ".join(name for name in route["members"] if name not in route["forOneSite"]) or "none"
+    if route["forOneSite"]:
+        yield "", f"first, for their own sites: {', '.join(route['forOneSite'])}"
+    by_cause: dict[str, list[str]] = {}
+    for one in route["passedOver"]:
+        by_cause.setdefault(one["cause"], []).append(one["engine"])
+    for cause, engines in by_cause.items():
+        yield "", f"not {', '.join(engines)}: {cause}"
+
+
 def _probe_lines(probe: dict[str, Any]) -> Iterator[str]:
-    took = f" in {probe['seconds']:.2f} s" if "seconds" in probe else ""
+    took = f" in {probe['seconds']:.2f} s" if probe["seconds"] is not None else ""
     if probe["ok"]:
         yield f"  {probe['engine']}: works, {probe['count']} result(s){took}"
         return
