@@ -224,3 +224,25 @@ def test_a_secret_in_an_address_is_masked_in_results_and_however_it_is_typed():
     configure({"mcp.one.url": "https://example.com/?apiKey=long-secret-value", "proxy": "http://me:1/a#b@host:7890"})
     assert "secret" not in load().mask.content("Echo: long-secret-value")
     assert load().shown("proxy") == "http://me:***@host:7890"
+
+
+@pytest.mark.parametrize("data", [b"", b"\0" * 90, b"\r\n"])
+def test_an_empty_file_is_not_taken_for_the_defaults(home, data):
+    save(home, data)
+    with pytest.raises(SettingsError, match=r"config\.json is empty"):
+        load()
+
+
+def test_a_save_keeps_what_changed_elsewhere_and_one_bad_edit_costs_no_other(home):
+    configure({"chain": "exa", "mcp.docs.url": "https://example.com/mcp"})
+    changes = {"chain": "tavily", "mcp.docs.tool": "find", "exa.apiKey": ",", "cache": "off", "maxResults": 3}
+    started_from = {key: edit.revision(load(), key) for key in changes}
+    configure({"chain": "brave", "mcp.docs": None, "cache": "off"})
+    outcome = edit.save(home, changes, started_from)
+    assert outcome.conflicts == {"chain": ["brave"]} and set(outcome.refused) == {"mcp.docs.tool", "exa.apiKey"}
+    assert load().stored == {"chain": ("brave",), "cache": False, "maxResults": 3}
+
+
+def test_a_key_is_not_saved_without_the_endpoint_that_it_was_meant_for(home):
+    outcome = edit.save(home, {"tavily.apiKey": KEY, "tavily.baseURL": "ht tp://gateway"}, {})
+    assert len(outcome.refused) == 2 and load().stored == {}

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from echolocate.core.failure import Failure
+from echolocate.routing.shared_state import SharedState
 from echolocate.store import STORE_TIMEOUT, StoreError
 from echolocate.store.redis import PREFIX, RedisStore
 from tests.store.redis_server import PASSWORD, RedisServer, free_port
@@ -159,3 +161,14 @@ async def test_a_busy_server_does_not_starve_a_distant_one(redis, connect):
             taken = [await count(distant) for _ in range(5)]
         busy.cancel()
     assert taken == sorted(set(taken))
+
+
+async def test_counts_that_a_restart_lost_are_noticed_and_the_limit_stays_shut(redis, tmp_path):
+    before, after = (SharedState.open(tmp_path / "home", redis.url) for _ in range(2))
+    await before.spend("tavily", 1)
+    await before.aclose()
+    redis.client.flushall()
+    with pytest.raises(Failure, match="is reached"):
+        await after.spend("tavily", 1)
+    assert "appendonly" in after.warnings[0] and await after.has_lost_counts() and await after.may_lose_counts()
+    await after.aclose()
