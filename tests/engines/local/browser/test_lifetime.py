@@ -59,7 +59,12 @@ def processes(folder, words=""):
 
 
 def browsers(folder):
-    return set(processes(folder, "--user-data-dir")) - set(processes(folder, "--type="))
+    """Each leads a process group."""
+    found = set()
+    for pid in processes(folder, "--user-data-dir"):
+        with suppress(ProcessLookupError):
+            found.add(os.getpgid(pid))
+    return found
 
 
 async def eventually(condition):

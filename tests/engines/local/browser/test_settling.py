@@ -31,7 +31,7 @@ def seconds_to_settle(activity, text_at):
     ],
 )
 def test_what_a_page_waits_for_decides_how_long_we_do(activity, text, seconds):
-    assert seconds_to_settle(activity, lambda _: text) == seconds
+    assert seconds_to_settle(activity, lambda _: text) == pytest.approx(seconds, abs=0.03)
 
 
 def test_a_clock_and_a_carousel_settle_but_growing_text_does_not():

@@ -12,7 +12,6 @@ import secrets
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
-from typing import Self
 from urllib.parse import urlsplit
 
 from echolocate.core.failure import Failure, Kind
@@ -29,22 +28,20 @@ _CLOSE = b"Connection: close\r\n"
 
 
 class Gateway:
-    def __init__(self, open_stream: OpenStream) -> None:
-        """`open_stream` connects to an origin, or raises a `Failure`."""
+    def __init__(self) -> None:
+        self.open_stream: OpenStream | None = None  # connects to an origin, or raises a `Failure`
         self.password = secrets.token_hex(16)
         self.port = 0
         self.failures: dict[str, Failure] = {}  # the last for each host
-        self._open_stream = open_stream
         self._login = b"Basic " + b64encode(f"{USER}:{self.password}".encode())
         self._bytes_left = MAX_BYTES
         self._connections: set[asyncio.Task[None]] = set()
 
-    async def __aenter__(self) -> Self:
+    async def listen(self) -> None:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=_MAX_HEAD)
         self.port = self._server.sockets[0].getsockname()[1]
-        return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def aclose(self) -> None:
         self._server.close()
         for connection in self._connections:
             connection.cancel()
@@ -73,6 +70,11 @@ class Gateway:
                 )
             except Failure as failure:
                 self.failures[urlsplit(url).hostname or ""] = failure
+
+    async def _open_stream(self, origin: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        if self.open_stream is None:
+            raise ConnectionRefusedError
+        return await self.open_stream(origin)
 
     async def _tunnel(self, authority: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """The guard asks less of a host that must show a certificate, and a plain WebSocket is tunnelled too."""

@@ -1,4 +1,7 @@
-"""The browser that a client's reads share: started on first need, replaced if it dies, and ended when idle."""
+"""The browser that a client's reads share: started on first need, replaced if it dies, and ended when idle.
+
+Browsers and tabs are opened in tasks of their own, so that a read which is cancelled leaves nothing half made.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,8 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 
-from echolocate.core.failure import Failure
 from echolocate.engines.local._browser.process import Browser, Launch
+from echolocate.engines.local._browser.tab import Tab
 
 MAX_TABS = 4
 IDLE_SECONDS = 60.0
@@ -15,53 +18,77 @@ IDLE_SECONDS = 60.0
 
 class BrowserPool:
     def __init__(self) -> None:
-        self._tabs = asyncio.Semaphore(MAX_TABS)
+        self._places = asyncio.Semaphore(MAX_TABS)
         self._users = 0
-        # A start is a task of its own, so that a read which is cancelled does not spoil it for the others.
-        self._starts: dict[Launch, asyncio.Task[Browser]] = {}
-        self._endings: set[asyncio.Task[None]] = set()
+        self._browsers: dict[Launch, asyncio.Task[Browser]] = {}
+        self._spare_tabs: dict[Launch, asyncio.Task[Tab]] = {}  # opening one takes as long as reading a small page
+        self._closings: set[asyncio.Task[None]] = set()
         self._idle_timer: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
-    async def browser(self, launch: Launch, environ: Mapping[str, str]) -> AsyncIterator[Browser]:
-        """A browser in which the caller may open one tab."""
+    async def tab(self, launch: Launch, environ: Mapping[str, str]) -> AsyncIterator[Tab]:
+        """A tab that no page has used."""
+        async with self._place():
+            if launch in self._browsers and _is_dead(self._browsers[launch]):
+                self._end(launch)
+            if launch not in self._browsers:
+                self._browsers[launch] = asyncio.create_task(Browser.start(launch, environ))
+            browser = await asyncio.shield(self._browsers[launch])
+            opening = self._take_spare(launch) or asyncio.create_task(Tab.open(browser))
+            try:
+                yield await asyncio.shield(opening)
+            finally:
+                self._close(opening)
+                if browser.is_alive and launch not in self._spare_tabs:
+                    self._spare_tabs[launch] = asyncio.create_task(Tab.open(browser))
+
+    async def aclose(self) -> None:
+        self._end_all()
+        await asyncio.gather(*self._closings)
+
+    @asynccontextmanager
+    async def _place(self) -> AsyncIterator[None]:
         self._users += 1
         if self._idle_timer:
             self._idle_timer.cancel()
         try:
-            async with self._tabs:
-                if launch in self._starts and _is_dead(self._starts[launch]):
-                    self._end(launch)
-                if launch not in self._starts:
-                    self._starts[launch] = asyncio.create_task(Browser.start(launch, environ))
-                yield await asyncio.shield(self._starts[launch])
+            async with self._places:
+                yield
         finally:
             self._users -= 1
             if not self._users:
                 self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end_all)
 
-    async def aclose(self) -> None:
-        self._end_all()
-        await asyncio.gather(*self._endings)
+    def _take_spare(self, launch: Launch) -> asyncio.Task[Tab] | None:
+        spare = self._spare_tabs.pop(launch, None)
+        if spare and _is_dead(spare):
+            self._close(spare)
+            return None
+        return spare
 
     def _end_all(self) -> None:
         if self._idle_timer:
             self._idle_timer.cancel()
-        for launch in list(self._starts):
+        for launch in list(self._browsers):
             self._end(launch)
 
     def _end(self, launch: Launch) -> None:
-        ending = asyncio.create_task(_close(self._starts.pop(launch)))
-        self._endings.add(ending)
-        ending.add_done_callback(self._endings.discard)
+        starting = self._browsers.pop(launch)
+        starting.cancel()
+        self._close(starting)
+        if spare := self._take_spare(launch):
+            self._close(spare)
+
+    def _close(self, opening: asyncio.Task[Browser] | asyncio.Task[Tab]) -> None:
+        async def close() -> None:
+            with suppress(Exception, asyncio.CancelledError):  # what failed to open has cleaned up after itself
+                opened = await opening
+                await opened.aclose()
+
+        closing = asyncio.create_task(close())
+        self._closings.add(closing)
+        closing.add_done_callback(self._closings.discard)
 
 
-def _is_dead(start: asyncio.Task[Browser]) -> bool:
-    return start.done() and (start.cancelled() or bool(start.exception()) or not start.result().devtools.is_open)
-
-
-async def _close(start: asyncio.Task[Browser]) -> None:
-    start.cancel()
-    with suppress(Failure, asyncio.CancelledError):
-        browser = await start
-        await browser.aclose()
+def _is_dead(opening: asyncio.Task[Browser] | asyncio.Task[Tab]) -> bool:
+    return opening.done() and (opening.cancelled() or bool(opening.exception()) or not opening.result().is_alive)

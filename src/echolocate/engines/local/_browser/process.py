@@ -144,6 +144,10 @@ class Browser:
             raise
         return browser
 
+    @property
+    def is_alive(self) -> bool:
+        return self.devtools.is_open
+
     async def aclose(self) -> None:
         """It has nothing to save, so it is simply killed."""
         self.devtools.close()

@@ -16,11 +16,10 @@ from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
 from echolocate.engines.local._browser import snapshot
 from echolocate.engines.local._browser.devtools import MAX_MESSAGE, CommandError, Disconnected, Json, TooLarge
-from echolocate.engines.local._browser.gateway import Gateway
 from echolocate.engines.local._browser.pool import BrowserPool
 from echolocate.engines.local._browser.process import Launch
 from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
-from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab, open_tab
+from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab
 from echolocate.engines.local._http.language import accept_language
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.net.errors import ProxyFailure
@@ -53,13 +52,10 @@ async def read(context: EngineContext, target: Target) -> Document:
     launch = Launch(context.options.bin, may_skip_sandbox=context.options.opted_in)
     languages = re.sub(";q=[0-9.]+", "", accept_language(target.language, context.environ))  # it adds its own weights
     try:
-        async with (
-            context.resources.get(BrowserPool).browser(launch, context.environ) as browser,
-            Gateway(partial(context.open_stream, guarded=not target.allow_private)) as gateway,
-            open_tab(browser, gateway, languages) as tab,
-        ):
+        async with context.resources.get(BrowserPool).tab(launch, context.environ) as tab:
+            tab.connect(partial(context.open_stream, guarded=not target.allow_private), languages)
             seconds = min(MAX_SECONDS, deadline - time.monotonic())
-            return await _Watch(tab, gateway, workers, target).read(seconds)
+            return await _Watch(tab, workers, target).read(seconds)
     except Disconnected:
         raise Failure(Kind.UNUSABLE, "The browser ended while it was reading the page.") from None
     except TooLarge:
@@ -69,9 +65,8 @@ async def read(context: EngineContext, target: Target) -> Document:
 
 
 class _Watch:
-    def __init__(self, tab: Tab, gateway: Gateway, workers: Workers, target: Target) -> None:
+    def __init__(self, tab: Tab, workers: Workers, target: Target) -> None:
         self._tab = tab
-        self._gateway = gateway
         self._workers = workers
         self._target = target
 
@@ -130,7 +125,7 @@ class _Watch:
         """Raises the reason why the tab shows no page."""
         if self._tab.load_error:
             url, error = self._tab.load_error
-            failure = self._gateway.failures.get(_host(url))
+            failure = self._tab.gateway.failures.get(_host(url))
             if failure and (failure.kind is not Kind.NETWORK or isinstance(failure, ProxyFailure)):
                 raise failure
             if failure:
@@ -155,7 +150,7 @@ class _Watch:
         if isinstance(outcome, Failure):
             if outcome.kind is not Kind.SCRIPT_ONLY:
                 raise outcome
-            causes = [self._gateway.failures.get(host) or f"a request to {host} failed" for host in failed[:1]]
+            causes = [self._tab.gateway.failures.get(host) or f"a request to {host} failed" for host in failed[:1]]
             message = "; ".join(["The page's scripts ran and drew no text", *map(str, causes)])
             raise Failure(outcome.kind, f"{message.rstrip('.')}.", status=outcome.status)
         notes, omitted = outcome.notes, outcome.omitted
@@ -169,7 +164,7 @@ class _Watch:
 
     def _matters(self, host: str, document: Document) -> bool:
         """Whether a lost request may have held text. Other sites' counters and advertisements fail all the time."""
-        failure = self._gateway.failures.get(host)
+        failure = self._tab.gateway.failures.get(host)
         is_refused = failure is not None and failure.kind is not Kind.NETWORK
         is_own = host.split(".")[-2:] == _host(document.url).split(".")[-2:]  # for `com.cn`, one note too many
         return is_refused or is_own or len(document.content) < LITTLE_TEXT

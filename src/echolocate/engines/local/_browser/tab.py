@@ -6,22 +6,19 @@ import asyncio
 import re
 from base64 import b64decode
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from importlib.resources import files
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
 from echolocate.core.failure import Failure, Kind
-from echolocate.engines.local._browser import gateway
-from echolocate.engines.local._browser.devtools import CommandError, DevTools, Json
-from echolocate.engines.local._browser.gateway import Gateway
+from echolocate.engines.local._browser.devtools import CommandError, DevTools, Disconnected, Json
+from echolocate.engines.local._browser.gateway import USER, Gateway, OpenStream
 from echolocate.engines.local._browser.process import Browser
 from echolocate.engines.local._browser.settling import POLL_REQUESTS, Activity, Timer
 from echolocate.engines.local._browser.snapshot import STYLES
 
 _WINDOW = {"width": 1280, "height": 2000}  # wide for the desktop layout, and tall for what loads once it is in view
-_HUNG_SECONDS = 10
+_HUNG_SECONDS = 15
 _PRELUDE = files(__package__).joinpath("prelude.js").read_text("utf-8")
 _LIST_TIMERS = 'window[Symbol.for("echolocate.timers")]({forget:d})'
 _NEVER_FETCHED = ("Image", "Media", "Font", "Ping")
@@ -57,38 +54,9 @@ class Request(NamedTuple):
         return self.url.partition("?")[0]
 
 
-@asynccontextmanager
-async def open_tab(browser: Browser, way_out: Gateway, languages: str) -> AsyncIterator[Tab]:
-    devtools = browser.devtools
-    proxy = f"http://{browser.gateway_host}:{way_out.port}"
-    creating = asyncio.ensure_future(
-        devtools.call("Target.createBrowserContext", proxyServer=proxy, proxyBypassList="<-loopback>")
-    )
-
-    def dispose(_: object) -> None:
-        """This ends the page's process, however busy it is."""
-        if not creating.cancelled() and not creating.exception():
-            devtools.send("Target.disposeBrowserContext", **creating.result())
-
-    session = ""
-    try:
-        if not (await asyncio.wait([creating], timeout=_HUNG_SECONDS))[0]:
-            devtools.close()  # the pool then replaces the browser
-        context = await creating
-        devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
-        target = await devtools.call("Target.createTarget", url="about:blank", **_WINDOW, **context)
-        session = (await devtools.call("Target.attachToTarget", flatten=True, **target))["sessionId"]
-        tab = Tab(devtools, session, target["targetId"], way_out.password)
-        devtools.listeners[session] = tab.on_event
-        tab.prepare(languages)
-        yield tab
-    finally:
-        devtools.listeners.pop(session, None)
-        creating.add_done_callback(dispose)
-
-
 class Tab:
-    def __init__(self, devtools: DevTools, session: str, main_frame: str, password: str) -> None:
+    def __init__(self, devtools: DevTools) -> None:
+        self.gateway = Gateway()
         self.reply: Reply | None = None
         self.load_error: tuple[str, str] | None = None  # the page's address, and the browser's name for the error
         self.failed: list[Request] = []
@@ -97,14 +65,46 @@ class Tab:
         self._finished: Counter[str] = Counter()  # by resource
         self._forgets_timers = False
         self._devtools = devtools
-        self._session = session
-        self._main_frame = main_frame
-        self._password = password
+        self._context: Json = {}
+        self._session = ""
+        self._main_frame = ""
         self._asked = ""
         self._has_channel = False
         self._gone: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
 
-    def prepare(self, languages: str) -> None:
+    @classmethod
+    async def open(cls, browser: Browser) -> Tab:
+        tab = cls(browser.devtools)
+        try:
+            await tab.gateway.listen()
+            async with asyncio.timeout(_HUNG_SECONDS):
+                await tab._open(f"http://{browser.gateway_host}:{tab.gateway.port}")
+        except BaseException as error:
+            await tab.aclose()
+            if isinstance(error, TimeoutError):
+                browser.devtools.close()  # the pool then replaces it
+                raise Disconnected from None
+            raise
+        return tab
+
+    @property
+    def is_alive(self) -> bool:
+        return self._devtools.is_open and not self._gone.done()
+
+    async def aclose(self) -> None:
+        """This ends the page's process, however busy it is."""
+        self._devtools.listeners.pop(self._session, None)
+        self._devtools.send("Target.disposeBrowserContext", **self._context)
+        await self.gateway.aclose()
+
+    async def _open(self, proxy: str) -> None:
+        call = self._devtools.call
+        self._context = await call("Target.createBrowserContext", proxyServer=proxy, proxyBypassList="<-loopback>")
+        await call("Browser.setDownloadBehavior", behavior="deny", **self._context)
+        target = await call("Target.createTarget", url="about:blank", **_WINDOW, **self._context)
+        self._main_frame = target["targetId"]
+        self._session = (await call("Target.attachToTarget", flatten=True, **target))["sessionId"]
+        self._devtools.listeners[self._session] = self._on_event
         patterns = [{"resourceType": kind} for kind in _NEVER_FETCHED]
         # Only a request that is held before it is sent has its challenge passed to us.
         patterns += [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
@@ -112,6 +112,10 @@ class Tab:
         self._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
         self._send("Page.enable")
         self._send("Page.addScriptToEvaluateOnNewDocument", source=_PRELUDE)
+
+    def connect(self, open_stream: OpenStream, languages: str) -> None:
+        """Until now the tab has had no network."""
+        self.gateway.open_stream = open_stream
         self._send("Emulation.setUserAgentOverride", userAgent="", acceptLanguage=languages)
 
     async def go_to(self, url: str) -> None:
@@ -153,7 +157,7 @@ class Tab:
         self._send("Emulation.setScriptExecutionDisabled", value=True)
         self._send("Runtime.terminateExecution")
 
-    def on_event(self, method: str, event: Json) -> None:
+    def _on_event(self, method: str, event: Json) -> None:
         match method:
             case "Fetch.authRequired":
                 self._log_in(event)
@@ -185,7 +189,7 @@ class Tab:
         """The first request meets the gateway's challenge. The browser then sends the password with all others."""
         answer = {"response": "CancelAuth"}
         if event["authChallenge"].get("source") == "Proxy":
-            answer = {"response": "ProvideCredentials", "username": gateway.USER, "password": self._password}
+            answer = {"response": "ProvideCredentials", "username": USER, "password": self.gateway.password}
         self._send("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer)
 
     def _admit_document(self, event: Json) -> None:
