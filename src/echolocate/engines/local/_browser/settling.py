@@ -17,7 +17,7 @@ REPEATING = 0.4  # doing only what it has done before
 EXPECTING = 3.5  # waiting for a new request or timer
 EXPECTING_MOST = 8.0  # the same, with so little text that most of it is probably yet to come
 UNREAD_IDLE = 2.0  # a shell or a wall that shows no sign of work
-UNREAD_BUSY = 8.0  # a shell or a wall with a timer or a channel; for a request it is waited for to the end
+UNREAD_BUSY = 8.0  # a shell or a wall with a timer, a channel or a worker; for a request it is waited for to the end
 
 POLL_REQUESTS = 3  # a request that has finished this often since the text grew is a poll
 _POLL_TIMERS = 2
@@ -36,7 +36,9 @@ class Activity(NamedTuple):
     """A request is under way that is no poll."""
     timers: tuple[Timer, ...] = ()
     has_channel: bool = False
-    """A poll, a WebSocket, an event stream or a worker may bring text at any time."""
+    """A poll, a WebSocket or an event stream may bring text at any time."""
+    has_worker: bool = False
+    """It may be passing a check. Beside a page that has its text, it only builds an index or the like."""
 
 
 class Settling:

@@ -70,6 +70,7 @@ class Tab:
         self._main_frame = ""
         self._asked = ""
         self._has_channel = False
+        self._has_worker = False
         self._gone: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
 
     @classmethod
@@ -137,7 +138,8 @@ class Tab:
             timers = tuple(Timer(float(seconds), int(runs)) for seconds, runs in listed["result"]["value"])
         except (CommandError, LookupError, TypeError, ValueError):  # the page is being replaced, or has meddled
             timers = ()
-        return Activity(bool(awaited_before or self.awaited), timers, self._has_channel or bool(self._under_way))
+        has_channel = self._has_channel or bool(self._under_way)
+        return Activity(bool(awaited_before or self.awaited), timers, has_channel, self._has_worker)
 
     def forget_repeats(self) -> None:
         """The text has grown, so whatever repeats may be what brings it."""
@@ -211,8 +213,9 @@ class Tab:
             self._send("Fetch.failRequest", requestId=request, errorReason="Aborted")
 
     def _note_start(self, event: Json) -> None:
-        # A worker's script has no loader, and its end is told to the worker alone.
-        if event.get("type") == "EventSource" or not event["loaderId"]:
+        if not event["loaderId"]:  # a worker's script, whose end is told to the worker alone
+            self._has_worker = True
+        elif event.get("type") == "EventSource":
             self._has_channel = True
         elif event.get("type") in _BRINGS_TEXT:
             request = Request(event["request"]["url"], event["type"], event.get("frameId", ""), event["loaderId"])

@@ -1,0 +1,29 @@
+"""The engine in its place in a read, through the real command."""
+
+import pytest
+
+from echolocate.engines.local import browser
+from tests.support.client import cli, configure
+from tests.support.reader import ARTICLE
+from tests.support.tools import program
+from tests.support.web_apps import FACT, serve_app
+
+
+@pytest.fixture
+def enabled(monkeypatch):
+    monkeypatch.delenv("ECHOLOCATE_BROWSER_ENABLED")
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    configure({"browser.bin": chromium, "browser.enabled": "on", "allowPrivateNetwork": "on", "cloudRead": "never"})
+
+
+def test_the_browser_reads_only_what_the_local_reader_cannot(server, enabled):
+    app = cli("-u", server.url + serve_app(server, "react"), "--json", check=0)
+    assert FACT in app.stdout
+    assert '"browser"' in app.stdout
+    assert '"browser"' not in cli("-u", server.on("/page", ARTICLE), "--json", check=0).stdout
+
+
+@pytest.mark.parametrize(("root", "serving", "asks"), [(False, False, False), (True, False, True), (False, True, True)])
+def test_root_and_a_server_need_the_users_word(monkeypatch, root, serving, asks):
+    monkeypatch.setattr(browser, "is_root", lambda: root)
+    assert bool(browser.why_opt_in(serving)) is asks
