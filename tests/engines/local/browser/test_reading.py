@@ -39,7 +39,7 @@ async def test_real_apps(read, server, name):
 
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):
     path = serve_app(server, "docsify")
-    server.on(f"{path}caves.md", Response(f"# Caves\n\n{PROSE}".encode()))
+    server.on(f"{path}caves.md", Response(f"# Caves\n\nCaves are dark. {PROSE}".encode()))
     document = await read(f"{path}#/caves")
     assert "Caves" in document.content
     assert FACT not in document.content

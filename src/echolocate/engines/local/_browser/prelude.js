@@ -44,7 +44,11 @@
   const list = (forget) => {
     if (forget) runs.clear();
     const own = Array.from(timers.values(), ({ source, delay }) => [delay / 1000, runs.get(source) ?? 0]);
+    if (document.readyState === "loading") own.push([0, 0]); // the parser counts as one that is due
     return own.concat(...Array.from({ length: window.length }, (_, index) => ofFrame(index, forget)));
   };
+  // On a busy machine the page may have work in line that has not had its turn.
+  const whenIdle = window.requestIdleCallback.bind(window);
+  list.later = (forget) => new Promise((resolve) => whenIdle(() => resolve(list(forget)), { timeout: 200 }));
   Object.defineProperty(window, key, { value: list });
 })();

@@ -20,7 +20,7 @@ from echolocate.engines.local._browser.snapshot import STYLES
 _WINDOW = {"width": 1280, "height": 2000}  # wide for the desktop layout, and tall for what loads once it is in view
 _HUNG_SECONDS = 15
 _PRELUDE = files(__package__).joinpath("prelude.js").read_text("utf-8")
-_LIST_TIMERS = 'window[Symbol.for("echolocate.timers")]({forget:d})'
+_LIST_TIMERS = 'window[Symbol.for("echolocate.timers")].later({forget:d})'
 _NEVER_FETCHED = ("Image", "Media", "Font", "Ping")
 _BRINGS_TEXT = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
 _API_FILE = re.compile(r"/(?:(?:openapi|swagger)[\w.-]{0,40}\.(?:json|ya?ml)|api-docs(?:/(?!swagger-config)[^/]+)?)$")
@@ -134,10 +134,13 @@ class Tab:
         self._forgets_timers = False
         awaited_before = self.awaited  # a reply that comes during the call may not have set its timers yet
         try:
-            listed = await self._call("Runtime.evaluate", expression=expression, returnByValue=True)
+            async with asyncio.timeout(1):
+                listed = await self._call(
+                    "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
+                )
             timers = tuple(Timer(float(seconds), int(runs)) for seconds, runs in listed["result"]["value"])
-        except (CommandError, LookupError, TypeError, ValueError):  # the page is being replaced, or has meddled
-            timers = ()
+        except (TimeoutError, CommandError, LookupError, TypeError, ValueError):
+            timers = (Timer(0, 0),)  # the page is busy, is being replaced or has meddled, so anything may come
         has_channel = self._has_channel or bool(self._under_way)
         return Activity(bool(awaited_before or self.awaited), timers, has_channel, self._has_worker)
 
