@@ -34,7 +34,7 @@ class Gateway:
         self.port = 0
         self.failures: dict[str, Failure] = {}  # the last for each host
         self._login = b"Basic " + b64encode(f"{USER}:{self.password}".encode())
-        self._bytes_left = MAX_BYTES
+        self._bytes = 0
         self._connections: set[asyncio.Task[None]] = set()
 
     async def listen(self) -> None:
@@ -111,8 +111,8 @@ class Gateway:
     ) -> None:
         while data := await reader.read(min(most, _CHUNK)):
             most -= len(data)
-            self._bytes_left -= len(data)
-            if self._bytes_left < 0:
+            self._bytes += len(data)
+            if self._bytes > MAX_BYTES:
                 raise Failure(Kind.UNUSABLE, f"The page loads more than {MAX_BYTES >> 20} MB, the most that is read.")
             writer.write(data)
             await writer.drain()
