@@ -13,6 +13,7 @@ from dataclasses import replace
 from hashlib import sha256
 from itertools import groupby
 
+from echolocate.calls import report
 from echolocate.core.document import Document
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
@@ -26,6 +27,10 @@ from echolocate.routing.call import Call
 
 MOST_SCANS = 3
 """Scanned pages recognised in one call."""
+_TOO_LATE = Note(
+    "The file was fetched, but the deadline passed before its pages were read.", "文件已下载，但读取页面时超时。"
+)
+_UNFINISHED = Note("These pages of the file could not be read.", "无法读取文件的这些页。")
 
 Show = Callable[[Document, str, int | None], Awaitable[View]]
 """The view of a document for a question and an offset, within the caller's limits."""
@@ -52,11 +57,12 @@ class DraftPages:
                 else:
                     part = await self._part(rough, offset)
         except TimeoutError:
-            raise ReadFailed(
-                "The file was read, but the deadline passed before its pages were.", Kind.TIMEOUT
-            ) from None
+            raise report.failure(ReadFailed, _TOO_LATE, Kind.TIMEOUT, self._call) from None
         except Failure as failure:
-            raise ReadFailed(failure.message, failure.kind) from None
+            fixes = [failure.fix] if failure.fix else []
+            raise report.failure(ReadFailed, _UNFINISHED, failure.kind, self._call, [failure.message], fixes) from None
+        if rough.focused and not self._recognised:  # the draft knows all the pages
+            part = replace(part, coverage=rough.coverage, absent=rough.absent)
         return replace(part, total_chars=rough.total_chars, outline=outline)
 
     async def _part(self, rough: View, offset: int | None) -> View:
@@ -159,7 +165,8 @@ def _not_searched(count: int, page: int, offset: int) -> Note:
     return Note(
         "{count} scanned pages were not searched, because a scan is recognised only when it is shown."
         " The first is page {page}: read on from offset {offset}.",
-        "有 {count} 页扫描件未被搜索，因为扫描页只在显示时才识别。其中第一页是第 {page} 页，可从偏移 {offset} 继续读取。",
+        "有 {count} 页扫描件未被搜索，因为扫描页只在显示时才识别。"
+        "其中第一页是第 {page} 页，可从偏移 {offset} 继续读取。",
         count=count,
         page=page,
         offset=offset,

@@ -48,7 +48,7 @@ def joined(parts: Sequence[Document]) -> Document:
         links=tuple({link.url: link for part in parts for link in part.links}.values()),
         anchors={label.anchor: label.start for label in reversed(labels) if label.anchor},
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        labels=_with_sections(labels),
+        labels=with_sections(labels, offset - len(GAP)),
     )
 
 
@@ -56,7 +56,7 @@ def _moved(label: Label, by: int) -> Label:
     return label._replace(start=label.start + by, end=label.end + by, until=label.until + by)
 
 
-def _with_sections(labels: list[Label]) -> tuple[Label, ...]:
+def with_sections(labels: list[Label], end: int) -> tuple[Label, ...]:
     """A heading governs up to the next of its rank, but never across pages that are missing: they may hold that one."""
     unclosed: list[int] = []
     previous: Label | None = None
@@ -74,6 +74,5 @@ def _with_sections(labels: list[Label]) -> tuple[Label, ...]:
         elif label.kind == "heading":
             close(label.level, label.start)
             unclosed.append(index)
-    if previous:
-        close(0, previous.until)
+    close(0, end)
     return tuple(labels)

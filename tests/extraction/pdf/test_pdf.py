@@ -1,3 +1,5 @@
+"""A PDF as a whole: its pages, its failures, its metadata and what lies over its text."""
+
 import subprocess
 import sys
 
@@ -8,42 +10,32 @@ from hypothesis import strategies as st
 from echolocate.core.failure import Failure, Kind
 from echolocate.excerpt.paging import view
 from echolocate.extraction.convert import extract, read_response
-from echolocate.extraction.formats.pdf.hyphens import BREAK, mended
+from echolocate.extraction.formats.pdf.hyphens import Spelling, words_of
+from echolocate.extraction.layout.lines import BREAK
+from tests.support.pdf import LOCK, PICTURE, lines, pdf, rule, text
 
 URL = "https://example.com/paper"
-
-
-def pdf(*pages, trailer="", font="Helvetica", catalog="", extra=()):
-    """A PDF with one page for each text. None is a page that is one picture."""
-    objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", "", f"<</Type/Font/Subtype/Type1/BaseFont/{font}>>"]
-    for text in pages:
-        picture = "600 0 0 800 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"
-        drawing = picture if text is None else f"BT /F 12 Tf 14 TL 50 700 Td ({text}) Tj ET"
-        objects.append(f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream")
-        resources = "/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>"
-        objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects)} 0 R>>")
-    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate([*objects, *extra], start=1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
+WORDS = text(50, 700, "Words.")
 
 
 def test_a_pdf_is_known_by_its_bytes_and_read_by_page():
-    document = extract(pdf("First words.", None, "# Last words."), URL, "text/html")
+    document = extract(pdf(text(50, 700, "First words."), PICTURE, text(50, 700, "# Last words.")), URL, "text/html")
     assert document.content == (
         "## Page 1\n\nFirst words.\n\n## Page 2\n\n(No text on this page.)\n\n## Page 3\n\n\\# Last words."
     )
-    assert document.notes[0].endswith("was not read: 2.")
+    assert "was not read: 2." in document.notes[0] and document.omitted == (("scan", 1, None),)
     assert view(document, fragment="page=3", max_chars=100).content.startswith("## Page 3")
-
-
-LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<00><00>]"
 
 
 @pytest.mark.parametrize(
     ("body", "word"),
-    [(pdf(None, None), "scanned"), (pdf("Secret", trailer=LOCK), "locked"), (b"%PDF-1.7\nnothing more", "damaged")],
-    ids=["scanned", "locked", "damaged"],
+    [
+        (pdf(PICTURE, PICTURE), "scanned"),
+        (pdf(""), "blank"),
+        (pdf(WORDS, trailer=LOCK), "locked"),
+        (b"%PDF-1.7\nno", "damaged"),
+    ],
+    ids=["scanned", "blank", "locked", "damaged"],
 )
 def test_an_unreadable_pdf_says_why(body, word):
     with pytest.raises(Failure, match=word) as raised:
@@ -51,18 +43,16 @@ def test_an_unreadable_pdf_says_why(body, word):
     assert (raised.value.kind, raised.value.status) == (Kind.UNUSABLE, 200)
 
 
-def lines(*texts):
-    return ") Tj T* (".join(texts)
+def test_a_hyphen_at_a_lines_end_is_judged_by_the_pages_around():
+    first = lines(50, 700, "Pass --log-", "file to re-", "sign the docu-", "ment.")
+    assert (
+        "Pass --log-file to re-sign the document."
+        in extract(pdf(first, text(50, 600, "We re-sign a document."))).content
+    )
 
 
-def text_of(body):
-    return extract(body).content.removeprefix("## Page 1\n\n")
-
-
-def test_a_hyphen_at_a_lines_end_is_judged_by_the_whole_document():
-    first = lines("Pass --log-", "file to re-", "sign the docu-", "ment.")
-    content = extract(pdf(first, "We re-sign a document.")).content
-    assert "Pass --log-file to re-sign the document." in content
+def mended(text, *, is_typeset=True):
+    return Spelling(words_of(text), is_typeset=is_typeset).mended(text)
 
 
 @pytest.mark.parametrize(
@@ -80,31 +70,107 @@ def test_a_hyphen_at_a_lines_end_is_judged_by_the_whole_document():
     ],
 )
 def test_real_hyphens_stay_and_typeset_ones_go(text, expected):
-    assert mended([text.replace("~", BREAK)]) == [expected]
+    assert mended(text.replace("~", BREAK)) == expected
+
+
+def test_a_browser_breaks_lines_only_at_real_hyphens():
+    assert mended(f"naltrexone{BREAK}bupropion", is_typeset=False) == "naltrexone-bupropion"
 
 
 @given(st.text(f"abA1- \n{BREAK}"))
 def test_mending_changes_only_the_breaks(text):
-    assert mended([text])[0].replace("-", "") == text.replace(BREAK, "").replace("-", "")
+    assert mended(text).replace("-", "") == text.replace(BREAK, "").replace("-", "")
 
 
-def test_code_keeps_its_indentation_and_prose_gains_none():
-    code = r"def f\(\):) Tj 28.8 -14 Td (# why) Tj T* (if x:) Tj 28.8 -14 Td (stop\(\)"
-    assert text_of(pdf(code, font="Courier")) == "def f():\n    # why\n    if x:\n        stop()"
-    assert text_of(pdf(r"It is \(so\):) Tj 30 -14 Td (Indented words")).split("\n")[-1] == "Indented words"
+def test_an_accent_that_is_drawn_apart_joins_its_letter():
+    drawing = r"BT /plain 10 Tf 50 700 Td [(M) -110 (\310) 444 (uller and Caf) -110 (\302) 444 (e)] TJ ET"
+    assert "Müller and Café" in extract(pdf(drawing)).content
 
 
-def test_a_power_does_not_become_another_number():
-    assert "Take 103 or 10^3" in text_of(pdf("Take 103 or 10) Tj /F 8 Tf 5 Ts (3"))
+def test_a_link_gives_its_address():
+    link = "/Annots[<</Subtype/Link/Rect[74 696 95 710]/A<</S/URI/URI(https://example.org/a \\(b\\))>>>>]"
+    document = extract(pdf(text(50, 700, "Click here, please."), page=link))
+    assert "Click [here](https://example.org/a%20%28b%29), please." in document.content
+    assert [link.text for link in document.links] == ["here"]
 
 
-def test_the_reader_is_told_what_pdf_text_loses():
-    assert "empty cells" in extract(pdf("Words.")).notes[0]
+def test_a_link_that_runs_a_script_is_only_text():
+    link = "/Annots[<</Subtype/Link/Rect[0 0 600 800]/A<</S/URI/URI(javascript:alert)>>>>]"
+    assert extract(pdf(WORDS, page=link)).content.endswith("\nWords.")
+
+
+def test_struck_words_are_marked_and_underlined_ones_are_not():
+    drawing = text(50, 700, "The fee is 40 55 pounds.") + rule(96, 703, 108, 703) + rule(110, 698.5, 122, 698.5)
+    assert "The fee is ~~40~~ 55 pounds." in extract(pdf(drawing)).content
+
+
+def test_a_filled_form_has_its_values_beside_their_labels():
+    fields = [
+        "/FT/Tx/T(name)/V(Li Wei)/Rect[100 696 300 712]",
+        "/FT/Btn/T(a)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[50 648 62 660]",
+        "/FT/Btn/T(b)/V/Off/AS/Off/AP<</N<</Yes 3 0 R>>>>/Rect[50 618 62 630]",
+        "/FT/Ch/Ff 131072/T(port)/V(2)/Opt[[(1)(Dalian)][(2)(Ningbo)]]/Rect[100 576 300 592]",
+        "/FT/Tx/Ff 8192/T(pin)/V(secret)/Rect[100 536 300 552]",
+    ]
+    labels = text(50, 700, "Name:") + lines(66, 650, "Resident", "Visitor", leading=30) + text(50, 580, "Port:")
+    references = " ".join(f"{5 + index} 0 R" for index in range(len(fields)))
+    body = pdf(
+        labels,
+        catalog=f"/AcroForm<</Fields[{references}]>>",
+        page=f"/Annots[{references}]",
+        extra=[f"<</Type/Annot/Subtype/Widget{field}>>" for field in fields],
+    )
+    found = " ".join(extract(body).content.split())
+    assert found == "## Page 1 Name: Li Wei [x] Resident [ ] Visitor Port: Ningbo"
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("Annual report, 1998", None),
+        ("Annual report, March 2025", None),
+        ("Published: 4 March 1998", "1998-03-04"),
+        ("Thursday, June 5, 2025", "2025-06-05"),
+    ],
+)
+def test_the_day_a_file_was_made_is_not_its_date_unless_it_is_printed(printed, expected):
+    body = pdf(text(50, 700, printed), trailer="/Info 5 0 R", extra=["<</CreationDate(D:20250605120000)>>"])
+    assert extract(body).published_at == expected
+
+
+def test_bookmarks_are_headings_whether_or_not_they_are_printed():
+    marks = [
+        "<</First 8 0 R>>",
+        "<</Title(Tides)/Dest[4 0 R/Fit]/First 9 0 R>>",
+        "<</Title(Neap tides)/Dest[6 0 R/XYZ 0 650 0]>>",
+    ]
+    first, second = lines(50, 700, "1 Tides", "They come twice."), lines(50, 700, "Still on.", "Weak.", leading=80)
+    document = extract(pdf(first, second, catalog="/Outlines 7 0 R", extra=marks))
+    assert document.content == (
+        "## Page 1\n\n### 1 Tides\n\nThey come twice.\n\n## Page 2\n\nStill on.\n\n#### Neap tides\n\nWeak."
+    )
+    assert [(label.level, label.until) for label in document.labels if label.kind == "heading"] == [
+        (1, len(document.content)),
+        (2, len(document.content)),
+    ]
 
 
 def test_deep_bookmarks_print_nothing():
-    marks = [f"<</Title(Part {n})/Dest[5 0 R/Fit]/First {n + 1} 0 R>>" for n in range(6, 12)]
-    body = pdf("Words.", catalog="/Outlines 6 0 R", extra=marks)
+    marks = [f"<</Title(Part {n})/Dest[4 0 R/Fit]/First {n + 1} 0 R>>" for n in range(5, 12)]
+    body = pdf(WORDS, catalog="/Outlines 5 0 R", extra=marks)
     script = "import sys, echolocate; print(echolocate.extract(sys.stdin.buffer.read()).content)"
     done = subprocess.run([sys.executable, "-c", script], input=body, capture_output=True, check=True)
-    assert done.stdout.startswith(b"## Page 1: Part 7") and not done.stderr
+    assert b"### Part 6" in done.stdout and not done.stderr
+
+
+def test_running_heads_go_but_titles_and_figures_that_only_look_like_them_stay():
+    pages = [
+        text(50, 770, "Harbour Board")
+        + text(50, 730, f"Chapter {n}")
+        + text(50, 500, "Words.")
+        + text(50, 70, f"Total {n * 7}")
+        + text(280, 30, f"Page {n} of 3")
+        for n in (1, 2, 3)
+    ]
+    content = extract(pdf(*pages)).content
+    assert content.endswith("## Page 3\n\nChapter 3\n\nWords.\n\nTotal 21") and "Harbour" not in content

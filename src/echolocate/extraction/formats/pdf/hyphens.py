@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-BREAK = "\ufffe"
-"""What PDFium leaves in place of such a hyphen and the line end after it."""
+from echolocate.extraction.layout.lines import BREAK
 
 _WORD = re.compile(rf"[\w{BREAK}-]+")
 _BROKEN_WORD = re.compile(rf"(?<![\w{BREAK}-])[\w-]*+{BREAK}[\w{BREAK}-]*+")
@@ -14,27 +13,31 @@ _WHOLE_WORD = 4  # letters; shorter words turn up as syllables all the time
 _LONGEST_WORD = 100
 
 
-def mended(pages: list[str]) -> list[str]:
-    """The pages with each `BREAK` turned into a hyphen or into nothing."""
-    if not any(BREAK in page for page in pages):
-        return pages
-    words = set(_WORD.findall(" ".join({token for page in pages for token in page.split()})))
-    known = {word.lower().strip("-") for word in words if BREAK not in word}
-    broken = [word for word in words if BREAK in word and len(word) <= _LONGEST_WORD]
-    verdicts = {word: _is_compound(word, known) for word in broken}
-    certain = [verdict for verdict in verdicts.values() if verdict is not None]
-    # Browsers and word processors break lines only at real hyphens. A typesetter shows itself by doing otherwise.
-    splits_words = certain.count(False) * 10 >= certain.count(True) or len(certain) < 3
+def words_of(text: str) -> set[str]:
+    return set(_WORD.findall(" ".join(set(text.split()))))
 
-    def mend(match: re.Match[str]) -> str:
+
+class Spelling:
+    """How a document spells its words, which tells what each `BREAK` stands for."""
+
+    def __init__(self, words: set[str], *, is_typeset: bool) -> None:
+        self._known = {word.lower().strip("-") for word in words if BREAK not in word}
+        verdicts = [_is_compound(word, self._known) for word in words if BREAK in word and len(word) <= _LONGEST_WORD]
+        split, compound = verdicts.count(False), verdicts.count(True)
+        # Browsers and word processors break lines only at real hyphens. A typesetter shows itself by doing otherwise.
+        self._splits_words = split * 10 >= max(compound, 1) or (is_typeset and split + compound < 3)
+
+    def mended(self, text: str) -> str:
+        """With each `BREAK` turned into a hyphen or into nothing."""
+        return _BROKEN_WORD.sub(self._mend, text) if BREAK in text else text
+
+    def _mend(self, match: re.Match[str]) -> str:
         word = match[0]
-        keep = verdicts.get(word, True)
+        keep = len(word) > _LONGEST_WORD or _is_compound(word, self._known)
         if keep is None:
             parts = word.lower().split(BREAK)
-            keep = not splits_words or all(len(part) >= _WHOLE_WORD and part in known for part in parts)
+            keep = not self._splits_words or all(len(part) >= _WHOLE_WORD and part in self._known for part in parts)
         return word.replace(BREAK, "-" if keep else "")
-
-    return [_BROKEN_WORD.sub(mend, page) if BREAK in page else page for page in pages]
 
 
 def _is_compound(word: str, known: set[str]) -> bool | None:

@@ -1,163 +1,161 @@
-"""The text of a PDF, under a heading for each page."""
+"""A PDF as a document: every page laid out, or a draft whose pages are laid out as they are shown."""
 
 from __future__ import annotations
 
 import logging
 import re
-import unicodedata
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Draft, Label, Omission
 from echolocate.core.failure import Failure, Kind
-from echolocate.extraction.formats.pdf import hyphens
-from echolocate.extraction.formats.pdf.layout import laid_out
-from echolocate.text.dates import iso_date
+from echolocate.core.note import Note, own
+from echolocate.extraction import ocr, pages
+from echolocate.extraction.format import MB, Source
+from echolocate.extraction.formats.pdf import metadata, plain
+from echolocate.extraction.formats.pdf.book import Book
+from echolocate.text import markdown
 
 MOST_PAGES = 5000
 MOST_CHARS = 20_000_000
-_WRAPPED_CHARS = 18  # even a narrow column of Chinese has this many; a list of terms has fewer
-_STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
-
-# Fonts often map a Han character to the radical that looks the same, and Latin pairs to ligatures. Neither matches
-# a search. Unicode gives no equivalent for the simplified radicals, so those are listed.
-_LOOKALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06]")
-_SIMPLIFIED_RADICALS = dict(
-    zip(
-        "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
-        "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
-        strict=True,
-    )
-)
-_HYPHEN_AT_LINE_END = re.compile("[\x02\ufffe]\n?")
-_INVISIBLE = re.compile("[\x00\r\xad]")
-_MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
-_FILE_NAME = re.compile(r"^(?:untitled|microsoft word - )|\.(?:docx?|dvi|pdf|tex|indd|pptx?)$", re.IGNORECASE)
-_LOSSES = "PDF text loses its layout: table columns and empty cells, most superscripts, and some indentation."
+MOST_PAGES_AT_ONCE = 30
+_SCAN_CHARS = 3000
+"""The offsets that a draft keeps for a page whose text is not known yet."""
+_LARGE = 2 * MB
+_IMAGE = re.compile(rb"/Subtype\s*/Image\b(?:(?!endobj).){0,2000}?stream\r?\n", re.DOTALL)
 
 # With no handler, the library's remarks on odd bookmarks would go to stderr.
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
-def read_pdf(body: bytes, url: str) -> Document:
+def read_pdf(source: Source) -> Document:
     try:
-        with pdfium.PdfDocument(body) as pdf:
-            return _document(pdf, url)
+        with pdfium.PdfDocument(source.body) as pdf:
+            book = Book(pdf, source.url)
+            return _finished(book, source.pages, source) if source.pages else _whole(pdf, book, source)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise Failure(Kind.UNUSABLE, "The PDF is locked with a password, so its text cannot be read.") from None
         raise Failure(Kind.UNUSABLE, "The PDF is damaged or incomplete, so its text cannot be read.") from None
 
 
-def _document(pdf: pdfium.PdfDocument, url: str) -> Document:
-    texts: list[str] = []
-    unread: list[int] = []
-    stamps: set[str] = set()
-    size, has_text = 0, False
-    for number in range(1, min(len(pdf), MOST_PAGES) + 1):
-        text, is_unread = _page(pdf, number)
-        if is_unread:
-            unread.append(number)
-            stamps.add("".join(filter(str.isalpha, text)))
-        # A watermark is the same on every page; the few words on slides with a backdrop are not.
-        has_text = has_text or bool(text and not is_unread) or len(stamps) > 2
-        texts.append(text)
-        size += len(text)
-        if size > MOST_CHARS:
-            break
-    if not has_text:
-        raise Failure(
-            Kind.UNUSABLE, "The PDF has no text to read: its pages are scanned images or blank. It needs OCR."
-        )
+def _whole(pdf: pdfium.PdfDocument, book: Book, source: Source) -> Document:
+    numbers = _within_limits(book, len(pdf))
+    scans = [number for number in numbers if book.plain(number).is_scan]
+    if not (scans and source.ocr) and not _has_text(book, numbers):
+        if scans:
+            raise ocr.switched_off("The PDF has no text to read: its pages are scanned images.")
+        raise Failure(Kind.UNUSABLE, "The PDF has no text to read: its pages are blank, or hold only drawings.")
+    notes, omitted = [], []
+    if scans and source.ocr:
+        try:
+            ocr.require()
+        except Failure:
+            if not _has_text(book, numbers):
+                raise
+            source = replace(source, ocr=False)
+    if scans and not source.ocr:
+        notes.append(_unread(scans))
+        omitted.append(Omission("scan", len(scans)))
+    if len(numbers) < len(pdf):
+        notes.append(_cut(len(numbers), len(pdf)))
+        omitted.append(Omission("cut"))
 
-    notes = []
-    if unread:
-        listed = ", ".join(map(str, unread[:10])) + (f" and {len(unread) - 10} more" if len(unread) > 10 else "")
-        notes.append(
-            f"These pages of the PDF are scanned, pictures or damaged, so what they show was not read: {listed}."
-        )
-    if len(texts) < len(pdf):
-        notes.append(f"The PDF was cut: only the first {len(texts)} of its {len(pdf)} pages were read.")
-    content, anchors = _under_headings(hyphens.mended(texts), _sections(pdf))
-    title = " ".join(_metadata(pdf, "Title").split())
-    return Document(
-        content,
-        title="" if _FILE_NAME.search(title) else title,
-        published_at=iso_date(_metadata(pdf, "CreationDate").removeprefix("D:")[:8]),
-        anchors=anchors,
-        notes=(*notes, _LOSSES),
-        url=url,
+    to_recognise = scans if source.ocr else []
+    if source.may_draft and (to_recognise or len(numbers) > MOST_PAGES_AT_ONCE):
+        document = _draft(book, numbers, to_recognise, source.body)
+    else:
+        document = _finished(book, numbers, source)
+    return replace(
+        document,
+        title=metadata.title_of(pdf),
+        published_at=metadata.date_of(pdf, book.plain(1).text),
+        notes=(*notes, *document.notes),
+        omitted=tuple(omitted),
+        url=source.url,
     )
 
 
-def _under_headings(texts: list[str], sections: dict[int, str]) -> tuple[str, dict[str, int]]:
-    """The pages as one text, and where each starts in it."""
-    parts: list[str] = []
-    anchors: dict[str, int] = {}
-    offset = 0
-    for number, text in enumerate(texts, start=1):
-        heading = f"## Page {number}: {sections[number]}" if number in sections else f"## Page {number}"
-        parts.append(f"{heading}\n\n{text or '(No text on this page.)'}")
-        anchors[f"page={number}"] = offset
-        offset += len(parts[-1]) + 2
-    return "\n\n".join(parts), anchors
+def _within_limits(book: Book, count: int) -> range:
+    size = 0
+    for number in range(1, min(count, MOST_PAGES) + 1):
+        size += len(book.plain(number).text)
+        if size > MOST_CHARS:
+            return range(1, number + 1)
+    return range(1, min(count, MOST_PAGES) + 1)
 
 
-def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
-    try:
-        return str(pdf.get_metadata_value(key))
-    except UnicodeError:
-        return ""
+def _has_text(book: Book, numbers: range) -> bool:
+    found = [book.plain(number) for number in numbers]
+    # A watermark is the same on every page; the few words on slides with a backdrop are not.
+    stamps = {"".join(filter(str.isalpha, text)) for text, is_scan in found if is_scan}
+    return len(stamps) > 2 or any(text and not is_scan for text, is_scan in found)
 
 
-def _sections(pdf: pdfium.PdfDocument) -> dict[int, str]:
-    """The first bookmark on each page, so that an outline names more than page numbers."""
-    titles: dict[int, str] = {}
-    try:
-        for bookmark in islice(pdf.get_toc(max_depth=3), MOST_PAGES):
-            destination = bookmark.get_dest()
-            index = destination.get_index() if destination else None
-            if index is not None and (title := " ".join(bookmark.get_title().split())[:80]):
-                titles.setdefault(index + 1, title)
-    except (UnicodeError, pdfium.PdfiumError):
-        pass  # damaged bookmarks take nothing away from the text
-    return titles
+def _finished(book: Book, numbers: Sequence[int], source: Source) -> Document:
+    scans = {number for number in numbers if source.ocr and book.plain(number).is_scan}
+    document = pages.joined(
+        [book.recognised(number) if number in scans else book.finished(number) for number in numbers]
+    )
+    notes = [ocr.RECOGNISED] if scans else []
+    if book.doubtful:
+        notes.append(_doubtful(sorted(book.doubtful)))
+    links = tuple(markdown.links(document.content)) if "](" in document.content else ()
+    return replace(document, links=links, notes=tuple(notes), url=source.url)
 
 
-def _page(pdf: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
-    """A page's text, and whether what the page shows is beyond reading."""
-    try:
-        page = pdf[number - 1]
-    except pdfium.PdfiumError:
-        return "", True
-    try:
-        text = _tidied(laid_out(page.get_textpage()))
-        return text, len(text) <= _STAMP_CHARS and _is_picture(page)
-    finally:
-        page.close()
+def _draft(book: Book, numbers: range, scans: list[int], body: bytes) -> Document:
+    drafts = []
+    for number in numbers:
+        text, labels = "", []
+        for title, level, _ in book.bookmarks.get(number, ()):
+            heading = f"{'#' * (level + 2)} {title}"
+            labels.append(Label("heading", len(text), len(text + heading), 0, level))
+            text += heading + pages.GAP
+        text += plain.for_ranking(book.plain(number).text)
+        drafts.append(pages.page(number, text.ljust(_SCAN_CHARS if number in scans else 30), labels))
+    is_slimmed = len(body) > _LARGE and not scans
+    file = pages.pack(_without_pictures(body) if is_slimmed else body, compress=is_slimmed)
+    return replace(pages.joined(drafts), draft=Draft(file, scans))
 
 
-def _is_picture(page: pdfium.PdfPage) -> bool:
-    width, height = page.get_size()
-    bounds = (image.get_bounds() for image in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-    return bool(sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) > width * height / 2)
+def _without_pictures(body: bytes) -> bytes:
+    """With zeros for the data of its images, so that a large file fits the cache. All else keeps its place."""
+    blanked, end = bytearray(body), 0
+    while (image := _IMAGE.search(body, end)) and (end := body.find(b"endstream", image.end())) > 0:
+        size = max(0, end - 2 - image.end())
+        blanked[image.end() : image.end() + size] = bytes(size)
+    return bytes(blanked)
 
 
-def _tidied(text: str) -> str:
-    text = _HYPHEN_AT_LINE_END.sub(hyphens.BREAK, _INVISIBLE.sub("", text))
-    text = _LOOKALIKE.sub(lambda m: _SIMPLIFIED_RADICALS.get(m[0]) or unicodedata.normalize("NFKC", m[0]), text)
-    lines = [line.rstrip() for line in _MARKUP_LOOKALIKE.sub(r"\g<0>\\", text).split("\n") if line.strip()]
-    if not lines:
-        return ""
-    full_width = sorted(map(len, lines))[len(lines) * 3 // 4]
-    ends = ("\n" if after.startswith("  ") else _line_end(line, full_width) for line, after in pairwise([*lines, ""]))
-    return "".join(line + end for line, end in zip(lines, ends, strict=True)).rstrip()
+def _listed(numbers: Sequence[int]) -> Note:
+    return own(", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else ""))
 
 
-def _line_end(line: str, full_width: int) -> str:
-    """A PDF has lines and no paragraphs. A sentence that stops well short of the margin ends one."""
-    if len(line) < 0.85 * full_width:
-        return "\n\n" if line[-1] in ".!?:。！？：" else "\n"
-    # Chinese and Japanese wrap in the middle of words, which a search would then miss.
-    return "" if len(line) >= _WRAPPED_CHARS and "\u3041" <= line[-1] <= "\u9fff" else "\n"
+def _unread(scans: list[int]) -> Note:
+    return Note(
+        "These pages of the PDF are scanned, pictures or damaged, so what they show was not read: {pages}."
+        " Text recognition (the `ocr` setting and its extra) reads scans.",
+        "PDF 的这些页是扫描件、图片或已损坏，其内容未读取：{pages}。文字识别（`ocr` 设置及其组件）可读取扫描件。",
+        pages=_listed(scans),
+    )
+
+
+def _cut(read: int, count: int) -> Note:
+    return Note(
+        "The PDF was cut: only the first {read} of its {count} pages were read.",
+        "PDF 已截断：共 {count} 页，只读取了前 {read} 页。",
+        read=read,
+        count=count,
+    )
+
+
+def _doubtful(numbers: list[int]) -> Note:
+    return Note(
+        "The layout of these pages is doubtful: {pages}. Rows are kept on their lines,"
+        " but which column a value belongs to is not certain.",
+        "这些页的版面难以确定：{pages}。各行保持原样，但数值属于哪一列并不确定。",
+        pages=_listed(numbers),
+    )

@@ -1,0 +1,183 @@
+"""PDFium's characters as placed words."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from echolocate.extraction.formats.pdf.frame import Frame, turns_of
+from echolocate.extraction.layout.lines import BREAK
+from echolocate.extraction.layout.shapes import Word, bounds
+
+_TOKEN = re.compile(rf"[^\s\x00{BREAK}]+{BREAK}?|{BREAK}")
+_BOLD = re.compile(r"(?i:bold|black|heavy|demi|simhei|heiti)|-Medi|-Bd|(?:CM|SF)(?:SS)?BX|CMB\d|黑体")
+_MONOSPACE = re.compile(
+    r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|code)|(?:CM|SF)TT|NimbusMon|[pt]xtt|t1xtt"
+)
+_FIXED_PITCH, _FORCE_BOLD = 1, 1 << 18
+_ACCENTS = dict(
+    zip("¨´`ˆ˜¸ˇ˘˚˝¯˙˛", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u0306\u030a\u030b\u0304\u0307\u0328", strict=True)
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_ABSORBED = "\x7f"
+"""Stands where an accent was, so that every character keeps its place."""
+
+
+def _address_of(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+# These two run for each character and each word. Plain addresses cost less than pypdfium2's checked types.
+_loose_box = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)(
+    _address_of(raw.FPDFText_GetLooseCharBox)
+)
+_text_object = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)(_address_of(raw.FPDFText_GetTextObject))
+
+
+class _Setting(NamedTuple):
+    """How a run of text is set."""
+
+    size: float
+    baseline: float
+    bold: bool
+    monospace: bool
+    turned: bool
+
+
+def size_at(text: pdfium.PdfTextPage, index: int, matrix: raw.FS_MATRIX) -> float:
+    """A character's size as it is shown. Its matrix is left in `matrix`."""
+    raw.FPDFText_GetMatrix(text.raw, index, matrix)
+    height = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+    return float(abs(raw.FPDFText_GetFontSize(text.raw, index)) * height)
+
+
+class Characters:
+    def __init__(self, text: pdfium.PdfTextPage, frame: Frame) -> None:
+        self._page, self._frame = text, frame
+        self._address = _address_of(text.raw)
+        self._settings: dict[int | None, _Setting] = {}
+        self._fonts: dict[int, tuple[bool, bool, bool]] = {}
+        count = text.count_chars()
+        boxes = (ctypes.c_float * (4 * count))()
+        address, first = self._address, ctypes.addressof(boxes)
+        for index in range(count):
+            _loose_box(address, index, first + 16 * index)
+        sides = memoryview(boxes).cast("B").cast("f").tolist()
+        lefts, tops, rights, bottoms = (sides[side::4] for side in range(4))
+        if frame.turns % 2:
+            lefts, tops, rights, bottoms = bottoms, rights, tops, lefts
+        origin = (frame.left, frame.bottom, frame.right, frame.top)[frame.turns]
+        if frame.turns < 2:
+            self._starts, self._ends = [x - origin for x in lefts], [x - origin for x in rights]
+        else:
+            self._starts, self._ends = [origin - x for x in rights], [origin - x for x in lefts]
+        self._tops, self._bottoms, self._sides = tops, bottoms, sides
+        self._text = self._with_accents(_characters(text, count))
+
+    def words(self) -> list[Word]:
+        words: list[Word] = []
+        starts, ends, tops, bottoms = self._starts, self._ends, self._tops, self._bottoms
+        for token in _TOKEN.finditer(self._text):
+            start, stop = token.span()
+            for index in range(start + 1, stop):
+                height = tops[index] - bottoms[index]
+                is_level = abs(tops[index] - tops[index - 1]) < 0.1 and abs(bottoms[index] - bottoms[index - 1]) < 0.1
+                is_near = starts[index] - ends[index - 1] < 0.3 * height and starts[index] > starts[index - 1] - height
+                if not (is_near and (is_level or self._is_alike(start, index))) and self._text[index] != _ABSORBED:
+                    self._add(words, start, index)
+                    start = index
+            self._add(words, start, stop)
+        return words
+
+    def _is_alike(self, one: int, other: int) -> bool:
+        first, second = self._setting(one), self._setting(other)
+        return abs(first.size - second.size) < 0.1 and abs(first.baseline - second.baseline) < 0.3
+
+    def _add(self, words: list[Word], start: int, stop: int) -> None:
+        text, edges = self._text[start:stop], self._starts[start:stop]
+        if not text.isascii() or _ABSORBED in text:
+            text = text.replace(_ABSORBED, "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            edges = edges if len(text) == len(edges) else []
+        if text == BREAK and self._text[start - 1].isspace():
+            text = "-"  # it breaks no word
+        left, right = self._starts[start], max(self._ends[start:stop])
+        if not text or not math.isfinite(left + right):
+            return
+        size, baseline, bold, monospace, turned = self._setting(start)
+        if not turned:
+            top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
+            words.append(Word(left, top, right, bottom, text, size, start, bold, monospace, edges=edges))
+            return
+        sides = (self._sides[4 * index : 4 * index + 4] for index in range(start, stop))
+        box = bounds(self._frame.box(left, bottom, right, top) for left, top, right, bottom in sides)
+        word = Word(*box, text, size, start, bold, turned=True)
+        last = words[-1] if words else None
+        if last and last.turned and max(-last.shared_width(word), -last.shared_height(word)) < size:
+            last.text += f" {text}" if self._text[start - 1].isspace() else text
+            last.left, last.top, last.right, last.bottom = bounds((last, word))
+        else:
+            words.append(word)
+
+    def _setting(self, index: int) -> _Setting:
+        address = _text_object(self._address, index)
+        if address not in self._settings:
+            self._settings[address] = self._read_setting(index, address)
+        return self._settings[address]
+
+    def _read_setting(self, index: int, address: int | None) -> _Setting:
+        matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        size = size_at(self._page, index, matrix)
+        raw.FPDFText_GetCharOrigin(self._page.raw, index, x, y)
+        turned = abs((turns_of(matrix) - self._frame.turns + 2) % 4 - 2) > 0.1
+        width, height = self._ends[index] - self._starts[index], self._tops[index] - self._bottoms[index]
+        if not max(width, height) / 4 < size < 12 * max(width, height, 1):  # a drawn font has units of its own
+            size = max(height, 1.8 * width, 1)
+        text = ctypes.cast(address or 0, raw.FPDF_PAGEOBJECT)
+        bold, monospace, fixed_pitch = self._font(raw.FPDFTextObj_GetFont(text))
+        bold = bold or raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        # Chinese fonts are of fixed pitch too, but their letters are half an em wide.
+        monospace = monospace or (fixed_pitch and 0.52 < width / size < 0.65)
+        return _Setting(size, self._frame.point(x.value, y.value)[1], bold, monospace, turned)
+
+    def _font(self, font: raw.FPDF_FONT) -> tuple[bool, bool, bool]:
+        """Whether it is bold, is named as a monospace font, and claims a fixed pitch."""
+        address = _address_of(font)
+        if address not in self._fonts:
+            buffer = ctypes.create_string_buffer(200)
+            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+            name, flags = buffer.value.decode("gb18030", "replace"), max(raw.FPDFFont_GetFlags(font), 0)
+            bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD)
+            self._fonts[address] = bold, bool(_MONOSPACE.search(name.replace("nicode", ""))), bool(flags & _FIXED_PITCH)
+        return self._fonts[address]
+
+    def _with_accents(self, text: str) -> str:
+        """TeX draws an accent apart from its letter."""
+        if not _ACCENT.search(text):
+            return text
+        letters = list(text)
+        for accent in _ACCENT.finditer(text):
+            at = accent.start()
+            middle = (self._starts[at] + self._ends[at]) / 2
+            for other in (at + 1, at - 1, at + 2, at - 2, at + 3):
+                if 0 <= other < len(text) and self._starts[other] < middle < self._ends[other]:
+                    letter = unicodedata.normalize("NFC", letters[other].replace("ı", "i") + _ACCENTS[accent[0]])
+                    if len(letter) == 1 and letter.isalpha():
+                        letters[at], letters[other] = _ABSORBED, letter
+                        self._tops[at], self._bottoms[at] = self._tops[other], self._bottoms[other]
+                        self._starts[at], self._ends[at] = self._starts[other], self._ends[other]
+                        break
+        return "".join(letters)
+
+
+def _characters(text: pdfium.PdfTextPage, count: int) -> str:
+    """One for each of PDFium's."""
+    whole: str = text.get_text_range()
+    if len(whole) != count:
+        whole = "".join(chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF)) for index in range(count))
+    return whole.replace("\x02", BREAK)

@@ -1,0 +1,40 @@
+"""A PDF page's text in the order of drawing, which is quick to get, and the spelling that all our text of it has."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from echolocate.extraction.layout.lines import BREAK
+from echolocate.extraction.layout.writing import escaped
+
+# Fonts often map a Han character to the radical that looks the same, and Latin pairs to ligatures. Neither matches
+# a search. Unicode gives no equivalent for the simplified radicals, so those are listed.
+_LOOKALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06]")
+_SIMPLIFIED_RADICALS = dict(
+    zip(
+        "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+        "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+        strict=True,
+    )
+)
+_WRAPPED_CHINESE = re.compile("\n(?<=[\u3041-\u9fff]\n)(?=[\u3041-\u9fff])")
+
+
+def respelled(text: str) -> str:
+    if text.isascii():
+        return text
+    text = text.replace("\xad", "")
+    return _LOOKALIKE.sub(lambda m: _SIMPLIFIED_RADICALS.get(m[0]) or unicodedata.normalize("NFKC", m[0]), text)
+
+
+def in_lines(drawn: str) -> str:
+    """PDFium's text, with `BREAK` for each hyphen at a line's end."""
+    return respelled(drawn.replace("\r", "").replace("\0", "").replace("\x02", BREAK)).strip()
+
+
+def for_ranking(text: str) -> str:
+    """With words whole that a line's end broke, so that a question finds them."""
+    if not text.isascii():
+        text = _WRAPPED_CHINESE.sub("", text.replace(BREAK, ""))
+    return escaped(text) if any(mark in text for mark in ("#", "```", "~~~", "---", "===")) else text

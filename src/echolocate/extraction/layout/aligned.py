@@ -1,0 +1,138 @@
+"""Finding tables that show only in how their text lines up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from echolocate.extraction.layout.cells import tabulate
+from echolocate.extraction.layout.charts import is_chart
+from echolocate.extraction.layout.lines import CAPTION, MARKER, Line, Phrase, levels
+from echolocate.extraction.layout.shapes import Box, Drawing, between, bounds
+from echolocate.extraction.layout.table import Table
+
+_MOST_GAP = 3.2  # ems between the lines of one table
+_MOST_NAMES = 5  # lines in a row that fill only the first column
+
+
+def with_tables(lines: list[Line], drawing: Drawing) -> Iterator[Line | Table]:
+    """The lines of one column of text, with each table in place of its own."""
+    stacks = levels(lines)
+    outlines = [outline for outline, _ in stacks]
+
+    def taken(start: int, stop: int | None) -> list[Line]:
+        return [line for _, stack in stacks[start:stop] for line in stack]
+
+    done = index = 0
+    while index < len(outlines):
+        if not is_row(outlines[index]):
+            index += 1
+            continue
+        stop = _last_row(outlines, index) + 1
+        box = Box(*bounds(outlines[index:stop]))
+        start = _with_header(outlines, index, done, box, drawing)
+        end = _with_tail(outlines, stop, box, drawing)
+        table = tabulate(taken(start, end), drawing) if stop - index > 1 else None
+        if table and not is_chart(table, drawing):
+            yield from taken(done, start)
+            yield table
+            done = stop = end
+        index = stop
+    yield from taken(done, None)
+
+
+def is_row(line: Line) -> bool:
+    """Whether wide gaps part the line, other than after a list's marker or as justified text has them."""
+    phrases = line.phrases
+    if len(phrases) < 2 or CAPTION.match(phrases[0].text):
+        return False
+    if phrases[0].monospace and "|" in line.text:
+        return False  # a program's output draws its own table
+    if len(phrases) == 2:
+        first, second = phrases
+        if MARKER.fullmatch(first.text) and not second.is_number:
+            return False
+        if first.text.endswith((".", "?", "。")) and second.left - first.right < 1.5 * line.size:
+            return second.is_number
+    gaps = [(b.left - a.right) / line.size for a, b in pairwise(phrases)]
+    is_wordy = (
+        not any(phrase.is_number for phrase in phrases)
+        and sum(p.text[0].islower() for p in phrases[1:]) > len(gaps) / 2
+    )
+    return not (is_wordy and max(gaps) < (2 if phrases[0].monospace else 1.3) and len(line.words) > 4)
+
+
+def _last_row(lines: list[Line], first: int) -> int:
+    rows = [lines[first]]
+    last, names = first, 0
+    left, right = lines[first].left, lines[first].right
+    for index in range(first + 1, len(lines)):
+        line, gap = lines[index], lines[index].top - lines[index - 1].bottom
+        if gap > _MOST_GAP * line.size or CAPTION.match(line.text):
+            break
+        if is_row(line):
+            is_set_off = index > last + 1 or gap > 1.2 * line.size
+            if is_set_off and len(rows) > 2 and _disagrees(line, rows[-3:]):
+                break
+            rows.append(line)
+            last, names = index, 0
+            left, right = min(left, line.left), max(right, line.right)
+            continue
+        second = max(row.phrases[1].left for row in rows[-3:])
+        if line.left < left + 2 * line.size:
+            names += line.right > second or not line.text[0].islower()
+            is_text = line.right > second and line.width > 0.62 * (right - left)
+            if is_text or names > _MOST_NAMES or line.size > 1.18 * max(row.size for row in rows[-3:]):
+                break
+        elif line.width > 0.85 * (right - left) and line.left < min(row.phrases[0].right for row in rows[-3:]):
+            break
+    return last
+
+
+def _disagrees(line: Line, rows: Sequence[Line]) -> bool:
+    """Whether the line belongs to another table, with other columns."""
+
+    def bridges(phrases: list[Phrase], others: list[Phrase]) -> bool:
+        return any(sum(phrase.shared_width(other) > 0 for other in others) > 1 for phrase in phrases)
+
+    return all(bridges(line.phrases, row.phrases) or bridges(row.phrases, line.phrases) for row in rows)
+
+
+def _is_ruled_off(upper: Line, lower: Line, box: Box, drawing: Drawing) -> bool:
+    return any(rule.covers(box.left, box.right) > 0.9 for rule in between(drawing.level, upper.y, lower.y))
+
+
+def _with_header(lines: list[Line], start: int, least: int, box: Box, drawing: Drawing) -> int:
+    """Where the table starts, with the lines of its header that hold only one phrase."""
+    names = [line.phrases[0] for line in lines[start : start + 8] if line.left < box.left + 2 * line.size]
+    values_start = min((name.right for name in names), default=box.left)
+    for index in range(start - 1, max(least, start - 4) - 1, -1):
+        line, below = lines[index], lines[index + 1]
+        if below.top - line.bottom > 1.3 * line.size or CAPTION.match(line.text) or line.size > 1.15 * below.size:
+            break
+        roofs = between(drawing.level, line.top - 3 * line.size, line.y)
+        is_roofed = any(rule.covers(box.left, box.right) > 0.9 for rule in roofs)
+        if _is_ruled_off(line, below, box, drawing) and not (is_roofed and line.left > values_start):
+            break
+        is_centred = abs(line.x - box.x) < line.size and line.width > 0.3 * box.width
+        is_over_values = line.left > values_start and line.right < box.right + 2 * line.size and not is_centred
+        if not (is_over_values or (is_roofed and line.width < 0.5 * box.width)):
+            break
+        start = index
+    return start
+
+
+def _with_tail(lines: list[Line], stop: int, box: Box, drawing: Drawing) -> int:
+    """Where the table ends, with the further lines of its last row's cells."""
+    last = lines[stop - 1]
+    while stop < len(lines):
+        line, above = lines[stop], lines[stop - 1]
+        if line.top - above.bottom > 0.75 * line.size or abs(line.size - last.size) > 0.5 or is_row(line):
+            break
+        under = [phrase for phrase in last.phrases if phrase.shared_width(line) > 0]
+        if len(under) != 1 or under[0].is_number or _is_ruled_off(above, line, box, drawing):
+            break
+        if under[0] is last.phrases[0] and line.left < box.left + 2 * line.size and not line.text[0].islower():
+            break
+        stop += 1
+    return stop

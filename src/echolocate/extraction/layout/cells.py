@@ -1,0 +1,169 @@
+"""The columns, header and rows of lines that seem to be a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from echolocate.extraction.layout import records
+from echolocate.extraction.layout.headers import header_depth, header_rows
+from echolocate.extraction.layout.lines import MARKER, Line, Phrase, levels, unwrapped
+from echolocate.extraction.layout.records import Cells
+from echolocate.extraction.layout.shapes import Box, Drawing, Rule, between, bounds, span_of
+from echolocate.extraction.layout.table import Table
+
+_MOST_COLUMNS = 60
+
+
+def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
+    """None unless the lines make a convincing table."""
+    box = Box(*bounds(lines))
+    rules = [
+        rule for rule in between(drawing.level, box.top - 12, box.bottom + 12) if rule.covers(box.left, box.right) > 0
+    ]
+    long_rules = [rule for rule in rules if rule.covers(box.left, box.right) > 0.8]
+    depth = header_depth(lines, long_rules)
+    columns = _columns([level for level, _ in levels(lines[depth:])], levels(lines[:depth])[-1][0])
+    if not 2 <= len(columns) <= _MOST_COLUMNS:
+        return None
+    split = [[part for phrase in line.phrases for part in _split(phrase, columns)] for line in lines]
+    body = [_by_column(phrases, columns) for phrases in split[depth:]]
+    groups = _rows(lines[depth:], body, long_rules)
+    firsts = [{column: phrase for cells in reversed(group) for column, phrase in cells.items()} for group in groups]
+    if not _is_convincing(split[0], firsts, columns, is_ruled=len(long_rules) > 1):
+        return None
+    header = header_rows(split[:depth], columns, Drawing(rules, drawing.upright))
+    rows = [_texts(group, columns) for group in groups]
+    rest = [phrase for phrases in split[depth:] for phrase in phrases]
+    return Table(
+        *bounds(lines),
+        rows=header + rows,
+        header_rows=len(header),
+        columns=[column.x for column in columns],
+        order=min(line.phrases[0].order for line in lines),
+        has_own_header=records.is_header(split[0], rest),
+    )
+
+
+def _columns(body: list[Line], header: Line) -> list[Box]:
+    """Narrow phrases found the columns, so that one which spans two does not join them."""
+    rows = [line.phrases for line in body if len(line.phrases) > 1]
+    columns: list[Box] = []
+    for phrase in sorted((phrase for row in rows for phrase in row), key=lambda phrase: phrase.width):
+        met = [column for column in columns if column.left < phrase.right and phrase.left < column.right]
+        if not met:
+            columns.append(Box(phrase.left, 0, phrase.right, 0))
+            if len(columns) > 2 * _MOST_COLUMNS:
+                return []
+        elif len(met) == 1:
+            met[0].left, met[0].right = min(met[0].left, phrase.left), max(met[0].right, phrase.right)
+    # A column may be empty but for its heading, or have its text on lines of its own.
+    for phrase in (*(line.phrases[0] for line in body if len(line.phrases) == 1), *header.phrases):
+        if all(column.shared_width(phrase) <= 0 for column in columns):
+            columns.append(Box(phrase.left, 0, phrase.right, 0))
+    columns.sort(key=lambda column: column.left)
+
+    apart: Counter[int] = Counter()
+    bridged: Counter[int] = Counter()
+    for row in (*rows, header.phrases):
+        spans = [span_of(phrase, columns) for phrase in row]
+        bridged.update(column for span in spans for column in span[1:])
+        apart.update(after[0] for before, after in pairwise(spans) if before[-1] + 1 == after[0])
+    headed = {column for phrase in header.phrases for column in span_of(phrase, columns)}
+    kept = columns[:1]
+    for index, column in enumerate(columns[1:], start=1):
+        is_own = apart[index] > bridged[index] or (not bridged[index] and {index - 1, index} <= headed)
+        if is_own or (not bridged[index] and column.left - kept[-1].right > 4 * header.size):
+            kept.append(column)
+        else:
+            kept[-1].right = column.right
+    return kept
+
+
+def _split(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
+    """Cells that stand so close that they were taken for one phrase."""
+    if len(phrase.words) == 1 or len(span_of(phrase, columns)) == 1:
+        return [phrase]
+    groups = [[phrase.words[0]]]
+    for before, word in pairwise(phrase.words):
+        gap = (word.left - before.right) / phrase.size
+        is_wide = gap > (0.75 if word.monospace else 0.4) or (gap > 0.15 and (before.text[-1] + word.text[0]).isdigit())
+        if is_wide and span_of(before, columns)[-1] < span_of(word, columns)[0]:
+            groups.append([])
+        groups[-1].append(word)
+    return [Phrase.of(group) for group in groups]
+
+
+def _by_column(phrases: list[Phrase], columns: Sequence[Box]) -> Cells:
+    cells: Cells = {}
+    for phrase in phrases:
+        column = span_of(phrase, columns)[0]
+        cells[column] = Phrase.of(cells[column].words + phrase.words) if column in cells else phrase
+    return cells
+
+
+def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], *, is_ruled: bool) -> bool:
+    full = [cells for cells in body if len(cells) > 1]
+    phrases = [phrase for cells in full for phrase in cells.values()]
+    numbers = sum(phrase.is_number for cells in full for column, phrase in cells.items() if column)
+    has_numbers = numbers >= 0.6 * len(full)
+    is_headed = len(header) > 1 and all(phrase.bold for phrase in header)
+    least = 1 if len(columns) > 2 and (is_ruled or is_headed or numbers > 1) else 2
+    if (
+        len(full) + (is_ruled and len(header) > 1) < least
+        or not full
+        or sum(len(span_of(phrase, columns)) > 1 for phrase in phrases) > 0.15 * len(phrases)
+    ):
+        return False
+    if is_ruled and len(phrases) > 0.3 * len(full) * len(columns):
+        return True
+    if len(phrases) < 0.55 * len(full) * len(columns):
+        return False  # labels scattered over a figure
+    if all(phrase.monospace for phrase in phrases) and not has_numbers:
+        return False
+    if len(columns) == 2:
+        names = [cells[0] for cells in full]
+        if all(MARKER.fullmatch(name.text) or name.is_number for name in names) and not has_numbers and not is_headed:
+            return False  # a numbered list, or notes
+        if has_numbers and len(full) < 0.5 * len(body):
+            return False
+        return has_numbers or is_headed or len(full) >= max(3, 0.4 * len(body))
+    return True
+
+
+def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> list[list[Cells]]:
+    gaps = [(line.top - above.bottom) / line.size for above, line in pairwise(lines)]
+    ruled = [bool(between(long_rules, above.y, line.y)) for above, line in pairwise(lines)]
+    tight = [gap for gap in gaps if -0.1 < gap < 0.7]
+    leading = median(sorted(tight)[: len(tight) // 4 + 1]) if tight else 0.3
+    row_gaps = [gap for gap, cells in zip(gaps, body[1:], strict=True) if 0 in cells and len(cells) > 1]
+    least_gap = max(leading + 0.15, min(0.7, median(row_gaps or [0]) - 0.2))
+    is_ruled = sum(ruled) >= max(1, (len(lines) - 1) / 8) and (sum(ruled) > 1 or len(lines) < 6)
+    parted = ruled if is_ruled else [rule or gap > least_gap for rule, gap in zip(ruled, gaps, strict=True)]
+    margins: dict[int, float] = {}
+    for cells in body:
+        for column, phrase in cells.items():
+            if len(cells) > 1 or column not in margins:
+                margins[column] = max(margins.get(column, 0), phrase.right)
+
+    starts = [0, *(index for index, is_parted in enumerate(parted, start=1) if is_parted), len(body)]
+    bands = [body[start:stop] for start, stop in pairwise(starts)]
+    if is_ruled:
+        return [row for band in bands for row in records.between_rules(band, margins, least_named=3)]
+    rows = [row for band in bands for row in records.grouped(band, margins, banded=True)]
+    if len(bands) > 1 and len(bands) >= 0.75 * len(rows):
+        return rows
+    return [row for band in bands for row in records.grouped(band, margins, banded=False)]
+
+
+def _texts(group: list[Cells], columns: list[Box]) -> list[str]:
+    texts = [unwrapped(cells[column].text for cells in group if column in cells) for column in range(len(columns))]
+    for column, phrase in group[0].items():
+        if column and not phrase.is_number:
+            is_alone = sum(map(bool, texts)) == 1
+            is_centred = abs(phrase.x - (columns[1].left + columns[-1].right) / 2) < 2.5 * phrase.size
+            for other in range(1, len(columns)) if is_alone and is_centred else span_of(phrase, columns):
+                texts[other] = texts[other] or texts[column]
+    return texts

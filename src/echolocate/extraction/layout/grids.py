@@ -1,0 +1,323 @@
+"""Tables whose cells are drawn."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise, product
+from math import inf
+from typing import Generic, TypeVar
+
+from echolocate.extraction.layout import records
+from echolocate.extraction.layout.charts import is_chart
+from echolocate.extraction.layout.lines import MARKER, Line, Phrase, lines_of, unwrapped
+from echolocate.extraction.layout.records import Cells
+from echolocate.extraction.layout.shapes import Box, Drawing, Rule, Word, between, merged
+from echolocate.extraction.layout.table import Table
+
+_REACH = 3.0  # points by which rules may miss each other
+_NARROWEST = 4.5  # rules closer than this are one double rule
+_LONGEST_REPEATED = 80  # characters of a cell that spans a whole row
+_MOST_CELLS = 20_000
+_MOST_LINES = 40  # in a cell; more make it a column of the page
+
+_T = TypeVar("_T", bound=Hashable)
+_Place = tuple[int, int]
+"""Row and column."""
+
+
+class _Groups(Generic[_T]):
+    """Union-find. A group is known by its least member."""
+
+    def __init__(self) -> None:
+        self._parents: dict[_T, _T] = {}
+
+    def find(self, member: _T) -> _T:
+        root = member
+        while root in self._parents:
+            root = self._parents[root]
+        while member != root:
+            self._parents[member], member = root, self._parents[member]
+        return root
+
+    def join(self, one: _T, other: _T) -> None:
+        first, second = sorted((self.find(one), self.find(other)))  # type: ignore[type-var]
+        if first != second:
+            self._parents[second] = first
+
+
+def ruled_tables(words: list[Word], drawing: Drawing) -> tuple[list[Table], list[Word]]:
+    """The tables, and the words outside them."""
+    tables = []
+    for level, upright in sorted(_networks(drawing), key=lambda network: _extent(*network).width):
+        box = _extent(level, upright)
+        inside = [word for word in words if box.holds(word)]
+        if len(inside) < 3:
+            continue
+        xs = _cuts([box.left, box.right, *(rule.at for rule in upright)])
+        ys = _cuts([box.top, box.bottom, *(rule.at for rule in level)])
+        if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
+            continue
+        found = _Grid(xs, ys, level, upright, inside).table()
+        if found and not is_chart(found, drawing) and not _is_a_part(found, xs, words):
+            tables.append(found)
+            words = [word for word in words if not found.holds(word)]
+    return tables, words
+
+
+def _is_a_part(table: Table, xs: list[float], words: list[Word]) -> bool:
+    """Whether it is only the shaded row, or the boxed header, of a table that has no other rules."""
+    if len(table.rows) > 3:
+        return False
+    near = [word for word in words if table.left < word.x < table.right and not table.holds(word)]
+    above = [word for word in near if -2.5 * word.size < word.y - table.top < 0]
+    below = [word for word in near if 0 < word.y - table.bottom < 2.5 * word.size]
+    if len(table.rows) == 1 and any(word.y < table.top - 4 * word.size for word in near):
+        return True  # one row alone is a table only where it goes on from the page before
+    for side in (above, below):
+        phrases = [phrase for line in lines_of(side) for phrase in line.phrases]
+        columns = {
+            _slot(xs, phrase.x) for phrase in phrases if _slot(xs, phrase.left + 1) == _slot(xs, phrase.right - 1)
+        }
+        if len(columns) >= max(2, 0.6 * len(table.columns)):
+            return True
+    return False
+
+
+def _networks(drawing: Drawing) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    """The sets of level and upright rules that touch each other."""
+    groups: _Groups[tuple[bool, Rule]] = _Groups()
+    for upright in drawing.upright:
+        for level in between(drawing.level, upright.start - _REACH, upright.end + _REACH):
+            if level.start - _REACH <= upright.at <= level.end + _REACH:
+                groups.join((False, level), (True, upright))
+    networks: dict[object, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    for is_upright, rules in ((False, drawing.level), (True, drawing.upright)):
+        for rule in rules:
+            networks[groups.find((is_upright, rule))][is_upright].append(rule)
+    return ((level, upright) for level, upright in networks.values() if level and upright and len(level + upright) > 3)
+
+
+def _extent(level: list[Rule], upright: list[Rule]) -> Box:
+    xs = [upright[0].at, upright[-1].at, *(x for rule in level for x in rule[1:])]
+    ys = [level[0].at, level[-1].at, *(y for rule in upright for y in rule[1:])]
+    return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def _cuts(places: list[float]) -> list[float]:
+    cuts: list[float] = []
+    for place in sorted(places):
+        if not cuts or place - cuts[-1] > _NARROWEST:
+            cuts.append(place)
+    return cuts
+
+
+def _slot(cuts: Sequence[float], place: float) -> int:
+    return min(max(bisect_right(cuts, place) - 1, 0), len(cuts) - 2)
+
+
+class _Grid:
+    def __init__(
+        self, xs: list[float], ys: list[float], level: list[Rule], upright: list[Rule], words: list[Word]
+    ) -> None:
+        self._xs, self._ys, self._words = xs, ys, words
+        self._level = [merged((r._replace(at=y) for r in between(level, y, y + _NARROWEST)), gap=5) for y in ys]
+        self._upright = [merged((r._replace(at=x) for r in between(upright, x, x + _NARROWEST)), gap=5) for x in xs]
+        self._rows, self._columns = range(len(ys) - 1), range(len(xs) - 1)
+        self._placed: dict[_Place, list[Word]] = defaultdict(list)
+        for word in words:
+            self._placed[_slot(ys, word.y), _slot(xs, word.x)].append(word)
+        self._groups: _Groups[_Place] = _Groups()
+        self._join_cells()
+        held: dict[_Place, list[Word]] = defaultdict(list)
+        for place, inside in self._placed.items():
+            held[self._groups.find(place)] += inside
+        self._lines = {cell: lines_of(inside) for cell, inside in held.items()}
+
+    def _join_cells(self) -> None:
+        """Places with no rule between them are one cell, unless each has text of its own."""
+        xs, ys = self._xs, self._ys
+        for row, column in product(self._rows, self._columns):
+            if column and not self._is_parted_from_left(row, column):
+                self._groups.join((row, column - 1), (row, column))
+            if row and not any(rule.covers(xs[column], xs[column + 1]) > 0.5 for rule in self._level[row]):
+                self._groups.join((row - 1, column), (row, column))
+        # Many tables rule their values and leave the names beside them open.
+        for column in self._columns:
+            places = [(row, column) for row in self._rows]
+            roots = [self._groups.find(place) for place in places]
+            for root in set(roots):
+                open_ = [place for place, other in zip(places, roots, strict=True) if other == root]
+                if len(open_) >= 3 and self._is_a_list(open_):
+                    self._level = [
+                        [*rules, Rule(y, xs[column], xs[column + 1])] if (row, column) in open_ else rules
+                        for row, (y, rules) in enumerate(zip(ys, self._level, strict=True))
+                    ]
+                    self._groups = _Groups()
+                    self._join_cells()
+                    return
+
+    def _is_a_list(self, places: list[_Place]) -> bool:
+        filled = [self._placed[place] for place in places if place in self._placed]
+        heads = [words[0].text[0] for words in filled]
+        is_ruled_off = all(any(r.covers(*self._xs[c : c + 2]) > 0.5 for r in self._level[row]) for row, c in places[1:])
+        return (
+            not is_ruled_off
+            and len(filled) >= max(3, 0.75 * len(places))
+            and sum(head.isupper() or head.isdigit() for head in heads) > 0.8 * len(heads)
+        )
+
+    def _is_parted_from_left(self, row: int, column: int) -> bool:
+        if any(rule.covers(self._ys[row], self._ys[row + 1]) > 0.5 for rule in self._upright[column]):
+            return True
+        left, right = self._placed.get((row, column - 1)), self._placed.get((row, column))
+        if not left or not right:
+            return False
+        gap = min(word.left for word in right) - max(word.right for word in left)
+        return gap > left[0].size
+
+    def table(self) -> Table | None:
+        cells = [[self._groups.find((row, column)) for column in self._columns] for row in self._rows]
+        rows = [row for row in self._rows if any(self._lines.get(cell) for cell in cells[row])]
+        # A title or notes inside the frame are ordinary text.
+        while rows and self._is_one_cell(cells[rows[0]]):
+            rows.pop(0)
+        while rows and self._is_one_cell(cells[rows[-1]]):
+            rows.pop()
+        if not rows or not self._is_plausible([cells[row] for row in rows]):
+            return None
+        columns = _telling([[cells[row][column] for row in rows] for column in self._columns], self._lines)
+        kept = [[cells[row][column] for column in columns] for row in rows]
+        telling = _telling(kept, self._lines)
+        kept, bands = [kept[index] for index in telling], [rows[index] for index in telling]
+        if len(columns) < 2 or self._hides_columns(kept):
+            return None
+        header_rows = _header_rows(kept, self._lines)
+        texts: list[list[str]] = []
+        for index, (band, row) in enumerate(zip(bands, kept, strict=True)):
+            texts += self._records(band, row, is_header=index < header_rows and len(kept) > 1)
+        if len(texts) < 2 and len(columns) < 3:
+            return None
+        phrases = [[p for cell in set(row) for line in self._lines.get(cell, ()) for p in line.phrases] for row in kept]
+        return Table(
+            *(self._xs[0], self._ys[rows[0]], self._xs[-1], self._ys[rows[-1] + 1]),
+            rows=texts,
+            header_rows=header_rows,
+            columns=[(self._xs[column] + self._xs[column + 1]) / 2 for column in columns],
+            order=min(word.order for word in self._words),
+            has_own_header=records.is_header(phrases[0], [phrase for row in phrases[1:] for phrase in row]),
+        )
+
+    def _is_one_cell(self, row: list[_Place]) -> bool:
+        filled = {cell for cell in row if self._lines.get(cell)}
+        if len(filled) != 1:
+            return False
+        spanned = [column for column, cell in enumerate(row) if cell in filled]
+        return self._xs[spanned[-1] + 1] - self._xs[spanned[0]] > 0.92 * (self._xs[-1] - self._xs[0])
+
+    def _is_plausible(self, rows: list[list[_Place]]) -> bool:
+        """Charts, diagrams and page frames are drawn with the same lines."""
+        cells = {cell for row in rows for cell in row}
+        filled = {cell for cell in cells if self._lines.get(cell)}
+        paired = sum(len(filled.intersection(row)) > 1 for row in rows)
+        if paired < min(2, len(rows)) or len(filled) < 0.12 * len(cells):
+            return False
+        places: dict[_Place, list[_Place]] = defaultdict(list)
+        for place in product(self._rows, self._columns):
+            places[self._groups.find(place)].append(place)
+        crooked = sum(
+            len(places[cell]) != len({row for row, _ in places[cell]}) * len({column for _, column in places[cell]})
+            for cell in filled
+        )
+        is_prose = any(len(self._lines[cell]) > _MOST_LINES and self._is_prose(cell) for cell in filled)
+        return crooked <= 0.05 * len(filled) and not (is_prose and len(rows) < 4)
+
+    def _is_prose(self, cell: _Place) -> bool:
+        return sum(len(line.text) > 25 for line in self._lines[cell]) > 0.7 * len(self._lines[cell])
+
+    def _hides_columns(self, rows: list[list[_Place]]) -> bool:
+        """Whether rules part only groups of columns. The text's own alignment then says more."""
+        for column in zip(*rows, strict=True):
+            lines = [line for cell in set(column) for line in self._lines.get(cell, ())]
+            split = [
+                line
+                for line in lines
+                if len(line.phrases) > 1 and line.phrases[-1].is_number and not MARKER.fullmatch(line.phrases[0].text)
+            ]
+            if len(split) >= max(3, 0.5 * len(lines)):
+                return True
+        return False
+
+    def _records(self, band: int, row: list[_Place], *, is_header: bool) -> list[list[str]]:
+        """The row between two rules, or the several that stand there with no rule between them."""
+        lines = [self._lines.get(cell, []) for cell in row]
+        whole = [unwrapped(line.text for line in inside) for inside in lines]
+        if len(set(row)) == 1 and len(whole[0]) > _LONGEST_REPEATED:
+            return [[whole[0]] + [""] * (len(row) - 1)]
+        top, bottom = self._ys[band], self._ys[band + 1]
+        own = [
+            column for column, inside in enumerate(lines) if inside and top <= inside[0].y and inside[-1].y <= bottom
+        ]
+        if is_header or sum(len(lines[column]) > 1 for column in own) < 2:
+            return [whole]
+        levels = _levels({column: lines[column] for column in own if len(lines[column]) > 1})
+        margins = {column: max(line.right for line in lines[column]) for column in own}
+        groups = records.between_rules(levels, margins, least_named=4 if len(self._rows) <= 3 else inf)
+        if len(groups) == 1:
+            return [whole]
+        split = [
+            [unwrapped(c[column].text for c in group if column in c) for column in range(len(row))] for group in groups
+        ]
+        for column, inside in enumerate(lines):
+            if column not in own:
+                places = range(len(groups))
+            elif len(inside) == 1:
+                nearest = min(range(len(groups)), key=lambda index: _distance(groups[index], inside[0]))
+                is_shared = _distance(groups[nearest], inside[0]) > 0.3 * inside[0].size or not column
+                places = range(len(groups)) if is_shared else range(nearest, nearest + 1)
+            else:
+                continue
+            for index in places:
+                split[index][column] = whole[column]
+        return split
+
+
+def _distance(group: list[Cells], line: Line) -> float:
+    return min(abs(phrase.y - line.y) for cells in group for phrase in cells.values())
+
+
+def _levels(columns: dict[int, list[Line]]) -> list[Cells]:
+    """The lines of neighbouring cells that stand side by side."""
+    levels: list[Cells] = []
+    top = -inf
+    for column, line in sorted(((c, line) for c, lines in columns.items() for line in lines), key=lambda p: p[1].y):
+        if line.y - top > 0.4 * line.size or column in levels[-1]:
+            levels.append({})
+            top = line.y
+        levels[-1][column] = line.phrases[0] if len(line.phrases) == 1 else Phrase.of(line.words)
+    return levels
+
+
+def _telling(strips: list[list[_Place]], lines: dict[_Place, list[Line]]) -> list[int]:
+    """The rows, or columns, that say something which a neighbour does not."""
+    filled = [{cell for cell in strip if lines.get(cell)} for strip in strips]
+    kept: list[int] = []
+    for index, cells in enumerate(filled):
+        repeats_last = bool(kept) and cells <= filled[kept[-1]]
+        if cells and not repeats_last:
+            if kept and filled[kept[-1]] < cells:
+                kept.pop()
+            kept.append(index)
+    return kept
+
+
+def _header_rows(rows: list[list[_Place]], lines: dict[_Place, list[Line]]) -> int:
+    """The first row, and those under it for as long as a heading spans columns that they name one by one."""
+    count = 1
+    while count < min(len(rows) - 1, 4):
+        pairs = zip(pairwise(rows[count - 1]), pairwise(rows[count]), strict=True)
+        if not any(a == b and lines.get(a) and c != d for (a, b), (c, d) in pairs):
+            break
+        count += 1
+    return count

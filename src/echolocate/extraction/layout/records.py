@@ -1,0 +1,94 @@
+"""Which lines of a table make one row, where no rule tells."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from echolocate.extraction.layout.lines import BREAK, UNSPACED, Phrase
+
+Cells = dict[int, Phrase]
+"""One line of a table, by column."""
+
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?")
+
+
+def is_value(phrase: Phrase) -> bool:
+    """A number that is unlikely to head a column."""
+    return phrase.is_number and not _YEAR.fullmatch(phrase.text)
+
+
+def is_header(first: Sequence[Phrase], rest: Sequence[Phrase]) -> bool:
+    """Whether a table's first row differs from the others as a header does."""
+    if not first or not rest:
+        return False
+    if all(phrase.bold for phrase in first) and sum(phrase.bold for phrase in rest) < len(rest) / 2:
+        return True
+    return not any(map(is_value, first)) and sum(map(is_value, rest)) > len(rest) / 5
+
+
+def _clashes(row: Sequence[Cells], line: Cells) -> int:
+    """In how many columns the line puts a number under a number. One cell seldom holds two."""
+    return sum(
+        phrase.is_number and any(column in above and above[column].is_number for above in row)
+        for column, phrase in line.items()
+    )
+
+
+def grouped(lines: Sequence[Cells], margins: Mapping[int, float], *, banded: bool) -> list[list[Cells]]:
+    """The lines as rows. `margins` says how far each column's text may reach."""
+    rows = [[lines[0]]]
+    for line in lines[1:]:
+        if _continues(rows[-1], line, margins, banded=banded):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+def between_rules(lines: Sequence[Cells], margins: Mapping[int, float], least_named: float) -> list[list[Cells]]:
+    """What stands between two rules is one row, unless it stacks numbers or has `least_named` named rows."""
+    rows = grouped(lines, margins, banded=False)
+    full = [line for line in lines if len(line) > 1]
+    stacked = 0
+    for above, line in pairwise(full):
+        values = {column: phrase for column, phrase in line.items() if not phrase.text.startswith(("(", "["))}
+        count = _clashes([above], values)
+        stacked += count > 1 or (count == 1 and 0 in above and 0 in line and not line[0].text[0].islower())
+    named = sum(any(0 in line for line in row) and len(set().union(*row)) > 1 for row in rows)
+    are_rows = stacked >= max(1, (len(full) - 1) / 2) or named >= max(least_named, 0.7 * len(rows))
+    return rows if are_rows else [list(lines)]
+
+
+def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], *, banded: bool) -> bool:
+    """Whether a line carries on the row above it. In a `banded` table, rules or gaps part most rows already."""
+    above = {column: phrase for cells in row for column, phrase in cells.items()}
+    shared = [column for column in line if column in above]
+    if _clashes(row, line):
+        return False
+    if not shared:
+        closest = max(above.values(), key=lambda phrase: phrase.bottom)
+        return banded or any(phrase.shared_height(closest) > 0.1 * phrase.size for phrase in line.values())
+    wrapped = [above[column].was_wrapped(margins[column], line[column]) for column in shared]
+    runs_on = [_runs_on(above[column], line[column]) for column in shared]
+    if 0 not in shared:
+        if banded or all(runs_on):
+            return True
+        return all(wrapped) and len(line) < len(above) - 1 and not any(map(is_value, line.values()))
+    if above[0].bold != line[0].bold or above[0].text.endswith(":"):
+        return False
+    if len(line) == 1 or len(above) == 1:  # a long name, with its values beside its first or last line
+        is_indented = line[0].left > above[0].left + 1
+        return (banded and (wrapped[0] or len(line) == 1)) or (runs_on[0] and (wrapped[0] or is_indented))
+    if banded:
+        return wrapped[0] or (runs_on[0] and len(shared) > 1 and all(wrapped[1:]))
+    return all(wrapped) and all(runs_on) and any(len(above[column].words) > 2 for column in shared)
+
+
+def _runs_on(above: Phrase, phrase: Phrase) -> bool:
+    if above.text.endswith((BREAK, ",", "-", "/", " and", " of", " or", " to", " the", " for", " in", "&")):
+        return len(above.text) > 1
+    if UNSPACED.match(above.text[-1]) or UNSPACED.match(phrase.text):
+        return len(above.text) >= 8 and above.text[-1] not in "。；）"
+    return phrase.text[0].islower() or (phrase.text[0] == "(" and not above.is_number)

@@ -1,0 +1,27 @@
+"""A table, however it was found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from echolocate.extraction.layout.shapes import Box
+
+
+@dataclass(slots=True, eq=False)
+class Table(Box):
+    rows: list[list[str]]
+    """A cell is repeated over its span."""
+    header_rows: int
+    columns: list[float]
+    """The middle of each column."""
+    order: int
+    """Where it starts in the order of drawing."""
+    has_own_header: bool
+    """Its first row is set off as a header, so it does not merely go on from the page before."""
+
+    def may_continue(self, earlier: Table) -> bool:
+        if self.has_own_header or len(self.columns) != len(earlier.columns):
+            return False
+        shift = self.columns[0] - earlier.columns[0]  # facing pages have different margins
+        slack = self.width / len(self.columns) / 3
+        return all(abs(x - shift - other) < slack for x, other in zip(self.columns, earlier.columns, strict=True))

@@ -1,0 +1,83 @@
+"""A page's blocks as Markdown, with the labels of its structure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from echolocate.core.document import Label
+from echolocate.extraction.layout.blocks import Passage
+from echolocate.extraction.layout.table import Table
+
+_MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
+_FIGURE = ("fig", "chart", "图")
+
+
+def escaped(text: str) -> str:
+    """So that no line of plain text reads as a heading, a fence or a rule."""
+    return _MARKUP_LOOKALIKE.sub(r"\g<0>\\", text)
+
+
+def written(blocks: Sequence[Passage | Table], tidy: Callable[[str], str] = str) -> tuple[str, list[Label]]:
+    """`tidy` is applied to each block's text. A heading's label ends with the heading: its section may run on."""
+    text = ""
+    spans: list[range] = []
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if text:
+            text += "\n" if _kind(before) == _kind(block) == "item" else "\n\n"
+        start = len(text)
+        text += tidy(_table(block) if isinstance(block, Table) else _passage(block))
+        spans.append(range(start, len(text)))
+
+    labels = []
+    for index, (block, span) in enumerate(zip(blocks, spans, strict=True)):
+        if isinstance(block, Table):
+            header = text[span.start : span.stop].split("\n")[: block.header_rows + 1]
+            labels.append(Label("header", span.start, span.start + len("\n".join(header)), span.stop))
+        elif block.kind == "heading":
+            labels.append(Label("heading", span.start, span.stop, span.stop, block.level))
+        elif (last := _last_governed(blocks, index, block)) > index:
+            labels.append(
+                Label("caption" if block.kind == "caption" else "lead-in", span.start, span.stop, spans[last].stop)
+            )
+    return text, labels
+
+
+def _kind(block: Passage | Table | None) -> str:
+    return block.kind if isinstance(block, Passage) else "table" if block else ""
+
+
+def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passage) -> int:
+    """The last block that a caption or a lead-in speaks for; its own index if there is none."""
+    following = blocks[index + 1 : index + 3]
+    kinds = list(map(_kind, following))
+    if passage.kind == "caption" and not passage.text.lower().startswith(_FIGURE):
+        has_unit = kinds == ["text", "table"] and isinstance(following[0], Passage) and len(following[0].text) < 100
+        return index + (1 if kinds[:1] == ["table"] else 2 if has_unit else 0)
+    leads_in = passage.kind == "text" and passage.text.endswith((":", "：")) and len(passage.text) < 300
+    if leads_in and kinds[:1] == ["code"]:
+        return index + 1
+    if leads_in or passage.kind == "item":
+        depth = passage.level if passage.kind == "item" else -1
+        for block in blocks[index + 1 :]:
+            if not isinstance(block, Passage) or block.kind != "item" or block.level <= depth:
+                break
+            index += 1
+    return index
+
+
+def _passage(passage: Passage) -> str:
+    if passage.kind == "heading":
+        return f"{'#' * (passage.level + 2)} {passage.text}"  # below the page's marker
+    if passage.kind == "code":
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", passage.text))])
+        return f"{fence}\n{passage.text}\n{fence}"
+    if passage.kind == "item":
+        indent = "  " * passage.level
+        return indent + escaped(passage.text).replace("\n", f"\n{indent}  ")
+    return escaped(passage.text)
+
+
+def _table(table: Table) -> str:
+    rows = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in table.rows]
+    return "\n".join([rows[0], "|" + " --- |" * len(table.rows[0]), *rows[1:]])

@@ -1,0 +1,181 @@
+"""What a person sees on a page, whatever the order in which it was drawn."""
+
+import random
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from echolocate import extract
+from tests.support.pdf import grid, lines, pdf, rows, rule, text
+
+LEFT = [
+    "The harbour opens at dawn and the",
+    "boats leave with the tide, which runs",
+    "strongly past the old stone pier.",
+]
+RIGHT = [
+    "Visitors may buy their tickets at the",
+    "office by the gate, which is open on",
+    "every day but the first of May.",
+]
+STAFF = [("Company", "Staff", "Action"), ("Acme", "164", "Closure"), ("Borex", "53", "Layoff"), ("Cedar", "127", "")]
+STAFF_TABLE = "| Company | Staff | Action |\n| --- | --- | --- |\n| Acme | 164 | Closure |\n"
+STAFF_TABLE += "| Borex | 53 | Layoff |\n| Cedar | 127 |  |"
+XS = (50, 200, 300)
+
+
+def read(*drawings, **options):
+    return extract(pdf(*drawings, **options)).content.removeprefix("## Page 1\n\n")
+
+
+def shuffled(drawing):
+    pieces = drawing.splitlines(keepends=True)
+    random.Random(1).shuffle(pieces)
+    return "".join(pieces)
+
+
+def labelled(document, kind):
+    found = [label for label in document.labels if label.kind == kind]
+    return [(document.content[x.start : x.end], document.content[x.end : x.until].strip()) for x in found]
+
+
+@pytest.mark.parametrize("order", [str, shuffled])
+def test_two_columns_are_read_one_after_the_other(order):
+    drawing = text(50, 740, "The harbour and its visitors, in all seasons of the year", size=18)
+    drawing += rows((50, 310), 700, *zip(LEFT, RIGHT, strict=True), leading=12)
+    assert read(order(drawing)).split("\n\n")[1:] == [" ".join(LEFT), " ".join(RIGHT)]
+
+
+@pytest.mark.parametrize("order", [str, shuffled])
+@pytest.mark.parametrize("rules", ["", grid((45, 195, 295, 400), (712, 696, 680, 664, 648)), rule(45, 696, 400, 696)])
+def test_a_table_is_a_table_with_rules_or_without(order, rules):
+    assert read(order(rows(XS, 700, *STAFF)) + rules) == STAFF_TABLE
+
+
+def test_shaded_rows_are_not_tables_of_their_own():
+    shades = "".join(
+        f"0.9 g {x} {y} {w} 16 re f 0 g\n" for y in (696, 664) for x, w in ((45, 150), (195, 100), (295, 99))
+    )
+    assert read(text(50, 780, "Notices.") + shades + rows(XS, 700, *STAFF)) == f"Notices.\n\n{STAFF_TABLE}"
+
+
+def test_a_table_on_its_side_is_turned():
+    assert read(f"0 1 -1 0 800 0 cm {rows(XS, 700, *STAFF)}") == STAFF_TABLE
+
+
+def test_values_that_are_drawn_after_all_their_labels_stand_beside_them():
+    found = read(lines(50, 700, "Name:", "Port:", leading=20) + lines(150, 700, "Li Wei", "Ningbo", leading=20))
+    assert found == "Name:  Li Wei\nPort:  Ningbo"
+
+
+def test_a_spanning_cell_is_repeated_and_the_whole_header_is_labelled():
+    rules = grid((45, 195, 400), (712, 680, 664, 648)) + rule(195, 696, 400, 696) + rule(295, 696, 295, 648)
+    cells = (
+        text(50, 692, "Port")
+        + text(280, 700, "Tonnes")
+        + rows(XS, 684, ("", "In", "Out"), ("A", "1", "2"), ("B", "3", "4"))
+    )
+    document = extract(pdf(text(50, 730, "Table 2. Cargo") + rules + cells))
+    header = "| Port | Tonnes | Tonnes |\n| --- | --- | --- |\n| Port | In | Out |"
+    assert labelled(document, "header") == [(header, "| A | 1 | 2 |\n| B | 3 | 4 |")]
+    assert labelled(document, "caption") == [("Table 2. Cargo", f"{header}\n| A | 1 | 2 |\n| B | 3 | 4 |")]
+
+
+def test_headings_span_the_columns_under_them_where_no_cells_are_drawn():
+    years = text(215, 716, "2023") + text(335, 716, "2024")
+    body = rows((50, 190, 250, 310, 370), 700, ("Port", "In", "Out", "In", "Out"), "A1234", "B5678")
+    assert read(years + body).splitlines()[:3:2] == [
+        "| Port | 2023 | 2023 | 2024 | 2024 |",
+        "| Port | In | Out | In | Out |",
+    ]
+
+
+def test_a_wrapped_cell_stays_in_its_row():
+    cells = [
+        ("Berth", "Use", "Depth"),
+        ("North", "Grain and other dry", "12"),
+        ("", "cargo in bulk", ""),
+        ("South", "Oil", "15"),
+    ]
+    assert "| North | Grain and other dry cargo in bulk | 12 |\n| South |" in read(rows(XS, 700, *cells, leading=12))
+
+
+def test_a_table_that_goes_on_keeps_its_header_and_another_table_does_not_get_it():
+    more = rows(XS, 700, ("Delta", "9", "Layoff"), ("Echo", "10", "Closure"), ("Fox", "11", "Layoff"))
+    other = rows(XS, 700, ("Month", "Notices", "People"), ("May", "3", "40"), ("June", "4", "50"))
+    pages = read(rows(XS, 700, *STAFF), more, more.replace("Delta", "Golf"), other).split("## Page ")
+    assert "| Company | Staff | Action |\n| --- | --- | --- |\n| Golf | 9 |" in pages[2]
+    assert "Company" not in pages[3]
+
+
+def test_a_header_that_each_page_repeats_is_no_running_head():
+    pages = [
+        rows(XS, 770, STAFF[0], *((f"Firm {n}{k}", str(n * k), "Layoff") for k in (5, 7, 9)), leading=24)
+        for n in (1, 2, 3)
+    ]
+    assert read(*pages).count("| Company | Staff | Action |") == 3
+
+
+def test_a_charts_scale_is_no_table_and_the_reader_is_told_of_the_doubt():
+    document = extract(pdf(rows((50, 400), 700, *((str(n), str(n)) for n in range(100, -1, -20)))))
+    assert "|" not in document.content and "100  100\n80  80" in document.content
+    assert "doubtful: 1." in document.notes[0]
+
+
+def test_headings_lists_and_what_leads_into_them():
+    drawing = (
+        text(50, 740, "Harbour rules", size=18) + text(50, 710, "1.1 Mooring", font="bold") + lines(50, 690, *LEFT)
+    )
+    drawing += text(50, 640, "Bring these:") + rows((50, 62), 620, (r"\267", "Rope"), (r"\267", "Papers"))
+    document = extract(pdf(drawing + rows((70, 82), 588, (r"\267", "A licence"))))
+    assert [heading for heading, _ in labelled(document, "heading")] == ["### Harbour rules", "##### 1.1 Mooring"]
+    assert labelled(document, "lead-in") == [
+        ("Bring these:", "- Rope\n- Papers\n  - A licence"),
+        ("- Papers", "- A licence"),
+    ]
+
+
+def test_code_keeps_its_indentation():
+    code = [(50, "def f():"), (74, "# why"), (74, "if x:"), (98, "stop()")]
+    drawing = "".join(text(x, 700 - 12 * index, line, font="code") for index, (x, line) in enumerate(code))
+    assert read(drawing) == "```\ndef f():\n    # why\n    if x:\n        stop()\n```"
+
+
+@pytest.mark.parametrize("order", [str, lambda drawing: "".join(reversed(drawing.splitlines(keepends=True)))])
+def test_a_raised_mark_does_not_join_a_number(order):
+    drawing = text(50, 700, "It costs $480") + text(106.8, 704, "3", size=6) + text(115, 700, "a year.")
+    assert read(order(drawing)) == "It costs $480^3^ a year."
+
+
+WORD = st.one_of(
+    st.integers(0, 99999).map(str), st.sampled_from(["Total", "and", "Table 1", "(a)", "-", ". . . .", "$", "|"])
+)
+PLACED = st.tuples(
+    st.integers(0, 8),
+    st.integers(0, 30),
+    WORD,
+    st.sampled_from([6, 10, 10, 16]),
+    st.sampled_from(["plain", "bold", "code"]),
+)
+RULE = st.tuples(st.booleans(), st.integers(0, 8), st.integers(0, 8), st.integers(0, 8))
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(PLACED, min_size=1, max_size=60, unique_by=lambda placed: placed[:2]), st.lists(RULE, max_size=20))
+def test_no_layout_loses_a_number_or_breaks_a_table_or_a_label(words, rules):
+    drawing = text(20, 780, "Start") + "".join(text(20 + 62 * x, 700 - 17 * y, *rest) for x, y, *rest in words)
+    for is_level, at, start, end in rules:
+        (x1, y1), (x2, y2) = ((start, at), (end, at)) if is_level else ((at, start), (at, end))
+        drawing += rule(17 + 62 * x1, 713 - 34 * y1, 17 + 62 * x2, 713 - 34 * y2)
+    document = extract(pdf(drawing))
+    assert not Counter(word for _, _, word, *_ in words if word.isdigit()) - Counter(
+        re.findall(r"\d+", document.content)
+    )
+    for label in document.labels:
+        assert label.start < label.end <= label.until <= len(document.content)
+        if label.kind == "header":
+            table = document.content[label.start : label.until].splitlines()
+            assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table}) == 1
