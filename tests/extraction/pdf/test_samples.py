@@ -20,8 +20,19 @@ def document(path):
     return extract(path.read_bytes())
 
 
-def shape(line):
-    return re.sub(r"[\d\s]", "", line)[:30]
+def is_running(line, index, pages):
+    """Whether a page nearby has the same line, but for a number that counts the pages."""
+
+    def letters(text):
+        return sorted(filter(str.isalpha, text))
+
+    for near in {index - 2, index - 1, index + 1, index + 2} & set(range(len(pages))):
+        for other in pages[near].splitlines():
+            there = set(map(int, re.findall(r"\d+", other)))
+            recurs = all({int(n), int(n) + near - index} & there for n in re.findall(r"\d+", line))
+            if recurs and letters(line) == letters(other):
+                return True
+    return False
 
 
 def test_the_scorer_counts_pairs_of_neighbours():
@@ -36,23 +47,23 @@ def test_tables_are_read_as_their_authors_meant():
 
 
 def test_outside_running_heads_every_number_is_on_its_page_unchanged():
+    losses = {}
     for path in sorted(outside("samples").glob("*/*.pdf")):
         pages = [page.replace(BREAK, "\n") for page in plain_pages(path.read_bytes())]
         if not any(pages):
             continue
-        shapes = [{shape(line) for line in page.splitlines()} for page in pages]
         markers = [label for label in document(path).labels if label.kind == "page"]
         for index, (page, label) in enumerate(zip(pages, markers, strict=True)):
             ours = document(path).content[label.end : label.until]
             # PDFium runs a raised mark into the number before it.
             found = Counter(NUMBER.findall(ours)) | Counter(NUMBER.findall(ours.replace("^", "")))
             lost = Counter(NUMBER.findall(page)) - found
-            elsewhere = set().union(*shapes[:index], *shapes[index + 1 :])
-            repeated = [line for line in page.splitlines() if shape(line) in elsewhere]
-            for line in repeated:
-                if not line.strip() or " ".join(line.split()) not in ours:
+            for line in page.splitlines():
+                if lost.keys() & NUMBER.findall(line) and is_running(line, index, pages):
                     lost -= Counter(NUMBER.findall(line))
-            assert not lost, f"{path.name}, page {index + 1}"
+            if lost:
+                losses[path.name, index + 1] = lost
+    assert not losses
 
 
 @pytest.mark.parametrize(
