@@ -1,5 +1,6 @@
 """What is particular to one vendor and does not fit its case file."""
 
+import asyncio
 import time
 from datetime import UTC, date, datetime, timedelta
 
@@ -8,7 +9,7 @@ import pytest
 from echolocate import AsyncClient
 from echolocate.core.errors import CallFailed
 from echolocate.engines import discover
-from echolocate.engines.kit import Failure, Filter, Kind, Query, Rate, Reply, Target
+from echolocate.engines.kit import Failure, Filter, Group, Kind, Query, Target
 from tests.engines.contract import QUERY, TEXT, URL, call_directly, case_of, model_reply, point_at, sent
 from tests.support.client import cli, configure
 from tests.support.server import Response
@@ -251,6 +252,18 @@ async def test_each_of_tavilys_caps_is_a_quota(ask, code):
     assert caught.value.kind is Kind.QUOTA
 
 
-@pytest.mark.parametrize(("header", "rate"), [("50, 0", Rate(50)), ("1, 2000", Rate(1)), ("", None)])
-def test_brave_states_its_rate(header, rate):
-    assert discover()["brave"].limits.stated_rate(Reply(200, {"x-ratelimit-limit": header}, b"")) == rate
+async def test_brave_is_paced_by_the_rate_that_it_states(server):
+    point_at(server, "brave", Response({"type": "search"}, headers={"X-RateLimit-Limit": "4, 2000"}))
+    async with AsyncClient() as client:
+        await client.search("first", engine="brave")
+        await asyncio.gather(*(client.search(f"query {n}", engine="brave") for n in range(3)))
+    assert server.requests[-1].at - server.requests[0].at >= 0.75
+
+
+async def test_when_the_free_engines_are_spent_the_failure_says_when_they_return_and_gives_one_step(server):
+    server.on("/", Response({}, 402, {"Retry-After": 7200}))
+    configure({f"{engine.id}.baseURL": server.url for engine in discover().values() if engine.group is Group.FREE})
+    async with AsyncClient() as client:
+        with pytest.raises(CallFailed, match="The first comes back in") as caught:
+            await client.search(QUERY)
+    assert [fix.setting for fix in caught.value.fixes] == ["deepseek.enabled"]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from echolocate.calls.arguments import SearchRequest
+from echolocate.core import note
 from echolocate.core.note import Note, is_ours, own
 from echolocate.core.results import Item
 from echolocate.engines.kit import Engine, Filter, Found, Hit, Query
@@ -34,6 +35,20 @@ class CleanHits(NamedTuple):
     summary: str
     uncertainty: list[str]
     warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "items": [vars(item) for item in self.items],
+            "summary": self.summary,
+            "uncertainty": list(map(note.to_json, self.uncertainty)),
+            "warnings": list(map(note.to_json, self.warnings)),
+        }
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> CleanHits:
+        items = [Item(**{**item, "found_by": tuple(item["found_by"])}) for item in fields["items"]]
+        uncertainty, warnings = (list(map(note.from_json, fields[name])) for name in ("uncertainty", "warnings"))
+        return cls(items, fields["summary"], uncertainty, warnings)
 
 
 class ResultOptions(NamedTuple):

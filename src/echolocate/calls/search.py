@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from echolocate.calls import hits, report
 from echolocate.calls.arguments import SearchRequest, with_site_operators
 from echolocate.calls.hits import CleanHits, ResultOptions
-from echolocate.core import note
 from echolocate.core.errors import SearchFailed, UsageError
 from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
-from echolocate.core.results import Item, SearchResult
+from echolocate.core.results import SearchResult, Source
 from echolocate.engines.kit import Ability, Engine, EngineContext, Filter
-from echolocate.routing.attempt import Answer, Run
-from echolocate.routing.cache import Cache, Product
+from echolocate.routing.attempt import Answer, RunningAttempt
+from echolocate.routing.cache import Codec, cached
 from echolocate.routing.call import Call
-from echolocate.routing.ordering import fingerprint, line_up
+from echolocate.routing.ordering import fingerprint, free_outlook, line_up
 from echolocate.routing.race import MAX_EMPTY_ANSWERS, Race
-from echolocate.routing.routes import Route, search_route, x_route
+from echolocate.routing.route import Route
+from echolocate.routing.routes import search_route, x_route
 
 FUSED_ENGINES = 3
 _JUNK = Note(
@@ -41,6 +41,26 @@ _BOTH_FAILED = Note(
 _X_SHARE = 0.8  # of the call's time, so that the web has some left to stand in
 
 
+class SearchAnswer(NamedTuple):
+    """The part of a result that identical calls share."""
+
+    engine: str
+    model: str
+    hits: CleanHits
+    is_good: bool
+    """An empty, unsourced or unrelated answer is not cached."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "hits": self.hits.to_json()}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> SearchAnswer:
+        return cls(fields["engine"], fields["model"], CleanHits.from_json(fields["hits"]), fields["is_good"])
+
+
+_CODEC = Codec(SearchAnswer.to_json, SearchAnswer.from_json, lambda answer: answer.is_good)
+
+
 async def search_web(call: Call, request: SearchRequest) -> SearchResult:
     chosen = call.settings.engines.get(call.engine)
     if chosen and not chosen.can("search"):
@@ -55,7 +75,7 @@ async def search_web(call: Call, request: SearchRequest) -> SearchResult:
 async def search_x(call: Call, request: SearchRequest, stand_in: bool) -> SearchResult:
     route = x_route(call.settings, call.engine)
     # A route that the user chose is binding. But an `-e` that names a web engine asks for that engine to stand in.
-    names_web_engine = bool(call.engine) and not route.stops and not route.skipped
+    names_web_engine = bool(call.engine) and not route.steps and not route.skipped
     if route.named and not names_web_engine:
         stand_in = False
     first = call.branch(call.left * _X_SHARE, inherit=True) if stand_in else call
@@ -68,13 +88,14 @@ async def search_x(call: Call, request: SearchRequest, stand_in: bool) -> Search
     except SearchFailed:
         if not stand_in:
             raise
-        if route.stops:
+        if route.steps:
             reason = Note("no X engine answered", "X 引擎都没有响应")
         else:
             reason = Note("no X engine is available", "没有可用的 X 引擎")
 
     call.attempts += first.attempts
     call.warnings += [*route.skipped, *first.warnings]
+    call.fixes += route.fixes
     query = request.query
     text = " ".join([query.text, *(f"@{handle}" for handle in query.handles)])
     try:
@@ -112,82 +133,72 @@ async def _search(call: Call, request: SearchRequest, route: Route, ability: Abi
 
     async def ask(engine: Engine, context: EngineContext) -> Answer[CleanHits]:
         found = await getattr(engine, ability)(context, hits.query_for(engine, options))
-        one = hits.cleaned(found, engine, options)
-        junk = engine.scrapes and hits.is_junk(request.query.text, one.items)
-        return Answer(one, weak=not one.items, junk=junk, cost=found.cost, credits=found.credits)
+        clean = hits.cleaned(found, engine, options)
+        junk = engine.scrapes and hits.is_junk(request.query.text, clean.items)
+        return Answer(clean, weak=not clean.items, junk=junk, cost=found.cost, credits=found.credits)
 
-    async def produce() -> Product:
-        candidates = await line_up(call, route.stops, ability)
+    async def produce() -> SearchAnswer:
+        candidates = await line_up(call, route.steps, ability)
         race = Race(call, candidates, ask, FUSED_ENGINES if fuses else 1)
         await race.run()
         if not race.good and not race.weak:
-            raise _failure(call, route, ability, race)
+            raise await _failure(call, route, ability, race)
         order = [candidate.engine for candidate in candidates]
-        runs = sorted(race.good, key=lambda run: order.index(run.candidate.engine))
-        value = _value((runs if fuses else runs[:1]) or [max(race.weak, key=_worth)], request.query.count, fuses)
-        await call.shared_state.remember_results(item["url"] for item in value["items"])
-        return Product(value, cacheable=bool(race.good))
+        chosen = sorted(race.good, key=lambda attempt: order.index(attempt.candidate.engine))
+        answer = _combined(chosen or [max(race.weak, key=_worth)], request.query.count, fuses)
+        await call.shared_state.remember_results(item.url for item in answer.hits.items)
+        return answer
 
-    if not route.stops:
-        raise _failure(call, route, ability, None)
-    key = fingerprint(
-        call,
-        route,
-        ability,
-        request.query,
-        sorted(request.filters),
-        request.counted,
-        options.blocked,
-        options.truncate,
-        fuses,
-    )
-    shared = await call.resources.get(Cache).get(call, key, produce)
-    value = shared.value
-    source: Any = "x" if ability == "x" else "web"
+    if not route.steps:
+        raise await _failure(call, route, ability, None)
+    asked = (request.query, sorted(request.filters), request.counted, options.blocked, options.truncate, fuses)
+    got = await cached(call, fingerprint(call, route, ability, *asked), produce, _CODEC)
+    answer = got.value
+    source: Source = "x" if ability == "x" else "web"
     return SearchResult(
         query=request.query.text,
         source=source,
         requested_source=source,
-        engine=value["engine"],
-        model=value["model"],
+        engine=answer.engine,
+        model=answer.model,
         duration=call.elapsed,
-        summary=value["summary"],
-        items=tuple(Item(**{**item, "found_by": tuple(item["found_by"])}) for item in value["items"]),
-        uncertainty=tuple(map(note.from_json, value["uncertainty"])),
-        warnings=report.warnings_of(call, route, shared, [*map(note.from_json, value["warnings"]), *request.warnings]),
+        summary=answer.hits.summary,
+        items=tuple(answer.hits.items),
+        uncertainty=tuple(answer.hits.uncertainty),
+        warnings=report.warnings_of(call, route, got, [*answer.hits.warnings, *request.warnings]),
         attempts=report.attempts_of(call),
-        cache_age=shared.age,
+        cache_age=got.age,
     )
 
 
-def _worth(run: Run[CleanHits]) -> tuple[bool, bool]:
+def _worth(attempt: RunningAttempt[CleanHits]) -> tuple[bool, bool]:
     """Among poor answers: an unsourced one, then an honest "none", then results about something else."""
-    assert run.answer
-    return not run.answer.junk, bool(run.answer.value.summary)
+    assert attempt.answer
+    return not attempt.answer.junk, bool(attempt.answer.value.summary)
 
 
-def _value(runs: list[Run[CleanHits]], count: int, fuses: bool) -> dict[str, Any]:
-    answers = {run.candidate.engine.id: run.answer for run in runs if run.answer}
-    cleaned = [answer.value for answer in answers.values()]
+def _combined(attempts: list[RunningAttempt[CleanHits]], count: int, fuses: bool) -> SearchAnswer:
+    """The first of these answers or, when fusing, all of them as one."""
+    attempts = attempts if fuses else attempts[:1]
+    answers = {attempt.candidate.engine.id: attempt.answer for attempt in attempts if attempt.answer}
+    parts = [answer.value for answer in answers.values()]
     rankings = {engine: answer.value.items for engine, answer in answers.items()}
-    junk = [_JUNK] if any(answer.junk for answer in answers.values()) else []
-    return {
-        "engine": "+".join(answers),
-        "model": next((run.candidate.options.model for run in runs if run.candidate.options.model), ""),
-        "summary": next((one.summary for one in cleaned if one.summary), ""),
-        "items": [vars(item) for item in (hits.fused(rankings)[:count] if fuses else cleaned[0].items)],
-        "uncertainty": [
-            note.to_json(doubt) for doubt in junk + [doubt for one in cleaned for doubt in one.uncertainty]
-        ],
-        "warnings": [note.to_json(warning) for one in cleaned for warning in one.warnings],
-    }
+    is_junk = any(answer.junk for answer in answers.values())
+    combined = CleanHits(
+        items=hits.fused(rankings)[:count] if fuses else parts[0].items,
+        summary=next((part.summary for part in parts if part.summary), ""),
+        uncertainty=[*([_JUNK] if is_junk else []), *(doubt for part in parts for doubt in part.uncertainty)],
+        warnings=[warning for part in parts for warning in part.warnings],
+    )
+    model = next(filter(None, (attempt.candidate.options.model for attempt in attempts)), "")
+    return SearchAnswer("+".join(answers), model, combined, is_good=bool(combined.items) and not is_junk)
 
 
-def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanHits] | None) -> SearchFailed:
+async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanHits] | None) -> SearchFailed:
     what = Note("search X", "搜索 X") if ability == "x" else Note("search the web", "搜索网页")
-    fixes = []
+    remarks, fixes = list(route.skipped), list(route.fixes)
     if race is None:
-        kind, fixes = Kind.SETUP, [Fix(action="doctor")]
+        kind, fixes = Kind.SETUP, fixes or [Fix(action="doctor")]
         headline = Note("No engine can {what} under the present settings.", "当前设置下没有引擎能{what}。", what=what)
     elif call.left <= 0.05 or not race.failures:
         kind = Kind.TIMEOUT
@@ -196,4 +207,13 @@ def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanHits] |
     else:
         kind = race.failures[0].kind
         headline = Note("The search failed: no engine could {what}.", "搜索失败：没有引擎能{what}。", what=what)
-    return report.failure(SearchFailed, headline, kind, call, route.skipped, fixes)
+    outlook = await free_outlook(call, route) if ability == "search" else None
+    when_free_returns, last_resort = outlook or ("", None)
+    if when_free_returns:
+        remarks.append(when_free_returns)
+    error = report.failure(SearchFailed, headline, kind, call, remarks, [*fixes, *call.fixes])
+    if last_resort:
+        # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
+        mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
+        error.fixes = tuple(dict.fromkeys(filter(None, (*mistakes, *fixes, last_resort))))
+    return error

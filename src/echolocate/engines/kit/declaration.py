@@ -18,7 +18,6 @@ from echolocate.core.document import Document, Omission
 from echolocate.core.failure import Failure
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.options import Options, Rate
-from echolocate.net.reply import Reply
 
 Stage = Literal["site", "local", "browser", "cloud"]
 """When a reader is asked: a site's own reader first, then a plain download, the browser, and last a company."""
@@ -170,8 +169,6 @@ class Limits(NamedTuple):
     """Replaces the `maxResults` setting, though not a count that the caller asks for."""
     max_query: int = 2000
     rate: Rate | None = None
-    stated_rate: Callable[[Reply], Rate | None] | None = None
-    """Reads a key's own rate from a reply, where the vendor's plans differ. It replaces `rate` from then on."""
 
 
 Search = Callable[[EngineContext, Query], Awaitable[Found]]

@@ -26,9 +26,10 @@ def shortcut(read: ReadSite) -> ReadSite:
     async def bounded(context: EngineContext, target: Target) -> Document:
         import asyncio
 
+        from echolocate.extraction.warm_up import warm_up
         from echolocate.process.workers import Workers
 
-        context.resources.get(Workers).warm()
+        context.resources.get(Workers).warm(warm_up)
         seconds = context.timeout * _SHARE
         try:
             async with asyncio.timeout(seconds):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from typing import Any
 
 from echolocate.engines.kit import (
@@ -36,6 +37,7 @@ from echolocate.engines.kit import (
 )
 
 _MAX_CHARS, _MAX_WORDS = 400, 50
+_FASTEST = 50  # requests a second on today's plan; an old free key has 1
 _TOO_LONG = Note(
     "Brave was sent only the first {n} words of the query.", "只向 Brave 发送了查询的前 {n} 个词。", n=_MAX_WORDS
 )
@@ -58,6 +60,37 @@ _KINDS = {
 }
 
 
+class StatedPace:
+    """Spaces the requests of a key whose replies state a lower rate than the declared one."""
+
+    def __init__(self) -> None:
+        self._gap: dict[str, float] = {}
+        self._next_turn: dict[str, float] = {}
+
+    def learn(self, key: str, reply: Reply) -> None:
+        per_second = re.match(r"[1-9]\d{0,4}\b", reply.headers.get("x-ratelimit-limit", ""))  # the month's follows
+        if per_second and int(per_second[0]) < _FASTEST:
+            self._gap[key] = 1.05 / int(per_second[0])  # with a margin for uneven travel times
+            self._next_turn.setdefault(key, time.monotonic() + self._gap[key])
+        elif per_second:
+            self._gap.pop(key, None)
+
+    async def wait(self, key: str, at_most: float) -> None:
+        import asyncio
+
+        if key not in self._gap:
+            return
+        now = time.monotonic()
+        seconds = max(0.0, self._next_turn[key] - now)
+        if seconds > at_most:
+            raise Failure(Kind.RATE, "this key's rate limit leaves no turn in time", seconds)
+        self._next_turn[key] = now + seconds + self._gap[key]
+        await asyncio.sleep(seconds)
+
+    async def aclose(self) -> None:
+        pass
+
+
 async def search(context: EngineContext, query: Query) -> Found:
     words = query.text.split()
     text, missed = with_operators(query._replace(text=" ".join(words[:_MAX_WORDS])), _MAX_CHARS, _MAX_WORDS)
@@ -72,7 +105,10 @@ async def search(context: EngineContext, query: Query) -> Found:
         **({} if query.news else {"result_filter": "web", "text_decorations": "false"}),
     }
     path = "/res/v1/news/search" if query.news else "/res/v1/web/search"
+    pace = context.resources.get(StatedPace)
+    await pace.wait(context.key, at_most=context.timeout * 0.8)
     reply = await context.get(path, params, {"X-Subscription-Token": context.key})
+    pace.learn(context.key, reply)
     body = body_of(reply)
     if not reply.ok or dig(body, "error"):
         raise _failure(context, reply, body)
@@ -95,12 +131,6 @@ def _results(body: Any, news: bool) -> Any:
         return body["results"]
     # With no hits there is no `web`, so the envelope has to vouch for the reply.
     return [] if body.get("web") is None and body["type"] == "search" else body["web"]["results"]
-
-
-def _stated_rate(reply: Reply) -> Rate | None:
-    """Today's plan allows 50 requests a second, and an old free key 1. The month's limit follows in the same header."""
-    per_second = re.match(r"[1-9]\d{0,4}\b", reply.headers.get("x-ratelimit-limit", ""))
-    return Rate(int(per_second[0])) if per_second else None
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
@@ -133,7 +163,7 @@ ENGINES = (
             cost=Text("Paid per search, with some free credit", "按次计费，有少量免费额度"),
             checked="Brave's API reference, its MCP server and a recorded search",
         ),
-        limits=Limits(max_query=_MAX_CHARS, rate=Rate(1), stated_rate=_stated_rate),
+        limits=Limits(max_query=_MAX_CHARS, rate=Rate(_FASTEST)),
         access=Access(
             needs="apiKey",
             key_env=("BRAVE_SEARCH_API_KEY", "BRAVE_API_KEY"),
