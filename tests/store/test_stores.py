@@ -84,8 +84,8 @@ async def test_only_a_new_value_moves_the_expiry(stores):
     for key in ("untouched", "renewed", "for ever"):
         await put(store, key, [1], 1)
     await store.keep("kept", 1, 0.2)
-    await store.update("untouched", lambda old: (old, None), 60)
-    await store.update("renewed", lambda _: ([1], None), 60)
+    await store.update("untouched", lambda old: (old, None), 600)
+    await store.update("renewed", lambda _: ([1], None), 600)
     await put(store, "for ever", [1])
     await asyncio.sleep(1.1)
     assert await store.get(["untouched", "kept"]) == [None, None]
