@@ -79,7 +79,8 @@ def is_running(pid):
 
 
 async def pid_in(path):
-    return int(await until(lambda: path.exists() and path.read_text()))
+    await until(lambda: path.exists() and path.read_text())
+    return int(path.read_text())
 
 
 async def test_converts_in_another_process_which_is_reused(workers):
