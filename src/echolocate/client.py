@@ -28,16 +28,23 @@ if TYPE_CHECKING:
 class AsyncClient:
     """Searches and reads. Calls may run at once, on one event loop; each sees the settings as they are then.
 
-    `home` replaces `$ECHOLOCATE_HOME`, and `environ` the process's environment.
+    `home` replaces `$ECHOLOCATE_HOME`, and `environ` the process's environment. A client that is `serving` other people
+    starts no browser unless the settings enable one.
     """
 
-    def __init__(self, home: str | os.PathLike[str] | None = None, environ: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        environ: Mapping[str, str] | None = None,
+        *,
+        serving: bool = False,
+    ) -> None:
         self.environ: Mapping[str, str] = os.environ if environ is None else environ
         self.host_keys: Mapping[str, str] = {}
         """Keys from the host's own credential store, by variable name. Our files outrank them."""
         self.resources = Resources()
         self._home = expanded(home) if home else None
-        self._loader = Loader()
+        self._loader = Loader(serving=serving)
         self._shared_states: dict[tuple[Path, str], SharedState] = {}
 
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchResult:

@@ -21,12 +21,13 @@ from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Engine, Page, Stage, Target
 from echolocate.net.policy import Policy
 from echolocate.routing.attempt import Answer
-from echolocate.routing.cache import Cache, Product, Shared
+from echolocate.routing.cache import Cached, Codec, cached
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import fingerprint, line_up
 from echolocate.routing.race import Race
 from echolocate.routing.readiness import why_not_ready
-from echolocate.routing.routes import Route, read_route
+from echolocate.routing.route import Route
+from echolocate.routing.routes import read_route
 from echolocate.text.clean import cut, one_line
 from echolocate.text.secrets import Mask, without_password
 from echolocate.text.urls import host_of
@@ -81,11 +82,12 @@ class Copy(NamedTuple):
 
     def is_cacheable(self) -> bool:
         """A download that broke off may be whole the next time."""
-        return not self.document.garbled and Omission("cut") not in self.document.omitted
+        is_cut = Omission("cut") in self.document.omitted and not self.document.needs_scripts
+        return not (is_cut or self.document.garbled)
 
 
 class Fetched(NamedTuple):
-    copy: Shared
+    copy: Cached[Copy]
     route: Route
 
 
@@ -96,21 +98,16 @@ async def fetch(call: Call, target: Target, searched_with: str = "") -> Fetched:
         target = target._replace(url=url)
     route = read_route(call.settings, target.url, call.engine, searched_with)
     if target.whole_page or fragment.startswith("page="):  # a site's own reader gives the content alone, unpaged
-        steps = (step for step in route.stops if step.engine.is_third_party or not step.engine.hosts)
-        route = route._replace(stops=tuple(steps) or route.stops)
+        steps = (step for step in route.steps if step.engine.is_third_party or not step.engine.hosts)
+        route = replace(route, steps=tuple(steps) or route.steps)
     # An answer serves only the calls that could have got it themselves.
     general = call.settings.general
     policy = Policy(
         general["proxy"], call.settings.environ, guarded=not target.allow_private, doh_url=general["dohURL"]
     )
     key = fingerprint(call, route, "read", target._replace(fresh=False), general["cloudRead"], policy.name)
-
-    async def produce() -> Product:
-        copy = await _Stages(call, route, target).run()
-        return Product(copy.to_json(), copy.is_cacheable())
-
-    shared = await call.resources.get(Cache).get(call, key, produce)
-    return Fetched(shared._replace(value=Copy.from_json(shared.value)), route)
+    codec = Codec(Copy.to_json, Copy.from_json, Copy.is_cacheable)
+    return Fetched(await cached(call, key, _Stages(call, route, target).run, codec), route)
 
 
 class _Stages:
@@ -119,11 +116,11 @@ class _Stages:
         self._failures: list[Failure] = []
         self._seen_here: Failure | None = None  # by a reader on this machine, whose view of the page we trust most
         self._remarks: list[str] = list(route.skipped)
-        self._fixes: list[Fix] = []
+        self._fixes: list[Fix] = list(route.fixes)
 
     async def run(self) -> Copy:
         unscripted: Copy | None = None  # the answer, unless the browser does better
-        for stage, group in groupby(self._route.stops, lambda step: step.engine.stage):
+        for stage, group in groupby(self._route.steps, lambda step: step.engine.stage):
             steps = list(group)
             if unscripted and stage != "browser":
                 break
@@ -201,12 +198,12 @@ class _Stages:
         url = without_password(self._target.url)
         if kind is Kind.MISSING and not self._target.allow_private:
             self._remarks += [_LOOK_ELSEWHERE, f"The old copy, if there is one: https://web.archive.org/web/{url}"]
-        headline = _HEADLINES.get(kind, _NOT_READ if route.stops else _NO_READER)
+        headline = _HEADLINES.get(kind, _NOT_READ if route.steps else _NO_READER)
         status = cause.status if cause else None
         return report.failure(ReadFailed, headline, kind, call, self._remarks, self._fixes, status=status, url=url)
 
     def _explain_absent_stages(self) -> None:
-        settings, stages = self._call.settings, {step.engine.stage for step in self._route.stops}
+        settings, stages = self._call.settings, {step.engine.stage for step in self._route.steps}
         for engine in settings.engines.values():
             if (
                 engine.stage == "browser"
@@ -214,7 +211,7 @@ class _Stages:
                 and (why := why_not_ready(settings, engine, "read"))
             ):
                 self._remarks.append(Note("No browser was used: {why}.", "没有使用浏览器：{why}。", why=why.cause))
-                self._fixes += [Fix(why.fix)] if why.fix else []
+                self._fixes += [why.fix] if why.fix else []
         if "cloud" not in stages:
             is_off = settings.general["cloudRead"] == "never"
             self._remarks.append(_NEVER if is_off else _NO_CLOUD_READER)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from echolocate.core.errors import CallFailed
 from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
 from echolocate.core.results import Attempt
-from echolocate.routing.cache import Shared
+from echolocate.routing.cache import Cached
 from echolocate.routing.call import Call
-from echolocate.routing.routes import Route
+from echolocate.routing.route import Route
 
 E = TypeVar("E", bound=CallFailed)
 _BORROWED = Note("An identical call was in flight, and this is its answer.", "相同的请求正在进行，这是它的结果。")
@@ -22,7 +22,7 @@ def attempts_of(call: Call) -> tuple[Attempt, ...]:
     return tuple(sorted(call.attempts, key=lambda attempt: attempt.started))
 
 
-def warnings_of(call: Call, route: Route, shared: Shared, notes: Iterable[str]) -> tuple[str, ...]:
+def warnings_of(call: Call, route: Route, shared: Cached[Any], notes: Iterable[str]) -> tuple[str, ...]:
     failed = [
         Note(
             "{engine} did not answer: {error}",
@@ -51,7 +51,9 @@ def failure(
     """The error for a call that nobody could answer, with every attempt and each different fix."""
     attempts = attempts_of(call)
     all_remarks = _masked(call, (*remarks, *call.warnings, *_about_the_setup(call)))
-    all_fixes = dict.fromkeys((*(attempt.how_to_fix for attempt in attempts if attempt.how_to_fix), *fixes))
+    all_fixes = dict.fromkeys(
+        (*(attempt.how_to_fix for attempt in attempts if attempt.how_to_fix), *fixes, *call.fixes)
+    )
     mask = call.settings.mask.message
     return error(mask(headline), kind, attempts, status, all_remarks, tuple(all_fixes), mask(url)[:300])
 
@@ -60,19 +62,5 @@ def _masked(call: Call, notes: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(call.settings.mask.message, notes)))
 
 
-def failure_text(headline: str, call: Call, remarks: Sequence[str] = ()) -> str:
-    """The headline, every attempt, and each different fix."""
-    attempts = attempts_of(call)
-    lines = [f"{attempt.engine}{_key(attempt)}: {attempt.error or 'no results'}" for attempt in attempts]
-    lines += dict.fromkeys((*remarks, *call.warnings, *_about_the_setup(call)))
-    fixes = dict.fromkeys(attempt.fix for attempt in attempts if attempt.fix)
-    text = "\n".join([headline, *(f"- {line}" for line in lines), *(f"Fix: {fix}" for fix in fixes)])
-    return call.settings.mask.message(text)
-
-
 def _about_the_setup(call: Call) -> list[str]:
     return [*call.settings.problems.values(), *call.settings.unknown.values(), *call.shared_state.warnings]
-
-
-def _key(attempt: Attempt) -> str:
-    return "" if attempt.key_index is None else f" (key {attempt.key_index + 1})"

@@ -20,6 +20,14 @@ class UsageError(EcholocateError, ValueError):
 class SettingsError(EcholocateError):
     """A settings file or variable cannot be read or written."""
 
+    def __init__(self, message: str, fixes: Sequence[Fix] = ()) -> None:
+        super().__init__(message, fixes)
+        self.message = message
+        self.fixes = tuple(fixes)
+
+    def __str__(self) -> str:
+        return "\n".join([self.message, *(f"Fix: {fix}" for fix in self.fixes)])
+
 
 class CallFailed(EcholocateError):
     """Nobody could answer. `attempts` has each engine's cause.

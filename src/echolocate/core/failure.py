@@ -50,7 +50,7 @@ class Failure(Exception):
         message: str,
         wait: float | None = None,
         status: int | None = None,
-        fix: Fix | str | None = None,
+        fix: Fix | None = None,
         sample: str = "",
         wall: str = "",
         unconverted: bool = False,
@@ -60,8 +60,7 @@ class Failure(Exception):
         self.message = message
         self.wait = wait  # seconds until the vendor will serve us again, if it said
         self.status = status  # the HTTP status: the page's own for a page's trouble, else the vendor's
-        # What the user can do, where the kind alone does not tell. Words alone stand for `Fix(words)`.
-        self.fix = Fix(fix) if isinstance(fix, str) and fix else fix or None
+        self.fix = fix  # what the user can do, where the kind alone does not tell
         self.sample = sample  # the start of an unreadable reply, for `doctor --probe`
         self.wall = wall  # the known bot wall that answered in the page's place
         self.unconverted = unconverted  # a document that we could not turn into text, though another reader might

@@ -18,7 +18,7 @@ from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.extraction import classify, pages, sniff
-from echolocate.extraction.classify import Page
+from echolocate.extraction.classify import Evidence
 from echolocate.extraction.format import Converted, Source
 from echolocate.extraction.formats import format_of
 from echolocate.extraction.formats.text import text_document
@@ -73,11 +73,13 @@ def read_response(
         source = Source(body, url, headers.get("content-type", ""), whole_page, ocr, may_draft=True)
         document, html, whole_text = _convert(source)
     except Failure as failure:
-        classify.check(Page(failure.message, url=url, status=status, headers=headers))  # the status comes first
+        classify.check(Evidence(failure.message, url=url, status=status, headers=headers))  # the status comes first
         raise Failure(
             failure.kind, failure.message, status=status, fix=failure.fix, unconverted=failure.unconverted
         ) from failure.__cause__
-    page = Page(document.content, document.title, url, status, headers, html, is_file=not html and bool(body.strip()))
+    page = Evidence(
+        document.content, document.title, url, status, headers, html, is_file=not html and bool(body.strip())
+    )
     delay, target = _refresh(page)
     if not target and status == 200 and html and page.size < _NOTICE_SIZE:
         from echolocate.extraction.formats.html.shells import script_redirect
@@ -108,7 +110,7 @@ def from_markdown(
 ) -> Document:
     """A cloud reader's reply as a document, held to the same verdict as a page read here."""
     title = " ".join(title.split())
-    classify.check(Page(text, title, url, status))
+    classify.check(Evidence(text, title, url, status))
     document = text_document(text, url, "text/markdown")
     return _visible(_flag_damage(replace(document, title=title or document.title, published_at=iso_date(published))))
 
@@ -139,7 +141,7 @@ def _visible(document: Document) -> Document:
     return document.edited(edits) if edits else document
 
 
-def _gist(page: Page) -> str:
+def _gist(page: Evidence) -> str:
     """The start of an error reply that is short JSON or plain text, on one line."""
     label = sniff.media_type(page.headers.get("content-type", ""))
     if "<" in page.html or len(page.text) > classify.SHORT or not (label.startswith("text/") or label.endswith("json")):
@@ -151,7 +153,7 @@ def _gist(page: Page) -> str:
     return text if len(text) <= _GIST_CHARS else text[: _GIST_CHARS - 1] + "…"
 
 
-def _refresh(page: Page) -> tuple[float, str]:
+def _refresh(page: Evidence) -> tuple[float, str]:
     """The delay and target of the page's refresh. The target is empty unless it is another page."""
     html = page.html[:100_000]
     if header := page.headers.get("refresh"):

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.net.proxy import proxy_for
 from echolocate.process.programs import find_program
 
@@ -36,7 +38,7 @@ def command_line(words: Sequence[str], environ: Mapping[str, str]) -> list[str]:
         bundled = program.with_name("node.exe")
         return [str(bundled if bundled.exists() else _find("node", environ)), str(script), *arguments]
     if any(map(_CMD_SYNTAX.search, arguments)):
-        fix = "name the program that it starts instead"
+        fix = Fix(Note("name the program that it starts instead", "请改为指定它所启动的程序"))
         raise Failure(Kind.SETUP, f"{program.name} is a batch file, which cannot take this text safely", fix=fix)
     return [str(program), *arguments]
 
@@ -69,4 +71,8 @@ def _either_case(environ: Mapping[str, str], name: str) -> str:
 def _find(name: str, environ: Mapping[str, str]) -> Path:
     if found := find_program(name, environ):
         return Path(found)
-    raise Failure(Kind.SETUP, f"the program {name} was not found", fix="install it, or give its full path")
+    raise Failure(
+        Kind.SETUP,
+        f"the program {name} was not found",
+        fix=Fix(Note("install it, or give its full path", "请安装该程序，或填写完整路径")),
+    )

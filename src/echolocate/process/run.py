@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.process.launch import command_line
 
 MAX_OUTPUT = 8 << 20
@@ -48,7 +50,11 @@ def fresh_folder(parent: str, files: Mapping[str, str]) -> Iterator[Path]:
                 path.write_text(text, "utf-8", newline="\n")
             yield Path(folder)
     except OSError as error:
-        raise Failure(Kind.SETUP, f"no working folder could be made: {error}", fix="check --workdir") from error
+        raise Failure(
+            Kind.SETUP,
+            f"no working folder could be made: {error}",
+            fix=Fix(Note("choose another working folder", "请换一个工作目录")),
+        ) from error
 
 
 async def run(words: Sequence[str], folder: Path, env: Mapping[str, str], is_last: Callable[[str], bool]) -> Output:

@@ -19,6 +19,7 @@ from echolocate.frontends.mcp.exchange import Exchanges
 from echolocate.frontends.mcp.metrics import Metrics
 from echolocate.frontends.mcp.tools import ToolServer
 from echolocate.frontends.tools.run import ToolReply
+from echolocate.frontends.tools.text import on_a_server
 
 MAX_BODY = 2**18
 BODY_SECONDS = 10
@@ -40,7 +41,7 @@ class App:
         self._metrics = Metrics()
         self._metrics.in_flight.set_function(lambda: self._in_flight)
         self._metrics.store_up.set_function(lambda: self._status() == "ok")
-        self.tools = ToolServer(client, self._run_tool)
+        self.tools = ToolServer(client, self._run_tool, on_a_server)
         self.exchanges = Exchanges(self.tools.mcp)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -49,7 +49,7 @@ async def serve(host: str, port: int, access: AccessRules, max_calls: int) -> No
     """Until SIGTERM or Ctrl-C, and then until the calls in flight have their answers."""
     # The environment outranks the settings files, whatever their owner allows for themselves.
     environ = {**os.environ, variables_of("allowPrivateNetwork")[0]: "off"}
-    async with AsyncClient(environ=environ) as client:
+    async with AsyncClient(environ=environ, serving=True) as client:
         settings = client.settings().check()
         for trouble in await client.shared_state(settings).troubles():
             print(f"echolocate: the store is not usable ({trouble}).", file=sys.stderr)

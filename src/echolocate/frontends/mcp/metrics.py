@@ -12,6 +12,7 @@ from echolocate.core.errors import CallFailed, UsageError
 from echolocate.core.results import Attempt
 from echolocate.frontends.tools.run import ToolReply, run_tool
 from echolocate.frontends.tools.schemas import TOOLS
+from echolocate.frontends.tools.text import on_a_server
 
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
 
@@ -36,7 +37,7 @@ class Metrics:
         """`tools.run.run_tool`, counted."""
         started, outcome = time.monotonic(), "cancelled"
         try:
-            reply = await run_tool(client, name, arguments)
+            reply = await run_tool(client, name, arguments, word_fix=on_a_server)
         except Exception as error:
             outcome = "invalid" if isinstance(error, UsageError) else "failed"
             self._count(error.attempts if isinstance(error, CallFailed) else ())

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import errno
 import json
-import os
-import shutil
-import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +11,7 @@ from typing import Any
 
 from echolocate.core.errors import SettingsError
 from echolocate.frontends.setup import jsonc, toml
+from echolocate.settings.files import replace_file
 
 _BOM = "\ufeff"
 
@@ -65,7 +62,7 @@ class ConfigFile:
                 self._text = self._syntax.drop(self._text, keys)
 
     def save(self) -> None:
-        replace_text(self.path, self._bom + (self._text.replace("\n", "\r\n") if self._crlf else self._text))
+        replace_file(self.path, (self._bom + (self._text.replace("\n", "\r\n") if self._crlf else self._text)).encode())
 
     def _merge(self, keys: Sequence[str], fields: Mapping[str, Any]) -> None:
         present = self.table(keys)
@@ -108,25 +105,6 @@ class ConfigFile:
 
     def _refusal(self, cause: str) -> SettingsError:
         return SettingsError(f"{self.path}{cause}. The file is unchanged. Fix it and run this again.")
-
-
-def replace_text(path: Path, text: str) -> None:
-    """Write a file in one step. It keeps its permissions, and a link into a dotfiles folder stays a link."""
-    path = path.resolve()
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, "it is read-only", str(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(handle)
-        if path.exists():
-            shutil.copymode(path, draft)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _without(document: Any, keys: Sequence[str]) -> Any:

@@ -11,8 +11,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from echolocate.frontends.setup.clients import NAME
-from echolocate.frontends.setup.config_file import replace_text
 from echolocate.frontends.setup.programs import Launch
+from echolocate.settings.files import replace_file
 
 
 def text_for(launch: Launch, windows: bool = sys.platform == "win32") -> str:
@@ -35,7 +35,7 @@ def install(skills: Path, launch: Launch) -> str:
         return f"The skill is up to date in {path}."
     if present is not None and not _is_ours(present):
         return f"Kept your own version of the skill in {path}. To replace it, delete it and run this again."
-    replace_text(path, text)
+    replace_file(path, (text).encode())
     return f"{'Updated' if present else 'Installed'} the skill in {path}."
 
 

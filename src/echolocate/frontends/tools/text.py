@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from echolocate.core.document import Omission
-from echolocate.core.errors import CallFailed, EcholocateError
+from echolocate.core.errors import CallFailed, EcholocateError, SettingsError
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, is_ours, own
 from echolocate.core.results import Item, ReadResult, Result, SearchResult
@@ -39,20 +39,34 @@ def _line(template: str, **values: str | float) -> Note:
 
 
 def on_a_terminal(fix: Fix) -> str:
+    return _with_command(fix, "they can run `{command}` in a terminal")
+
+
+def on_a_server(fix: Fix) -> str:
+    return _with_command(fix, "the owner of this shared server can run `{command}`")
+
+
+def _with_command(fix: Fix, template: str) -> str:
     if not fix.command:
         return fix.advice
-    command = _line("they can run `{command}` in a terminal", command=own(fix.command))
+    command = _line(template, command=own(fix.command))
     return _line("{advice} ({command})", advice=fix.advice, command=command) if fix.advice else command
 
 
 def failure_text(error: EcholocateError, word_fix: WordFix = on_a_terminal, framed: bool = True) -> str:
-    if not isinstance(error, CallFailed):  # about the caller's arguments or the user's settings
+    if isinstance(error, SettingsError):
+        return frame.reply([own(cut(error.message, 3000)), *_steps(error.fixes, word_fix)])
+    if not isinstance(error, CallFailed):  # about the caller's own arguments
         return frame.reply([own(cut(str(error), 3000))])
     return _within(DEFAULT, _failure(error, word_fix, 400), framed)
 
 
+def _steps(fixes: Sequence[Fix], word_fix: WordFix) -> list[str]:
+    return [_line("For the user: {step}.", step=word_fix(fix)) for fix in fixes[:4]]
+
+
 def _failure(error: CallFailed, word_fix: WordFix, size: int) -> list[str]:
-    steps = [_line("Tell the user, who can mend this: {step}.", step=word_fix(fix)) for fix in error.fixes[:4]]
+    steps = _steps(error.fixes, word_fix)
     causes = [f"- {cut(line, size)}" for line in error.causes[:12]]
     address = [f"Address: {error.url}"] if error.url else []
     return _ours_first([error.headline, *address, *causes, *(_short(one, size) for one in error.remarks[:10]), *steps])
@@ -75,8 +89,12 @@ def search_text(
 def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True) -> str:
     """`framed` is off for a host that adds its own notice about untrusted text."""
     notes = notes_of(result)
-    omitted = result.omitted[:_MOST_OMISSIONS]
-    head = [_line("Page read {origin}.", origin=_origin(result)), _extent(result), *_left_out(result.omitted)]
+    omitted = [one for one in result.omitted if one.url != result.final_url][:_MOST_OMISSIONS]
+    head = [
+        _line("Page read {origin}.", origin=_origin(result)),
+        _extent(result),
+        *_left_out(result.omitted, result.final_url),
+    ]
     facts = [f"Page: {result.final_url[:300]}" + (f" · published {result.published_at}" if result.published_at else "")]
     facts += [f"Title: {cut(result.title, 150)}"] if result.title else []
     headings = result.outline if result.focused or not result.offset else ()
@@ -128,13 +146,15 @@ def _extent(result: ReadResult) -> Note:
     )
 
 
-def _left_out(omitted: Sequence[Omission]) -> list[str]:
+def _left_out(omitted: Sequence[Omission], url: str) -> list[str]:
     """A line for each kind of omission, with the way to get it."""
     lines: list[str] = []
     for kind in dict.fromkeys(one.kind for one in omitted):
         same = [one for one in omitted if one.kind == kind]
         what = describe(same[0] if len(same) == 1 else Omission(kind, sum(one.count or 1 for one in same)))
-        if any(one.url for one in same):
+        if kind == "comments" and all(one.url and one.url.partition("#")[0] == url.partition("#")[0] for one in same):
+            way = " The site did not send them with the page."
+        elif any(one.url for one in same):
             way = " Its address is below: call read_page on it." if kind != "video" else ""
         else:
             way = " Set whole_page to get them." if kind == "comments" else ""
