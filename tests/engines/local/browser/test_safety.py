@@ -10,7 +10,7 @@ import pytest
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.resources import Resources
-from echolocate.engines.local._browser import gateway
+from echolocate.engines.local._browser import gateway, process, tab
 from echolocate.engines.local._browser.gateway import Gateway
 from tests.support.network import PUBLIC, Proxy, TlsServer, certificate, raw_server
 from tests.support.reader import ARTICLE, PROSE
@@ -94,17 +94,34 @@ async def test_certificates_are_checked(read, tmp_path):
         assert not site.requests
 
 
-async def test_webrtc_sends_nothing(read, server):
+async def test_a_service_worker_has_the_same_way_out(read, server, internet):
+    """Only a secure page may have one, and loopback counts as secure."""
+    code = b"fetch('http://example.org/from-worker').finally(() => new BroadcastChannel('c').postMessage(1))"
+    server.on("/worker.js", Response(code, headers=JAVASCRIPT))
+    script = f"""new BroadcastChannel('c').onmessage = () => document.body.innerHTML = '<p>{PROSE}</p>';
+        navigator.serviceWorker.register('/worker.js'); setInterval(() => {{}}, 100)"""
+    await read(server.on("/app", f"<body><script>{script}</script>"), allow_private=True)
+    assert server.seen("/from-worker")
+    assert "example.org" in internet.looked_up
+
+
+async def test_webrtc_sends_nothing_even_if_a_page_gets_hold_of_it(read, server, monkeypatch):
+    monkeypatch.setattr(tab, "_PRELUDE", f"window.Peer = RTCPeerConnection; {tab._PRELUDE}")
+    monkeypatch.setattr(process, "_FLAGS", (*process._FLAGS, "--allow-loopback-in-peer-connection"))
     with socket.socket(type=socket.SOCK_DGRAM) as stun:
         stun.bind(("127.0.0.1", 0))
         stun.setblocking(False)
         script = f"""
-            const frame = document.body.appendChild(document.createElement("iframe")).contentWindow;
-            const iceServers = [{{urls: "stun:127.0.0.1:{stun.getsockname()[1]}"}}];
-            const peer = new frame.RTCPeerConnection({{iceServers}});
-            peer.createDataChannel("x"); peer.setLocalDescription();"""
-        server.on("/app", f"{ARTICLE}<script>setTimeout(() => {{}}, 500); {script}</script>")
-        await read("/app")
+            const peer = new Peer({{iceServers: [{{urls: "stun:127.0.0.1:{stun.getsockname()[1]}"}}]}});
+            peer.createDataChannel("x");
+            peer.onicecandidate = event => document.body.append(event.candidate?.candidate ?? " No more. ");
+            peer.setLocalDescription();
+            setTimeout(() => document.body.append(typeof RTCPeerConnection), 700);"""
+        server.on("/app", f"{ARTICLE}<script>{script}</script>")
+        async with contextlib.aclosing(Resources()) as own:
+            content = (await read("/app", resources=own, whole_page=True)).content
+        assert "undefined" in content
+        assert "candidate" not in content
         with pytest.raises(BlockingIOError):
             stun.recv(100)
 
