@@ -51,12 +51,12 @@ def own_sheets(root: LexborNode) -> list[str]:
 
 
 class Cascade:
-    def __init__(self, root: LexborNode, sheets: Iterable[str], *, size: int, is_complete: bool) -> None:
-        """`size` is the number of tags. The cascade `is_complete` if the page links to no other sheet."""
+    def __init__(self, root: LexborNode, sheets: Iterable[str], *, is_complete: bool) -> None:
+        """The cascade `is_complete` if the page links to no other sheet."""
         self.is_complete = is_complete
         self.suspects: set[int] = set()
         self.has_counters = False
-        self._matcher = selectors.Matcher(root, size)
+        self._matcher = selectors.Matcher(root)
         self._budget = MAX_MATCHING
         self._seen: set[str] = set()
         self._waiting: dict[str, list[tuple[str, list[str], stylesheets.Rule, int]]] = defaultdict(list)
@@ -65,7 +65,7 @@ class Cascade:
         self._by_other_name: dict[str, list[tuple[str, str]]] | None = None
         place = 0
         for sheet in dict.fromkeys(sheets):
-            self.has_counters |= "counter-increment" in sheet
+            self.has_counters = self.has_counters or (is_complete and "counter-increment" in sheet)
             for rule in stylesheets.rules(sheet):
                 place += 1
                 for text in selectors.split(rule[0]):

@@ -42,6 +42,8 @@ _URL_ESCAPES = str.maketrans(
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"https?://\w")
 _WEB = ("http://", "https://")
+_FROM_ROOT = re.compile(r"(?!//)(?:/(?!\.)[\w.,=&?%#~+-]{0,300}+){1,12}", re.ASCII)
+_UNSAFE_IN_URL = re.compile(r"[ ()<>|\n\r\t]")
 _ROUTE = re.compile(r"#!?/|#!")  # a fragment that an application shows as another page
 _NOTE_NUMBER = re.compile(r"\d{1,3}")
 _MAX_URL = 4000
@@ -63,7 +65,7 @@ def absolute(base: str, reference: str) -> str:
             return ""
         if _SCHEME.match(reference) and not reference.lower().startswith((*_WEB, "mailto:", "ftp:")):
             return ""
-    return reference.translate(_URL_ESCAPES)
+    return reference.translate(_URL_ESCAPES) if _UNSAFE_IN_URL.search(reference) else reference
 
 
 class InlineWriter:
@@ -71,6 +73,7 @@ class InlineWriter:
 
     def __init__(self, base: str, url: str) -> None:
         self._base = base
+        self._origin = absolute(base, "/")[:-1] if base.startswith(_WEB) else ""
         self._page = absolute("", url).partition("#")[0]
         self._targets: dict[str, str] = {}
         self._link_characters = 0
@@ -112,6 +115,8 @@ class InlineWriter:
         return "".join(parts)
 
     def _linked(self, runs: list[Run]) -> str:
+        if len(runs) == 1 and not runs[0][1] & IMAGE:
+            return self._link(runs, runs[0][2]) if runs[0][2] else _spans(runs, in_link=False)
         parts = []
         for (link, is_image), group in groupby(runs, key=lambda run: (run[2], run[1] & IMAGE)):
             members = list(group)
@@ -127,7 +132,10 @@ class InlineWriter:
         """A long base, or a long link around many blocks, is written out far more often than the page has it."""
         url = self._targets.get(reference)
         if url is None:
-            url = self._targets[reference] = absolute(self._base, reference)
+            is_from_root = self._origin and _FROM_ROOT.fullmatch(reference)  # most are, and joining is slow
+            url = self._targets[reference] = (
+                self._origin + reference if is_from_root else absolute(self._base, reference)
+            )
         self._link_characters += len(url)
         if self._link_characters > MAX_LINK_CHARACTERS:
             raise refusal(f"has more than {MAX_LINK_CHARACTERS:,} characters of link addresses")

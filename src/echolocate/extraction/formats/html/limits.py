@@ -45,13 +45,15 @@ _NAME = r"[^\s/>][^\s/>=]*+"
 _VALUE = r"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _ATTRIBUTE = rf"[\s/]*+{_NAME}{_VALUE}"
 _ATTRIBUTE_NAME = re.compile(rf"[\s/]*+({_NAME}){_VALUE}", re.ASCII)
-_MANY_ATTRIBUTES = re.compile(rf"(?:{_ATTRIBUTE}){{300}}+", re.ASCII)
+_MANY_ATTRIBUTES = re.compile(rf"(?:{_ATTRIBUTE}){{40}}+", re.ASCII)
+_VERY_MANY_ATTRIBUTES = re.compile(rf"(?:{_ATTRIBUTE}){{1500}}+", re.ASCII)
 _START_TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(?=(script|style|textarea)[\s>]|)"
     rf"([a-z][^\s/>]*+)((?:{_ATTRIBUTE})*+)(?(1)(?:[^<]++|<(?!/\1))*+))",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
-_PROBE_EVERY = 16_000  # characters
+_PROBE_EVERY = 24_000  # characters
+_PROBE_LENGTH = 1_000
 _ALWAYS_COUNTED = 2_000_000
 _TOKEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))",
@@ -83,11 +85,22 @@ def check_markup(html: str) -> None:
 
 def _may_have_crowded_tag(html: str) -> bool:
     """A tag with thousands of attributes is long, so a probe lands in it: between two of them, or inside quotes."""
+    explained = 0
     for probe in range(_PROBE_EVERY, len(html), _PROBE_EVERY):
-        end = probe + 4 * _PROBE_EVERY
+        end = probe + _PROBE_LENGTH
         starts = {probe, html.find('"', probe, end) + 1, html.find("'", probe, end) + 1} - {0}
-        if any(_MANY_ATTRIBUTES.match(html, start, end) for start in starts):
+        if probe < explained or not any(_MANY_ATTRIBUTES.match(html, start, end) for start in starts):
+            continue
+        # Data in a script and a drawing's coordinates look like attributes too.
+        opening = max(html.rfind("<", 0, probe), 0)
+        tag = _START_TAG.match(html, opening)
+        if tag is None or tag.end() < probe:
+            if any(_VERY_MANY_ATTRIBUTES.match(html, start, probe + 30 * _PROBE_LENGTH) for start in starts):
+                return True
+        elif len(_ATTRIBUTE_NAME.findall(tag[3] or "")) > MAX_ATTRIBUTES:
             return True
+        else:
+            explained = tag.end()
     return False
 
 

@@ -91,8 +91,8 @@ class _Writer:
             start = previous.end + len(self.parts[-1])
         if holders:
             first = "".join([_indent(holder) if holder in self.begun else _marker(holder) for holder in holders])
-            rest = "".join(map(_indent, holders))
-            lines = [first + lines[0], *(rest + line if line else rest.rstrip() for line in lines[1:])]
+            rest = "".join(map(_indent, holders)) if len(lines) > 1 else ""
+            lines = [first + lines[0], *[rest + line if line else rest.rstrip() for line in lines[1:]]]
             self.begun.update(holders)
         text = "\n".join(lines)
         self.parts.append(text)

@@ -16,26 +16,21 @@ _MAX_SHADOW_DEPTH = 100
 
 
 def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
-    source = tree.raw_html  # far quicker to search than the tree
-    if b"shadowroot" in source or b"shadowRoot" in source:
-        _Flattener().flatten(body, 0)
-    if b"math/tex" in source:
-        formulas.adopt_scripts(tree)
-    if b"/email-protection" in source or b"data-cfemail" in source:
-        _unmask_addresses(body)
-    if b"tabpanel" in source:
-        tabs.label_named_panels(body)
+    _Flattener().flatten(body, 0)
+    formulas.adopt_scripts(tree)
+    _unmask_addresses(body)
+    tabs.label_named_panels(body)
 
 
 def _unmask_addresses(body: LexborNode) -> None:
     """Cloudflare masks all that looks like an email address, `package@1.2` too. The first byte is the key."""
-    for link in body.css('a[href*="/cdn-cgi/l/email-protection"]'):
-        del link.attrs["href"]
     for masked in reversed(body.css("[data-cfemail]")):
         try:
             key, *code = bytes.fromhex(masked.attrs.sget("data-cfemail"))
         except ValueError:
             continue
+        if masked.parent is not None and "/email-protection" in masked.parent.attrs.sget("href"):
+            del masked.parent.attrs["href"]
         masked.replace_with(bytes(byte ^ key for byte in code).decode(errors="replace"))
 
 
@@ -69,11 +64,11 @@ class _Flattener:
 
 def _scope_styles(shadow: LexborNode) -> None:
     """Write what the root's own sheets declare into its elements, out of reach of the page's sheets."""
-    elements = shadow.css("*")
-    cascade = Cascade(shadow, own_sheets(shadow), size=100 * len(elements), is_complete=True)
-    for element in elements:
+    cascade = Cascade(shadow, own_sheets(shadow), is_complete=True)
+    for element in shadow.css("*"):
         if cascade.has_rules:
             cascade.meet(element.attrs.get("class"), element.id)
+        if element.mem_id in cascade.suspects or (cascade.has_rules and "style" in element.attrs):
             element.attrs["style"] = ";".join(f"{name}:{value}" for name, value in cascade.declared(element).items())
         element.attrs[IN_SHADOW] = ""
     for sheet in shadow.css("style"):

@@ -7,6 +7,7 @@ kilobyte. So it is given only selectors with at most one search in them, and lon
 from __future__ import annotations
 
 import re
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from time import thread_time
 
@@ -26,12 +27,12 @@ _WEIGHTLESS = re.compile(rf":where{_PARENTHESES}|:(?:not|is|has)(?=\()")
 _TAG = re.compile(r"(?:^|(?<=[\s>+~(]))[a-zA-Z][\w-]*")
 _SEARCH = re.compile(r"(?<![\s>+~,(])\s++(?![>+~,)])|~(?!=)|:has\(|:nth-|-of-type", re.IGNORECASE)
 _SIDEWAYS = re.compile(r"~(?!=)|:nth-|-of-type", re.IGNORECASE)
-_MAX_SIDEWAYS = 10_000  # tags on a page where Lexbor may search each element's siblings
+_MAX_SIDEWAYS = 10_000  # elements on a page where Lexbor may search each element's siblings
 _MAX_COMPOUNDS = 30
 
 
 def split(selectors: str) -> list[str]:
-    if "(" in selectors or "[" in selectors or "\\" in selectors:
+    if "," in selectors and ("(" in selectors or "[" in selectors or "\\" in selectors):
         return _SELECTOR.findall(selectors)
     return selectors.split(",")
 
@@ -60,6 +61,7 @@ def subject(selector: str) -> str:
     return tag[0].lower() if tag else ""
 
 
+@lru_cache(maxsize=4096)
 def specificity(selector: str) -> int:
     """Ids, then classes and the like, then tags, ten bits each."""
     if ":" in selector or "\\" in selector:
@@ -69,11 +71,10 @@ def specificity(selector: str) -> int:
 
 
 class Matcher:
-    """Finds what selectors match under one root of `size` tags. Once its time is spent, nothing more matches."""
+    """Finds what selectors match under one root. Once its time is spent, nothing more matches."""
 
-    def __init__(self, root: LexborNode, size: int) -> None:
+    def __init__(self, root: LexborNode) -> None:
         self._root = root
-        self._size = size
         self._spent = 0.0
         self._matches: dict[str, set[int]] = {}
 
@@ -100,7 +101,11 @@ class Matcher:
 
     def _is_quick(self, selector: str) -> bool:
         searches = len(_SEARCH.findall(selector))
-        return searches == 0 or (searches == 1 and (self._size < _MAX_SIDEWAYS or not _SIDEWAYS.search(selector)))
+        return searches == 0 or (searches == 1 and (not _SIDEWAYS.search(selector) or self._is_small))
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return len(self._root.css("*")) < _MAX_SIDEWAYS
 
     def _query(self, selector: str) -> list[LexborNode]:
         if self._spent > MAX_MATCHING_SECONDS:

@@ -59,11 +59,12 @@ _TELLING = re.compile(
     r""";(?: display:(?:none|inline[;!]) | visibility:(?:hidden|collapse) | font(?:-size)?:(?:0?\.[0-4]|0[^.]|[12]p)
     | (?:max-)?(?:height|width):[01](?:px|r?em|%)?[;!] | clip(?:-path)?:(?:rect|inset|circle)
     | (?:left|right|top|text-indent|margin-left):(?:-\d{3}|-\d\dr?em|\d{4})
-    | (?:top|bottom):-?(?:[01]?\.?\d+(?:r?em|ex)|(?:[3-9]|1[0-2])p) | vertical-align:(?:su|top|text-top|-?[\d.])
+    | vertical-align:(?:su|-?[\d.])
     | transform:(?:scale[xy]?\(0[,)]|translate[xy]?\(-\d{4}) | text-decoration[^;]{0,40}line-through
     | white-space:(?:pre|break) | list-style[^;]{0,30}(?:decimal|lower|upper|cjk|chinese) | [\w:-]{0,20}(?:\\|/\*))""",
     re.VERBOSE,
 )
+_NUDGED = re.compile(r";(?:top|bottom):-?(?:[01]?\.?\d+(?:r?em|ex)|(?:[3-9]|1[0-2])p)")
 _PALE = re.compile(rf";color:{_WHITE}")
 _COLOURS = re.compile(r";(?:color|background|background-color):([^;!]+)")
 _PALE_BACKGROUND = re.compile(rf";background(?:-color)?:{_WHITE}")
@@ -105,7 +106,10 @@ def may_tell(attributes: Attributes, is_complete: bool) -> bool:
     if (classes := attributes.get("class")) and has_telling_class(classes):
         return True
     style = attributes.get("style")
-    return is_telling(style, is_complete) if style else False
+    if not style:
+        return False
+    # With no class, nothing in a sheet that we lack is likely to paint behind it.
+    return is_telling(style, is_complete or (not classes and "background" not in style))
 
 
 @lru_cache(maxsize=8192)
@@ -126,10 +130,14 @@ def is_telling(block: str, is_complete: bool) -> bool:
     block = f";{''.join(block[:4000].lower().split())};"
     if _TELLING.search(block):
         return True
+    if ":relative" in block and _NUDGED.search(block):
+        return True
+    if ";font" in block and (":top" in block or ":text-top" in block):
+        return True
     if "color:" not in block:
         return False
     if _PALE.search(block):
-        return is_complete or "background" not in block or _PALE_BACKGROUND.search(block) is not None
+        return is_complete or _PALE_BACKGROUND.search(block) is not None
     colours = _COLOURS.findall(block)
     return len(colours) > (1 if is_complete else len(set(colours)))
 
@@ -162,10 +170,12 @@ def shift(declared: Declared) -> int:
 
 def is_collapsed(declared: Declared) -> bool:
     """Whether the box has no room, and cuts off what does not fit. With padding it is a frame for a picture."""
-    if declared.get("overflow", "visible") == "visible":
+    if not declared.get("overflow", "").startswith(("hidden", "clip")):
         return False
+    grows = any(name.startswith("flex") and not value.startswith(("0", "none")) for name, value in declared.items())
     for side in ("height", "width"):
-        sizes = (pixels(declared.get(name), 1000) for name in (side, f"max-{side}"))
+        limits = [f"max-{side}"] if grows else [side, f"max-{side}"]
+        sizes = (pixels(declared.get(name), 1000) for name in limits)
         if any(size is not None and size <= 1 for size in sizes) and not pixels(declared.get(f"min-{side}")):
             return not any(name.startswith("padding") and _has_size(value) for name, value in declared.items())
     return False

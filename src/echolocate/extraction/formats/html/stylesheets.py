@@ -16,7 +16,7 @@ from echolocate.extraction.formats.html import selectors
 SCREEN = {"width": 1920, "height": 1080}
 
 _PROPERTIES = re.compile(
-    r"\s*(?:display|visibility|opacity|position|float|left|right|top|bottom|(?:max-|min-)?(?:width|height)|overflow|clip"
+    r"\s*(?:display|visibility|opacity|position|float|flex(?:-grow|-basis)?\s*:|left|right|top|bottom|(?:max-|min-)?(?:width|height)|overflow|clip"
     r"|transform|transition|animation|font(?:-size)?\s*:|color|(?:-webkit-)?background|margin|padding|vertical-align"
     r"|text-(?:indent|decoration|shadow)|white-space|list-style|\S*\\)",
     re.IGNORECASE,

@@ -32,6 +32,8 @@ def label_panels(group: LexborNode) -> None:
 def label_named_panels(body: LexborNode) -> None:
     """Move to each panel the tab that ARIA links it with."""
     tabs = body.css("[role=tab]")
+    if not tabs:
+        return
     by_id = {tab.id: tab for tab in tabs if tab.id}
     by_panel = {name: tab for tab in tabs if (name := tab.attrs.get("aria-controls"))}
     for panel in body.css("[role=tabpanel]"):

@@ -36,9 +36,7 @@ _ONE_CLICK_AWAY = re.compile(
     r"accordion|collaps|tab-?(?:pane|content|item)|faq|spoiler|toggle-?content|read-?more|paywall", re.IGNORECASE
 )
 _FADES_IN = re.compile(r"animat|fade|reveal|elementor-invisible|\b(?:wow|aos)\b", re.IGNORECASE)
-_NOT_CONTENT = re.compile(
-    r"nav|menu|modal|dialog|pop-?(?:up|over)|drop-?down|tooltip|cookie|search|cart", re.IGNORECASE
-)
+_NOT_CONTENT = re.compile(r"nav|menu|modal|dialog|pop-?(?:up|over)|tooltip|cookie|search|cart", re.IGNORECASE)
 _PANEL_TAGS = frozenset("article dd div dl li ol p pre section table tbody tr ul".split())
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, and a script moves them into place
@@ -93,12 +91,13 @@ def _numeric_twins(node: LexborNode) -> Iterator[LexborNode]:
             yield twin
 
 
-def is_site_menu(node: LexborNode) -> bool:
-    """Whether a `nav`, `header` or `footer` is little but links, as opposed to one left open around the content."""
+def is_site_menu(node: LexborNode, *, is_landmark: bool) -> bool:
+    """Whether what is named a menu or a footer is little but links, as opposed to one left open around the content."""
     links = len(node.css("a"))
-    if links < _MIN_MENU_LINKS or len(node.text(strip=True)) > _MAX_MENU_TEXT * links:
+    most = _MAX_MENU_TEXT if is_landmark else _MAX_MENU_TEXT // 2
+    if links < _MIN_MENU_LINKS or len(node.text(strip=True)) > most * links:
         return False
-    return node.css_first("h1, main, article, pre") is None
+    return node.css_first("h1, main, article, pre" if is_landmark else "h1, main, article, pre, table") is None
 
 
 class Sight:
@@ -113,10 +112,14 @@ class Sight:
     def removes(self, node: LexborNode, attributes: Attributes, declared: Declared) -> bool:
         """Whether the element is hidden with all that is in it."""
         if declared.get("display") == "none":
-            return not self.unveils(node, attributes)
-        if styles.is_collapsed(declared) and declared.get("position") != "absolute":
+            slides_open = "height" in declared.get("transition", "") and not _is_mostly_links(node)
+            return not (slides_open or self.unveils(node, attributes))
+        is_collapsed = styles.is_collapsed(declared)
+        if is_collapsed and declared.get("position") != "absolute":
+            if node.css_first("h1") and self._holds_the_page(node):  # its size must come from a sheet that we lack
+                return False
             return not (styles.is_animated(declared) or self._is_one_click_away(node, attributes))
-        if styles.is_collapsed(declared) or styles.is_out_of_sight(declared):
+        if is_collapsed or styles.is_out_of_sight(declared):
             return not (node.tag in ("thead", "tr", "th", "td") or speaks_for_drawing(node))
         return False
 
@@ -193,9 +196,12 @@ class Sight:
         names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('role')}"
         if node.tag not in _PANEL_TAGS or _NOT_CONTENT.search(names):
             return False
-        if _ONE_CLICK_AWAY.search(names) or attributes.get("id") in self._controlled:
+        if _ONE_CLICK_AWAY.search(names):
             return True
-        return _follows_switch(node) or self._cascade.unfolds(node)
+        if _is_mostly_links(node):
+            return False
+        is_controlled = "id" in attributes and attributes["id"] in self._controlled
+        return is_controlled or _follows_switch(node) or self._cascade.unfolds(node)
 
     @cached_property
     def _controlled(self) -> set[str]:
@@ -220,7 +226,7 @@ class Sight:
 
 def _follows_switch(node: LexborNode) -> bool:
     switch = node.prev
-    if switch is not None and switch.is_text_node:
+    while switch is not None and (switch.is_empty_text_node or switch.is_comment_node):
         switch = switch.prev
     if switch is None or not switch.is_element_node:
         return False
@@ -228,7 +234,12 @@ def _follows_switch(node: LexborNode) -> bool:
     if "aria-haspopup" in attributes:
         return False
     is_question = _ONE_CLICK_AWAY.search(attributes.get("class") or "") is not None
-    return is_question or "aria-expanded" in attributes or "onclick" in attributes
+    return is_question or "aria-expanded" in attributes or "onclick" in attributes or switch.tag == "button"
+
+
+def _is_mostly_links(node: LexborNode) -> bool:
+    links = len(node.css("a"))
+    return len(node.text(strip=True)) <= _MAX_MENU_TEXT * links
 
 
 @lru_cache(maxsize=1024)

@@ -43,6 +43,7 @@ _EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTS = ("ul", "ol")
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
 _LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "select", "textarea", "code"}
+_ATOMS = frozenset({"br", "img", "input"})
 _TABLE_PARTS = frozenset({"tr", "td", "th"})
 _STRUCTURE_TAGS = _HOLDERS | _TABLE_PARTS | {*HEADINGS, *_LISTS, "table"}
 _NAMING_TAGS = frozenset({"time", "button", "label", "small", "cite"})
@@ -50,6 +51,12 @@ _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "rel", "data-testid"
 _ANY_NAMING_ATTRIBUTE = frozenset(_NAMING_ATTRIBUTES)
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
 _MENU_TAGS = frozenset({"nav", "header", "footer"})
+_MENU_BOXES = frozenset({"div", "ul", "aside", "section"})
+_MENU_ENDINGS = tuple(
+    word + ending
+    for word in ("menu", "nav", "navbar", "navigation", "footer")
+    for ending in ("", "-container", "-wrapper", "-list", "-links")
+)
 _SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript", "dialog"}
 _STYLING_ATTRIBUTES = frozenset({"hidden", "popover", "color", "style"})
 _NOTABLE_ATTRIBUTES = _ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidden", "name"}
@@ -82,7 +89,7 @@ def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> Page:
     sheets = own_sheets(root)
     is_complete = root.css_first(_OTHER_SHEETS) is None and not any("@import" in sheet for sheet in sheets)
     tree.strip_tags(["script", "style"])
-    cascade = Cascade(root, sheets, size=tree.raw_html.count(b"<") if sheets else 0, is_complete=is_complete)
+    cascade = Cascade(root, sheets, is_complete=is_complete)
     for element in (root, body):
         cascade.meet(element.attrs.get("class"), element.id)
     return _Walk(body, cascade, with_menus).run()
@@ -138,7 +145,9 @@ class _Walk:
                     runs.append((text, style, link))
                     last_text = node
                 follows_element = False
-            elif tag not in _SKIPPED:
+                node = node.next
+                continue
+            if tag not in _SKIPPED:
                 assert tag is not None
                 attributes = node.attributes
                 names = attributes.get("class")
@@ -155,15 +164,24 @@ class _Walk:
                     if "role" in attributes:
                         tag = tag_for_role(tag, attributes["role"], self.box)
                     is_special = is_special or "aria-hidden" in attributes
-                    is_special = is_special or styles.may_tell(attributes, cascade.is_complete)
+                    if not (is_special or _STYLING_ATTRIBUTES.isdisjoint(attributes)):
+                        is_special = styles.may_tell(attributes, cascade.is_complete)
                 is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
                 inner: int | None = style
-                if is_special or tag in _SPECIAL_TAGS or style & UNSEEN or (suspects and node.mem_id in suspects):
+                is_special = is_special or style & UNSEEN != 0 or (has_rules and node.mem_id in suspects)
+                if tag in _ATOMS and not is_special:
+                    self.take_whole(node, tag, attributes, style, link)
+                    inner = None
+                elif is_special or tag in _SPECIAL_TAGS:
                     inner, is_box = self.inspect(node, tag, attributes, style, link, is_box)
                 if inner is not None:
                     if runs and tag == "div" and self.box.tag in HEADINGS and node.css_first("p") is None:
                         is_box = False  # a second line of the heading
                         runs.append((" ", style & ~UNSEEN, link))
+                    child = node.first_child
+                    if child is None and tag == "div" and not (runs or is_notable):
+                        node = node.next
+                        continue
                     stack.append((node, style, link, is_box))
                     style = inner
                     if is_box:
@@ -177,7 +195,7 @@ class _Walk:
                             self.note_anchor(tag, attributes)
                         if names or follows_element or tag in _NAMING_TAGS:
                             self.note_inline(tag, names or "", follows_element and not style & CODE)
-                    node = node.first_child
+                    node = child
                     follows_element = False
                     continue
             elif tag in _EMBEDS:
@@ -219,7 +237,11 @@ class _Walk:
 
     def is_text(self, node: LexborNode, tag: str, attributes: dict[str, str | None], is_box: bool) -> bool:
         """False for menus, controls, icons and the like, whether or not they are shown."""
-        if tag in _MENU_TAGS and not self.with_menus and not _is_in_content(self.box) and visibility.is_site_menu(node):
+        classes = attributes.get("class")
+        is_landmark = tag in _MENU_TAGS
+        may_be_menu = is_landmark or (classes and tag in _MENU_BOXES and any(map(_is_menu_class, classes.split())))
+        is_skipped = may_be_menu and not self.with_menus and not _is_in_content(self.box)
+        if is_skipped and visibility.is_site_menu(node, is_landmark=is_landmark):
             return False
         if tag == "button" and not controls.is_text_button(node, self.box, self.runs, keeps_all=self.with_menus):
             return False
@@ -233,7 +255,6 @@ class _Walk:
                     return False
             elif not self.cascade.is_complete and not self.sight.unveils(node, attributes):
                 return False  # a sheet that we lack most likely hides it
-        classes = attributes.get("class")
         if classes and visibility.is_furniture(classes):
             if visibility.is_for_screen_readers(classes):
                 return visibility.speaks_for_drawing(node)
@@ -281,6 +302,8 @@ class _Walk:
     def take_whole(self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str) -> bool:
         """Take in an element whose children are not ordinary text; false if it is no such element."""
         classes = attributes.get("class")
+        if classes and not _is_special(classes):
+            classes = None
         if (tag in formulas.TAGS or (classes and formulas.is_wrapper(classes))) and self.add_formula(node):
             return True
         if classes and tabs.is_group(classes):
@@ -474,6 +497,7 @@ def _names(attributes: dict[str, str | None]) -> str:
     return names
 
 
+@lru_cache(maxsize=8192)
 def _is_special(classes: str) -> bool:
     return any(map(_is_special_class, classes.split()))
 
@@ -482,7 +506,11 @@ def _is_special(classes: str) -> bool:
 def _is_special_class(name: str) -> bool:
     if name in _SPECIAL_CLASSES or name.startswith("MathJax") or styles.is_telling_class(name):
         return True
-    return visibility.FURNITURE_CLASS.match(name) is not None or icons.is_cross(name)
+    return _is_menu_class(name) or visibility.FURNITURE_CLASS.match(name) is not None or icons.is_cross(name)
+
+
+def _is_menu_class(name: str) -> bool:
+    return name.lower().endswith(_MENU_ENDINGS)
 
 
 def _is_gutter(node: LexborNode, classes: str) -> bool:
@@ -494,7 +522,7 @@ def _is_gutter(node: LexborNode, classes: str) -> bool:
 
 def _inline_ancestors(text: LexborNode) -> list[LexborNode]:
     """The elements around a text, from the inside out, up to and with the first box."""
-    ancestors = []
+    ancestors: list[LexborNode] = []
     node = text.parent
     while node is not None and node.is_element_node and len(ancestors) < _MAX_INLINE_DEPTH:
         ancestors.append(node)
