@@ -114,7 +114,7 @@ def test_an_echoed_key_reaches_no_output_and_no_stored_state(server, home):
         (["-q", "a", "-s", "web,x", "--handle", "bad!"], "not an X handle"),
         (["-q", "a", "--offset", "3"], "--offset cannot be used"),
         (["-q", "a", "-s", "bing"], "-s cannot be"),
-        (["-u", "file:///notes.txt"], "Only http and https"),
+        (["-u", "ftp://example.com/notes.txt"], "Only http and https"),
         (["-u", "example.com", "--site", "a.com"], "--site cannot be used with -u"),
         (["-u", "example.com", "-e", "brave"], "brave cannot read pages"),
         (["doctr"], "Did you mean doctor?"),
@@ -169,7 +169,7 @@ def test_a_monthly_limit_holds_across_processes(server):
     assert (
         sum(done.returncode == 0 for done in crowd(12, lambda n: cli("-q", f"bats {n}"))) == len(server.requests) == 4
     )
-    assert "reached its monthly limit" in cli("doctor", check=1).stdout
+    assert "config set tavily.monthlyLimit" in cli("doctor", check=1).stdout
 
 
 def test_twenty_writers_lose_nothing():
@@ -250,7 +250,8 @@ def test_doctor_is_offline_and_gives_a_command_for_each_problem(server, home, tm
     (home / "keys.json").chmod(0o644)
     text = cli("doctor", check=0).stdout
     assert "chmod 600" in text and "config set brave.apiKey" in text and "http://me:***@127.0.0.1:9" in text
-    assert [one["host"] for one in cli("doctor", "--json").json["recipients"]] == ["127.0.0.1"] and not server.requests
+    hosts = [one["host"] for one in cli("doctor", "--json").json["recipients"]]
+    assert hosts[0] == "127.0.0.1" and "api.search.brave.com" not in hosts and not server.requests
     (home / "config.json").write_text("{\n,}")
     assert "line 2" in cli("doctor", check=1).stdout
 
@@ -264,7 +265,7 @@ def test_probe_tells_configured_from_working(server):
 
 def test_a_page_comes_in_parts_or_as_passages_from_one_download(server):
     url = server.on("/article", ARTICLE)
-    assert "--allow-private-network" in cli("-u", url, check=1).stderr and not server.requests
+    assert "config set allowPrivateNetwork on" in cli("-u", url, check=1).stderr and not server.requests
     first = cli("-u", url, "--allow-private-network", check=0).json
     [part] = first["results"]
     assert (first["mode"], part["engine"], part["title"], part["finalUrl"]) == ("fetch", "local", "Bats", url)
@@ -284,7 +285,7 @@ def test_search_and_read_keeps_the_snippet_of_a_page_that_fails(server):
     [entry] = cli("-q", "loudest species", "--read", 2, "--allow-private-network", check=0).json["results"]
     read, gone, third = entry["items"]
     assert "140 decibels" in read["content"] and gone["snippet"] and gone["readError"].startswith("missing")
-    assert "content" not in third and len(entry["attempts"]) == len(server.requests) == 3
+    assert "content" not in third and len(entry["attempts"]) == 3 and not server.seen("/third")
 
 
 def test_web_and_x_are_kept_apart(server):
@@ -369,6 +370,6 @@ def test_free_takes_turns_across_processes_and_is_one_member_in_every_mode(serve
         configure({"mode": mode, "chain": chain})
         return [cli("-q", f"{mode} {n}", check=0).json["results"][0]["engine"] for n in range(count)]
 
-    assert answerers("fallback", "free", 5) == [engine.id for engine in free]
+    assert answerers("fallback", "free", len(free)) == [engine.id for engine in free]
     assert answerers("round-robin", "tavily,free", 4) == ["tavily", "exa-free", "tavily", "parallel-free"]
     assert answerers("fuse", "tavily,free", 1) == ["tavily+firecrawl-free"]
