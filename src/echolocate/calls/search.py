@@ -196,7 +196,8 @@ def _combined(attempts: list[RunningAttempt[CleanHits]], count: int, fuses: bool
 
 async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanHits] | None) -> SearchFailed:
     what = Note("search X", "搜索 X") if ability == "x" else Note("search the web", "搜索网页")
-    remarks, fixes = list(route.skipped), list(route.fixes)
+    remarks: list[str] = list(route.skipped)
+    fixes = list(route.fixes)
     if race is None:
         kind, fixes = Kind.SETUP, fixes or [Fix(action="doctor")]
         headline = Note("No engine can {what} under the present settings.", "当前设置下没有引擎能{what}。", what=what)
