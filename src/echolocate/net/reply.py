@@ -46,7 +46,7 @@ class Reply(NamedTuple):
         return max(0.0, mktime_tz(moment) - time.time()) if moment else None
 
     def failure(
-        self, message: str = "", kind: Kind | None = None, wait: float | None = None, fix: Fix | str | None = None
+        self, message: str = "", kind: Kind | None = None, wait: float | None = None, fix: Fix | None = None
     ) -> Failure:
         """This reply as a failure. What is left out follows from the status and the headers."""
         if 300 <= self.status < 400:
