@@ -212,7 +212,7 @@ async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanH
     when_free_returns, last_resort = outlook or ("", None)
     if when_free_returns:
         remarks.append(when_free_returns)
-    error = report.failure(SearchFailed, headline, kind, call, remarks, [*fixes, *call.fixes])
+    error = report.failure(SearchFailed, headline, kind, call, remarks, fixes)
     if last_resort:
         # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
         mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
