@@ -10,7 +10,7 @@ from echolocate.extraction.formats.html.listings import is_toolbar_text
 from echolocate.extraction.formats.html.page import LITERAL, Box, Run
 from echolocate.extraction.formats.html.styles import Attributes
 
-TICKED, UNTICKED = "[x] ", "[ ] "
+TICKED, UNTICKED = " [x] ", " [ ] "
 
 _SHOWS_NO_VALUE = frozenset("hidden password file image range color submit reset button".split())
 _SWITCH = re.compile(r"toggle|tab(?!le)|menu|accordion|collaps|trigger", re.IGNORECASE)

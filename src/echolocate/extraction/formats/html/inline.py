@@ -153,7 +153,8 @@ class InlineWriter:
         if not url or is_local or url in self.links or not _INVISIBLE.sub("", label):
             text = _spans(runs, in_link=False)
             # A footnote's number must not join the figure before it.
-            return _wrap(text, "[", "]") if "#" in reference[:-1] and _NOTE_NUMBER.fullmatch(label) else text
+            is_note = (url or "#" in reference[:-1]) and _NOTE_NUMBER.fullmatch(label)
+            return _wrap(text, "[", "]") if is_note else text
         if url.startswith(_WEB):
             self.links[url] = Link(label, url)
         return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", f"]({url})")

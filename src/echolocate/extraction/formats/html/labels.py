@@ -114,7 +114,9 @@ class _Finder:
         elif place + 1 < len(self.written):
             following = self.written[place + 1]
             is_bold = _is_bold_line(block)
-            if is_bold and anchor:  # an entry of a reference that has no markup for terms
+            # A reference with no markup for terms gives each entry an anchor and a bold line. The next such line ends it.
+            is_in_entry = bool(self.stack) and self.stack[-1].rank == _SUBHEAD
+            if is_bold and (anchor or (is_in_entry and not block.text.endswith((":", ".", "!", "：", "。")))):
                 entry = parent if parent.end > box.end else parent.parent or parent
                 self.open_section(place, lead_in._replace(kind="term"), entry.end, _SUBHEAD)
             elif (end := self.introduced_end(piece, following)) and _introduces(block.text):

@@ -23,6 +23,8 @@ MAX_NAMES = 50_000
 MAX_MATCHING = 1_000_000
 MAX_MATCHING_SECONDS = 1.0
 """Style rules are applied until they have been tried on elements so many times, or for so much processor time."""
+MAX_DEEP_SECONDS = 2.0
+"""Processor time for judging what deeply nested elements show."""
 MAX_SHADOW_MARKUP = 100_000_000
 """Characters moved into place, counted once for each shadow root around them."""
 _MAX_REOPENED = 1_000_000

@@ -29,6 +29,11 @@ VOTES_LABEL: Final = "Votes: "
 """Goes before a post's score, which the page explains only with arrows."""
 
 HEADINGS: Final = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
+BOX_TAGS: Final = frozenset({"p", *HEADINGS}) | frozenset(
+    """address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure
+    footer form header hgroup hr legend li main menu nav noscript ol search section summary table tbody td tfoot th
+    thead tr ul""".split()
+)
 
 Run = tuple[str, int, str]
 """Text, its style bits, and the target of the link around it as the page wrote it."""

@@ -58,13 +58,14 @@ _WHITE = r"(?:#f[ef]f|white|transparent|rgba?\(25\d)"
 _TELLING = re.compile(
     r""";(?: display:(?:none|inline[;!]) | visibility:(?:hidden|collapse) | font(?:-size)?:(?:0?\.[0-4]|0[^.]|[12]p)
     | (?:max-)?(?:height|width):[01](?:px|r?em|%)?[;!] | clip(?:-path)?:(?:rect|inset|circle)
-    | (?:left|right|top|text-indent|margin-left):(?:-\d{3}|-\d\dr?em|\d{4})
+    | (?:left|right|top|text-indent|margin-left|margin-top):(?:-\d{3}|-\d\dr?em|\d{4})
     | vertical-align:(?:su|-?[\d.])
     | transform:(?:scale[xy]?\(0[,)]|translate[xy]?\(-\d{4}) | text-decoration[^;]{0,40}line-through
     | white-space:(?:pre|break) | list-style[^;]{0,30}(?:decimal|lower|upper|cjk|chinese) | [\w:-]{0,20}(?:\\|/\*))""",
     re.VERBOSE,
 )
 _NUDGED = re.compile(r";(?:top|bottom):-?(?:[01]?\.?\d+(?:r?em|ex)|(?:[3-9]|1[0-2])p)")
+_EXTREME = re.compile(rf";color:(?:{_WHITE}|hsl|snow|rgba\([\d,]+,0[.)]|#000|black)")
 _PALE = re.compile(rf";color:{_WHITE}")
 _COLOURS = re.compile(r";(?:color|background|background-color):([^;!]+)")
 _PALE_BACKGROUND = re.compile(rf";background(?:-color)?:{_WHITE}")
@@ -108,8 +109,17 @@ def may_tell(attributes: Attributes, is_complete: bool) -> bool:
     style = attributes.get("style")
     if not style:
         return False
-    # With no class, nothing in a sheet that we lack is likely to paint behind it.
-    return is_telling(style, is_complete or (not classes and "background" not in style))
+    # Even with other sheets, the background that pale text stands on may be declared inline around it.
+    return is_telling(style, is_complete) or (not classes and _is_pale(style))
+
+
+@lru_cache(maxsize=8192)
+def _is_pale(block: str) -> bool:
+    return "color" in block and _PALE.search(_compact(block)) is not None
+
+
+def _compact(block: str) -> str:
+    return f";{''.join(block[:4000].lower().split())};"
 
 
 @lru_cache(maxsize=8192)
@@ -127,7 +137,7 @@ def is_telling_class(name: str) -> bool:
 @lru_cache(maxsize=8192)
 def is_telling(block: str, is_complete: bool) -> bool:
     """Whether the declarations could hide, raise or strike text. Most cannot, and are never parsed."""
-    block = f";{''.join(block[:4000].lower().split())};"
+    block = _compact(block)
     if _TELLING.search(block):
         return True
     if ":relative" in block and _NUDGED.search(block):
@@ -136,8 +146,10 @@ def is_telling(block: str, is_complete: bool) -> bool:
         return True
     if "color:" not in block:
         return False
-    if _PALE.search(block):
-        return is_complete or _PALE_BACKGROUND.search(block) is not None
+    if is_complete and _EXTREME.search(block):
+        return True
+    if _PALE.search(block) and _PALE_BACKGROUND.search(block):
+        return True
     colours = _COLOURS.findall(block)
     return len(colours) > (1 if is_complete else len(set(colours)))
 
@@ -186,6 +198,7 @@ def is_out_of_sight(declared: Declared) -> bool:
     position = declared.get("position", "static")
     if position != "static":
         left, right, top = (pixels(declared.get(side), 0) or 0 for side in ("left", "right", "top"))
+        top += pixels(declared.get("margin-top"), 0) or 0
         if min(left, top, right) <= -_FAR or max(left, right) >= SCREEN["width"] + _FAR:
             return True
         clip = [pixels(edge) for edge in _NUMBER.findall(declared.get("clip", ""))]

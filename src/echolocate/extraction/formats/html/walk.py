@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from time import thread_time
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from echolocate.core.note import Note
-from echolocate.extraction.formats.html import controls, formulas, icons, listings, styles, tabs, visibility
+from echolocate.extraction.formats.html import controls, formulas, gaps, icons, listings, styles, tabs, visibility
 from echolocate.extraction.formats.html.cascade import Cascade, own_sheets
-from echolocate.extraction.formats.html.limits import MAX_BLOCKS
+from echolocate.extraction.formats.html.limits import MAX_BLOCKS, MAX_DEEP_SECONDS, refusal
 from echolocate.extraction.formats.html.lists import Numbering
 from echolocate.extraction.formats.html.page import (
+    BOX_TAGS,
     CODE,
     GAP,
     HEADINGS,
@@ -33,11 +35,6 @@ from echolocate.extraction.formats.html.rewrites import rewrite
 from echolocate.extraction.formats.html.tables import fold_table, tag_for_role
 
 _PROSE_TAGS = frozenset({"p", *HEADINGS})
-_BOX_TAGS = _PROSE_TAGS | frozenset(
-    """address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure
-    footer form header hgroup hr legend li main menu nav noscript ol search section summary table tbody td tfoot th
-    thead tr ul""".split()
-)
 _HOLDERS = frozenset({"li", "blockquote", "dt", "dd"})
 _EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTS = ("ul", "ol")
@@ -63,14 +60,12 @@ _NOTABLE_ATTRIBUTES = _ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidde
 _SPECIAL_CLASSES = listings.CONTAINERS | formulas.WRAPPERS | tabs.GROUPS
 _OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
 _LONE_CHECKBOXES = (controls.TICKED.strip(), controls.UNTICKED.strip())
-_WORD_ENDS = frozenset("%.,:)")
-_WORD_STARTS = frozenset("$€£¥+-−(")
-_MAX_INLINE_DEPTH = 12
 _MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
 _EMOJI = re.compile(r"emoji|smil|emoticon", re.IGNORECASE)
 _PORTRAIT = re.compile(r"avatar|logo|icon", re.IGNORECASE)
 _VOTES = re.compile(r"vote-?count", re.IGNORECASE)
 _COUNT = re.compile(r"\s*-?\d[\d,.k]*\s*")
+_DEEP = 60  # open elements
 _MAX_NAMES = 12
 _MAX_NAME_LENGTH = 300
 _CUT = Note(
@@ -111,6 +106,7 @@ class _Walk:
         self.last_entries: dict[Box, Box] = {}  # of each definition list
         self.last_item: Box | None = None
         self.budget = MAX_BLOCKS
+        self.deep_seconds = 0.0
         self.after_image = False
 
     def run(self) -> Page:
@@ -137,7 +133,7 @@ class _Walk:
                     text = "" if style & TINY else " "
                 if text and runs:
                     end, start = runs[-1][0][-1:] or runs[-2][0][-1:], text[0]
-                    if (start.isalnum() or start in _WORD_STARTS) and (end.isalnum() or end in _WORD_ENDS):
+                    if (start.isalnum() or start in gaps.WORD_STARTS) and (end.isalnum() or end in gaps.WORD_ENDS):
                         self.keep_apart(last_text, node, style, link)
                     runs.append((text, style & ~UNSEEN, link))
                     last_text = node
@@ -166,14 +162,15 @@ class _Walk:
                     is_special = is_special or "aria-hidden" in attributes
                     if not (is_special or _STYLING_ATTRIBUTES.isdisjoint(attributes)):
                         is_special = styles.may_tell(attributes, cascade.is_complete)
-                is_box = tag in _BOX_TAGS or ("-" in tag and self.is_custom_box(node))
+                is_box = tag in BOX_TAGS or ("-" in tag and self.is_custom_box(node))
                 inner: int | None = style
                 is_special = is_special or style & UNSEEN != 0 or (has_rules and node.mem_id in suspects)
                 if tag in _ATOMS and not is_special:
                     self.take_whole(node, tag, attributes, style, link)
                     inner = None
                 elif is_special or tag in _SPECIAL_TAGS:
-                    inner, is_box = self.inspect(node, tag, attributes, style, link, is_box)
+                    inspect = self.inspect if len(stack) < _DEEP else self.inspect_timed
+                    inner, is_box = inspect(node, tag, attributes, style, link, is_box)
                 if inner is not None:
                     if runs and tag == "div" and self.box.tag in HEADINGS and node.css_first("p") is None:
                         is_box = False  # a second line of the heading
@@ -200,8 +197,10 @@ class _Walk:
                     continue
             elif tag in _EMBEDS:
                 self.note_embed(node, tag)
-            elif tag == "svg" and self.box.tag == "li":
-                self.note_cross(node, link)
+            elif tag == "svg":
+                self.end_number()
+                if self.box.tag == "li":
+                    self.note_cross(node, link)
             node = node.next if self.budget > 0 else None
         self.end_block()
         self.box.end = len(self.page.blocks)
@@ -235,6 +234,17 @@ class _Walk:
                 return None if is_whole else style, is_box
         return None if self.take_whole(node, tag, attributes, style & ~UNSEEN, link) else style, is_box
 
+    def inspect_timed(
+        self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str, is_box: bool
+    ) -> tuple[int | None, bool]:
+        """To inspect an element may take a look at all that is in it, which is quadratic where they nest deeply."""
+        started = thread_time()
+        verdict = self.inspect(node, tag, attributes, style, link, is_box)
+        self.deep_seconds += thread_time() - started
+        if self.deep_seconds > MAX_DEEP_SECONDS:
+            raise refusal("nests too many menus, controls or hidden parts")
+        return verdict
+
     def is_text(self, node: LexborNode, tag: str, attributes: dict[str, str | None], is_box: bool) -> bool:
         """False for menus, controls, icons and the like, whether or not they are shown."""
         classes = attributes.get("class")
@@ -263,27 +273,12 @@ class _Walk:
 
     def is_shifted(self, node: LexborNode, tag: str) -> bool:
         """Whether an element that is moved up or down is a power, an index or a note's mark."""
-        return bool(self.runs) and tag not in ("sup", "sub") and len(node.text(strip=True)) <= _MAX_SHIFTED
+        following = node.next
+        is_in_line = self.runs or (following is not None and (following.text_content or "")[:1].isalnum())
+        return bool(is_in_line) and tag not in ("sup", "sub") and len(node.text(strip=True)) <= _MAX_SHIFTED
 
     def keep_apart(self, before: LexborNode, after: LexborNode, style: int, link: str) -> None:
-        """Two words touch in the source. Put a gap between them if the style of an element around either makes one."""
-        left, right = _inline_ancestors(before), _inline_ancestors(after)
-        around = None
-        on_right = [node.mem_id for node in right]
-        for place, node in enumerate(left):
-            if node.mem_id in on_right:
-                around, left, right = node, left[:place], right[: on_right.index(node.mem_id)]
-                break
-        if around is None or not (left or right):
-            return
-        declared = self.cascade.declared
-        gaps = [styles.gap(declared(node), "right") for node in left]
-        gaps += [styles.gap(declared(node), "left") for node in right]
-        if any(node.tag == "button" for node in (*left, *right)):
-            gaps.append(" ")
-        if declared(around).get("display", "").endswith(("flex", "grid")):
-            gaps.append(" ")
-        if gap := max(gaps):
+        if gap := gaps.between(before, after, self.cascade):
             last = self.runs[-1]
             self.runs.append((gap, style & last[1] & ~IMAGE, link if link == last[2] else ""))
 
@@ -370,9 +365,16 @@ class _Walk:
         elif runs:
             runs.append((LINE_BREAK, 0, ""))
 
+    def end_number(self) -> None:
+        """A picture after a digit keeps it from the next one."""
+        if self.runs and self.runs[-1][0][-1:].isdigit():
+            _, style, link = self.runs[-1]
+            self.runs.append((" ", style & ~IMAGE, "" if style & IMAGE else link))
+
     def add_image(self, attributes: dict[str, str | None], style: int, link: str) -> None:
         """Only an image that has a description tells a text model anything."""
         self.after_image = True
+        self.end_number()
         description = (attributes.get("alt") or "").strip()
         if not description:
             return
@@ -518,15 +520,3 @@ def _is_gutter(node: LexborNode, classes: str) -> bool:
     if not visibility.is_furniture(classes) or visibility.is_for_screen_readers(classes):
         return False
     return "gutter" not in classes or node.css_first("p, a, h1, h2") is None
-
-
-def _inline_ancestors(text: LexborNode) -> list[LexborNode]:
-    """The elements around a text, from the inside out, up to and with the first box."""
-    ancestors: list[LexborNode] = []
-    node = text.parent
-    while node is not None and node.is_element_node and len(ancestors) < _MAX_INLINE_DEPTH:
-        ancestors.append(node)
-        if node.tag in _BOX_TAGS:
-            break
-        node = node.parent
-    return ancestors
