@@ -122,7 +122,7 @@ def test_a_broken_file_is_reported_and_never_overwritten(home, data, said):
 
 def test_a_senseless_value_stops_calls_but_can_be_mended_and_unknown_entries_survive(home):
     save(home, {"chain": "tavly", "chian": "searxng"})
-    with pytest.raises(SettingsError, match="no engine called"):
+    with pytest.raises(SettingsError, match="config unset chain"):
         load().check()
     configure({"chain": "tavily"})
     assert "Did you mean chain?" in load().check().unknown["chian"]

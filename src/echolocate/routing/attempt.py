@@ -188,6 +188,3 @@ class RunningAttempt(Generic[T]):
             credits=answer.credits if answer else None,
             sample=(failure.sample or None) if failure and failure.kind is Kind.UNREADABLE else None,
         )
-
-
-Run = RunningAttempt  # TRANSITION

@@ -66,7 +66,7 @@ class Health(NamedTuple):
         """A damaged record counts as none, and the next outcome replaces it."""
         match stored:
             case [int(), int() | float(), str(kind), str(), list(latencies), int() | float()]:
-                if (not kind or kind in PAUSES) and all(type(one) is int for one in latencies):
+                if (not kind or kind in PAUSES) and set(map(type, latencies)) <= {int}:
                     return cls(*stored)
         return cls()
 

@@ -10,10 +10,10 @@ _FEWEST_SAMPLES = 5
 
 PAID_SHARE = 0.1
 """Each request to an engine earns this much of a hedge onto a paid engine."""
-LATE = 1.4
-"""An attempt that has taken this many times its hedge delay has probably hung."""
-_FIRST_HEDGES, _MOST_SAVED, _MOST_OWED = 2.0, 10.0, 10.0
-_LOAN_FOR_HANGS = 2.0
+LATE = 1.2
+"""An attempt that has taken this many times its hedge delay is more likely hung than slow."""
+_FIRST_HEDGES, _MOST_SAVED, _MOST_OWED = 2.0, 20.0, 10.0
+_LOAN_FOR_HANGS, _RESERVE_FOR_HANGS = 2.0, 10.0
 
 
 class Scale(NamedTuple):
@@ -60,10 +60,12 @@ class Budget(NamedTuple):
     def after_hedge(self, is_late: bool, last_hung: bool) -> Budget | None:
         """What is left after one more paid hedge, or None if it cannot be afforded.
 
-        Hedges on a merely slow attempt stop first. A late one may borrow a little. An engine whose last attempt hung
-        is always relieved, because it is about to cool; the debt is paid before it causes any other hedge.
+        Hangs come in clusters, so half of what the engine earns goes into a reserve, until that is full. Only a late
+        hedge may use the reserve, and borrow a little. An engine whose last attempt hung is always relieved, because it
+        is about to cool; the debt is paid before it causes any other hedge.
         """
-        needed = 1 - _LOAN_FOR_HANGS if is_late else 1
+        reserve = min(_RESERVE_FOR_HANGS, self.calls * PAID_SHARE / 2)
+        needed = 1 - _LOAN_FOR_HANGS if is_late else 1 + int(reserve)
         if self.balance < needed and not last_hung:
             return None
         return self._replace(balance=max(self.balance - 1, -_MOST_OWED))

@@ -101,7 +101,8 @@ class Settings:
         """Refuse to run on a general setting that makes no sense: guessing could send traffic anywhere."""
         if self.blocking_keys:
             problems = [self.problems[key] for key in self.blocking_keys]
-            raise SettingsError(problems[0] if len(problems) == 1 else "\n".join(problems))
+            fixes = list(filter(None, map(self.fix_for, self.blocking_keys)))
+            raise SettingsError(problems[0] if len(problems) == 1 else "\n".join(problems), fixes=fixes)
         return self
 
     def options(self, engine: Engine) -> Options:
@@ -231,15 +232,21 @@ class Loader:
 
     def __init__(self, serving: bool = False) -> None:
         self._serving = serving
-        self._last: tuple[object, Settings] | None = None
+        self._arguments: object = None
+        self._paths: list[Path] = []
+        self._last: tuple[list[bytes | None], Settings] | None = None
 
     def load(
         self, environ: Mapping[str, str], home: Path | None = None, host_keys: Mapping[str, str] | None = None
     ) -> Settings:
-        home = home or files.home_folder(environ)
-        saved = {name: files.read(home / name) for name in (files.CONFIG, files.KEYS)}
-        sources = (home, saved, dict(environ), dict(host_keys or {}))
-        if self._last is None or self._last[0] != sources:
-            documents = {name: files.parse(data, home / name) for name, data in saved.items()}
-            self._last = sources, Settings(home, documents, sources[2], sources[3], self._serving)
+        # Decoding every variable of os.environ takes longer than reading the files, so compare what it holds undecoded.
+        variables = getattr(environ, "_data", environ)
+        if self._arguments != (variables, home, host_keys or {}):
+            self._arguments, self._last = (dict(variables), home, dict(host_keys or {})), None
+            self._paths = [(home or files.home_folder(environ)) / name for name in (files.CONFIG, files.KEYS)]
+        saved = [files.read(path) for path in self._paths]
+        if self._last is None or self._last[0] != saved:
+            documents = {path.name: files.parse(data, path) for path, data in zip(self._paths, saved, strict=True)}
+            folder = self._paths[0].parent
+            self._last = saved, Settings(folder, documents, dict(environ), dict(host_keys or {}), self._serving)
         return self._last[1]
