@@ -193,15 +193,12 @@ class _Lookup(Generic[T]):
 
 
 # TRANSITION
-Shared = Cached[Any]
-
-
 class Product(NamedTuple):
     value: Any
     cacheable: bool
 
 
 class Cache(Flights):
-    async def get(self, call: Call, key: str, produce: Callable[[], Awaitable[Product]]) -> Shared:
+    async def get(self, call: Call, key: str, produce: Callable[[], Awaitable[Product]]) -> Cached[Any]:
         got = await cached(call, key, produce, Codec(list, lambda data: Product(*data), lambda one: one.cacheable))
         return Cached(got.value.value, got.age, got.borrowed)

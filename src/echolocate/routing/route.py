@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from echolocate.core.fix import Fix
@@ -52,13 +52,6 @@ class Route:
     @property
     def fixes(self) -> list[Fix]:
         return [obstacle.fix for _, obstacle in self.unready if obstacle.fix]
-
-    @property
-    def stops(self) -> tuple[RouteStep, ...]:  # TRANSITION
-        return self.steps
-
-    def _replace(self, stops: tuple[RouteStep, ...]) -> Route:  # TRANSITION
-        return replace(self, steps=stops)
 
 
 def skip_note(engine: str, cause: str) -> Note:

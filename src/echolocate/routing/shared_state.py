@@ -147,8 +147,6 @@ class SharedState:
         healths = {key.removeprefix(_HEALTH): Health.load(value) for key, value in stored.items()}
         return {key: one for key, one in healths.items() if one.cooling(self.clock())}
 
-    resting = cooling  # TRANSITION
-
     async def forget_health(self, key: str) -> None:
         await self.state.delete(_HEALTH + key)
 
