@@ -18,10 +18,13 @@ FOLDS = 4
 
 
 def validate(samples: Sequence[Sample], examples: Sequence[Example]) -> dict[str, float]:
-    """Score each page on the Markdown returned with a model that saw nothing of its site."""
+    """Score each page on the Markdown returned with a model that saw nothing of its site.
+
+    One network stands for the model's three, which takes half the time and scores a little lower.
+    """
     outputs: dict[str, str] = {}
     for fold in range(FOLDS):
-        model = fit_model([example for example in examples if example.sample.fold(FOLDS) != fold])
+        model = fit_model([example for example in examples if example.sample.fold(FOLDS) != fold], networks=1)
         with patch("echolocate.extraction.formats.html.selection.load_model", return_value=model):
             outputs |= {sample.id: returned_markdown(sample) for sample in samples if sample.fold(FOLDS) == fold}
     return summarise(samples, [outputs[sample.id] for sample in samples])

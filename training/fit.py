@@ -49,7 +49,7 @@ class Lesson(NamedTuple):
     """The transpose of the step in `Surroundings.means` from running sums to means."""
 
 
-def fit_model(examples: Sequence[Example]) -> Model:
+def fit_model(examples: Sequence[Example], networks: int = NETWORKS) -> Model:
     folds = np.array([example.sample.fold(INNER_FOLDS, "inner") for example in examples])
     # A shortened page has the words and names of its original, so it would only count them twice.
     is_original = np.array([not example.is_shortened for example in examples])
@@ -61,11 +61,11 @@ def fit_model(examples: Sequence[Example]) -> Model:
         for example, fold in zip(examples, folds, strict=True)
     ]
     names = tuple(columns[0])
-    return Model(names, *lexicons[-1], *fit_networks(examples, columns, names))
+    return Model(names, *lexicons[-1], *fit_networks(examples, columns, names, networks))
 
 
 def fit_networks(
-    examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str]
+    examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str], count: int
 ) -> tuple[Normaliser, tuple[Network, ...]]:
     matrices = [as_matrix(page, names) for page in columns]
     some_rows = np.concatenate([matrix[:: len(matrix) // 100 + 1] for matrix in matrices])
@@ -73,7 +73,7 @@ def fit_networks(
     lessons = [make_lesson(example, normaliser.apply(rows)) for example, rows in zip(examples, matrices, strict=True)]
     families = np.array([[name.startswith(prefixes) for name in names] for prefixes in BLINDFOLDS])
     blank = normaliser.apply(np.zeros_like(normaliser.mean))
-    networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(NETWORKS))
+    networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(count))
     return normaliser, tuple(networks)
 
 

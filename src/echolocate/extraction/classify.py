@@ -114,9 +114,6 @@ class Evidence:
         return [line for line in self.lines if not re.search(f"{pattern}|{walls.SMALL_PRINT}", line)]
 
 
-Page = Evidence
-
-
 def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
 

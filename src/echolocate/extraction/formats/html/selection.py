@@ -236,4 +236,8 @@ def _headings(features: Features, chances: Floats, is_plain: Flags, kept: Flags)
     over_kept = kept[soonest(~is_heading)]
     has_begun = kept[latest(kept)] | (chances > 0.1)
     headings: Flags = is_subheading & is_plain & over_kept & has_begun
+    # The title has a field of its own, but it may be only the site's name. Then nothing else has the headline.
+    is_untitled = (columns["heading"] == 1) & (columns["like_title"] < 0.2) & (columns["link_share"] < 0.5)
+    is_near = kept[soonest(kept)] & (soonest(kept) - np.arange(len(kept)) <= 3)
+    headings |= is_untitled & is_near & ~columns["nav"] & ~columns["aside"]
     return headings
