@@ -22,6 +22,7 @@ else:
     from echolocate.engines.local._browser.posix import ProcessTree
 
 START_SECONDS = 20
+_LONGEST_SOCKET_FOLDER = 55  # bytes; the browser adds about 50, and a socket's path has at most 107
 _LOG = "stderr.log"
 _UNWANTED_FEATURES = (
     # These would ask for another address than the one given, or keep a page alive after it is left.
@@ -102,8 +103,9 @@ class Browser:
             *([] if sandbox else ["--no-sandbox"]),
         ]
         env = child_environment(environ, "off")
-        if sys.platform == "linux":  # else crash reports go to the user's own profile, and a socket stays in /tmp
-            env |= {"BREAKPAD_DUMP_LOCATION": str(self._profile.path), "TMPDIR": str(self._profile.path)}
+        env["BREAKPAD_DUMP_LOCATION"] = str(self._profile.path)  # else crash reports go to the user's own profile
+        if sys.platform == "linux" and len(bytes(self._profile.path)) <= _LONGEST_SOCKET_FOLDER:
+            env["TMPDIR"] = str(self._profile.path)  # else a killed browser leaves its socket behind
         try:
             with (self._profile.path / _LOG).open("wb") as log:
                 self._tree = ProcessTree(command, env, log)
