@@ -62,6 +62,7 @@ def measure(python, side, chromium, url, reads):
         update(Path(home), {"browser.bin": chromium, "browser.enabled": "on", "allowPrivateNetwork": "on"})
         script = _SCRIPT.format(side=side, pause=PAUSE_SECONDS)
         environ = {"PATH": os.environ["PATH"], "HOME": home, "ECHOLOCATE_HOME": home, "PYTHONPYCACHEPREFIX": BYTE_CODE}
+        environ["CRAWL4AI_NO_CLOUD_NOTICE"] = "1"
         command = [python, "-c", script, chromium, url, str(reads), str(time.time())]
         output = subprocess.run(command, env=environ, stdout=subprocess.PIPE, check=True).stdout
     return [(seconds, FACT in text) for seconds, text in json.loads(output.splitlines()[-1])]

@@ -22,6 +22,7 @@ from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
 from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab
 from echolocate.engines.local._http.language import accept_language
 from echolocate.extraction.convert import Redirect, read_response
+from echolocate.extraction.warm_up import warm_up
 from echolocate.net.errors import ProxyFailure
 from echolocate.process.workers import Workers
 from echolocate.text.secrets import without_password
@@ -48,7 +49,7 @@ async def read(context: EngineContext, target: Target) -> Document:
         raise Failure(Kind.FORBIDDEN, "The browser reads only http and https addresses.")
     deadline = time.monotonic() + context.timeout * _TIME_SHARE
     workers = context.resources.get(Workers)
-    workers.warm()
+    workers.warm(warm_up)
     launch = Launch(context.options.bin, may_skip_sandbox=context.options.opted_in)
     languages = re.sub(";q=[0-9.]+", "", accept_language(target.language, context.environ))  # it adds its own weights
     try:
