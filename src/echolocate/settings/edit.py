@@ -111,7 +111,7 @@ def _edited_without(
 ) -> tuple[Documents, Outcome]:
     documents = {name: dict(before.documents.get(name, {})) for name in (files.CONFIG, files.KEYS)}
     current, outcome = before, Outcome({}, {}, {})
-    for typed in sorted(changes, key=_turn):
+    for typed in sorted(changes, key=lambda typed: _turn(typed, changes[typed])):
         trial = copy.deepcopy(documents)
         try:
             key, is_stored = _apply(trial, current, typed, changes[typed])
@@ -134,12 +134,17 @@ def _edited_without(
     return documents, outcome
 
 
-def _turn(typed: str) -> int:
-    """Servers are added first and removed last, so that one save can also change the routes that name them."""
+def _turn(typed: str, value: object) -> int:
+    """Servers gain fields first and lose them last, so that one save can also change the routes that name them."""
     parts = typed.strip().lower().split(".")
-    if parts[0] == "mcp" and len(parts) == 3 and loose(parts[2]) in map(loose, PER_SERVER):
-        return 0
-    return 2 if parts[0] == "mcp" and len(parts) == 2 else 1
+    is_servers_own = parts[0] == "mcp" and (len(parts) == 2 or loose(parts[-1]) in map(loose, PER_SERVER))
+    if not is_servers_own:
+        return 1
+    return 2 if _resets(value) else 0
+
+
+def _resets(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip() in ("", '""', "''"))
 
 
 def _server_of(key: str) -> str:
@@ -162,7 +167,7 @@ def _refuse_dangling(before: Settings, after: Settings) -> None:
 
 def _apply(documents: Documents, settings: Settings, typed: str, value: object) -> tuple[str, bool]:
     """Make one change in `documents`, which `settings` was read from."""
-    resets = value is None or (isinstance(value, str) and value.strip() in ("", '""', "''"))
+    resets = _resets(value)
     section, _, server = typed.strip().lower().partition(".")
     if resets and section == "mcp" and server and "." not in server and typed not in settings.unknown:
         if server not in settings.servers:
