@@ -81,7 +81,7 @@ async def test_a_wall_in_a_vendors_success_is_still_a_wall_and_cools_nobody(serv
     for _ in range(4):
         error = await failure(client, f"{SITE}/story")
         assert (error.status, [attempt.kind for attempt in error.attempts]) == (403, [Kind.BLOCKED] * 2)
-    assert await client.shared_state(client.settings()).resting() == {}
+    assert await client.shared_state(client.settings()).cooling() == {}
 
 
 async def test_a_redirects_fragment_is_followed_and_a_second_download_is_told(server, client):

@@ -1,8 +1,24 @@
+import pytest
+
+from tests.support.client import configure
 from tests.support.reader import ARTICLE
 from tests.support.server import Response
 from tests.support.shared import outside
 
 URL = "https://news.ycombinator.com/item?id=7"
+
+
+@pytest.fixture
+def read(read):
+    configure({"cloudRead": "auto"})
+    return read
+
+
+@pytest.mark.parametrize("settings", [{"cloudRead": "never"}, {"readChain": "local"}, {"chain": "exa-free"}])
+async def test_algolia_is_not_asked_when_other_companies_are_ruled_out(read, web, settings):
+    configure(settings)
+    web.on("/item", ARTICLE)
+    assert (await read(URL)).engine == "local" and not web.seen("/api")
 
 
 def item(number, author, text, *children, **more):

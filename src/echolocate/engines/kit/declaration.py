@@ -196,6 +196,8 @@ class Engine:
     """For the `site` stage: the hosts whose pages it reads. `*.example.com` stands for its subdomains."""
     paths: str = ""
     """For the `site` stage: a regular expression that the start of the path must match."""
+    api_is_elsewhere: bool = False
+    """For the `site` stage: another company runs the site's API, so the rules for cloud readers apply."""
     reads_when_named: bool = False
     """Keeps the reader out of the automatic reading route."""
 
@@ -231,7 +233,7 @@ class Engine:
     @property
     def is_third_party(self) -> bool:
         """False when only the page's own site hears of a read."""
-        return self.group is not Group.LOCAL
+        return self.group is not Group.LOCAL or self.api_is_elsewhere
 
     @property
     def takes_key(self) -> bool:

@@ -83,18 +83,19 @@ def _byline(item: dict[str, Any]) -> str:
 ENGINES = (
     Engine(
         id="hackernews",
-        vendor="Hacker News",
+        vendor="Algolia",
         group=Group.LOCAL,
         rank=1,
         read=read,
         stage="site",
         hosts=("news.ycombinator.com",),
+        api_is_elsewhere=True,
         paths="/item$",
         origin="https://hn.algolia.com",
         description=Description(
             label=Text("Hacker News", "Hacker News"),
             about=Text(
-                "A story with all of its comments, from the site's API at Algolia.",
+                "A story with all of its comments, from the site's API at Algolia, which counts as a cloud reader.",
                 "通过该站托管在 Algolia 的 API 读取帖子及全部评论。",
             ),
             cost=FREE,
