@@ -15,6 +15,7 @@ from echolocate.engines.local._browser.gateway import Gateway
 from tests.support.network import PUBLIC, Proxy, TlsServer, certificate, raw_server
 from tests.support.reader import ARTICLE, PROSE
 from tests.support.server import Response, Server
+from tests.support.web_apps import FACT, serve_app
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -92,6 +93,19 @@ async def test_certificates_are_checked(read, tmp_path):
         with pytest.raises(Failure, match="CERT_AUTHORITY_INVALID"):
             await read(site.on("/page", ARTICLE), allow_private=True)
         assert not site.requests
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+async def test_an_https_app_is_read(read, internet, tmp_path, monkeypatch, proxied):
+    monkeypatch.setattr(process, "_FLAGS", (*process._FLAGS, "--ignore-certificate-errors"))  # it is self-signed
+    with TlsServer(certificate(tmp_path, "example.com")[1]) as site:
+        internet._ports[443] = site.port
+        proxy = Proxy(site.port)
+        async with raw_server(proxy) as port, contextlib.aclosing(Resources()) as own:
+            url = f"https://example.com{serve_app(site, 'vue')}"
+            document = await read(url, resources=own, proxy=f"http://127.0.0.1:{port}" if proxied else "off")
+    assert (FACT in document.content, document.url) == (True, url)
+    assert set(proxy.asked) == ({"example.com:443"} if proxied else set())
 
 
 async def test_a_service_worker_has_the_same_way_out(read, server, internet):
