@@ -90,6 +90,7 @@ def test_text_that_may_appear_is_read(html):
         ("<p>Region: <select><option>EU<option selected>US</select>", "Region: US"),
         ("<p><input value='npm i a' readonly><input type=password value=b>", "npm i a"),
         ("<ol type=a start=2><li>x<li>y</ol>", "- b. x\n- c. y"),
+        ("<ul><li style='list-style-type:decimal'>x</ul>", "1. x"),
         ("<ol reversed><li>x<li>y</ol>", "2. x\n1. y"),
         (
             "<pre>npm i <a href=/cdn-cgi/l/email-protection data-cfemail=017568656462756d41352f332f30>[email]</a></pre>",

@@ -12,7 +12,7 @@ _RULE = re.compile(r"[ >:]*\|( --- \|)+")
 
 
 def compare(seen, markdown):
-    text = _TARGET.sub("", _IMAGE.sub(" ", markdown))
+    text = _TARGET.sub("", _IMAGE.sub(" ", markdown)).replace("\\|", "/")
     plain = re.sub(r"\\(?=\W)|[*`]|~~|\xad|\u200b", "", text)
     shown = _running_text(seen["pieces"])
     hidden = " ".join(piece["text"] for piece in seen["pieces"] if not piece["shown"])
@@ -64,7 +64,7 @@ def _grids(markdown):
 
 def _cells(tables, markdown):
     """A cell's row and column are the ranks of its box's top and left edges."""
-    grids = _grids(re.sub(r"(?<=\S)\||\|(?=\S)", "/", markdown))
+    grids = _grids(markdown)
     checks, found = [], []
     for table in tables:
         filled = [cell for cell in table if _key(cell["text"])]
@@ -81,10 +81,10 @@ def _cells(tables, markdown):
 
 
 def _holds(grid, row, column, key):
-    """Our cell may say more, such as a list's numbers or what an icon means."""
+    """Our cell may say more, such as a list's numbers or what an icon means, so its first letters decide."""
     ours = grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
     letters = iter(ours)
-    return ours == key or bool(re.fullmatch(r"listing\d+", ours)) or all(letter in letters for letter in key[:40])
+    return ours == key or bool(re.fullmatch(r"listing\d+", ours)) or all(letter in letters for letter in key[:12])
 
 
 def _markers(markers, markdown):

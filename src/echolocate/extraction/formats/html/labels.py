@@ -114,7 +114,7 @@ class _Finder:
         elif place + 1 < len(self.written):
             following = self.written[place + 1]
             is_bold = _is_bold_line(block)
-            # A reference with no markup for terms gives each entry an anchor and a bold line. The next such line ends it.
+            # A reference with no markup for terms opens each entry with an anchor and a bold line.
             is_in_entry = bool(self.stack) and self.stack[-1].rank == _SUBHEAD
             if is_bold and (anchor or (is_in_entry and not block.text.endswith((":", ".", "!", "：", "。")))):
                 entry = parent if parent.end > box.end else parent.parent or parent

@@ -37,10 +37,9 @@ class Numbering:
 
     @classmethod
     def of(cls, element: LexborNode, cascade: Cascade) -> Numbering:
-        is_ordered = element.tag == "ol"
-        kind = _kind(element, cascade, "decimal" if is_ordered else "disc")
-        if not is_ordered:
-            return cls(kind, 1, 1)
+        if element.tag != "ol":
+            return cls(_kind(element, cascade, "disc") if _may_count(element, cascade) else "disc", 1, 1)
+        kind = _kind(element, cascade, "decimal")
         if "reversed" not in element.attrs:
             return cls(kind, integer(element.attrs.get("start"), 1), 1)
         items = [child for child in element.iter() if child.tag == "li"]
@@ -50,9 +49,17 @@ class Numbering:
         return cls(kind, integer(element.attrs.get("start"), shown), -1)
 
     def next_marker(self, item: LexborNode, cascade: Cascade) -> str:
+        if self.kind == "disc" and not _may_count(item, cascade):
+            self.number += 1
+            return ""
         number = integer(item.attrs.get("value"), self.number)
         self.number = number + self.step
         return _marker(number, _kind(item, cascade, self.kind))
+
+
+def _may_count(element: LexborNode, cascade: Cascade) -> bool:
+    """Whether a style may number what has bullets by default."""
+    return element.mem_id in cascade.suspects or "list-style" in element.attrs.sget("style")
 
 
 def _kind(element: LexborNode, cascade: Cascade, default: str) -> str:

@@ -19,7 +19,7 @@ NEVER_TEXT = frozenset(
     script source style svg template title track video""".split()
 )
 
-_SCREEN_READER = r"sr-only|(?:u-)?visually-?hidden|screen-?reader[\w-]*|show-for-sr|a-offscreen"
+_SCREEN_READER = r"sr-only|(?:u-)?visually-?hidden|screen-?reader[\w-]*|show-for-sr|v-visible-sr|a-offscreen"
 _FOR_SCREEN_READERS = re.compile(rf"(?:^|\s)(?:{_SCREEN_READER})(?:\s|$)", re.IGNORECASE)
 FURNITURE_CLASS = re.compile(
     rf"""(?:

@@ -102,7 +102,7 @@ class _Walk:
         self.names: list[str] = []
         self.inline_anchors: list[tuple[str, int]] = []  # each with the number of runs before it
         self.tables: list[list[Box]] = []  # the rows and cells of each open table
-        self.lists: list[Numbering | None] = []  # of each open list
+        self.lists: list[Numbering] = []  # of each open list
         self.last_entries: dict[Box, Box] = {}  # of each definition list
         self.last_item: Box | None = None
         self.budget = MAX_BLOCKS
@@ -404,16 +404,15 @@ class _Walk:
         if tag in _HOLDERS:
             box.holder = box
         if tag == "li":
-            if self.lists and (numbering := self.lists[-1]):
-                box.marker = numbering.next_marker(element, self.cascade)
+            if self.lists:
+                box.marker = self.lists[-1].next_marker(element, self.cascade)
         elif tag in _TABLE_PARTS:
             if self.tables:
                 self.tables[-1].append(box)
         elif tag in HEADINGS:
             box.heading = HEADINGS[tag]
         elif tag in _LISTS:
-            may_count = tag == "ol" or "style" in box.attributes or element.mem_id in self.cascade.suspects
-            self.lists.append(Numbering.of(element, self.cascade) if may_count else None)
+            self.lists.append(Numbering.of(element, self.cascade))
             if self.last_item and self.last_item.parent is parent and parent.tag in _LISTS:
                 box.holder = self.last_item  # editors often put a sublist after its item, not in it
         elif tag == "table":
