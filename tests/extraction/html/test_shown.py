@@ -60,6 +60,7 @@ def test_hidden_text_is_left_out(html):
         "<style>.a{max-height:0;overflow:hidden;transition:max-height 1s}</style><div class=a>12</div>",
         "<a aria-controls=a></a><div id=a hidden>12</div>",
         "<details><p>12</details>",
+        f"{SHEET_ELSEWHERE}<table><tr class=is-hidden><td>12</table>",
         "<div style='flex:1 0 0;width:1px;overflow:hidden'>12</div>",
         "<div style='display:none;transition:max-height 1s'>12</div>",
         "<div style='height:0;padding-bottom:56%;overflow:hidden'>12</div>",

@@ -193,6 +193,8 @@ class Sight:
     def _is_one_click_away(self, node: LexborNode, attributes: Attributes) -> bool:
         if attributes.get("role") == "region" and "aria-labelledby" in attributes:  # an accordion's panel
             return True
+        if node.tag == "tr" and not self._cascade.is_complete and attributes.keys().isdisjoint(("hidden", "style")):
+            return node.mem_id not in self._cascade.suspects  # only its class says so, as under "Show more rows"
         names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('role')}"
         if node.tag not in _PANEL_TAGS or _NOT_CONTENT.search(names):
             return False

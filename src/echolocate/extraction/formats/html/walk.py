@@ -222,6 +222,8 @@ class _Walk:
         if is_styled or styles.may_tell(attributes, cascade.is_complete):
             declared = cascade.declared(node)
             if self.sight.removes(node, attributes, declared):
+                if declared.get("display") != "none" and (is_box or declared.get("display") == "block"):
+                    self.end_number()
                 return None, is_box
             style = self.sight.inherit(node, attributes, declared, style) | styles.marks(declared)
             if tag == "div" and declared.get("display") == "inline":
@@ -366,7 +368,7 @@ class _Walk:
             runs.append((LINE_BREAK, 0, ""))
 
     def end_number(self) -> None:
-        """A picture after a digit keeps it from the next one."""
+        """A picture or an empty box after a digit keeps it from the next one."""
         if self.runs and self.runs[-1][0][-1:].isdigit():
             _, style, link = self.runs[-1]
             self.runs.append((" ", style & ~IMAGE, "" if style & IMAGE else link))
