@@ -204,3 +204,12 @@ def test_a_post_of_several_paragraphs_is_one_post_in_unknown_software():
     <div class="c"><p>{n}：{text}</p><p>{n}：补充一句，问题还在。</p></div></div>"""
     document = extract_html(page("示例论坛", f"<h1>{TITLE}</h1>{all_posts(template)}"))
     assert [text.count("\n\n") for _, text in said_by(document)] == [1] * 8
+
+
+def test_an_unanswered_post_is_kept_without_the_sites_plea_or_other_threads():
+    others = "".join(f'<li><a href="/t/{n}">{n}号宽带到底值不值得装</a><p>{REPLIES[0]}{n}</p></li>' for n in range(6))
+    body = f"""<h1>{TITLE}</h1><div id="postlist"><div id="post_1"><div class="authi"><a href="/u/1">网友1号</a></div>
+    <div class="t_f"><div class="attach_nopermission"><p>您需要登录才可以下载或查看。</p></div>如题，求助。</div></div>
+    </div><ul>{others}</ul>"""
+    document = extract_html(page("示例论坛", body), "https://example.com/read.php?tid=5")
+    assert said_by(document) == [("**网友1号**", "如题，求助。")] and document.content.endswith("如题，求助。")

@@ -357,3 +357,15 @@ def test_an_encyclopedia_article_starts_with_its_lead():
     document = extract_html(site(body, "Bridge"), "https://example.com/wiki/Bridge")
     places = [document.content.index(part) for part in (*NEWS["en"][:2], "Span 0", "Span 4", "## History")]
     assert places == sorted(places) and document.anchors["History"] == places[-1]
+
+
+def test_a_headline_stays_where_the_title_is_only_the_sites_name():
+    text = "".join(f"<p>{text}</p>" for text in NEWS["en"])
+    html = f"<title>Bats</title><aside><h1><a href=/>Guide</a></h1></aside><article><h1>Caves</h1>{text}</article>"
+    assert extract_html(html).content.startswith("# Caves")
+
+
+def test_a_manual_keeps_its_footnotes():
+    text = "".join(f"<p>{text}</p>" for text in NEWS["en"])
+    note = '<aside class="footnote-list"><aside class="footnote"><p>Only on Unix.</p></aside></aside>'
+    assert "Only on Unix." in extract_html(site(f"<h1>Guide</h1>{text}<pre>make</pre>{note}")).content

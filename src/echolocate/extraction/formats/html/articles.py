@@ -26,7 +26,7 @@ _ABOUT_DATA = re.compile(
     re.IGNORECASE,
 )
 _LEAST_PROSE = 300
-_LEAST_ITEM = 100  # of a page that says that it is an article
+_LEAST_ITEM = 100  # under a dateline
 _MOST_TRIMMED = 0.3  # of the kept text; more than that is the content of a gallery or a list of links
 
 
@@ -89,25 +89,30 @@ def find_trimmings(features: Features, chances: Floats, kept: Flags) -> Flags:
 
 
 def find_strays(features: Features, chances: Floats, kept: Flags) -> Flags:
-    """A short item is not drowned: doubtful text goes if it is outside the box of what the model is sure of."""
+    """A short item is not drowned: on a page that is declared an article or is dated, doubtful text around it goes."""
     layout, columns = features.layout, features.columns
+    is_declared, is_dated = columns["declared_article"][0], columns["lead_is_dated"][0]
+    if not (is_declared or is_dated) or columns["declared_thread"][0]:
+        return np.zeros_like(kept)
+    # The entries of a list article are set as its lead is, or link to other sites.
+    is_teaser = columns["in_teaser"] & ~columns["lead_path"] & (columns["path_titled_elsewhere"] < 0.3)
+    has_item = is_dated and columns["has_lead"][0] and chances[columns["lead_distance"] == 0][0] > 0.7
+    strays: Flags = is_teaser & (columns["lead_distance"] > 0) & (chances < 0.9) & has_item
+
     # A long table or listing would pass for the whole article, and the text around it for strays.
+    is_data = columns["code"] + columns["table"] * (columns["link_share"] < 0.5) > 0
     sure = features.size * kept * (chances > 0.9) * (columns["table"] + columns["code"] == 0)
-    paragraphs = np.bincount(layout.path[layout.own_box], sure * (features.size > 100))
-    is_declared = columns["declared_article"][0]
-    is_item = is_declared or columns["lead_is_dated"][0]
-    least, share = (_LEAST_ITEM, 0.65) if is_item else (_LEAST_PROSE, 0.9)
-    if paragraphs.max() < max(least, share * float(sure.sum())):
-        return np.zeros_like(kept)
+    is_paragraph = (sure > 0) & (features.size > 100)
+    paragraphs = np.bincount(layout.path[layout.own_box], sure * is_paragraph)
+    if paragraphs.max() < max(_LEAST_ITEM if is_dated else _LEAST_PROSE, 0.65 * float(sure.sum())):
+        return strays
     # On a shop's or a section's front page, the prose is a blurb far below the items that the page is for.
-    first = np.argmax((sure > 0) & (features.size > 100))
-    is_far_down = columns["has_headline"][0] and columns["headline_distance"][first] > 30
-    if columns["declared_thread"][0] or is_far_down or (columns["page_prices"][0] > 2 and not is_declared):
-        return np.zeros_like(kept)
+    is_far_down = columns["has_headline"][0] and columns["headline_distance"][is_paragraph.argmax()] > 30
+    if is_far_down or (columns["page_prices"][0] > 2 and not is_declared):
+        return strays
     box_sure = layout.total(sure)
     holds_article = box_sure >= 0.85 * box_sure[0]
     is_outside = layout.spread(holds_article) < holds_article.sum() - 0.5
-    may_be_reply = (columns["in_post"] > 0) & (columns["link_share"] < 0.2) & (not is_declared)
-    strays: Flags = is_outside & (chances < 0.85) & ~may_be_reply
-    strays &= columns["headline"] + columns["code"] + columns["table"] * (columns["link_share"] < 0.5) == 0
+    may_be_reply = columns["in_post"] & (columns["link_share"] < 0.2) & (not is_declared)
+    strays |= is_outside & (chances < 0.85) & ~may_be_reply & ~columns["headline"] & ~is_data
     return strays

@@ -42,7 +42,8 @@ NAME_KEYWORDS = Keywords(
     message="""postbody post-body message-body message-content bb-wrapper cooked t-f pcb reply-content
         topic-content d-post postcontent usertext commtext answer-text
         best-text answer-content rich-content question-content post-message t-msgfont tpc-content read-tpc bbs-content
-        conttxt topic-text reply-text reply-body post-msg floor-content thread-content""",
+        conttxt topic-text reply-text reply-body post-msg floor-content thread-content
+        message-user""",
     remark="comment-body comment-content comment-text comment-copy comment-rtjson",
     forum="shreddit qapage discussion-forum js-discussion postlist postbit lemmy comment-node",
     post="post posts reply replies answer answers thread topic message floor plhin forum bbs question",
@@ -102,7 +103,7 @@ PAGE_KEYWORDS = Keywords(
     article="article news blog blog-posting report 0000",
     thread="""discussion discourse discuz qapage phpwind xiuno forum forums vbulletin phpbb xenforo flarum nodebb bbs
         thread viewtopic showthread question comments t-00000 t-000000 q-000000 topic-00000 topic-000000 tieba zhidao
-        wenda v2ex nga tid issues-0 issues-00 issues-000 issues-0000 issues-00000
+        wenda v2ex nga issues-0 issues-00 issues-000 issues-0000 issues-00000
         思否 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",
     product="product offer p dp itm item",
     collection="collection item-list category c shop search tag",

@@ -21,6 +21,7 @@ _PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "Searc
 _CLOSED = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?false', re.IGNORECASE)
 _LANGUAGE_TAG = re.compile(r"(?!utf|gbk)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}\b", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
+_THREAD_QUERY = re.compile(r"\b(?:tid|topic|threadid)=\d")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _META_KEYS = ("itemprop", "property", "name", "http-equiv")  # in the body, microdata may be of a teaser
 _MAX_TITLE = 500
@@ -116,7 +117,10 @@ def _comment_count(entity: dict[str, Any]) -> int:
 
 def _address_words(url: str) -> str:
     """The host and the path, less a slug, whose words are about the subject and not the kind of page."""
-    parts = url[:_MAX_TITLE].partition("?")[0].replace("forum", " forum ").split("/")
+    path, _, query = url[:_MAX_TITLE].partition("?")
+    parts = path.replace("forum", " forum ").split("/")
+    if _THREAD_QUERY.search(query):
+        parts.append("thread")
     return " ".join(part for part in parts if part.count("-") < 3 or part.startswith("thread"))
 
 

@@ -91,6 +91,7 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
     kept = _best_cut(features, chances) | _simple_content(features, is_plain)
     if is_manual:
         kept |= _amid_content(features, kept) & (chances > 0.15) & ~columns["nav"]
+        kept |= _footnotes(features)
     else:
         kept &= ~articles.find_strays(features, chances, kept)
         kept &= ~articles.find_trimmings(features, chances, kept)
@@ -186,6 +187,12 @@ def _named_sections(features: Features, kept: Flags) -> Flags:
     in_box = np.arange(len(size)) < layout.end[layout.ancestors[0]][section]
     sections: Flags = is_real & is_like_kept & (in_box | is_prose)
     return sections
+
+
+def _footnotes(features: Features) -> Flags:
+    """A manual keeps its footnotes, though they are marked up as asides."""
+    notes: Flags = features.layout.spread(np.array(["footnote" in box.names for box in features.boxes])) > 0.5
+    return notes
 
 
 def _side_box(features: Features) -> Flags:

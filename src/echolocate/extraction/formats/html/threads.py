@@ -17,6 +17,7 @@ from echolocate.extraction.formats.html.page import IMAGE, STRONG, VOTES_LABEL, 
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
 _ARTICLE = 400  # the least prose that makes the posts under it comments
+_PLEA = "attach_nopermission"  # Discuz asks guests to register inside the first message
 _MAX_NAME = 80
 _MAX_HEADER = 25  # blocks of a post before its message
 _MAX_STEPS = 12  # from a message up to its post
@@ -55,13 +56,17 @@ def find_thread(features: Features, chances: Floats) -> Thread | None:
         is_slotted = np.array([box.attributes.get("slot") == "comment" for box in features.boxes])
         remarks = others & (named["remark"] | is_slotted | messages.any())
         messages |= others
+        is_article = is_article and (others & is_text).sum() < 2  # forums call their threads articles too
     if is_declared and messages.sum() < 2:
+        unanswered = messages
         messages, remarks = _unnamed_messages(features), np.zeros_like(messages)
         # A community's blog is declared like its forum, and the cards under an article look like posts.
         in_posts = layout.spread(messages) > 0.5
         if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
             return None
-    if messages.sum() < 2:
+        if not messages.any() and not is_article:
+            messages = unanswered
+    if messages.sum() < (1 if is_declared and not is_article else 2):
         return None
     inside = layout.spread(messages) > 0.5
     outside = liked[~inside].sum()
@@ -74,7 +79,9 @@ def find_thread(features: Features, chances: Floats) -> Thread | None:
         return None
     boxes = _post_boxes(features, messages, remarks)
     # The sections of an article may be named as messages are, but nobody signs them.
-    is_signed = (layout.total(columns["stamp"])[boxes] > 0).sum() > max(len(boxes) / 2, 2 * is_article)
+    is_signed = (layout.total(columns["stamp"])[boxes] > 0).sum() > max(
+        len(boxes) / 2, 2 * (is_article and not named["forum"].any())
+    )
     return Thread(messages, remarks, boxes) if is_signed or (is_declared and not is_article) else None
 
 
@@ -111,12 +118,19 @@ def complete(features: Features, thread: Thread, chances: Floats, kept: Flags) -
     is_counter = (features.size < _MAX_NAME) & (columns["says_reply"] > columns["headline"])
     is_counter |= (features.size < 7) & (columns["digits"] > 0.45)
     around = kept & ~(is_furniture | is_counter | _in_every_post(features, thread.boxes))
+    # Past the last post, and among the links around the posts, are other threads.
+    is_past = np.arange(len(kept)) >= layout.end[thread.boxes].max()
+    in_post = layout.spread(np.bincount(thread.boxes, minlength=len(layout.start))) > 0.5
+    is_elsewhere = is_past & (chances < 0.9) | columns["in_teaser"] | columns["is_title"] & ~columns["headline"]
+    is_question = (columns["headline_distance"] >= 0) & ~np.maximum.accumulate(in_post)
+    around &= in_post | is_question | ~is_elsewhere
 
     is_in_all = is_repeated & (columns["repeats"] >= 0.8 * messages.sum()) & (features.size < 25)
     is_in_all &= columns["code"] + columns["heading"] == 0
     is_alone = layout.spread(messages & (layout.end - layout.start == 1)) > 0.5
     is_signature = features.box_keywords["signature"][layout.own_box] & ~is_alone
     is_signature &= np.isin(np.arange(1, len(kept) + 1), layout.end[messages])
+    is_signature |= layout.spread(np.array([_PLEA in box.names for box in features.boxes])) > 0.5
     is_said = ~(is_in_all | is_signature | (is_furniture & (chances < 0.3)))
     # However often others said the same, a post is not left with nothing.
     is_silent = layout.spread(messages & (layout.total(is_said) == 0)) > 0.5
@@ -138,12 +152,13 @@ def _post_boxes(features: Features, is_message: Flags, is_remark: Flags) -> Inte
     first, past = starts.searchsorted(layout.start), starts.searchsorted(layout.end)
     answers_before = np.concatenate([[0], np.cumsum(~is_remark[messages])])
     is_under_headline = features.columns["headline_distance"].take(layout.start, mode="clip") > 0
+    is_signed = layout.total(features.columns["stamp"] & (layout.spread(is_message) < 0.5)) > 0
     boxes = []
     for number, box in enumerate(messages.tolist()):
         has_peer_next = number + 1 < len(messages) and layout.path[messages[number + 1]] == layout.path[box]
         for _ in range(_MAX_STEPS):
             parent = layout.parent[box]
-            if first[parent] != number:
+            if first[parent] != number or (len(messages) == 1 and is_signed[box]):
                 break
             holds_more = past[parent] > number + 1
             holds_answer = answers_before[past[parent]] > answers_before[number + 1]
