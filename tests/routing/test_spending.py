@@ -137,3 +137,9 @@ async def test_a_count_of_the_wrong_shape_is_damage(junk):
         await client.search("bats")
     await client.shared_state().forget()
     assert (await client.search("bats")).items
+
+
+@simulated
+async def test_staying_with_a_free_engine_never_means_waiting_for_its_rate():
+    client = Simulated([free(name, seconds=0.5, rate=Rate(1, 1)) for name in "abc"])
+    assert max([(await client.search(f"bats {n}")).duration for n in range(20)]) == pytest.approx(0.5)

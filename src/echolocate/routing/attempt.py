@@ -12,10 +12,10 @@ from echolocate.core.note import Note
 from echolocate.core.results import Attempt
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Engine
-from echolocate.routing import health, hedging
+from echolocate.routing import health, hedging, pacing
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import Candidate, span
-from echolocate.routing.warm import WarmEngines
+from echolocate.routing.warm import Warm, WarmEngines
 from echolocate.settings.schema import FREE
 from echolocate.text.clean import one_line
 
@@ -102,8 +102,10 @@ class RunningAttempt(Generic[T]):
         if failure is None:
             await call.shared_state.record_success(candidate.health_key, seconds)
             if is_pooled:
-                warm = call.resources.get(WarmEngines)
-                warm.answered(candidate.ability, candidate.engine.id, candidate.streak + 1, call.now())
+                rate, now = candidate.options.rate, call.now()
+                ready_at = now - seconds + (pacing.window(rate) / rate.requests if rate else 0)
+                warm = Warm(candidate.engine.id, candidate.streak + 1, now, ready_at)
+                call.resources.get(WarmEngines).hand_back(candidate.ability, warm)
         elif general["cooldown"]:
             backoff = health.POOLED if is_pooled else health.ALONE
             await call.shared_state.record_failure(candidate.health_key, failure, general["cooldownSeconds"], backoff)

@@ -17,6 +17,8 @@ class Warm(NamedTuple):
     engine: str
     streak: int
     last_used: float
+    ready_at: float
+    """Before then its rate limit could make a call wait, which costs more than a new connection."""
 
 
 class WarmEngines:
@@ -31,12 +33,14 @@ class WarmEngines:
 
     def take(self, ability: Ability, among: Collection[str], now: float) -> Warm | None:
         self._idle = {key: warm for key, warm in self._idle.items() if now - warm.last_used < WARM_SECONDS}
-        oldest = next((key for key in self._idle if key[0] == ability and key[1] in among), None)
-        return self._idle.pop(oldest) if oldest else None
+        for (its_ability, engine), warm in self._idle.items():
+            if its_ability == ability and engine in among and warm.ready_at <= now:
+                return self._idle.pop((ability, engine))
+        return None
 
-    def answered(self, ability: Ability, engine: str, streak: int, now: float) -> None:
-        if streak < TURN_CALLS:
-            self._idle.setdefault((ability, engine), Warm(engine, streak, now))
+    def hand_back(self, ability: Ability, warm: Warm) -> None:
+        if warm.streak < TURN_CALLS:
+            self._idle.setdefault((ability, warm.engine), warm)
 
     async def aclose(self) -> None:
         self._idle.clear()
