@@ -7,8 +7,9 @@ import { manifest } from './manifest.js'
 const INHERITED = new RegExp(`^(?:${manifest.inherited.join('|')})$`, 'i')
 const NOT_STORED = ['env', 'project-env', 'user-env']
 
-export function hostEnvironment(ctx) {
-  const variable = trustedVariables(ctx.get('launchEnvironment'))
+export function hostEnvironment({ ctx, attempt }) {
+  const service = (name) => attempt(`This dsh's ${name} service cannot be used`, () => ctx.get(name))
+  const variable = trustedVariables(service('launchEnvironment'))
 
   async function stored(credentials, name) {
     try {
@@ -30,7 +31,7 @@ export function hostEnvironment(ctx) {
 
     /** The values, as they are now, of the names that Python has asked for. */
     async lookUp(names) {
-      const credentials = ctx.get('credentials')
+      const credentials = service('credentials')
       const keys = credentials ? await Promise.all(names.map((name) => stored(credentials, name))) : []
       return { asked: names.length, variables: present(names, names.map(variable)), keys: present(names, keys) }
     },

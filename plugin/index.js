@@ -1,6 +1,9 @@
 /** The dsh plugin's host half: it connects dsh to one resident Python process, which does all the work. */
 
+import { followOurSwitch } from './choice.js'
 import { hostEnvironment } from './environment.js'
+import { explainFailures } from './failures.js'
+import { guardedHost } from './host.js'
 import { registerProviders } from './providers.js'
 import { Resident } from './resident.js'
 import { registerRoute } from './route.js'
@@ -10,16 +13,14 @@ export const name = 'echolocate'
 export const inject = ['tools', 'web']
 
 export function apply(ctx) {
-  const log = (text) => {
-    // The packaged dsh prints its logger nowhere, and under the SDK stdout carries the protocol.
-    ctx.logger?.warn?.('%s', text)
-    console.error(`[echolocate] ${text}`)
-  }
-  const resident = new Resident(hostEnvironment(ctx), log)
+  const host = guardedHost(ctx)
+  const resident = new Resident(hostEnvironment(host), host.log)
   ctx.effect(() => () => resident.close())
   resident.start()
 
-  registerProviders(ctx, resident)
-  const refreshTools = offerTools(ctx, resident, log)
-  registerRoute(ctx, resident, refreshTools, log)
+  const call = explainFailures(host, resident)
+  registerProviders(host, call)
+  followOurSwitch(host)
+  const refreshTools = host.attempt('Only web_search and web_fetch are served', () => offerTools(host, resident, call))
+  registerRoute(host, resident, refreshTools)
 }

@@ -1,10 +1,10 @@
 /** The settings page's way to Python. dsh lets only a logged-in browser through to a `connection.fetch` route. */
 
-import { overridden } from './providers.js'
+import { overridden } from './choice.js'
 
 const BUDGET_MS = 120_000
 
-export function registerRoute(ctx, resident, refreshTools, log) {
+export function registerRoute(host, resident, refreshTools) {
   async function answer(request) {
     const body = await request.json().catch(() => null)
     if (typeof body?.op !== 'string') return { error: 'The request must be a JSON object with an "op".' }
@@ -15,21 +15,17 @@ export function registerRoute(ctx, resident, refreshTools, log) {
     } catch (error) {
       return { error: error.message }
     } finally {
-      await refreshTools()
+      await refreshTools?.()
     }
   }
 
   async function fetch(request) {
     const outcome = await answer(request)
-    return Response.json({ host: { python: resident.status, overridden: overridden(ctx) }, ...outcome })
+    return Response.json({ host: { python: resident.status, overridden: overridden(host) }, ...outcome })
   }
 
   // Only the web profile has this service.
-  ctx.inject?.(['connection'], (scope) => {
-    try {
-      scope.connection.fetch.register({ path: '/api/echolocate', methods: ['POST'], requestBody: 'buffered', fetch })
-    } catch (error) {
-      log(`The settings page cannot be served by this dsh; use \`echolocate config\`. ${error.message}`)
-    }
-  })
+  const guarded = (step) => host.attempt('The settings page cannot be served by this dsh', step)
+  const route = { path: '/api/echolocate', methods: ['POST'], requestBody: 'buffered', fetch }
+  guarded(() => host.ctx.inject(['connection'], (scope) => void guarded(() => scope.connection.fetch.register(route))))
 }

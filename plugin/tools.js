@@ -1,7 +1,7 @@
 /** Our tools, kept in step with the settings, with each agent's preset and with dsh's choice of provider. */
 
+import { overridden } from './choice.js'
 import { manifest } from './manifest.js'
-import { overridden } from './providers.js'
 
 const SEARCH = 'web_search'
 const BUDGET_MS = 60_000
@@ -9,51 +9,70 @@ const BUDGET_MS = 60_000
 const SWITCHES_MS = 6_000
 
 /** Returns a function that reads the switches again. */
-export function offerTools(ctx, resident, log) {
-  const tools = new Map(manifest.tools.map((tool) => [tool.name, definition(tool, resident)]))
-  const shared = sharedTools(ctx, [...tools.values()].filter(({ name }) => name !== SEARCH), log)
-  const search = agentSearch(ctx, tools.get(SEARCH), log)
+export function offerTools(host, resident, call) {
+  const { ctx } = host
+  const tools = new Map(manifest.tools.map((tool) => [tool.name, definition(tool, call)]))
+  const shared = sharedTools(host, [...tools.values()].filter(({ name }) => name !== SEARCH))
+  const search = agentSearch(host, tools.get(SEARCH))
   let off = []
 
-  async function refresh() {
+  async function readSwitches() {
     // With no Python to ask, the tools stay: their error tells the user what to install.
-    if (resident.answering) {
-      const limits = { budgetMs: SWITCHES_MS, signal: AbortSignal.timeout(SWITCHES_MS) }
-      off = await resident.call('switchedOff', {}, limits).catch(() => off)
-    }
+    if (!resident.answering) return
+    const limits = { budgetMs: SWITCHES_MS, signal: AbortSignal.timeout(SWITCHES_MS) }
+    off = await resident.call('switchedOff', {}, limits).catch(() => off)
+  }
+
+  function update(agent) {
     shared.update(off)
+    search.update(agent)
   }
 
   // Nothing is registered before an agent needs it. By then every plugin has loaded, and none trips over our names.
-  ctx.on('agent/created', async ({ agent }) => {
-    await refresh()
-    search.update(agent)
+  host.on('agent/created', async ({ agent }) => {
+    await readSwitches()
+    update(agent)
   })
-  ctx.on('agent/disposed', ({ agent }) => search.withdraw(agent))
-  ctx.on('agent-preset/selected', (id) => {
+  host.on('agent/disposed', ({ agent }) => search.withdraw(agent))
+  host.on('agent-preset/selected', (id) => {
     const agent = ctx.get('agents')?.get(id)
     search.withdraw(agent) // ours hides whether the new preset has a search
     search.update(agent)
   })
 
-  // dsh lists the tools just before this event, so a change means listing them again.
-  const again = new WeakSet()
-  const beforeRequest = async (assembly, context, next) => {
-    if (!context?.agent || again.has(context)) return next()
+  // After 0.2.1, dsh fixes a step's tools right after these events, and fails a call whose tool has changed since.
+  host.on('session/event', (session, { type }) => {
+    const agent = (type === 'turn/start' || type === 'step/end') && ctx.get('agents')?.get(session.id)
+    if (agent) update(agent)
+  })
+
+  /** Whether the tools have changed since dsh listed them for this request. */
+  async function prepare(context) {
+    if (context.toolStep ?? context.toolSet) {
+      await readSwitches() // the tools are fixed already, so a change waits for the next step
+      return false
+    }
     const offered = () => [...tools.values()].map((tool) => ctx.tools.get(tool.name, context.agent) === tool).join()
     const before = offered()
-    await refresh()
-    search.update(context.agent)
-    if (offered() === before) return next()
+    await readSwitches()
+    update(context.agent)
+    return offered() !== before
+  }
+
+  // Up to 0.2.1, dsh lists the tools just before this event, so a change means listing them again.
+  const again = new WeakSet()
+  host.around('system-prompt/assemble', async (_assembly, context, next) => {
+    if (!context?.agent || again.has(context)) return next()
+    const loss = 'A change of tools reaches the model one step late'
+    if (!(await host.attempt(loss, () => prepare(context)))) return next()
     const copy = { ...context }
     again.add(copy)
-    return ctx.get('systemPrompt')?.assemble?.(copy) ?? next()
-  }
-  ctx.on('system-prompt/assemble', beforeRequest, { prepend: true })
-  return refresh
+    return (await host.attempt(loss, () => ctx.get('systemPrompt').assemble(copy))) ?? next()
+  })
+  return readSwitches
 }
 
-function definition({ name, description, parameters }, resident) {
+function definition({ name, description, parameters }, call) {
   return {
     name,
     description,
@@ -65,14 +84,13 @@ function definition({ name, description, parameters }, resident) {
       render: (_args, value) => [{ type: 'text', text: value.text }],
       presentationMeta: (_args, value) => value.meta,
     },
-    execute: (args, { signal } = {}) => resident.call(name, args, { signal, budgetMs: BUDGET_MS }),
+    execute: (args, { signal } = {}) => call(name, args, { signal, budgetMs: BUDGET_MS }),
   }
 }
 
 /** The tools that every agent gets. */
-function sharedTools(ctx, tools, log) {
+function sharedTools({ ctx, attempt }, tools) {
   const disposers = new Map()
-  const clashed = new Set()
   return {
     update(off) {
       for (const tool of tools) {
@@ -80,12 +98,8 @@ function sharedTools(ctx, tools, log) {
           disposers.get(tool)?.()
           disposers.delete(tool)
         } else if (!disposers.has(tool)) {
-          try {
-            disposers.set(tool, ctx.tools.register(tool))
-          } catch (error) {
-            if (!clashed.has(tool)) log(`${tool.name} is not offered; another plugin may have one: ${error.message}`)
-            clashed.add(tool)
-          }
+          const loss = `${tool.name} is not offered; another plugin may have one`
+          attempt(loss, () => disposers.set(tool, ctx.tools.register(tool)))
         }
       }
     },
@@ -93,24 +107,21 @@ function sharedTools(ctx, tools, log) {
 }
 
 /** Our web_search, laid over dsh's own for each agent that has that. */
-function agentSearch(ctx, tool, log) {
+function agentSearch(host, tool) {
+  const { ctx, attempt } = host
+  const loss = "dsh's own web_search stays, and searches through echolocate without filters"
   const disposers = new Map()
   let closed = false
 
   function withdraw(agent) {
-    disposers.get(agent)?.()
+    attempt('Our web_search stays with an agent that should lose it', () => disposers.get(agent)?.())
     disposers.delete(agent)
   }
 
   function update(agent) {
-    if (closed || overridden(ctx).search) return withdraw(agent)
+    if (closed || overridden(host).search) return withdraw(agent)
     if (!agent || disposers.has(agent)) return
-    try {
-      if (ctx.tools.get(SEARCH, agent)) disposers.set(agent, agent.ctx.tools.register(tool))
-    } catch (error) {
-      disposers.set(agent, undefined)
-      log(`dsh's own web_search stays, and searches through echolocate without filters: ${error.message}`)
-    }
+    attempt(loss, () => ctx.tools.get(SEARCH, agent) && disposers.set(agent, agent.ctx.tools.register(tool)))
   }
 
   // Unloading a plugin does not undo what it registered on an agent.

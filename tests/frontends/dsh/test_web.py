@@ -6,7 +6,9 @@ import urllib.error
 
 import pytest
 
-from tests.frontends.dsh.hosts import Spy, installed, texts
+from echolocate.engines import discover
+from tests.engines.contract import case_of
+from tests.frontends.dsh.hosts import ARTICLE, Spy, installed, texts
 from tests.support.client import configure, tavily_at, tavily_reply
 from tests.support.dsh import PACKAGE, call, until
 from tests.support.scripted_model import ScriptedModel
@@ -57,6 +59,54 @@ def test_our_search_is_only_where_dsh_has_one_and_has_not_chosen_another(dsh, se
         assert web.ask({"op": "host"})["host"]["overridden"] == {"search": True, "fetch": False}
         assert not is_ours(web.turn(waiting)[0])
         assert len(server.requests) == 1
+
+
+def test_with_our_row_off_dsh_has_its_own_providers_at_once_and_after_a_restart(dsh, server):
+    tavily_at(server)
+    dsh.env["DEEPSEEK_SEARCH_BASE_URL"] = f"{server.url}/built-in"
+
+    def switch(on):
+        (row,) = (row for row in web.rpc("pluginManager/listPlugins") if row["moduleName"] == PACKAGE)
+        web.rpc("pluginManager/setPluginEnabled", id=row["entryId"], enabled=on)
+
+    with serving(dsh) as web:
+        switch(False)
+        assert "not registered" not in web.turn()[1]
+        assert len(server.seen("/built-in")) >= 1
+    with serving(dsh) as web:
+        assert "not registered" not in web.turn()[1]
+        assert not server.seen("/tavily")
+        switch(True)
+        until(lambda: "via tavily" in web.turn()[1])
+
+
+def test_saving_dshs_own_search_setting_leaves_fetch_working_once_we_are_removed(dsh, server):
+    with serving(dsh) as web:
+        web.rpc(
+            "settings/mutate", ns="web", ops=[{"op": "set", "path": ["searchProvider"], "value": "deepseek-official"}]
+        )
+    dsh.remove("web")
+    with ScriptedModel([call("web_fetch", url=server.on("/page", ARTICLE))]) as model, dsh.web(model) as web:
+        web.prompt(web.session(dsh.project))
+        (text,) = until(lambda: texts(model))
+    assert "not registered" not in text
+    assert "non-public" in text or "trial 11" in text  # dsh's own fetch has answered
+
+
+def test_dshs_own_key_is_asked_for_only_once_the_user_names_deepseek(dsh, server):
+    server.on("/deepseek", case_of(discover()["deepseek"]).results)
+    tavily_at(server, **{"deepseek.baseURL": f"{server.url}/deepseek"})
+
+    def keys_known():
+        fields = web.ask({"op": "describe"})["result"]["view"]["engines"]["deepseek"]["fields"]
+        return next(field["count"] for field in fields if field["name"] == "apiKey")
+
+    with serving(dsh) as web:
+        web.turn()
+        assert keys_known() == 0
+        configure({"chain": "deepseek"})
+        assert "via deepseek" in web.turn()[1]
+        assert server.seen("/deepseek")[0].headers["authorization"] == "Bearer scripted"
 
 
 def test_stored_keys_are_seen_on_the_next_call_and_a_projects_never(dsh, server):
