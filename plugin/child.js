@@ -10,6 +10,8 @@ const GRACE_MS = 10_000
 export class Child {
   /** The variables that this process has asked for. */
   names = []
+  /** It has found no packages for its kind of Python, and is leaving so that another can be tried. */
+  unsuitable = false
   /** Resolves with the cause once the process has ended. */
   ended
   #process
@@ -18,10 +20,10 @@ export class Child {
   #gone = null
 
   /** `onEvent` gets every message that answers no request, and `onNoise` every line that is no message. */
-  constructor({ program, args, own }, env, onEvent, onNoise) {
+  constructor({ program, args, mode }, env, onEvent, onNoise) {
     // Outside the project, whose files could steer a version manager or an installer.
     const options = { cwd: path.parse(START).root, env, windowsHide: true }
-    this.#process = spawn(program, [...args, START, own ? 'own' : 'private', process.cwd()], options)
+    this.#process = spawn(program, [...args, START, mode, process.cwd()], options)
     const { stdin, stdout, stderr } = this.#process
     stdin.on('error', () => {}) // a broken pipe is reported as the end of the process
     eachLine(stderr, onNoise)

@@ -13,7 +13,7 @@ const DOWNLOAD_MS = 600_000
 const MARGIN_MS = 1_500
 
 export class Resident {
-  /** `state` is `starting`, `installing`, `ready` or `failed`. */
+  /** `state` is `starting`, `installing`, `ready` or `failed`. Python adds `extras`: the later installs. */
   status = { state: 'starting', detail: '', fix: '' }
   #environment
   #log
@@ -21,6 +21,7 @@ export class Resident {
   #starting = null
   #stalled = false
   #closed = false
+  #foundNone = false
 
   constructor(environment, log) {
     this.#environment = environment
@@ -51,12 +52,16 @@ export class Resident {
   /** Python's result, or an Error whose text is meant for the reader. `budgetMs` includes any wait for Python. */
   async call(op, args, { signal, budgetMs }) {
     const deadline = performance.now() + budgetMs - Math.min(MARGIN_MS, budgetMs / 4)
-    const child = await this.#running(signal, deadline)
     for (;;) {
+      const child = await this.#running(signal, deadline)
       const values = await this.#environment.lookUp(child.names)
       const seconds = (deadline - performance.now()) / 1000
-      const reply = await child.request({ op, arguments: args, seconds, ...values }, signal)
-      if (reply.error !== undefined) throw new Error(reply.error)
+      const reply = await child.request({ op, arguments: args, seconds, ...values }, signal).catch((error) => {
+        if (!child.unsuitable || signal?.aborted) throw error
+        return child.ended.then(() => null) // by then the search for another has begun
+      })
+      if (!reply) continue
+      if (reply.error !== undefined) throw Object.assign(new Error(reply.error), { card: reply.card })
       if (!reply.names) return reply.result
       child.names = reply.names
     }
@@ -82,6 +87,9 @@ export class Resident {
     const { variable, inherited } = this.#environment
     const env = Object.fromEntries(Object.entries(inherited()).filter(([name]) => name.toUpperCase() !== 'PATH'))
     env.PATH = searchPath(variable).join(path.delimiter)
+    // An interpreter remembers that it had no packages. When none is left, a mirror may have been the cause.
+    const usual = this.#foundNone ? 'retry' : 'private'
+    this.#foundNone = false
     const refusals = []
     for (const candidate of candidates(variable)) {
       if (this.#closed) break
@@ -89,12 +97,14 @@ export class Resident {
         ? { state: 'installing', detail: 'uv is fetching Python.', fix: '' }
         : { state: 'starting', detail: '', fix: '' }
       const slow = setTimeout(() => (this.#stalled = true), SLOW_MS)
-      const cause = await this.#try(candidate, env).catch((error) => error.code ?? error.message)
+      const mode = candidate.own ? 'own' : usual
+      const cause = await this.#try({ ...candidate, mode }, env).catch((error) => error.code ?? error.message)
       clearTimeout(slow)
       this.#stalled = false
       if (!cause) return this.#child
       refusals.push({ ...candidate, cause })
     }
+    this.#foundNone = true
     this.status = noPython(refusals)
     if (!this.#closed) this.#log(`${this.status.detail} ${this.status.fix}`)
     return null
@@ -107,6 +117,7 @@ export class Resident {
       let lastWords = ''
       const onEvent = ({ event, ...fields }) => {
         if (event === 'log') this.#log(fields.text)
+        if (event === 'unsuitable') child.unsuitable = true
         if (event !== 'status') return
         this.status = fields
         proven = true
@@ -122,15 +133,16 @@ export class Resident {
       this.#child = child
       child.ended.then((cause) => {
         clearTimeout(timer)
-        if (proven) this.#lost(cause)
+        if (proven) this.#lost(child, cause)
         resolve(lastWords || cause)
       })
     })
   }
 
-  #lost(cause) {
+  #lost(child, cause) {
     this.#starting = null
     if (this.#closed) return
+    if (child.unsuitable) return void this.start()
     this.status = { state: 'failed', detail: `Python stopped (${cause}).`, fix: 'The next call starts it again.' }
     this.#log(`${this.status.detail} ${this.status.fix}`)
   }

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from echolocate.frontends.dsh.bootstrap import stages
 from tests.support.server import Response
 from tests.support.shared import ROOT
-from tests.support.tools import TOOLS, program
+from tests.support.tools import TOOLS, installer_env, program
 
-_ENVIRON = dict(os.environ)  # with the developer's own proxy and mirror
 BASE_PYTHON = Path(sys._base_executable).resolve()
 
 
 def wheels():
-    """The folder that holds the wheels of every stage, downloaded once for each set of pins."""
-    pins = sorted((ROOT / "requirements").glob("plugin*.txt"))
+    """The folder with the wheels of every stage but the large one for OCR, downloaded once for each set of pins."""
+    pins = sorted(path for path in (ROOT / "requirements").glob("plugin*.txt") if path.stem != stages.OCR.name)
     wanted = b"".join(path.read_bytes() for path in pins)
     folder = TOOLS / "wheels" / sys.implementation.cache_tag
     folder.mkdir(parents=True, exist_ok=True)
@@ -28,7 +28,9 @@ def wheels():
                 stale.unlink()
             pip = [uv(), "tool", "run", "--python", sys.executable, "pip", "download", "-qq", "--no-deps"]
             for path in pins:
-                subprocess.run([*pip, "--only-binary", ":all:", "-d", folder, "-r", path], env=_ENVIRON, check=True)
+                subprocess.run(
+                    [*pip, "--only-binary", ":all:", "-d", folder, "-r", path], env=installer_env(), check=True
+                )
             (folder / "pins").write_bytes(wanted)
     return folder
 

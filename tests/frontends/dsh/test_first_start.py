@@ -1,9 +1,11 @@
 """A first start with no environment: finding Python, the mirror, and everything that can interrupt it."""
 
 import os
+import re
 import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +16,7 @@ from tests.support import search_server
 from tests.support.client import configure, tavily_at
 from tests.support.dsh import Dsh, call, git_url, until
 from tests.support.scripted_model import ScriptedModel
+from tests.support.server import Response
 
 SEARCH = [call("web_search", queries=["bats"])]
 PLACEHOLDER = "#!/bin/sh\necho 'Python was not found; install it from the Store' >&2\nexit 49\n"
@@ -30,6 +33,20 @@ def mirror(server):
 
 def folders(home):
     return sorted(path.name.rpartition("-")[0] for path in (home / "dsh" / "packages").iterdir())
+
+
+def one_page_pdf(text):
+    """With no table of offsets, which readers rebuild."""
+    return f"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <<>> stream
+BT /F 12 Tf 20 100 Td ({text}) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>
+""".encode()
 
 
 def write(path, text):
@@ -49,9 +66,22 @@ def test_a_git_install_builds_its_environment_once(tmp_path, server, mirror, hom
     assert folders(home) == ["plugin"]
 
     downloads = mirror.downloads()
-    assert not [name for name in downloads if name.startswith(("mcp", "rich", "redis"))]
+    assert not [name for name in downloads if name.startswith(("mcp", "rich", "redis", "pypdfium", "feedparser"))]
     assert "via tavily" in texts(dsh.headless(SEARCH))[0]
     assert mirror.downloads() == downloads
+
+    # Each further format brings its packages, and the file is downloaded once.
+    feed = '<rss version="2.0"><channel><title>Bats</title><item><title>Moth counts</title></item></channel></rss>'
+    pdf = server.on("/paper", one_page_pdf("Bats hear their echoes."))
+    feed = server.on("/feed", Response(feed, headers={"content-type": "application/rss+xml"}))
+    office = server.on("/memo.rtf", rb"{\rtf1\ansi Roosts are counted in June.\par}")
+    steps = [call("read_page", url=url) for url in (f"{server.url}/page", pdf, feed, office)]
+    _, paper, entries, memo = texts(dsh.headless(steps))
+    assert "Bats hear their echoes." in paper
+    assert "Moth counts" in entries
+    assert "Roosts are counted in June." in memo
+    assert folders(home) == ["plugin", "plugin-feed", "plugin-office", "plugin-pdf"]
+    assert len(server.seen("/paper")) == 1
 
 
 @only_our_programs
@@ -80,8 +110,8 @@ def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home
 @only_our_programs
 def test_with_no_python_the_error_says_what_to_install_and_installing_it_is_enough(tmp_path, mirror):
     dsh = installed(tmp_path)
-    user = bare_computer(dsh, python3=PLACEHOLDER)
-    write(user / ".config/uv/uv.toml", f'[[index]]\nurl = "{mirror.url}"\ndefault = true\n')
+    bare_computer(dsh, python3=PLACEHOLDER)
+    dsh.env["UV_DEFAULT_INDEX"] = mirror.url
     install = call("web_search", before=lambda: bare_computer(dsh, python=BASE_PYTHON), queries=["bats"])
     missing, found = texts(dsh.headless([*SEARCH, install]))
     assert "needs Python 3.11 or later" in missing
@@ -105,7 +135,7 @@ def test_dshs_own_python_serves_with_uv_from_pips_mirror_and_mcp_comes_later(tmp
     (runtime / "bin/python3").chmod(0o755)
 
     dsh = installed(tmp_path)
-    user = bare_computer(dsh)
+    user = bare_computer(dsh, pip=f'#!/bin/sh\nexec "{BASE_PYTHON}" -m pip "$@"\n')  # another Python's
     dsh.env["DSH_PRIMARY_RUNTIME"] = tmp_path / "runtime"
     write(user / ".config/pip/pip.conf", f"\ufeff[global]\r\nindex_url = {mirror.url}\r\n")
     wiki = {"mcp.wiki.command": shlex.join([sys.executable, search_server.__file__])}
@@ -159,25 +189,49 @@ def test_a_wheel_with_another_hash_is_refused_and_the_page_can_try_again(tmp_pat
         until(lambda: state("ready"))
 
 
+@only_our_programs
+def test_a_python_with_no_wheels_gives_way_to_the_next_and_is_named_if_there_is_none(tmp_path, mirror, home):
+    dsh = installed(tmp_path)
+    # It claims a processor for which the mirror has nothing, to us and to the installer alike.
+    odd = f'#!/bin/sh\n_PYTHON_HOST_PLATFORM=linux-riscv64 exec "{BASE_PYTHON}" "$@"\n'
+    bare_computer(dsh, python3=odd)
+    dsh.env["PIP_INDEX_URL"] = mirror.url
+    another = call("web_search", before=lambda: bare_computer(dsh, python=BASE_PYTHON), queries=["bats"])
+    refused, found = texts(dsh.headless([*SEARCH, another]))
+    assert re.search(r"no wheel of \S+ for 64-bit Python [\d.]+ on linux-riscv64", refused)
+    assert "Check the connection" not in refused
+    assert "via tavily" in found
+
+
 @pytest.mark.parametrize(
     ("variables", "toml", "url"),
     [
         ({"UV_INDEX": "tuna=https://a.example/simple?x=1 https://b.example"}, "", "https://a.example/simple?x=1"),
-        ({"UV_INDEX": "https://a.example/simple?x=1"}, "", "https://a.example/simple?x=1"),
-        ({"UV_INDEX_URL": "https://a.example"}, 'index-url = "https://b.example"', "https://a.example"),
-        ({}, '[pip]\nindex-url = "https://b.example"', "https://b.example"),
-        ({}, '[[index]]\nurl = "https://torch.example"\nexplicit = true', ""),
-        ({}, "index = 3", ""),
+        (
+            {"UV_INDEX_URL": "https://me:pw@a.example/s"},
+            'index-url = "https://b.example/s"',
+            "https://me:pw@a.example/s",
+        ),
+        ({}, '[pip]\nindex-url = "https://b.example/s"', "https://b.example/s"),
+        ({}, '[[index]]\nurl = "https://b.example/s"\ndefault = true', "https://b.example/s"),
+        ({}, "", ""),
         ({}, "not toml", ""),
     ],
 )
-def test_uvs_mirror_is_found_wherever_it_is_set(tmp_path, variables, toml, url):
+async def test_uv_is_asked_for_its_mirror(tmp_path, variables, toml, url):
     write(tmp_path / "uv.toml", toml)
-    assert mirrors.of_uv({"UV_CONFIG_FILE": str(tmp_path / "uv.toml"), **variables}).url == url
+    environ = {"PATH": str(Path(uv()).parent), "HOME": str(tmp_path), "UV_CONFIG_FILE": str(tmp_path / "uv.toml")}
+    assert (await mirrors.of_uv(environ | variables)).url == url
 
 
-def test_pips_mirror_is_lent_with_its_trusted_hosts(tmp_path):
+@only_our_programs
+async def test_pip_is_asked_for_its_mirror_and_its_trusted_hosts(tmp_path):
     text = "[global]\nindex-url = http://a.example\n[install]\nindex-url = http://b.example/%41\ntrusted-host =\n a\n b"
     write(tmp_path / "pip.conf", text)
-    lent = mirrors.of_pip({"PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}).for_uv()
-    assert lent == {"UV_INDEX_URL": "http://b.example/%41", "UV_INSECURE_HOST": "a b"}
+    (tmp_path / "python3").symlink_to(BASE_PYTHON)
+    environ = {"PATH": str(tmp_path), "PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}
+    assert (await mirrors.of_pip(environ)).for_uv() == {
+        "UV_INDEX_URL": "http://b.example/%41",
+        "UV_INSECURE_HOST": "a b",
+    }
+    assert (await mirrors.of_pip(environ | {"PIP_INDEX_URL": "https://c.example"})).url == "https://c.example"

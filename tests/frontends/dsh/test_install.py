@@ -9,13 +9,14 @@ import pytest
 from filelock import FileLock
 
 from echolocate import __version__
+from echolocate.frontends.dsh.bootstrap import stages
 from scripts import generate_dsh_tools, pin
 from tests.frontends.dsh.hosts import ARTICLE, texts
-from tests.frontends.dsh.mirror import _ENVIRON, uv
+from tests.frontends.dsh.mirror import uv
 from tests.support.client import tavily_at
 from tests.support.dsh import Dsh, call, git_url, tarball
 from tests.support.shared import ROOT
-from tests.support.tools import TOOLS, node_env, npm_tool, program
+from tests.support.tools import TOOLS, installer_env, node_env, npm_tool, program
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +30,7 @@ def test_removal_restores_dsh_exactly(tmp_path, packed, profile, kind):
     before = dsh.dump_config(profile)
     dsh.add(profile, git_url(tmp_path / "repository") if kind == "git" else {"folder": ROOT, "tarball": packed}[kind])
     during = dsh.dump_config(profile)
-    assert b"searchProvider: echolocate" in during
-    assert b"fetchProvider: echolocate" in during
+    assert during.count(b"? 'echolocate' :") == 2  # the two providers
     dsh.remove(profile)
     assert dsh.dump_config(profile) == before
 
@@ -77,9 +77,9 @@ def test_the_tools_work_on_an_older_dsh(tmp_path, server, packed):
     TOOLS.mkdir(exist_ok=True)
     with FileLock(TOOLS / "dsh-0.1.5rc1.lock"):
         if not list(venv.glob("*/dsh*")):
-            subprocess.run([uv(), "venv", "-q", "--allow-existing", venv], env=_ENVIRON, check=True)
+            subprocess.run([uv(), "venv", "-q", "--allow-existing", venv], env=installer_env(), check=True)
             install = [uv(), "pip", "install", "-q", "-p", venv, "deepseek-harness-runtime-bin==0.1.5rc1"]
-            subprocess.run(install, env=_ENVIRON, check=True)
+            subprocess.run(install, env=installer_env(), check=True)
     tavily_at(server, allowPrivateNetwork="on", xSearchTool="off")
     page = server.on(
         "/page", "<article>{}</article>".format("".join(f"<p>蝙蝠靠回声找到第{n}只飞蛾。</p>" for n in range(4000)))
@@ -113,11 +113,12 @@ def test_every_dependency_is_pinned_by_hash_and_the_plugin_has_its_share():
     needed = set(map(pin.name_of, project["dependencies"]))
     assert needed <= pinned["runtime"] <= pinned["dev"], "run scripts/pin.py"
     assert needed - {*pin.LATER, *pin.NEVER_IN_DSH} <= pinned["plugin"], "run scripts/pin.py"
-    assert not pinned["plugin"] & {"mcp", "rich", "pydantic"}
+    assert not pinned["plugin"] & {*pin.LATER, "rich", "pydantic"}
+    assert all(set(stage.packages) <= pinned[stage.name] for stage in stages.LATER), "run scripts/pin.py"
 
 
 def test_the_javascript_passes_eslint():
     eslint = npm_tool("eslint@9.39.1") / "eslint" / "bin" / "eslint.js"
     command = [program("node"), eslint, "--max-warnings", "0", "plugin", "eslint.config.js"]
-    done = subprocess.run(command, cwd=ROOT, env=_ENVIRON | node_env(), capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, cwd=ROOT, env=installer_env() | node_env(), capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -82,6 +82,11 @@ def test_python_skips_lines_that_are_no_request(tmp_path):
     assert process.returncode == 0
 
 
+def test_the_bridge_needs_no_package_until_it_has_installed_them():
+    code = f"import sys; sys.path.insert(0, {str(ROOT / 'src')!r}); import echolocate.frontends.dsh.process"
+    subprocess.run([sys.executable, "-E", "-S", "-c", code], check=True)
+
+
 @given(st.binary() | st.text('{}[]":,0\\un ').map(str.encode))
 def test_any_line_is_a_message_or_nothing(line):
     assert isinstance(parse(line), dict | None)

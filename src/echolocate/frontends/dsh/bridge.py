@@ -1,10 +1,11 @@
 """The conversation with the plugin's JavaScript. Requests run at once, and each gets exactly one reply.
 
 From dsh                                                 To dsh
-{id, op, arguments, seconds, asked, variables, keys}     {id, result} or {id, error}
+{id, op, arguments, seconds, asked, variables, keys}     {id, result} or {id, error, card}
                                                          {id, names}: look these up, and ask again
-{cancel: id}                                             {event: "status", state, detail, fix}
+{cancel: id}                                             {event: "status", state, detail, fix, extras}
 {retry: true}                                            {event: "log", text}
+                                                         {event: "unsuitable"}: try another interpreter
 
 `variables` and `keys` hold what dsh's environment and credential store have for the first `asked` of the names.
 """
@@ -12,34 +13,27 @@ From dsh                                                 To dsh
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import os
+import time
 import traceback
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from echolocate.core.errors import EcholocateError, SettingsError
+from echolocate.core.errors import EcholocateError
+from echolocate.frontends.dsh.bootstrap import early_settings
 from echolocate.frontends.dsh.bootstrap.packages import Packages
 from echolocate.frontends.dsh.bootstrap.setup import Setup
 from echolocate.frontends.dsh.wire import Message, Wire
 from echolocate.frontends.tools.schemas import TOOLS
-from echolocate.settings.current import Loader, Settings
-from echolocate.settings.files import home_folder
-from echolocate.settings.schema import variables_of
 
 if TYPE_CHECKING:
-    from echolocate.client import AsyncClient
+    from echolocate.frontends.dsh.calls import Calls
 
 
 class Bridge:
     def __init__(self, wire: Wire, packages: Packages) -> None:
         self._wire = wire
-        self._environ = dict(os.environ)
-        self._loader = Loader()
-        self._setup = Setup(wire, packages, self._settings)
-        self._client: AsyncClient | None = None
+        self._setup = Setup(wire, packages)
+        self._calls: Calls | None = None  # once its packages are there
         self._tasks: dict[int, asyncio.Task[Message]] = {}
-        self._names: dict[str, None] = {}  # it only grows, so that a count says how much of it dsh knows
-        self._named: Settings | None = None
 
     async def serve(self) -> None:
         self._setup.begin()
@@ -55,8 +49,8 @@ class Bridge:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        if self._client:
-            await self._client.aclose()
+        if self._calls:
+            await self._calls.aclose()
 
     def _start(self, number: int, request: Message) -> None:
         def reply(task: asyncio.Task[Message]) -> None:
@@ -64,11 +58,12 @@ class Bridge:
             try:
                 self._wire.send({"id": number, **task.result()})
             except asyncio.CancelledError:
-                self._wire.send({"id": number, "error": "The call was cancelled."})
+                if not self._wire.is_closed:
+                    self._wire.send({"id": number, "error": "The call was cancelled."})
             except EcholocateError as error:
                 self._wire.send({"id": number, "error": str(error)})
             except Exception as error:  # a bug costs one call, not every call in flight
-                mask = self._settings().mask.message
+                mask = self._calls.mask if self._calls else str
                 self._wire.log(mask("".join(traceback.format_exception(error))))
                 self._wire.send({"id": number, "error": mask(f"echolocate failed: {type(error).__name__}: {error}")})
 
@@ -76,33 +71,16 @@ class Bridge:
         self._tasks[number].add_done_callback(reply)
 
     async def _answer(self, request: Message) -> Message:
-        settings = self._settings()
-        if request["op"] == "switchedOff":
-            self._setup.anticipate(settings)
-            return {"result": [tool.name for tool in TOOLS.values() if tool.switch and not settings[tool.switch]]}
-        if request["asked"] < len(names := self._wanted(settings)):
-            return {"names": list(names)}
-        seconds = await self._setup.wait(settings, request["seconds"], for_page=request["op"] == "page")
-        return {"result": await self._call(request, seconds)}
+        if request["op"] == "switchedOff":  # the model waits for this, so it must not wait for an install
+            return {
+                "result": [name for name, tool in TOOLS.items() if tool.switch and early_settings.is_off(tool.switch)]
+            }
+        deadline = time.monotonic() + request["seconds"]
+        if request["op"] != "page":  # the page has a button for this
+            self._setup.forget_failures()
+        await self._setup.wait_for_base(request["seconds"])
+        if not self._calls:
+            from echolocate.frontends.dsh.calls import Calls
 
-    async def _call(self, request: Message, seconds: float) -> Any:
-        from echolocate.client import AsyncClient
-        from echolocate.frontends.dsh import calls
-
-        self._client = self._client or AsyncClient()
-        self._client.environ = self._environ | request["variables"]
-        self._client.host_keys = request["keys"]
-        return await calls.run(self._client, request["op"], request.get("arguments"), seconds, self._wire.log)
-
-    def _settings(self) -> Settings:
-        """Without the host's keys. A broken file gives the defaults here; the call itself reports it."""
-        with contextlib.suppress(SettingsError):
-            return self._loader.load(self._environ)
-        return Settings(home_folder(self._environ), {}, self._environ)
-
-    def _wanted(self, settings: Settings) -> dict[str, None]:
-        if settings is not self._named:
-            self._named = settings
-            for engine in settings.engines.values():
-                self._names |= dict.fromkeys(variables_of("apiKey", engine) + variables_of("baseURL", engine))
-        return self._names
+            self._calls = Calls(self._setup, self._wire.log)
+        return await self._calls.answer(request, deadline)

@@ -15,16 +15,16 @@ from echolocate.frontends.dsh.wire import Wire
 from echolocate.settings.files import home_folder
 
 
-def main(own: bool, folder: str) -> None:
+def main(mode: str, folder: str) -> None:
     # A relative home means the same here as in the user's terminal, unless that folder has since been deleted.
     with contextlib.chdir(folder if Path(folder).is_dir() else "."):
         home = home_folder(os.environ)
     os.environ["ECHOLOCATE_HOME"] = str(home)
     if not os.access(Path(__file__).parent, os.W_OK):
         sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(home / "dsh" / "bytecode")
-    packages = Packages(None if own else home / "dsh")
-    if objection := packages.objection():
-        sys.exit(objection)
+    packages = Packages(None if mode == "own" else home / "dsh")
+    if reason := packages.why_unsuitable(retry=mode == "retry"):
+        sys.exit(reason)
     asyncio.run(_serve(packages))
 
 

@@ -1,6 +1,7 @@
 """The file that the plugin runs with each interpreter it finds, so even Python 2 must be able to parse it.
 
-Usage: start.py own|private FOLDER. `own` means that the interpreter has the dependencies; FOLDER is where dsh runs.
+Usage: start.py own|private|retry FOLDER. `own` means that the interpreter has the dependencies, and `retry` that it
+should install them although it once found no wheel. FOLDER is where dsh runs.
 An interpreter that cannot serve exits, and its last line says why.
 """
 
@@ -18,4 +19,4 @@ if __name__ == "__main__":
 
     from echolocate.frontends.dsh.process import main
 
-    main(own=sys.argv[1] == "own", folder=sys.argv[2])
+    main(mode=sys.argv[1], folder=sys.argv[2])

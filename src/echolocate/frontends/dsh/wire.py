@@ -18,6 +18,7 @@ class Wire:
     """Takes over both streams: from here on, this process and its children read nothing and print to stderr."""
 
     def __init__(self) -> None:
+        self.is_closed = False
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.dup(1)
         nothing = os.open(os.devnull, os.O_RDONLY)
@@ -44,6 +45,7 @@ class Wire:
         self.send({"event": "log", "text": text})
 
     def close(self) -> None:
+        self.is_closed = True
         self._loop.call_soon_threadsafe(self._messages.put_nowait, None)
 
     def _read(self) -> None:

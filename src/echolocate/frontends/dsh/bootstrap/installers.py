@@ -3,111 +3,111 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import os
+import platform
 import re
-import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import sysconfig
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from echolocate.core.errors import EcholocateError
-from echolocate.frontends.dsh.bootstrap import mirrors
+from echolocate.frontends.dsh.bootstrap import early_settings, mirrors
+from echolocate.frontends.dsh.bootstrap.commands import PYTHON, Command, InstallFailed, has_module, run
 from echolocate.process.programs import find_program
-from echolocate.settings.current import Settings
 
-_PATIENCE_SECONDS = 1800
-_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-_PIP = (sys.executable, "-E", "-P", "-m", "pip")
+Progress = Callable[[str], None]
+
 _PINNED = ("--require-hashes", "--no-deps", "--only-binary", ":all:")
-_FIX = (
-    "Check the connection. To use a mirror or a proxy, put PIP_INDEX_URL=URL or HTTPS_PROXY=URL in the .env file in "
-    "dsh's home folder and restart dsh."
+_DOWNLOAD = re.compile(r"Downloading (?:\S*/)?(\S+?)(?:-\d\S*)? (\([\d.]+ ?\w+\))")
+# How uv and pip say that the index has no wheel for this interpreter. pip says the same after failing to connect.
+_NO_WHEEL = re.compile(
+    r"Because ([\w.-]+)(?:==\S+)? has no (?:usable )?wheels|No matching distribution found for ([\w.-]+)"
 )
+_NO_CONNECTION = re.compile("Retrying|Could not fetch|HTTP error")
 
 
-class InstallFailed(EcholocateError):
-    def __init__(self, detail: str, fix: str = _FIX) -> None:
-        super().__init__(f"{detail} {fix}")
-        self.detail = detail
-        self.fix = fix
+class NoWheel(InstallFailed):
+    """Another kind of Python may have one."""
+
+    def __init__(self, package: str) -> None:
+        bits = 64 if sys.maxsize > 2**32 else 32
+        system = f"macOS {platform.mac_ver()[0]} {platform.machine()}" if sys.platform == "darwin" else ""
+        kind = f"{bits}-bit Python {platform.python_version()} on {system or sysconfig.get_platform()}"
+        fix = "Use a 64-bit Python on a newer system. If you use a mirror, check that it is up to date."
+        super().__init__(f"the package index has no wheel of {package} for {kind}.", fix)
 
 
 def any_available() -> bool:
-    return bool(find_program("uv", os.environ)) or _has("pip") or _has("ensurepip")
+    return bool(find_program("uv", os.environ)) or _can_run_pip()
 
 
-async def install(pins: Path, draft: Path, settings: Settings) -> Path:
-    """Returns the folder, inside `draft`, that holds the packages."""
-    pip_mirror, uv_mirror = mirrors.of_pip(os.environ), mirrors.of_uv(os.environ)
-    environ = _environment(settings)
-    ways = {"uv": (_with_uv, {} if uv_mirror else pip_mirror.for_uv())} if find_program("uv", os.environ) else {}
-    if not ways or await asyncio.to_thread(lambda: _has("pip") or _has("ensurepip")):
-        pip = {"pip": (_with_pip, {} if pip_mirror else uv_mirror.for_pip())}
-        # uv is faster, but only pip knows all of pip's settings.
-        ways = pip | ways if pip_mirror and not uv_mirror else ways | pip
-    causes = []
-    for name, (run, borrowed) in ways.items():
+async def install(pins: Path, draft: Path, progress: Progress) -> Path:
+    """Returns the folder, inside `draft`, that holds the packages. `progress` hears of each download."""
+    environ = _environment()
+    pip_mirror, uv_mirror = await asyncio.gather(mirrors.of_pip(environ), mirrors.of_uv(environ))
+    installers = {}
+    if find_program("uv", environ):
+        installers["uv"] = _with_uv, {} if uv_mirror else pip_mirror.for_uv()
+    if not installers or await asyncio.to_thread(_can_run_pip):
+        installers["pip"] = _with_pip, {} if pip_mirror else uv_mirror.for_pip()
+    # uv is faster, but only pip knows all of pip's settings.
+    order = sorted(installers) if pip_mirror and not uv_mirror else list(installers)
+
+    def on_line(line: str) -> None:
+        if download := _DOWNLOAD.match(line):
+            progress(" ".join(download.groups()))
+
+    outputs = {}
+    for name in order:
+        with_installer, borrowed = installers[name]
         try:
-            await run(pins, draft / name, environ | borrowed)
+            await with_installer(pins, draft / name, environ | borrowed, on_line)
         except InstallFailed as failure:
-            causes.append(f"{name} said: {failure.detail}")
+            outputs[name] = " ".join(failure.detail.split())
         else:
             return draft / name
-    # A mirror's address may hold a password, or a token in the place of the user's name.
-    raise InstallFailed(re.sub(r"://[^/\s]*@", "://***@", settings.mask.message(" ".join(causes))))
+    raise _failure(outputs)
 
 
-async def _with_uv(pins: Path, target: Path, environ: Mapping[str, str]) -> None:
+def _failure(outputs: Mapping[str, str]) -> InstallFailed:
+    everything = " ".join(outputs.values())
+    if (missing := _NO_WHEEL.search(everything)) and not _NO_CONNECTION.search(everything):
+        return NoWheel(missing[1] or missing[2])
+    causes = []
+    for name, output in outputs.items():
+        # A mirror's address may hold a password, or a token in the place of the user's name.
+        masked = re.sub(r"://[^/\s]*@", "://***@", output)
+        causes.append(f"{name} said: {masked[-600:].rstrip('.')}.")
+    return InstallFailed(" ".join(causes))
+
+
+async def _with_uv(pins: Path, target: Path, environ: Mapping[str, str], on_line: Progress) -> None:
     options = ("--python", sys.executable, "--target", target, *_PINNED, "-r", pins)
-    await _run([find_program("uv", os.environ) or "uv", "pip", "install", "--quiet", *options], environ)
+    await run([find_program("uv", environ) or "uv", "pip", "install", *options], environ, on_line)
 
 
-async def _with_pip(pins: Path, target: Path, environ: Mapping[str, str]) -> None:
-    pip: Sequence[str | Path] = _PIP
-    if not await asyncio.to_thread(_has, "pip"):
+async def _with_pip(pins: Path, target: Path, environ: Mapping[str, str], on_line: Progress) -> None:
+    python: Command = PYTHON
+    if not await asyncio.to_thread(has_module, "pip"):
         helper = target.with_name("venv")
-        await _run([sys.executable, "-E", "-P", "-m", "venv", helper], environ)
-        pip = (helper / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), *_PIP[1:])
-    quiet = ("--quiet", "--no-input", "--disable-pip-version-check", "--retries", "2")
+        await run([*PYTHON, "-m", "venv", helper], environ)
+        python = (helper / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), *PYTHON[1:])
+    manner = ("--progress-bar", "off", "--no-input", "--disable-pip-version-check", "--retries", "2")
     options = ("--no-user", "--no-compile", "--target", target, *_PINNED, "-r", pins)
     # Its scratch files go into the draft, which is removed whatever happens.
     scratch = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(target.parent))
-    await _run([*pip, "install", *quiet, *options], {**environ, **scratch, "PIP_REQUIRE_VIRTUALENV": "0"})
+    environ = {**environ, **scratch, "PIP_REQUIRE_VIRTUALENV": "0"}
+    await run([*python, "-m", "pip", "install", *manner, *options], environ, on_line)
 
 
-def _has(module: str) -> bool:
-    """Asked of a new process, because this one runs without site-packages."""
-    probe = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec({module!r}))"
-    command = [sys.executable, "-E", "-P", "-c", probe]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, creationflags=_NO_WINDOW)
-    return done.returncode == 0
+def _can_run_pip() -> bool:
+    return has_module("pip") or has_module("ensurepip")
 
 
-def _environment(settings: Settings) -> dict[str, str]:
-    """This process's, and the proxy from our own settings if it is one that both installers speak."""
+def _environment() -> dict[str, str]:
+    """This process's, with the proxy from our own settings."""
     environ = {**os.environ, "NO_COLOR": "1"}
-    if settings.general["proxy"].startswith("http"):
+    if proxy := early_settings.proxy():
         environ = {name: value for name, value in environ.items() if name.upper() not in ("HTTP_PROXY", "HTTPS_PROXY")}
-        environ |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), settings.general["proxy"])
+        environ |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), proxy)
     return environ
-
-
-async def _run(command: Sequence[str | Path], environ: Mapping[str, str]) -> None:
-    try:
-        process = await asyncio.create_subprocess_exec(
-            *command, env=environ, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, creationflags=_NO_WINDOW
-        )
-    except OSError as error:
-        raise InstallFailed(f"it cannot be started ({error.strerror}).") from None
-    try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            output, _ = await process.communicate()
-    except TimeoutError:
-        raise InstallFailed(f"nothing, for {_PATIENCE_SECONDS // 60} minutes.") from None
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.kill()
-    if process.returncode:
-        words = " ".join(output.decode(errors="replace").split())
-        raise InstallFailed(f"{words[-600:].rstrip('.') or f'exit code {process.returncode}'}.")

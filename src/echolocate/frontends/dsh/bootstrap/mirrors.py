@@ -1,15 +1,18 @@
-"""The package mirror that the user gave pip or uv. Neither reads the other's settings, so each is lent them."""
+"""The package mirror that the user gave pip or uv. Each is asked, since neither reads the other's settings."""
 
 from __future__ import annotations
 
-import configparser
 import contextlib
-import os
+import re
 import sys
-import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from urllib.parse import urlsplit
+
+from echolocate.frontends.dsh.bootstrap.commands import PYTHON, Command, InstallFailed, run
+from echolocate.process.programs import find_program
+
+_PIP_SECTIONS = ("global", "install", ":env:")  # the weakest first
 
 
 @dataclass(frozen=True)
@@ -32,63 +35,40 @@ class Mirror:
         return {name: value for name, value in ((url, self.url), (hosts, self.insecure_hosts)) if value}
 
 
-def of_pip(environ: Mapping[str, str]) -> Mirror:
-    config = configparser.RawConfigParser(strict=False)
-    for path in _pip_files(environ):
-        with contextlib.suppress(configparser.Error, ValueError):  # pip itself reports a broken file
-            config.read(path, "utf-8-sig")
-    sections = (config[name] for name in ("global", "install") if name in config)
-    options = {name.replace("_", "-"): value for section in sections for name, value in section.items()}
-    url = environ.get("PIP_INDEX_URL") or options.get("index-url", "")
-    hosts = environ.get("PIP_TRUSTED_HOST") or options.get("trusted-host", "")
-    return Mirror(url.strip(), " ".join(hosts.split()))
+async def of_pip(environ: Mapping[str, str]) -> Mirror:
+    """Any pip will do, since all read the user's settings. With none, only the variables are left."""
+    pips: list[Command] = [(*PYTHON, "-m", "pip")]
+    pips += [(found,) for name in ("pip3", "pip") if (found := find_program(name, environ))]
+    pips += [(found, "-m", "pip") for name in ("py", "python3") if (found := find_program(name, environ))]
+    for pip in pips:
+        with contextlib.suppress(InstallFailed):
+            listing = await run([*pip, "config", "list"], environ)
+            return Mirror(_pip_option(listing, "index-url"), _pip_option(listing, "trusted-host"))
+    return Mirror(environ.get("PIP_INDEX_URL", ""), environ.get("PIP_TRUSTED_HOST", ""))
 
 
-def of_uv(environ: Mapping[str, str]) -> Mirror:
-    listed = [entry[entry.find("=", 0, entry.find(":")) + 1 :] for entry in environ.get("UV_INDEX", "").split()]
-    urls = [environ.get("UV_DEFAULT_INDEX"), environ.get("UV_INDEX_URL"), *listed]  # UV_INDEX has `name=URL` or `URL`
-    hosts = environ.get("UV_INSECURE_HOST", "").split()
-    for path in _uv_files(environ):
-        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):  # uv itself reports a broken file
-            config = tomllib.loads(path.read_text("utf-8-sig"))
-            indexes = [index for index in config.get("index", ()) if not index.get("explicit")]
-            urls += [config.get("pip", {}).get("index-url"), config.get("index-url")]
-            urls += [index.get("url") for index in sorted(indexes, key=lambda index: not index.get("default"))]
-            hosts += config.get("allow-insecure-host", ())
-    return Mirror(str(next(filter(None, urls), "")).strip(), " ".join(map(str, hosts)))
+async def of_uv(environ: Mapping[str, str]) -> Mirror:
+    """The first index that uv would use and would not use by default. With no uv, only the variables are left."""
+    urls = [environ.get(name, "") for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL")]
+    if uv := find_program("uv", environ):
+        plain = {name: value for name, value in environ.items() if not re.match("UV_(.*INDEX|CONFIG_FILE)", name)}
+        with contextlib.suppress(InstallFailed):  # uv itself reports a broken file, when it is asked to install
+            default = await _uv_indexes(uv, plain | {"UV_NO_CONFIG": "1"})
+            urls = [url for url in await _uv_indexes(uv, environ) if url not in default]
+    url = next(filter(None, urls), "")
+    # uv takes plain http as it is, where pip wants leave. The pinned hashes prove the wheels either way.
+    host = urlsplit(url).hostname if url.startswith("http:") else ""
+    return Mirror(url, environ.get("UV_INSECURE_HOST") or host or "")
 
 
-def _pip_files(environ: Mapping[str, str]) -> Iterator[Path]:
-    """The weakest first."""
-    named = environ.get("PIP_CONFIG_FILE")
-    if named == os.devnull:
-        return
-    name = "pip.ini" if os.name == "nt" else "pip.conf"
-    system, user = _config_folders(environ)
-    if sys.platform == "darwin":
-        system.append(Path("/Library/Application Support"))
-        user.append(Path.home() / "Library/Application Support")
-    yield from (folder / "pip" / name for folder in system)
-    if os.name != "nt":
-        yield Path("/etc/pip.conf")
-    yield Path.home() / ("pip" if os.name == "nt" else ".pip") / name
-    yield from (folder / "pip" / name for folder in user)
-    yield Path(sys.prefix, name)
-    if named:
-        yield Path(named)
+def _pip_option(listing: str, name: str) -> str:
+    """From lines like `global.trusted-host='\\na\\nb'`."""
+    values = dict(re.findall(rf"(?m)^(\S+)\.{name}=['\"](.*)['\"]$", listing))
+    value = next((values[section] for section in reversed(_PIP_SECTIONS) if section in values), "")
+    return " ".join(value.replace("\\n", " ").split())
 
 
-def _uv_files(environ: Mapping[str, str]) -> list[Path]:
-    """The strongest first."""
-    if named := environ.get("UV_CONFIG_FILE"):
-        return [Path(named)]
-    system, user = _config_folders(environ)
-    return [folder / "uv" / "uv.toml" for folder in (*user, *system, *(() if os.name == "nt" else (Path("/etc"),)))]
-
-
-def _config_folders(environ: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
-    """The system's and the user's."""
-    if os.name == "nt":
-        return [Path(environ.get("PROGRAMDATA", "C:/ProgramData"))], [Path(environ.get("APPDATA") or Path.home())]
-    system = (environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(os.pathsep)
-    return list(map(Path, system)), [Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")]
+async def _uv_indexes(uv: str, environ: Mapping[str, str]) -> list[str]:
+    """Resolving no requirements needs no network, and prints the indexes in force."""
+    options = ("--emit-index-url", "--no-header", "--offline", "--quiet", "--python", sys.executable)
+    return re.findall(r"(?m)^--(?:extra-)?index-url (\S+)", await run([uv, "pip", "compile", "-", *options], environ))

@@ -23,11 +23,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from echolocate.frontends.dsh.bootstrap import installers
-from echolocate.frontends.dsh.bootstrap.installers import InstallFailed
+from echolocate.frontends.dsh.bootstrap.commands import InstallFailed
+from echolocate.frontends.dsh.bootstrap.stages import BASE, LATER, InstallStage
 from echolocate.frontends.dsh.manifest import OWN_FIX
-from echolocate.settings.current import Settings
 
-BASE, MCP, REDIS = "plugin", "plugin-mcp", "plugin-redis"
 _PINS = Path(__file__).parents[5] / "requirements"
 _UNUSED_SECONDS = 30 * 86400
 _DRAFT = "draft-"
@@ -38,18 +37,21 @@ class Packages:
         """With no `root`, the interpreter is the user's own choice and brings the packages."""
         self._root = root
 
-    def objection(self) -> str:
-        """Why another interpreter should be tried, or nothing."""
+    def why_unsuitable(self, retry: bool) -> str:
+        """Why another interpreter should be tried, or nothing. `retry` forgets that this one found no wheel."""
         if not self._root:
-            return "" if find_spec("h11") and find_spec("selectolax") else "it lacks echolocate's dependencies"
+            return "" if all(map(find_spec, BASE.modules)) else "it lacks echolocate's dependencies"
         if not find_spec("_ssl"):
             return "it was built without ssl"
+        if not retry and not self.has(BASE):
+            with contextlib.suppress(OSError):
+                return self._no_wheel_record(BASE).read_text("utf-8")
         return "" if self.has(BASE) or installers.any_available() else "it has neither pip nor venv"
 
-    def has(self, stage: str) -> bool:
+    def has(self, stage: InstallStage) -> bool:
         return not self._root or os.path.isdir(self._folder(stage))  # noqa: PTH112 (Path.is_dir can raise)
 
-    def activate(self, stage: str) -> None:
+    def activate(self, stage: InstallStage) -> None:
         if self._root:
             folder = self._folder(stage)
             with contextlib.suppress(OSError):
@@ -57,16 +59,21 @@ class Packages:
             site.addsitedir(str(folder))
             importlib.invalidate_caches()
 
-    async def install(self, stage: str, settings: Settings) -> None:
+    async def install(self, stage: InstallStage, progress: installers.Progress) -> None:
         folder = self._folder(stage)
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        assert self._root
+        self._root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
         async with _locked(folder.parent.with_name("install.lock")):
             if self.has(stage):  # another dsh was first
                 return
-            await asyncio.to_thread(_sweep, folder.parent, set(map(self._folder, (BASE, MCP, REDIS))))
+            await asyncio.to_thread(_sweep, folder.parent, set(map(self._folder, (BASE, *LATER))))
             with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=folder.parent, ignore_cleanup_errors=True) as draft:
-                built = await installers.install(_PINS / f"{stage}.txt", Path(draft), settings)
+                try:
+                    built = await installers.install(_PINS / f"{stage.name}.txt", Path(draft), progress)
+                except installers.NoWheel as failure:
+                    self._no_wheel_record(stage).write_text(str(failure), "utf-8")
+                    raise
                 await asyncio.to_thread(_rename, built, folder)
 
     def explain(self, error: Exception) -> InstallFailed:
@@ -79,11 +86,15 @@ class Packages:
             fix = f"Delete {self._root} and restart dsh."
         return InstallFailed(f"{type(error).__name__}: {error}.", fix)
 
-    def _folder(self, stage: str) -> Path:
+    def _no_wheel_record(self, stage: InstallStage) -> Path:
+        folder = self._folder(stage)
+        return folder.parent.with_name(f"{folder.name}.no-wheel")
+
+    def _folder(self, stage: InstallStage) -> Path:
         assert self._root
         kind = f"{sys.implementation.cache_tag} {sysconfig.get_platform()} {sysconfig.get_config_var('EXT_SUFFIX')}"
-        digest = hashlib.sha256(kind.encode() + (_PINS / f"{stage}.txt").read_bytes()).hexdigest()
-        return self._root / "packages" / f"{stage}-{digest[:12]}"
+        digest = hashlib.sha256(kind.encode() + (_PINS / f"{stage.name}.txt").read_bytes()).hexdigest()
+        return self._root / "packages" / f"{stage.name}-{digest[:12]}"
 
 
 @contextlib.asynccontextmanager

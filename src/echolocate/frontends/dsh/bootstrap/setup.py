@@ -1,100 +1,131 @@
-"""Getting ready in the background: which packages the settings call for, who waits for them, and what dsh is told."""
+"""Getting ready in the background: which stages are being installed, who waits for them, and what dsh is told."""
 
 from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 from echolocate.core.errors import EcholocateError
-from echolocate.frontends.dsh.bootstrap.installers import InstallFailed
-from echolocate.frontends.dsh.bootstrap.packages import BASE, MCP, REDIS, Packages
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
+from echolocate.frontends.dsh.bootstrap.commands import InstallFailed
+from echolocate.frontends.dsh.bootstrap.installers import NoWheel
+from echolocate.frontends.dsh.bootstrap.packages import Packages
+from echolocate.frontends.dsh.bootstrap.stages import BASE, LATER, InstallStage
 from echolocate.frontends.dsh.wire import Wire
-from echolocate.settings.current import Settings
 
-# Loaded while nobody is waiting, and off the event loop.
-_IMPORTS = {BASE: ("echolocate.frontends.dsh.calls", "echolocate.calls.read"), MCP: ("echolocate.engines.mcp.session",)}
-_PURPOSES = {BASE: "its Python packages", MCP: "the packages for MCP servers", REDIS: "the Redis client"}
 _RETRY_SECONDS = 30.0
 _SHORTEST_CALL = 3.0
+_CONVERSION_WAIT = 15.0  # half of a read's usual time, so that our account arrives before a timeout blames the site
 
 
 class Setup:
-    def __init__(self, wire: Wire, packages: Packages, settings: Callable[[], Settings]) -> None:
+    def __init__(self, wire: Wire, packages: Packages) -> None:
         self._wire = wire
         self._packages = packages
-        self._settings = settings
-        self._stages: dict[str, asyncio.Task[None]] = {}
-        self._failures: dict[str, tuple[float, InstallFailed]] = {}
+        self._tasks: dict[InstallStage, asyncio.Task[None]] = {}
+        self._downloads: dict[InstallStage, str] = {}  # the stages being installed, and what each fetched last
+        self._failures: dict[InstallStage, tuple[float, InstallFailed]] = {}
+        self._is_ready = False
 
     @property
     def tasks(self) -> Iterable[asyncio.Task[None]]:
-        return self._stages.values()
+        return self._tasks.values()
 
     def begin(self) -> None:
         """Start, or start again whatever has failed."""
-        self._forget_failures(0)
-        self._start(BASE)
-        self.anticipate(self._settings())
+        failed = list(self._failures)
+        self.forget_failures(0)
+        for stage in (BASE, *failed):
+            self.start(stage)
 
-    def anticipate(self, settings: Settings) -> list[str]:
-        """Start on the further packages that these settings need, and name them."""
-        extras = [stage for stage, needed in ((MCP, settings.servers), (REDIS, settings.general["store"])) if needed]
-        for stage in extras:
-            self._start(stage)
-        return extras
+    def start(self, stage: InstallStage) -> asyncio.Task[None]:
+        if stage not in self._tasks:
+            self._tasks[stage] = asyncio.create_task(self._prepare(stage))
+        return self._tasks[stage]
 
-    async def wait(self, settings: Settings, seconds: float, for_page: bool) -> float:
-        """Wait until a call can run, and return what is left of its `seconds`."""
-        began = time.monotonic()
-        if not for_page:  # the page has a button for this
-            self._forget_failures(_RETRY_SECONDS)
-        base = self._start(BASE)
-        if not base.done():
-            await asyncio.wait([base], timeout=max(seconds - _SHORTEST_CALL, seconds / 2))
-        if not base.done():
-            raise EcholocateError(f"echolocate is still installing {_PURPOSES[BASE]}. Call again in a minute.")
-        if BASE in self._failures:
-            raise self._failures[BASE][1].with_traceback(None)
-        # Other engines can answer without these, so they get half of the time and their failure ends no call.
-        if extras := [task for stage in self.anticipate(settings) if not (task := self._stages[stage]).done()]:
-            await asyncio.wait(extras, timeout=(seconds - (time.monotonic() - began)) / 2)
-        return seconds - (time.monotonic() - began)
-
-    def _forget_failures(self, older_than: float) -> None:
+    def forget_failures(self, older_than: float = _RETRY_SECONDS) -> None:
         for stage, (when, _) in list(self._failures.items()):
             if time.monotonic() - when >= older_than:
-                del self._failures[stage], self._stages[stage]
+                del self._failures[stage], self._tasks[stage]
 
-    def _start(self, stage: str) -> asyncio.Task[None]:
-        if stage not in self._stages:
-            self._stages[stage] = asyncio.create_task(self._prepare(stage))
-        return self._stages[stage]
+    async def wait_for_base(self, seconds: float) -> None:
+        """Wait until a call can run, leaving it some of its `seconds`."""
+        if not await self.wait([BASE], max(seconds - _SHORTEST_CALL, seconds / 2)):
+            raise EcholocateError(_still_installing(BASE))
+        if BASE in self._failures:
+            raise self._failures[BASE][1].with_traceback(None)
 
-    async def _prepare(self, stage: str) -> None:
+    async def wait(self, stages: Iterable[InstallStage], seconds: float) -> bool:
+        """Whether each has ended in time, well or not."""
+        pending = {task for task in map(self.start, stages) if not task.done()}
+        if pending:
+            _, pending = await asyncio.wait(pending, timeout=seconds)
+        return not pending
+
+    async def provide(self, module: str) -> bool:
+        """Install a module that a conversion has missed. True if that conversion should run again."""
+        stage = next((stage for stage in LATER if module in stage.modules), None)
+        if not stage:
+            return False
+        if not await self.wait([stage], _CONVERSION_WAIT):
+            raise Failure(Kind.UNUSABLE, _still_installing(stage))
+        if stage in self._failures:
+            failure = self._failures[stage][1]
+            raise Failure(Kind.UNUSABLE, f"{failure.detail[:250]} {failure.fix}")
+        return find_spec(module) is not None
+
+    async def _prepare(self, stage: InstallStage) -> None:
         try:
-            if stage != BASE:
-                await asyncio.wait([self._stages[BASE]])
-                if BASE in self._failures:
-                    del self._stages[stage]  # it is asked for again once the base is there
-                    return
             if not self._packages.has(stage):
-                if stage == BASE:
-                    self._report("installing", f"echolocate is installing {_PURPOSES[stage]}. This happens once.")
-                await self._packages.install(stage, self._settings())
+                self._note_download(stage, "")
+                await self._packages.install(stage, lambda download: self._note_download(stage, download))
+                del self._downloads[stage]
             self._packages.activate(stage)
-            if stage == BASE:
-                self._report("starting")
-            for name in _IMPORTS.get(stage, ()):
+            if stage is BASE:
+                self._report()  # the first report is also the proof that this interpreter runs
+                for earlier in filter(self._packages.has, LATER):
+                    self._packages.activate(earlier)
+            for name in stage.preloads:
                 await asyncio.to_thread(import_module, name)
-            self._report("ready")
+            self._is_ready = True
         except Exception as error:
+            self._downloads.pop(stage, None)
+            if stage is BASE and isinstance(error, NoWheel):
+                self._wire.send({"event": "unsuitable"})
+                self._wire.close()
+                await asyncio.Event().wait()  # the calls under way go to the next interpreter
             cause = error if isinstance(error, InstallFailed) else self._packages.explain(error)
-            failure = InstallFailed(f"echolocate could not set up {_PURPOSES[stage]}: {cause.detail}", cause.fix)
+            failure = InstallFailed(f"echolocate could not set up {stage.purpose}: {cause.detail}", cause.fix)
             self._failures[stage] = time.monotonic(), failure
             self._wire.log(str(failure))
-            self._report("failed" if stage == BASE else "ready", failure.detail, failure.fix)
+        self._report()
 
-    def _report(self, state: str, detail: str = "", fix: str = "") -> None:
-        self._wire.send({"event": "status", "state": state, "detail": detail, "fix": fix})
+    def _note_download(self, stage: InstallStage, download: str) -> None:
+        self._downloads[stage] = download
+        self._report()
+
+    def _report(self) -> None:
+        base = self._status(BASE) or {"state": "ready" if self._is_ready else "starting", "detail": "", "fix": ""}
+        self._wire.send({"event": "status", **base, "extras": list(filter(None, map(self._status, LATER)))})
+
+    def _status(self, stage: InstallStage) -> dict[str, Any] | None:
+        purpose = {"en": stage.purpose, "zh": stage.purpose.zh}
+        if stage in self._failures:
+            failure = self._failures[stage][1]
+            return {"state": "failed", "purpose": purpose, "detail": failure.detail, "fix": failure.fix}
+        if stage in self._downloads:
+            return {"state": "installing", "purpose": purpose, "download": self._downloads[stage], "detail": ""}
+        return None
+
+
+def _still_installing(stage: InstallStage) -> Note:
+    return Note(
+        "echolocate is still installing {what}. Call again in a minute.",
+        "echolocate 仍在安装{what}，请一分钟后再试。",
+        what=stage.purpose,
+    )
