@@ -39,7 +39,7 @@ export default [
   },
   {
     files: ['plugin/page/**/*.js'],
-    languageOptions: { globals: readonly('document navigator requestAnimationFrame window') },
+    languageOptions: { globals: readonly('ResizeObserver document navigator requestAnimationFrame window') },
     rules: {
       // Titles and snippets from the web are drawn as text.
       'no-restricted-syntax': ['error', 'Identifier[name=/^(innerHTML|outerHTML|dangerouslySetInnerHTML)$/]'],

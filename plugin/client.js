@@ -1,121 +1,154 @@
 // Generated from plugin/page/ by scripts/generate_dsh_client.py. Edit those files, not this one.
 window.__ModuleLoader__.load({ id: 'dsh-echolocate', factory(require) {
 'use strict'
+const module = { exports: {} };
+var __create = Object.create;
+var __defProp = Object.defineProperty;
+var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __getProtoOf = Object.getPrototypeOf;
+var __hasOwnProp = Object.prototype.hasOwnProperty;
+var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });
+};
+var __copyProps = (to, from, except, desc) => {
+  if (from && typeof from === "object" || typeof from === "function") {
+    for (let key of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key) && key !== except)
+        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+  }
+  return to;
+};
+var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__getProtoOf(mod)) : {}, __copyProps(
+  // If the importer is in node compatibility mode or this is not an ESM
+  // file that has been converted to a CommonJS file using a Babel-
+  // compatible transform (i.e. "__esModule" has not been set), then set
+  // "default" to the CommonJS "module.exports" for node compatibility.
+  isNodeMode || !mod || !mod.__esModule ? __defProp(target, "default", { value: mod, enumerable: true }) : target,
+  mod
+));
+var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
 
-const React = require('react')
+// plugin/page/main.js
+var main_exports = {};
+__export(main_exports, {
+  apply: () => apply,
+  inject: () => inject
+});
+module.exports = __toCommonJS(main_exports);
+var import_react15 = __toESM(require("react"), 1);
 
-// ---- dom.js
-/** Building elements without JSX. Strings only ever become text nodes. */
+// plugin/page/cards.js
+var import_react4 = __toESM(require("react"), 1);
 
-/** `h("p.hint", props?, ...children)`, or `h(Component, props?, ...children)`. */
+// plugin/page/dom.js
+var import_react = __toESM(require("react"), 1);
 function h(type, ...rest) {
-  const hasProps = rest[0]?.constructor === Object && !React.isValidElement(rest[0])
-  const props = hasProps ? rest.shift() : {}
-  if (typeof type !== 'string') return React.createElement(type, props, ...rest)
-  const [tag, ...classes] = type.split('.')
-  const className = [...classes, props.className].filter(Boolean).join(' ') || undefined
-  return React.createElement(tag, { ...props, className }, ...rest)
+  const hasProps = rest[0]?.constructor === Object && !import_react.default.isValidElement(rest[0]);
+  const props = hasProps ? rest.shift() : {};
+  if (typeof type !== "string") return import_react.default.createElement(type, props, ...rest);
+  const [tag, ...classes] = type.split(".");
+  const className = [...classes, props.className].filter(Boolean).join(" ") || void 0;
+  return import_react.default.createElement(tag, { ...props, className }, ...rest);
 }
-
-/** A button that stays focusable while it is `off`, so that the keyboard never loses its place. */
 function Button({ kind, off, onClick, children, ...rest }) {
-  const press = (event) => (off ? event.preventDefault() : onClick?.())
-  const state = { className: kind, 'aria-disabled': off || undefined, onClick: press }
-  return h('button.button', { type: 'button', ...state, ...rest }, children)
+  const press = (event) => off || event.detail > 1 ? event.preventDefault() : onClick?.();
+  const state2 = { className: kind, "aria-disabled": off || void 0, onClick: press };
+  return h("button.button", { type: "button", ...state2, ...rest }, children);
 }
-
-/** Any address but an http(s) one is drawn as plain text. */
 function Link({ url, children }) {
-  if (!/^https?:\/\//i.test(url)) return h('span', children)
-  return h('a', { href: url, target: '_blank', rel: 'noopener noreferrer' }, children)
+  if (!/^https?:\/\//i.test(url)) return h("span", children);
+  return h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, children);
 }
-
 function Fold({ title, open, children }) {
-  return h('details.fold', { open }, h('summary', title, h(Icon, { name: 'chevron' })), children)
+  return h("details.fold", { open }, h("summary", title, h(Icon, { name: "chevron" })), children);
 }
-
-const ICONS = {
-  up: 'M8 13V3M4 7l4-4 4 4',
-  down: 'M8 3v10M4 9l4 4 4-4',
-  chevron: 'M4 6l4 4 4-4',
-  next: 'M6 4l4 4-4 4',
-  plus: 'M8 3v10M3 8h10',
-  check: 'M3 8.5l3.2 3.2L13 5',
-  posts: 'M2.5 2.5h3l8 11h-3zM13 2.5L9 7M3 13.5L7 9',
-  page: 'M9 1.5H4.5a1.5 1.5 0 0 0-1.5 1.5v10a1.5 1.5 0 0 0 1.5 1.5h7a1.5 1.5 0 0 0 1.5-1.5V5.5zM9 1.5v4h4M5.5 8.5h5M5.5 11.5h3',
-}
-
+var ICONS = {
+  up: "M8 13V3M4 7l4-4 4 4",
+  down: "M8 3v10M4 9l4 4 4-4",
+  chevron: "M4 6l4 4 4-4",
+  next: "M6 4l4 4-4 4",
+  plus: "M8 3v10M3 8h10",
+  check: "M3 8.5l3.2 3.2L13 5",
+  globe: "M8 1.5a6.5 6.5 0 1 0 0 13a6.5 6.5 0 0 0 0-13M1.5 8h13M8 1.5c-3.5 3.5-3.5 9.5 0 13c3.5-3.5 3.5-9.5 0-13",
+  posts: "M2.5 2.5h3l8 11h-3zM13 2.5L9 7M3 13.5L7 9",
+  page: "M9 1.5H4.5a1.5 1.5 0 0 0-1.5 1.5v10a1.5 1.5 0 0 0 1.5 1.5h7a1.5 1.5 0 0 0 1.5-1.5V5.5zM9 1.5v4h4M5.5 8.5h5M5.5 11.5h3"
+};
 function Icon({ name }) {
-  return h('svg.icon', { className: name, viewBox: '0 0 16 16', 'aria-hidden': true }, h('path', { d: ICONS[name] }))
+  return h("svg.icon", { className: name, viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 }
 
-const en = {
-  "language": "en",
-  "comma": ", ",
-  "aside": "{name} ({remark})",
-  "nthKey": "{name} (key {count})",
-  "milliseconds": "{count} ms",
-  "seconds": "{count} s",
-  "title": "echolocate",
-  "about": "Web search, X search and page reading, with sources.",
-  "loading": "Loading…",
-  "crashed": "echolocate could not draw this. Search is not affected.",
-  "signedOut": "You are no longer logged in to dsh. Open it again from its link.",
-  "unreachable": "The plugin does not answer. Check that dsh is running and the plugin is on.",
-  "unreadable": "The settings cannot be loaded",
+// plugin/page/notices.js
+var import_react3 = __toESM(require("react"), 1);
+
+// plugin/page/store.js
+var import_react2 = __toESM(require("react"), 1);
+
+// plugin/page/en.json
+var en_default = {
+  language: "en",
+  comma: ", ",
+  aside: "{name} ({remark})",
+  nthKey: "{name} (key {count})",
+  milliseconds: "{count} ms",
+  seconds: "{count} s",
+  title: "echolocate",
+  about: "Web search, X search and page reading, with sources.",
+  loading: "Loading…",
+  crashed: "echolocate could not draw this. Search is not affected.",
+  signedOut: "You are no longer logged in to dsh. Open it again from its link.",
+  unreachable: "The plugin does not answer. Check that dsh is running and the plugin is on.",
+  unreadable: "The settings cannot be loaded",
   "unreadable.advice": "Mend what is named below, then try again.",
-  "requestFailed": "That did not work",
-  "original": "Original message",
-  "retry": "Try again",
-  "cancel": "Cancel",
-  "remove": "Remove",
+  requestFailed: "That did not work",
+  original: "Original message",
+  retry: "Try again",
+  cancel: "Cancel",
+  remove: "Remove",
   "python.installing": "Setting up Python…",
   "python.once": "This happens once. Searches wait for it.",
   "python.failed": "Python could not be set up",
   "python.advice": "Nothing can be searched or read until it is.",
-  "python.partly": "An optional package could not be installed",
   "overridden.both": "dsh is sending searches and page fetches elsewhere",
   "overridden.search": "dsh is sending searches elsewhere",
   "overridden.fetch": "dsh is sending page fetches elsewhere",
   "overridden.why": "The choice saved under Plugins › Web search outranks this plugin. Switching back clears that choice.",
   "overridden.byHand": "Switch off any other search plugin. Then, under Settings › Open configuration file, delete searchProvider and fetchProvider from the entry “web”.",
   "overridden.back": "Switch back",
-  "now": "Routes now",
-  "search": "Search",
-  "read": "Reading",
-  "x": "X",
-  "proxy": "Proxy",
-  "noEngine": "No engine",
+  "overridden.route": "dsh’s own choice answers, not these engines",
+  "overridden.reading": "Only read_page takes this route. web_fetch is dsh’s own.",
+  now: "Routes now",
+  search: "Search",
+  read: "Reading",
+  x: "X",
+  proxy: "Proxy",
+  noEngine: "No engine",
   "sentTo.search": "Queries can go to {names}",
   "sentTo.read": "Addresses can go to {names}",
   "sentTo.x": "Queries can go to {names}",
   "sentTo.nobody": "Only the site itself is contacted",
-  "skipped": "Skipped: {names}",
-  "cooling": "Cooling",
-  "until": "until {time}",
-  "wake": "Clear",
-  "wakeEngine": "Clear the cooldown of {name}",
+  until: "until {time}",
   "route.switch": "Automatic route",
-  "route.automatic": "Engines join as you set them up. Tick or reorder below to choose your own.",
+  "route.automatic": "An engine joins once it has its key, ahead of the free ones. Reordering switches this off.",
   "route.named.search": "Off: only the ticked engines, in this order. Reading and X bring in no others by themselves.",
   "route.named.read": "Off: only the ticked readers, in this order.",
   "route.named.x": "Off: only the ticked engines, in this order. The web never stands in.",
-  "route.last": "A route needs one engine. Tick another first.",
-  "use": "Use {name}",
+  use: "Use {name}",
   "move.up": "Move {name} up",
   "move.down": "Move {name} down",
-  "moved": "{name} is now number {count}",
-  "others": "{count} more engines",
+  moved: "{name} is now number {count}",
+  others: "{count} more engines",
   "others.one": "1 more engine",
-  "advanced": "Advanced",
-  "unsaved": "Unsaved",
-  "modified": "Modified",
-  "reset": "Reset",
-  "resetField": "Reset {name}",
+  advanced: "Advanced",
+  unsaved: "Unsaved",
+  modified: "Modified",
+  reset: "Reset",
+  resetField: "Reset {name}",
   "source.file": "saved on this computer",
   "source.env": "from the variable {variable}",
   "source.dsh": "from dsh’s credential {variable}",
-  "keys": "{count} keys",
+  keys: "{count} keys",
   "keys.one": "1 key",
   "key.keep": "Leave blank to keep the current key",
   "key.clear": "Clear key",
@@ -123,25 +156,26 @@ const en = {
   "key.undo": "Keep it",
   "key.overridden": "The variable {variable} overrides the key saved here.",
   "key.fromEnvironment": "A key saved here may be overridden while {variable} is set.",
-  "test": "Test connection",
+  test: "Test connection",
   "test.busy": "Testing…",
   "test.works": "Works",
   "test.unsaved": "Not saved yet",
-  "results": "{count} results",
+  "test.read": "read a page",
+  results: "{count} results",
   "results.one": "1 result",
-  "posts": "{count} posts",
+  posts: "{count} posts",
   "posts.one": "1 post",
-  "characters": "{count} characters",
+  characters: "{count} characters",
   "characters.one": "1 character",
-  "servers": "MCP servers",
+  servers: "MCP servers",
   "servers.about": "Any MCP server with a search tool can be an engine on the search route.",
   "servers.idle": "It is not on the search route. Tick it under Search to use it.",
   "servers.new": "Add an MCP server",
   "servers.thenTest": "You can test it once it is added.",
   "servers.add": "Add",
   "servers.confirm": "Remove it and its key",
-  "options": "Options",
-  "try": "Try it",
+  options: "Options",
+  try: "Try it",
   "try.route": "Route to try",
   "try.query": "A query or a URL",
   "try.address": "A URL",
@@ -149,9 +183,11 @@ const en = {
   "try.busy": "Running…",
   "try.about": "A real call, never from the cache.",
   "try.unsaved": "A real call, with your unsaved changes.",
-  "attempts": "Attempts",
-  "degraded": "From the web, not X",
-  "usage": "Use this month",
+  "try.question": "A question about it (optional)",
+  "try.wholeSite": "Answer from the whole site",
+  attempts: "Attempts",
+  degraded: "From the web, not X",
+  usage: "Use this month",
   "usage.none": "No engine has been called this month.",
   "usage.engine": "Engine",
   "usage.calls": "Calls",
@@ -159,12 +195,13 @@ const en = {
   "usage.latency": "Mean time",
   "usage.recent": "Latest",
   "usage.pulse": "{good} of the last {count} calls succeeded",
-  "changes": "{count} unsaved changes",
+  "usage.hangs": "{hangs} unanswered",
+  changes: "{count} unsaved changes",
   "changes.one": "1 unsaved change",
-  "save": "Save",
-  "discard": "Discard",
-  "saved": "Saved. It applies from the next call.",
-  "notSaved": "Nothing was saved. {refusal}",
+  save: "Save",
+  discard: "Discard",
+  saved: "Saved. It applies from the next call.",
+  notSaved: "Nothing was saved. {refusal}",
   "card.x": "Search X",
   "card.read": "Read page",
   "card.running": "Running…",
@@ -173,76 +210,98 @@ const en = {
   "card.cut": "more were left out",
   "card.passages": "Matching passages, of {total} characters",
   "card.part": "Characters {from} to {to} of {total}",
-  "card.inspect": "Inspect"
-}
+  "card.inspect": "Inspect",
+  "card.search": "Search the web",
+  "card.fetch": "Fetch page",
+  "card.someFailed": "{failed} of {count} failed",
+  "card.partial": "Not the whole page",
+  "card.nearest": "No match; the nearest passages, of {total} characters",
+  place: "Plugins › echolocate › {path}",
+  dismiss: "OK",
+  downloading: "Downloading {download}",
+  "extra.installing": "Installing {what}…",
+  "extra.meanwhile": "This happens once. Everything else works meanwhile.",
+  "extra.failed": "Could not install {what}",
+  passedOver: "Passed over: {name} · {reason}",
+  clearCooldown: "Clear",
+  "clearCooldown.of": "Clear the cooldown of {name}",
+  check: "Check everything",
+  "check.busy": "Checking…",
+  "check.about": "One real call to each engine in use.",
+  "check.verdict": "{good} of {count} work from this network.",
+  "check.copy": "Copy the report",
+  "check.copied": "Copied.",
+  "check.noSecrets": "It holds no key or password.",
+  "check.report": "The report",
+  savedOthers: "The rest is saved. {unsaved}",
+  "conflict.mine": "Save mine instead",
+  dropChange: "Drop this change"
+};
 
-const zh = {
-  "language": "zh",
-  "comma": "、",
-  "aside": "{name}（{remark}）",
-  "nthKey": "{name}（密钥 {count}）",
-  "milliseconds": "{count} 毫秒",
-  "seconds": "{count} 秒",
-  "title": "echolocate",
-  "about": "网页搜索、X 搜索和网页读取，均附来源。",
-  "loading": "正在加载…",
-  "crashed": "echolocate 无法显示这部分内容，搜索不受影响。",
-  "signedOut": "dsh 的登录已失效，请通过它的链接重新打开。",
-  "unreachable": "插件没有响应。请确认 dsh 正在运行且插件已启用。",
-  "unreadable": "无法加载设置",
+// plugin/page/zh.json
+var zh_default = {
+  language: "zh",
+  comma: "、",
+  aside: "{name}（{remark}）",
+  nthKey: "{name}（密钥 {count}）",
+  milliseconds: "{count} 毫秒",
+  seconds: "{count} 秒",
+  title: "echolocate",
+  about: "网页搜索、X 搜索和网页读取，均附来源。",
+  loading: "正在加载…",
+  crashed: "echolocate 无法显示这部分内容，搜索不受影响。",
+  signedOut: "dsh 的登录已失效，请通过它的链接重新打开。",
+  unreachable: "插件没有响应。请确认 dsh 正在运行且插件已启用。",
+  unreadable: "无法加载设置",
   "unreadable.advice": "请按下面的信息修正（如设置文件中出错的行和列），然后重试。",
-  "requestFailed": "操作未成功",
-  "original": "原始信息",
-  "retry": "重试",
-  "cancel": "取消",
-  "remove": "移除",
+  requestFailed: "操作未成功",
+  original: "原始信息",
+  retry: "重试",
+  cancel: "取消",
+  remove: "移除",
   "python.installing": "正在准备 Python 环境…",
   "python.once": "只需准备一次，完成后即可搜索。",
   "python.failed": "Python 环境准备失败",
   "python.advice": "修复前无法搜索或读取。请确认已安装 Python 3.11 或更高版本，且网络或代理可以下载软件包，然后重试。",
-  "python.partly": "一个可选的软件包安装失败，请检查网络或代理",
   "overridden.both": "dsh 的搜索和网页获取当前未使用 echolocate",
   "overridden.search": "dsh 的搜索当前未使用 echolocate",
   "overridden.fetch": "dsh 的网页获取当前未使用 echolocate",
   "overridden.why": "“插件 › 网页搜索”中保存的选择优先于本插件，切换回来会清除该选择。",
   "overridden.byHand": "请先停用其他搜索插件，再到“设置 › 打开配置文件”中删除 web 条目下的 searchProvider 和 fetchProvider。",
   "overridden.back": "切换回来",
-  "now": "当前路线",
-  "search": "搜索",
-  "read": "读取",
-  "x": "X",
-  "proxy": "代理",
-  "noEngine": "没有可用的引擎",
+  "overridden.route": "由 dsh 自己选择的服务回答，不使用这里的引擎",
+  "overridden.reading": "只有 read_page 使用此路线，web_fetch 由 dsh 自己处理。",
+  now: "当前路线",
+  search: "搜索",
+  read: "读取",
+  x: "X",
+  proxy: "代理",
+  noEngine: "没有可用的引擎",
   "sentTo.search": "查询可能发送给 {names}",
   "sentTo.read": "网址可能发送给 {names}",
   "sentTo.x": "查询可能发送给 {names}",
   "sentTo.nobody": "只访问网站本身，不经过第三方",
-  "skipped": "已跳过：{names}",
-  "cooling": "冷却中",
-  "until": "至 {time}",
-  "wake": "解除",
-  "wakeEngine": "解除 {name} 的冷却",
+  until: "至 {time}",
   "route.switch": "自动选择路线",
-  "route.automatic": "配置好的引擎会自动加入；在下方勾选或排序即改为自定义。",
+  "route.automatic": "引擎填好密钥后自动加入，排在免费引擎之前；调整顺序会关闭此项。",
   "route.named.search": "已关闭：只按此顺序使用勾选的引擎；自动的读取和 X 路线也不会引入其他服务。",
   "route.named.read": "已关闭：只按此顺序使用勾选的读取器。",
   "route.named.x": "已关闭：只按此顺序使用勾选的引擎，不会用网页搜索代替。",
-  "route.last": "路线至少需要一个引擎，请先勾选其他引擎。",
-  "use": "使用 {name}",
+  use: "使用 {name}",
   "move.up": "上移 {name}",
   "move.down": "下移 {name}",
-  "moved": "{name} 已移到第 {count} 位",
-  "others": "其他 {count} 个引擎",
+  moved: "{name} 已移到第 {count} 位",
+  others: "其他 {count} 个引擎",
   "others.one": "其他 1 个引擎",
-  "advanced": "高级",
-  "unsaved": "未保存",
-  "modified": "已修改",
-  "reset": "恢复默认",
-  "resetField": "将{name}恢复默认",
+  advanced: "高级",
+  unsaved: "未保存",
+  modified: "已修改",
+  reset: "恢复默认",
+  resetField: "将{name}恢复默认",
   "source.file": "已保存在本机",
   "source.env": "来自环境变量 {variable}",
   "source.dsh": "来自 dsh 凭据 {variable}",
-  "keys": "{count} 个密钥",
+  keys: "{count} 个密钥",
   "keys.one": "1 个密钥",
   "key.keep": "留空表示保持当前密钥",
   "key.clear": "清除密钥",
@@ -250,25 +309,26 @@ const zh = {
   "key.undo": "保留",
   "key.overridden": "环境变量 {variable} 覆盖了此处保存的密钥。",
   "key.fromEnvironment": "设置了 {variable} 时，此处保存的密钥可能被它覆盖。",
-  "test": "测试连接",
+  test: "测试连接",
   "test.busy": "正在测试…",
   "test.works": "连接正常",
   "test.unsaved": "尚未保存",
-  "results": "{count} 条结果",
+  "test.read": "已读取网页",
+  results: "{count} 条结果",
   "results.one": "1 条结果",
-  "posts": "{count} 条帖子",
+  posts: "{count} 条帖子",
   "posts.one": "1 条帖子",
-  "characters": "{count} 个字符",
+  characters: "{count} 个字符",
   "characters.one": "1 个字符",
-  "servers": "MCP 服务器",
+  servers: "MCP 服务器",
   "servers.about": "任何带搜索工具的 MCP 服务器都可以作为搜索路线上的引擎。",
   "servers.idle": "它不在搜索路线上，请在“搜索”中勾选后使用。",
   "servers.new": "添加 MCP 服务器",
   "servers.thenTest": "添加后即可测试连接。",
   "servers.add": "添加",
   "servers.confirm": "移除它及其密钥",
-  "options": "选项",
-  "try": "试一试",
+  options: "选项",
+  try: "试一试",
   "try.route": "要试的路线",
   "try.query": "关键词或网址",
   "try.address": "网址",
@@ -276,9 +336,11 @@ const zh = {
   "try.busy": "运行中…",
   "try.about": "真实调用，不使用缓存。",
   "try.unsaved": "真实调用，包含尚未保存的更改。",
-  "attempts": "各次尝试",
-  "degraded": "来自网页，并非 X",
-  "usage": "本月用量",
+  "try.question": "要问的问题（可选）",
+  "try.wholeSite": "在整个网站中查找答案",
+  attempts: "各次尝试",
+  degraded: "来自网页，并非 X",
+  usage: "本月用量",
   "usage.none": "本月还没有调用过任何引擎。",
   "usage.engine": "引擎",
   "usage.calls": "调用",
@@ -286,12 +348,13 @@ const zh = {
   "usage.latency": "平均耗时",
   "usage.recent": "最近",
   "usage.pulse": "最近 {count} 次调用中 {good} 次成功",
-  "changes": "{count} 项更改未保存",
+  "usage.hangs": "{hangs} 次未应答",
+  changes: "{count} 项更改未保存",
   "changes.one": "1 项更改未保存",
-  "save": "保存",
-  "discard": "放弃",
-  "saved": "已保存，下次调用即生效。",
-  "notSaved": "未保存：{refusal}",
+  save: "保存",
+  discard: "放弃",
+  saved: "已保存，下次调用即生效。",
+  notSaved: "未保存：{refusal}",
   "card.x": "X 搜索",
   "card.read": "读取网页",
   "card.running": "运行中…",
@@ -300,1109 +363,1191 @@ const zh = {
   "card.cut": "其余已省略",
   "card.passages": "匹配的段落，全文 {total} 个字符",
   "card.part": "第 {from} 至 {to} 个字符，全文 {total} 个",
-  "card.inspect": "查看详情"
-}
+  "card.inspect": "查看详情",
+  "card.search": "网页搜索",
+  "card.fetch": "获取网页",
+  "card.someFailed": "{count} 个中 {failed} 个失败",
+  "card.partial": "内容不完整",
+  "card.nearest": "没有匹配，以下为最接近的段落，全文 {total} 个字符",
+  place: "插件 › echolocate › {path}",
+  dismiss: "知道了",
+  downloading: "正在下载 {download}",
+  "extra.installing": "正在安装{what}…",
+  "extra.meanwhile": "只需安装一次，期间其他功能照常可用。",
+  "extra.failed": "{what}安装失败",
+  passedOver: "已跳过：{name} · {reason}",
+  clearCooldown: "解除",
+  "clearCooldown.of": "解除 {name} 的冷却",
+  check: "全部检查",
+  "check.busy": "正在检查…",
+  "check.about": "对正在使用的每个引擎各发起一次真实调用。",
+  "check.verdict": "{count} 项中有 {good} 项在当前网络下可用。",
+  "check.copy": "复制报告",
+  "check.copied": "已复制。",
+  "check.noSecrets": "报告不含密钥或密码。",
+  "check.report": "报告内容",
+  savedOthers: "其余已保存。{unsaved}",
+  "conflict.mine": "改存我的更改",
+  dropChange: "放弃这项更改"
+};
 
-// ---- words.js
-/** The page's own words, Python's, and numbers and times, in dsh's present language. */
-
-const NAMESPACE = 'echolocate'
-
-/** `t(key, values?)`. dsh redraws a slot when the language changes. */
-let t
-
+// plugin/page/words.js
+var NAMESPACE = "echolocate";
+var t;
 function registerWords(ctx) {
-  ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
-  t = ctx.locale.bind(NAMESPACE)
+  ctx.effect(() => ctx.locale.register(NAMESPACE, { en: en_default, zh: zh_default }));
+  t = ctx.locale.bind(NAMESPACE);
 }
-
-/** Python gives each of its texts as `{en, zh}`. */
-const say = (text) => text?.[t('language')] ?? ''
-
-const amount = (value) => value.toLocaleString(t('language'))
-
-const counted = (key, count) => t(count === 1 ? `${key}.one` : key, { count: amount(count) })
-
-const listed = (names) => names.join(t('comma'))
-
-const duration = (seconds) =>
-  seconds < 1 ? t('milliseconds', { count: Math.round(seconds * 1000) }) : t('seconds', { count: seconds.toFixed(1) })
-
-/** A Unix time, with its date unless that is today. */
+var say = (text) => text?.[t("language")] ?? text?.en ?? "";
+var amount = (value) => value.toLocaleString(t("language"));
+var counted = (key, count) => t(count === 1 ? `${key}.one` : key, { count: amount(count) });
+var listed = (names) => names.join(t("comma"));
+var duration = (seconds) => seconds < 1 ? t("milliseconds", { count: Math.round(seconds * 1e3) }) : t("seconds", { count: seconds.toFixed(1) });
 function moment(time) {
-  const date = new Date(time * 1000)
-  const day = date.toDateString() === new Date().toDateString() ? {} : { month: 'short', day: 'numeric' }
-  return date.toLocaleString(t('language'), { ...day, hour: 'numeric', minute: '2-digit' })
+  const date = new Date(time * 1e3);
+  const day = date.toDateString() === (/* @__PURE__ */ new Date()).toDateString() ? {} : { month: "short", day: "numeric" };
+  return date.toLocaleString(t("language"), { ...day, hour: "numeric", minute: "2-digit" });
 }
-
-/** An engine's name, and which of its keys where it has several. Usage can outlive an engine. */
 function nameOf(view, engine, keyIndex = null) {
-  const name = say(view.engines[engine]?.label) || engine
-  return keyIndex === null ? name : t('nthKey', { name, count: keyIndex + 1 })
+  const name = say(view.engines[engine]?.label) || engine;
+  return keyIndex === null ? name : t("nthKey", { name, count: keyIndex + 1 });
 }
 
-// ---- notices.js
-/** Saying that something is wrong, and what to do about it. */
-
-/** Words from an engine or the core, which are English. In another language they are folded away. */
-function Verbatim({ lines }) {
-  const text = lines.filter(Boolean).join('\n')
-  if (!text) return null
-  const body = h('p.verbatim', { lang: 'en' }, text)
-  return t('language') === 'en' ? body : h(Fold, { title: t('original') }, body)
-}
-
-function Notice({ tone, title, advice, detail, children }) {
-  return h(
-    'div.notice',
-    { className: tone, role: tone === 'bad' ? 'alert' : 'status' },
-    h('div.words', h('strong', title), advice && h('p', advice), detail && h('p.verbatim', detail)),
-    children,
-  )
-}
-
-/** A failure as Python explains it: `{cause, fix, detail}`. */
-function Failure({ failure }) {
-  return h(
-    'div.notice.bad',
-    h(
-      'div.words',
-      h('strong', say(failure.cause)),
-      failure.fix && h('p', say(failure.fix)),
-      h(Verbatim, { lines: [failure.detail] }),
-    ),
-  )
-}
-
-/** The error of a `useTask` whose request did not get through. */
-function TaskError({ task }) {
-  return task.error ? h(Notice, { tone: 'bad', title: t('requestFailed'), detail: task.error }) : null
-}
-
-// ---- sources.js
-/** What came from the web, for the try box and the tool cards. All of it is drawn as text. */
-
-function Sources({ sources }) {
-  const source = ({ url, title, snippet, publishedAt }, index) =>
-    h(
-      'li',
-      { key: index },
-      h(Link, { url }, title || url),
-      snippet && h('p.snippet', snippet),
-      h('p.hint', [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(' · ')),
-    )
-  return h('ol.sources', sources.map(source))
-}
-
-function Excerpt({ url, title, excerpt }) {
-  return h(
-    'div.page',
-    h(Link, { url }, title || url),
-    title && h('p.hint', url),
-    excerpt && h('p.excerpt', { tabIndex: 0 }, excerpt),
-  )
-}
-
-// ---- cards.js
-/** The cards of x_search and read_page in a conversation. web_search keeps dsh's own. */
-
-function XSearchCard({ block, inspect }) {
-  const meta = Array.isArray(block.meta?.sources) ? block.meta : null
-  const degraded = meta?.status === 'degraded'
-  const facts = meta && [counted(degraded ? 'results' : 'posts', meta.sources.length), meta.truncated && t('card.cut')]
-  return h(
-    ToolCard,
-    { block, inspect, meta, facts, icon: 'posts', title: t('card.x'), subject: argument(block, 'query'), degraded },
-    meta?.sources.length > 0 && h(Sources, meta),
-  )
-}
-
-function ReadPageCard({ block, inspect }) {
-  const meta = typeof block.meta?.totalChars === 'number' ? block.meta : null
-  const subject = meta?.title || argument(block, 'url')
-  return h(
-    ToolCard,
-    { block, inspect, meta, facts: meta && [extent(meta)], icon: 'page', title: t('card.read'), subject },
-    meta && h(Excerpt, meta),
-  )
-}
-
-function extent({ focused, offset = 0, nextOffset, totalChars }) {
-  const total = amount(totalChars)
-  if (focused) return t('card.passages', { total })
-  if (!offset && !nextOffset) return counted('characters', totalChars)
-  return t('card.part', { from: amount(offset), to: amount(nextOffset ?? totalChars), total })
-}
-
-function argument(block, name) {
-  try {
-    const value = JSON.parse((block.call ?? block).argsRaw)[name]
-    return typeof value === 'string' ? value : ''
-  } catch {
-    return '' // the model is still writing the arguments, or wrote no JSON
-  }
-}
-
-/** Without `meta` (a failure, or another plugin's tool of this name) it shows the text that the model got. */
-function ToolCard({ block, inspect, meta, facts, icon, title, subject, degraded, children }) {
-  const text = (block.content ?? []).map((part) => part.text ?? '').join('\n')
-  const stopped = block.error?.code === 'interrupted'
-  const running = !('kind' in block)
-  return h(
-    'details.tool',
-    { 'aria-busy': running },
-    h(
-      'summary',
-      h(Icon, { name: icon }),
-      h(Icon, { name: 'chevron' }),
-      h('span', title),
-      subject && h('span.subject', subject),
-      degraded && h('span.tag.warn', t('degraded')),
-      block.isError &&
-        h('span.tag', { className: stopped ? 'warn' : 'bad' }, t(stopped ? 'card.stopped' : 'card.failed')),
-    ),
-    h(
-      'div.sheet',
-      meta ? children : h('p.excerpt', { tabIndex: 0 }, running ? t('card.running') : text),
-      h(Verbatim, { lines: meta?.notes ?? [] }),
-      h(
-        'div.foot',
-        h('p.hint', meta && [...facts, meta.engine].filter(Boolean).join(' · ')),
-        inspect && h(Button, { kind: 'link', onClick: inspect }, t('card.inspect')),
-      ),
-    ),
-  )
-}
-
-// ---- field.js
-/** One setting, drawn from Python's description of it. `form` is `{draft, errors, edit}`. */
-
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other)
-
-/** The value on screen: the unsaved one if there is one. */
-const valueOf = (field, draft) => (field.key in draft ? (draft[field.key] ?? field.default) : field.value)
-
-/** Going back to the saved value is no change, and going to the default is a reset. */
-function setValue(field, form, value) {
-  form.edit(field.key, same(value, field.value) ? undefined : same(value, field.default) ? null : value)
-}
-
-const isLocked = (field) => field.source === 'env'
-
-function Switch({ checked, onChange, ...rest }) {
-  const state = { role: 'switch', 'aria-checked': checked, onClick: () => onChange(!checked) }
-  return h('button.switch', { type: 'button', ...state, ...rest })
-}
-
-function Field({ field, form, placeholder }) {
-  const id = React.useId()
-  const error = form.errors[field.key]
-  const value = valueOf(field, form.draft)
-  const secret = field.control === 'secret'
-  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help
-  const shared = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(error) }
-  return h(
-    'div.field',
-    { 'data-control': field.control },
-    h(
-      'div.caption',
-      h('label', { htmlFor: id }, say(field.label)),
-      h(secret ? KeyState : ValueState, { field, form, value, refocus: () => document.getElementById(id).focus() }),
-    ),
-    h('div.control', h(secret ? KeyInput : Control, { field, form, value, shared, placeholder })),
-    h('p.hint', { id: `${id}-help`, className: error && 'bad' }, say(error) || (secret ? keyHint(field) : say(help))),
-  )
-}
-
-function Control({ field, form, value, shared, placeholder }) {
-  const common = { ...shared, disabled: isLocked(field) }
-  if (field.control === 'switch') {
-    return h(Switch, { ...common, checked: value, onChange: (checked) => setValue(field, form, checked) })
-  }
-  const typed = { ...common, value, onChange: (event) => setValue(field, form, event.target.value) }
-  if (field.control === 'choice') {
-    const options = field.choices.map((one) => h('option', { key: one.value, value: one.value }, say(one.label)))
-    return h('select', typed, options)
-  }
-  return h('input', {
-    ...typed,
-    type: 'text',
-    inputMode: field.control === 'number' ? 'decimal' : undefined,
-    placeholder: placeholder ?? (field.placeholder || field.default),
-    autoComplete: 'off',
-    spellCheck: false,
-  })
-}
-
-function ValueState({ field, form, value, refocus }) {
-  if (isLocked(field)) return h('span.tag', t('source.env', field))
-  if (field.source === 'dsh' && !(field.key in form.draft)) return h('span.tag', t('source.dsh', field))
-  if (!field.source || value === '' || same(value, field.default)) return null
-  const reset = () => {
-    setValue(field, form, field.default)
-    refocus()
-  }
-  const label = t('resetField', { name: say(field.label) })
-  return h(
-    React.Fragment,
-    h('span.tag', t('modified')),
-    h(Button, { kind: 'link', onClick: reset, 'aria-label': label }, t('reset')),
-  )
-}
-
-// React would copy a controlled value into the `value` attribute, and so put the key in the page's markup.
-function KeyInput({ field, form, shared }) {
-  const input = React.useRef()
-  const typed = form.draft[field.key] ?? ''
-  React.useLayoutEffect(() => {
-    if (input.current.value.trim() !== typed) input.current.value = typed
-  }, [typed])
-  return h('input', {
-    ...shared,
-    ref: input,
-    type: 'password',
-    autoComplete: 'new-password',
-    placeholder: field.count && form.draft[field.key] !== null ? t('key.keep') : '',
-    onChange: (event) => form.edit(field.key, event.target.value.trim() || undefined),
-  })
-}
-
-function KeyState({ field, form }) {
-  const clearing = form.draft[field.key] === null
-  const source = field.count > 0 && `${counted('keys', field.count)} · ${t(`source.${field.source}`, field)}`
-  const toggle = () => form.edit(field.key, clearing ? undefined : null)
-  return h(
-    React.Fragment,
-    clearing ? h('span.tag.warn', t('key.clearing')) : source && h('span.tag', source),
-    field.stored > 0 && h(Button, { kind: 'link', onClick: toggle }, t(clearing ? 'key.undo' : 'key.clear')),
-  )
-}
-
-function keyHint(field) {
-  if (field.source !== 'env') return say(field.help)
-  return t(field.stored ? 'key.overridden' : 'key.fromEnvironment', field)
-}
-
-/** The fields of an engine or a server, the rarely needed ones folded away. `presets` fill in blank fields. */
-function FieldGrid({ fields, form, presets, children }) {
-  const chooser = fields.find((field) => field.name === 'preset')
-  const preset = (chooser && presets[valueOf(chooser, form.draft)]) ?? {}
-  const draw = (field) => h(Field, { key: field.key, field, form, placeholder: preset[field.name] })
-  const advanced = fields.filter((field) => field.advanced)
-  const opened = React.useRef(false) // an error opens the fold, and mending it must not close it
-  opened.current ||= advanced.some((field) => field.key in form.errors)
-  return h(
-    React.Fragment,
-    h('div.grid', children, fields.filter((field) => !field.advanced).map(draw)),
-    advanced.length > 0 && h(Fold, { title: t('advanced'), open: opened.current }, h('div.grid', advanced.map(draw))),
-  )
-}
-
-// ---- store.js
-/** What Python last described, and the changes not yet saved. Both entry points share it, and it outlives either. */
-
-const READY_POLL_MS = 10000
-const SETUP_POLL_MS = 1000
-
-let state = {
+// plugin/page/store.js
+var READY_POLL_MS = 1e4;
+var SETUP_POLL_MS = 1e3;
+var PREVIEW_DELAY_MS = 250;
+var state = {
   host: null,
   view: null,
-  trouble: '', // why the view is missing or out of date
-  draft: {}, // by key; null resets
-  errors: {}, // by key, as {en, zh}
+  trouble: "",
+  // why the view is missing or out of date
+  draft: {},
+  // by key; null resets
+  startedFrom: {},
+  // by key: the revision of the saved value that the change began with
+  errors: {},
+  // by key: {text, place, conflict}
+  dropped: [],
+  // a sentence for each change that no longer had anything to change
+  saveError: "",
   justSaved: false,
-  switchBack: null,
-}
-const listeners = new Set()
-let writes = 0
-
+  target: null,
+  // the field to bring into view: {tab, engine, key}
+  switchBack: null
+};
+var listeners = /* @__PURE__ */ new Set();
+var queue = Promise.resolve();
+var previewTimer;
 function publish(change) {
-  state = { ...state, ...change }
-  listeners.forEach((listener) => listener())
+  state = { ...state, ...change };
+  listeners.forEach((listener) => listener());
 }
-
 function subscribe(listener) {
-  listeners.add(listener)
-  return () => listeners.delete(listener)
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
-
-const useStore = () => React.useSyncExternalStore(subscribe, () => state)
-
+var useStore = () => import_react2.default.useSyncExternalStore(subscribe, () => state);
+var hasUnsaved = () => Object.keys(state.draft).length > 0;
 async function ask(request) {
-  const options = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request) }
-  const response = await fetch('api/echolocate', options).catch(() => null)
-  if (!response?.ok) throw new Error(t(response?.status === 401 ? 'signedOut' : 'unreachable'))
-  const { host, result, error } = await response.json()
-  publish({ host })
-  if (error) throw new Error(error)
-  return result
+  const options = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(request) };
+  const response = await fetch("api/echolocate", options).catch(() => null);
+  if (!response?.ok) throw new Error(t(response?.status === 401 ? "signedOut" : "unreachable"));
+  const { host, result, error } = await response.json();
+  publish({ host });
+  if (error) throw new Error(error);
+  return result;
 }
-
+function write(request) {
+  const turn = queue.then(async () => {
+    const { draft: changes, startedFrom } = state;
+    const result = await ask({ ...request, changes, startedFrom });
+    if (result.view) take(result, changes);
+    return result;
+  });
+  queue = turn.catch(() => {
+  });
+  return turn;
+}
+function take({ view, settled, edits, dropped }, sent) {
+  const done = settled.filter((key) => state.draft[key] === sent[key]);
+  const retyped = settled.filter((key) => !done.includes(key));
+  const draft = { ...without(state.draft, done), ...edits };
+  const startedFrom = { ...view.revisions, ...without(state.startedFrom, retyped) };
+  publish({
+    view,
+    draft,
+    startedFrom: only(startedFrom, draft),
+    errors: Object.keys(draft).length ? without(state.errors, [...done, ...Object.keys(edits)]) : {},
+    dropped: [...state.dropped, ...dropped],
+    saveError: state.trouble ? "" : state.saveError,
+    trouble: ""
+  });
+}
 async function refresh() {
-  const began = writes
   try {
-    if (state.host?.python.state !== 'ready') await ask({ op: 'host' })
-    const view = state.host.python.state === 'ready' ? await ask({ op: 'describe' }) : state.view
-    if (began === writes) publish({ view, trouble: '' })
+    if (state.host?.python.state !== "ready") await ask({ op: "host" });
+    if (state.host.python.state === "ready") await write({ op: "describe" });
+    else publish({ trouble: "" });
   } catch (error) {
-    publish({ trouble: error.message })
+    publish({ trouble: error.message });
   }
 }
-
-/** Keeps the view current while the page is on screen: the CLI and running agents change it too. */
 function useRefreshing() {
-  const ready = useStore().host?.python.state === 'ready'
-  React.useEffect(() => {
-    const tick = () => document.hidden || refresh()
-    const timer = setInterval(tick, ready ? READY_POLL_MS : SETUP_POLL_MS)
-    window.addEventListener('focus', tick)
-    refresh()
+  const python = useStore().host?.python;
+  const settled = python?.state === "ready" && !python.extras?.some((extra) => extra.state === "installing");
+  import_react2.default.useEffect(() => {
+    const tick = () => document.hidden || refresh();
+    const timer = setInterval(tick, settled ? READY_POLL_MS : SETUP_POLL_MS);
+    window.addEventListener("focus", tick);
+    refresh();
     return () => {
-      clearInterval(timer)
-      window.removeEventListener('focus', tick)
-    }
-  }, [ready])
+      clearInterval(timer);
+      window.removeEventListener("focus", tick);
+    };
+  }, [settled]);
 }
-
-/** Send a request that changes something. It gives the new view, or else the errors that this returns. */
-async function write(request) {
-  const result = await ask(request)
-  if (result.errors) return result.errors
-  writes += 1
-  publish({ view: result, trouble: '' })
-  return null
-}
-
-/** Make a real call, which the view's usage and cooldowns then show. */
 async function rehearse(request) {
-  const result = await ask(request)
-  refresh()
-  return result
+  const result = await ask(request);
+  refresh();
+  return result;
 }
-
-const without = (object, keys) =>
-  Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)))
-
-/** `draft` with a field set, where `undefined` takes its change back. */
-const withChange = (draft, key, value) =>
-  value === undefined ? without(draft, [key]) : { ...draft, [key]: value }
-
+var without = (object, keys) => Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+var only = (object, model) => Object.fromEntries(Object.entries(object).filter(([key]) => key in model));
+var withChange = (draft, key, value) => value === void 0 ? without(draft, [key]) : { ...draft, [key]: value };
 function edit(key, value) {
-  publish({ draft: withChange(state.draft, key, value), errors: without(state.errors, [key]), justSaved: false })
+  const draft = withChange(state.draft, key, value);
+  const startedFrom = only({ ...state.view.revisions, ...state.startedFrom }, draft);
+  publish({ draft, startedFrom, errors: without(state.errors, [key]), justSaved: false });
+  clearTimeout(previewTimer);
+  previewTimer = setTimeout(refresh, PREVIEW_DELAY_MS);
 }
-
-const discard = () => publish({ draft: {}, errors: {} })
-
-/** Only what changed is sent, so that a change made elsewhere stays. */
+function keepMine(key) {
+  publish({ startedFrom: { ...state.startedFrom, [key]: state.errors[key].revision } });
+  return save();
+}
+function discard() {
+  publish({ draft: {}, startedFrom: {}, errors: {}, dropped: [], saveError: "" });
+  refresh();
+}
 async function save() {
-  const changes = state.draft
-  const errors = await write({ op: 'save', changes })
-  if (errors) return publish({ errors })
-  const done = Object.keys(changes).filter((key) => state.draft[key] === changes[key])
-  publish({ draft: without(state.draft, done), errors: {}, justSaved: true })
+  publish({ saveError: "" });
+  try {
+    const { errors, saved } = await write({ op: "save" });
+    publish({ errors, justSaved: saved > 0 });
+  } catch (error) {
+    publish({ saveError: error.message });
+    await refresh();
+  }
 }
-
-/** The state of one request: `{run, busy, result, error}`. A later run supersedes an earlier one. */
+var reveal = (place) => publish({ target: { ...place } });
 function useTask(work) {
-  const [progress, setProgress] = React.useState({})
-  const latest = React.useRef(0)
+  const [progress, setProgress] = import_react2.default.useState({});
+  const latest = import_react2.default.useRef(0);
   async function run(...values) {
-    const turn = ++latest.current
-    setProgress({ busy: true })
+    const turn = ++latest.current;
+    setProgress({ busy: true });
     const outcome = await work(...values).then(
       (result) => ({ result }),
-      (error) => ({ error: error.message }),
-    )
-    if (turn === latest.current) setProgress(outcome)
+      (error) => ({ error: error.message })
+    );
+    if (turn === latest.current) setProgress(outcome);
   }
   function forget() {
-    latest.current += 1
-    setProgress({})
+    latest.current += 1;
+    setProgress({});
   }
-  return { run, forget, ...progress }
+  return { run, forget, ...progress };
 }
 
-// ---- now.js
-/** The top of the page: the state of the host, and where each kind of call goes under the saved settings. */
-
-function HostNotices() {
-  const { host, view, trouble } = useStore()
-  const python = host?.python.state ?? 'starting'
+// plugin/page/notices.js
+function Notes({ notes = [] }) {
+  const all = notes.filter((note) => note?.en);
+  const foreign = all.filter((note) => !note[t("language")]);
+  const lines = (some) => some.length > 0 && h("p.verbatim", some.map(say).join("\n"));
   return h(
-    React.Fragment,
-    (host?.overridden.search || host?.overridden.fetch) && h(Overridden, host.overridden),
-    (python === 'failed' || (python === 'ready' && host.python.detail)) && h(SetupFailed, host.python),
-    python !== 'failed' &&
-      trouble &&
-      h(
-        Notice,
-        { tone: 'bad', title: t('unreadable'), advice: t('unreadable.advice'), detail: trouble },
-        h(Button, { onClick: refresh }, t('retry')),
-      ),
-    python === 'installing' && h(Installing, host.python),
-    ['starting', 'ready'].includes(python) && !view && !trouble && h('p.hint', { role: 'status' }, t('loading')),
-  )
+    import_react3.default.Fragment,
+    lines(all.filter((note) => !foreign.includes(note))),
+    foreign.length > 0 && h(Fold, { title: t("original") }, h("div", { lang: "en" }, lines(foreign)))
+  );
 }
-
-function Installing({ detail }) {
+function Notice({ tone, title, advice, detail, children }) {
   return h(
-    'div.notice',
-    { role: 'status' },
+    "div.notice",
+    { className: tone, role: tone === "bad" ? "alert" : "status" },
+    h("div.words", h("strong", title), advice && h("p", advice), detail && h("p.verbatim", detail)),
+    children
+  );
+}
+var PlaceLink = ({ place }) => h(Button, { kind: "link", onClick: () => reveal(place) }, say(place.path));
+function Fix({ fix: { advice, place }, inChat }) {
+  const where = place && (inChat ? h("span.place", t("place", { path: say(place.path) })) : h(PlaceLink, { place }));
+  return h("p.fix", advice && h("span", say(advice)), where);
+}
+function Failure({ failure, inChat }) {
+  return h(
+    "div.notice.bad",
     h(
-      'div.words',
-      h('strong', t('python.installing')),
-      h('p', t('python.once')),
-      h('progress', { 'aria-label': t('python.installing') }),
-      h(Verbatim, { lines: [detail] }),
-    ),
-  )
-}
-
-/** While Python is `ready`, what failed is a package that only some engines or settings need. */
-function SetupFailed({ state, detail, fix }) {
-  const retry = useTask(() => ask({ op: 'retry' }))
-  const notice =
-    state === 'failed'
-      ? { tone: 'bad', title: t('python.failed'), advice: t('python.advice') }
-      : { tone: 'warn', title: t('python.partly') }
-  return h(
-    Notice,
-    { ...notice, detail: [detail, fix].filter(Boolean).join('\n') },
-    h(Button, { onClick: retry.run, off: retry.busy }, t('retry')),
-  )
-}
-
-function Overridden({ search, fetch }) {
-  const { switchBack } = useStore()
-  const task = useTask(async () => {
-    await switchBack()
-    await refresh()
-    return true
-  })
-  const title = t(search && fetch ? 'overridden.both' : search ? 'overridden.search' : 'overridden.fetch')
-  const byHand = !switchBack || task.result || task.error
-  return h(
-    Notice,
-    { tone: 'warn', title, advice: t(byHand ? 'overridden.byHand' : 'overridden.why') },
-    switchBack && h(Button, { onClick: task.run, off: task.busy }, t('overridden.back')),
-  )
-}
-
-function Now({ view }) {
-  return h(
-    React.Fragment,
-    view.problems.map((problem) => h(Problem, { key: problem.detail, problem })),
-    h(
-      'section.now',
-      { 'aria-label': t('now') },
-      h(
-        'dl',
-        view.routes.map((route) => h(Line, { key: route.ability, term: t(route.ability) }, h(Path, { view, route }))),
-        view.proxy && h(Line, { term: t('proxy') }, view.proxy),
-        view.cooling.length > 0 &&
-          h(Line, { term: t('cooling') }, ...view.cooling.map((rest) => h(Cooling, { view, rest }))),
-      ),
-    ),
-  )
-}
-
-const Line = ({ term, children }) => h('div.line', h('dt', term), h('dd', children))
-
-function Path({ view, route }) {
-  const cooling = view.cooling.filter((rest) => rest.ability === route.ability).map((rest) => rest.engine)
-  const resting = (engine) => (view.engines[engine].members ?? [engine]).every((one) => cooling.includes(one))
-  const stop = (engine, index) =>
-    h(
-      'li',
-      { key: engine },
-      index > 0 && h(Icon, { name: 'next' }),
-      h('span.stop', h('span.dot', { className: resting(engine) ? 'warn' : 'good' }), nameOf(view, engine)),
+      "div.words",
+      h("strong", say(failure.cause)),
+      h(Notes, { notes: failure.details }),
+      ...failure.fixes.map((fix) => h(Fix, { fix, inChat }))
     )
-  const skipped = route.marks
-    .filter((mark) => route.skipped.includes(mark.engine))
-    .map((mark) => t('aside', { name: nameOf(view, mark.engine), remark: say(mark.text) }))
-  const names = listed([...new Set(route.recipients.map((one) => one.name))])
-  const hosts = listed([...new Set(route.recipients.map((one) => one.host))].filter(Boolean))
+  );
+}
+function TaskError({ task }) {
+  return task.error ? h(Notice, { tone: "bad", title: t("requestFailed"), detail: task.error }) : null;
+}
+
+// plugin/page/sources.js
+function Sources({ sources }) {
+  const source = ({ url, title, snippet, publishedAt }, index) => h(
+    "li",
+    { key: index },
+    h(Link, { url }, title || url),
+    snippet && h("p.snippet", snippet),
+    h("p.hint", [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(" · "))
+  );
+  return h("ol.sources", sources.map(source));
+}
+function Excerpt({ url, title, excerpt, omitted = [], notes }) {
   return h(
-    React.Fragment,
+    "div.page",
+    h(Link, { url }, title || url),
+    title && h("p.hint", url),
+    excerpt && h("p.excerpt", { tabIndex: 0 }, excerpt),
+    ...omitted.map(({ text, url: url2 }) => h("p.hint.warn", say(text), url2 && " ", url2 && h(Link, { url: url2 }, url2))),
+    h(Notes, { notes })
+  );
+}
+
+// plugin/page/cards.js
+var WebSearchCard = (props) => h(SearchCard, { ...props, icon: "globe", title: t("card.search") });
+var XSearchCard = (props) => h(SearchCard, { ...props, icon: "posts", title: t("card.x") });
+function SearchCard({ block, inspect, icon, title }) {
+  const { sources, answer, truncated, queries = [] } = block.meta ?? {};
+  const subject = listed(queries.map(({ query }) => query)) || argument(block, "queries") || argument(block, "query");
+  const failed = queries.filter(({ failure }) => failure).length;
+  const tags = [
+    queries.some(({ degraded }) => degraded) && t("degraded"),
+    !block.isError && failed > 0 && t("card.someFailed", { failed, count: queries.length })
+  ];
+  const body = Array.isArray(sources) && h(
+    import_react4.default.Fragment,
+    ...queries.map((outcome) => h(QueryOutcome, { outcome, named: queries.length > 1 })),
+    answer && h("p.snippet", answer),
+    sources.length > 0 ? h(Sources, { sources }) : queries.length === 0 && h("p.hint", counted("results", 0))
+  );
+  return h(ToolCard, { block, inspect, icon, title, subject, tags, facts: [truncated && t("card.cut")] }, body);
+}
+function QueryOutcome({ outcome: { query, failure, count, posts, engine, notes }, named }) {
+  const found = !failure && [counted(posts ? "posts" : "results", count), engine].join(" · ");
+  return h(
+    "div.query",
+    (named || found) && h("p", named && h("strong", query), found && h("span.hint", found)),
+    failure ? h(Failure, { failure, inChat: true }) : h(Notes, { notes })
+  );
+}
+function ReadPageCard({ block, inspect }) {
+  const page = typeof block.meta?.totalChars === "number" && block.meta;
+  const subject = page.title || argument(block, "url");
+  const tags = [page.omitted?.length > 0 && t("card.partial")];
+  const facts = page ? [extent(page), page.engine] : [];
+  return h(ToolCard, { block, inspect, icon: "page", title: t("card.read"), subject, tags, facts }, page && h(Excerpt, page));
+}
+function WebFetchCard({ block, inspect }) {
+  const { url, statusCode, truncated } = block.meta ?? {};
+  const status = statusCode && `HTTP ${statusCode}`;
+  const card = { block, inspect, icon: "page", title: t("card.fetch"), subject: argument(block, "url") };
+  return h(
+    ToolCard,
+    { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t("card.cut")] },
+    typeof url === "string" && h("div.page", h(Link, { url }, url))
+  );
+}
+function extent({ focused, nearest, offset = 0, nextOffset, totalChars }) {
+  const total = amount(totalChars);
+  if (focused) return t(nearest ? "card.nearest" : "card.passages", { total });
+  if (!offset && !nextOffset) return counted("characters", totalChars);
+  return t("card.part", { from: amount(offset), to: amount(nextOffset ?? totalChars), total });
+}
+function argument(block, name) {
+  try {
+    return listed([JSON.parse((block.call ?? block).argsRaw)[name]].flat().filter((one) => typeof one === "string"));
+  } catch {
+    return "";
+  }
+}
+function stateOf({ kind, isError, error, meta }) {
+  if (!kind) return "running";
+  if (meta?.stopped || /^(interrupted|ABORTED)/.test(error?.code)) return "stopped";
+  return isError ? "failed" : "done";
+}
+function ToolCard({ block, inspect, icon, title, subject, tags, facts, children }) {
+  const state2 = stateOf(block);
+  const failure = block.meta?.failure && h(Failure, { failure: block.meta.failure, inChat: true });
+  const text = () => h("p.excerpt", { tabIndex: 0 }, (block.content ?? []).map((part) => part.text ?? "").join("\n"));
+  const unfinished = ["running", "stopped"].includes(state2) && h("p.hint", t(`card.${state2}`));
+  return h(
+    "details.tool",
+    { "aria-busy": state2 === "running" },
     h(
-      'div.path',
-      route.path.length ? h('ol', route.path.map(stop)) : h('span.warn', t('noEngine')),
-      route.remark && h('span.hint', say(route.remark)),
+      "summary",
+      h(Icon, { name: icon }),
+      h(Icon, { name: "chevron" }),
+      h("span", title),
+      subject && h("span.subject", subject),
+      ...tags.filter(Boolean).map((tag) => h("span.tag.warn", tag)),
+      state2 === "stopped" && h("span.tag", t("card.stopped")),
+      state2 === "failed" && h("span.tag.bad", t("card.failed"))
     ),
-    (names || route.members.length > 0) &&
-      h('p.hint', { title: hosts }, names ? t(`sentTo.${route.ability}`, { names }) : t('sentTo.nobody')),
-    skipped.length > 0 && h('p.hint.warn', t('skipped', { names: listed(skipped) })),
-  )
+    h(
+      "div.sheet",
+      unfinished || children || failure || text(),
+      h(
+        "div.foot",
+        h("p.hint", facts.filter(Boolean).join(" · ")),
+        inspect && h(Button, { kind: "link", onClick: inspect }, t("card.inspect"))
+      )
+    )
+  );
 }
 
-function Cooling({ view, rest }) {
-  const wake = useTask(() => write({ op: 'wake', engine: rest.engine }))
-  const name = nameOf(view, rest.engine, rest.keyIndex)
-  const facts = [t(rest.ability), say(rest.cause.cause), t('until', { time: moment(rest.until) })]
+// plugin/page/page.js
+var import_react14 = __toESM(require("react"), 1);
+
+// plugin/page/field.js
+var import_react5 = __toESM(require("react"), 1);
+var same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+var valueOf = (field, draft) => field.key in draft ? draft[field.key] ?? field.default : field.value;
+function setValue(field, form, value) {
+  form.edit(field.key, same(value, field.value) ? void 0 : same(value, field.default) ? null : value);
+}
+var isLocked = (field) => field.source === "env";
+function Switch({ checked, onChange, ...rest }) {
+  const state2 = { role: "switch", "aria-checked": checked, onClick: () => onChange(!checked) };
+  return h("button.switch", { type: "button", ...state2, ...rest });
+}
+function Field({ field, form, placeholder }) {
+  const id = import_react5.default.useId();
+  const error = form.errors[field.key]?.text;
+  const value = valueOf(field, form.draft);
+  const secret = field.control === "secret";
+  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help;
+  import_react5.default.useEffect(() => {
+    if (form.target?.key !== field.key) return;
+    requestAnimationFrame(() => {
+      document.getElementById(id)?.focus();
+      document.getElementById(id)?.scrollIntoView({ block: "center" });
+      publish({ target: null });
+    });
+  }, [form.target]);
+  const shared = { id, "aria-describedby": `${id}-help`, "aria-invalid": Boolean(error) };
   return h(
-    'div.rest',
-    h('span', { title: rest.cause.detail }, name, h('span.hint', facts.join(' · '))),
-    h(Button, { kind: 'link', onClick: wake.run, 'aria-label': t('wakeEngine', { name }) }, t('wake')),
-    h(TaskError, { task: wake }),
-  )
+    "div.field",
+    { "data-control": field.control },
+    h(
+      "div.caption",
+      h("label", { htmlFor: id }, say(field.label)),
+      h(secret ? KeyState : ValueState, { field, form, value, refocus: () => document.getElementById(id).focus() })
+    ),
+    h("div.control", h(secret ? KeyInput : Control, { field, form, value, shared, placeholder })),
+    h("p.hint", { id: `${id}-help`, className: error && "bad" }, say(error) || (secret ? keyHint(field) : say(help)))
+  );
+}
+function Control({ field, form, value, shared, placeholder }) {
+  const common = { ...shared, disabled: isLocked(field) };
+  if (field.control === "switch") {
+    return h(Switch, { ...common, checked: value, onChange: (checked) => setValue(field, form, checked) });
+  }
+  const typed = { ...common, value, onChange: (event) => setValue(field, form, event.target.value) };
+  if (field.control === "choice") {
+    const options = field.choices.map((one) => h("option", { key: one.value, value: one.value }, say(one.label)));
+    return h("select", typed, options);
+  }
+  return h("input", {
+    ...typed,
+    type: "text",
+    inputMode: field.control === "number" ? "decimal" : void 0,
+    placeholder: placeholder ?? (field.placeholder || field.default),
+    autoComplete: "off",
+    spellCheck: false
+  });
+}
+function ValueState({ field, form, value, refocus }) {
+  if (isLocked(field)) return h("span.tag", t("source.env", field));
+  if (field.source === "dsh" && !(field.key in form.draft)) return h("span.tag", t("source.dsh", field));
+  if (!field.source || value === "" || same(value, field.default)) return null;
+  const reset = () => {
+    setValue(field, form, field.default);
+    refocus();
+  };
+  const label = t("resetField", { name: say(field.label) });
+  return h(
+    import_react5.default.Fragment,
+    h("span.tag", t("modified")),
+    h(Button, { kind: "link", onClick: reset, "aria-label": label }, t("reset"))
+  );
+}
+function KeyInput({ field, form, shared }) {
+  const input = import_react5.default.useRef();
+  const typed = form.draft[field.key] ?? "";
+  import_react5.default.useLayoutEffect(() => {
+    if (input.current.value.trim() !== typed) input.current.value = typed;
+  }, [typed]);
+  return h("input", {
+    ...shared,
+    ref: input,
+    type: "password",
+    autoComplete: "new-password",
+    placeholder: field.count && form.draft[field.key] !== null ? t("key.keep") : "",
+    onChange: (event) => form.edit(field.key, event.target.value.trim() || void 0)
+  });
+}
+function KeyState({ field, form }) {
+  const clearing = form.draft[field.key] === null;
+  const source = field.count > 0 && `${counted("keys", field.count)} · ${t(`source.${field.source}`, field)}`;
+  const toggle = () => form.edit(field.key, clearing ? void 0 : null);
+  return h(
+    import_react5.default.Fragment,
+    clearing ? h("span.tag.warn", t("key.clearing")) : source && h("span.tag", source),
+    field.stored > 0 && h(Button, { kind: "link", onClick: toggle }, t(clearing ? "key.undo" : "key.clear"))
+  );
+}
+function keyHint(field) {
+  if (field.source !== "env") return say(field.help);
+  return t(field.stored ? "key.overridden" : "key.fromEnvironment", field);
+}
+function FieldGrid({ fields, form, presets, children }) {
+  const chooser = fields.find((field) => field.name === "preset");
+  const preset = (chooser && presets[valueOf(chooser, form.draft)]) ?? {};
+  const draw = (field) => h(Field, { key: field.key, field, form, placeholder: preset[field.name] });
+  const advanced = fields.filter((field) => field.advanced);
+  const opened = import_react5.default.useRef(false);
+  opened.current ||= advanced.some(({ key }) => key in form.errors || key === form.target?.key);
+  return h(
+    import_react5.default.Fragment,
+    h("div.grid", children, fields.filter((field) => !field.advanced).map(draw)),
+    advanced.length > 0 && h(Fold, { title: t("advanced"), open: opened.current }, h("div.grid", advanced.map(draw)))
+  );
 }
 
+// plugin/page/now.js
+var import_react7 = __toESM(require("react"), 1);
+
+// plugin/page/checkup.js
+var import_react6 = __toESM(require("react"), 1);
+function Checkup({ view }) {
+  const task = useTask(() => rehearse({ op: "check" }));
+  const probes = task.result?.probes;
+  const verdict = probes && t("check.verdict", { good: probes.filter(({ ok }) => ok).length, count: probes.length });
+  return h(
+    "div.checkup",
+    h(
+      "div.actions",
+      h(Button, { onClick: task.run, off: task.busy }, t(task.busy ? "check.busy" : "check")),
+      h("span.outcome.hint", { role: "status" }, verdict || t("check.about"))
+    ),
+    h(TaskError, { task }),
+    probes && h("ul.probes", { "aria-label": t("check") }, ...probes.map((probe) => h(Probe, { view, probe }))),
+    probes && h(Report, { text: task.result.report })
+  );
+}
+function Probe({ view, probe: { engine, ability, ok, seconds, failure } }) {
+  return h(
+    "li",
+    h("span.name", t("aside", { name: nameOf(view, engine), remark: t(ability) })),
+    ok ? h("span.worked", h(Icon, { name: "check" }), `${t("test.works")} · ${duration(seconds)}`) : h(
+      "div",
+      h("p.bad", say(failure.cause)),
+      h(Notes, { notes: failure.details }),
+      ...failure.fixes.map((fix) => h(Fix, { fix }))
+    )
+  );
+}
+function Report({ text }) {
+  const copy = useTask(async () => {
+    await navigator.clipboard.writeText(text);
+    return true;
+  });
+  return h(
+    import_react6.default.Fragment,
+    h(
+      "div.actions",
+      h(Button, { onClick: copy.run }, t("check.copy")),
+      h("span.outcome.hint", { role: "status" }, t(copy.result ? "check.copied" : "check.noSecrets"))
+    ),
+    h(Fold, { title: t("check.report"), open: Boolean(copy.error) }, h("pre.verbatim", { tabIndex: 0 }, text))
+  );
+}
+
+// plugin/page/now.js
+function Now({ view, overridden }) {
+  const line = (route) => h(Line, { key: route.ability, term: t(route.ability) }, h(NextCall, { view, route, overridden }));
+  return h(
+    import_react7.default.Fragment,
+    view.problems.map((problem) => h(Problem, { key: problem.detail.en, problem })),
+    h(
+      "section.now",
+      { "aria-label": t("now") },
+      h("dl", view.now.map(line), view.proxy && h(Line, { term: t("proxy") }, view.proxy)),
+      h(Checkup, { view })
+    )
+  );
+}
+var Line = ({ term, children }) => h("div.line", h("dt", term), h("dd", children));
+function NextCall({ view, route, overridden }) {
+  if (route.ability === "search" && overridden.search) return h("span.warn", t("overridden.route"));
+  const step = (engine, index) => h(
+    "li",
+    { key: engine },
+    index > 0 && h(Icon, { name: "next" }),
+    h("span.step", h("span.dot.good"), nameOf(view, engine))
+  );
+  const names = listed(route.recipients);
+  return h(
+    import_react7.default.Fragment,
+    h(
+      "div.path",
+      route.path.length ? h("ol", route.path.map(step)) : h("span.warn", t("noEngine")),
+      ...route.remarks.map((remark) => h("span.hint", say(remark)))
+    ),
+    route.ability === "read" && overridden.fetch && h("p.hint.warn", t("overridden.reading")),
+    (names || route.path.length > 0) && h("p.hint", names ? t(`sentTo.${route.ability}`, { names }) : t("sentTo.nobody")),
+    route.passedOver.map((passed) => h(PassedOver, { key: `${passed.engine} ${passed.keyIndex}`, view, passed }))
+  );
+}
+function PassedOver({ view, passed: { engine, keyIndex, cause, until, cooling, place } }) {
+  const clear = useTask(() => write({ op: "clearCooldown", engine, keyIndex }));
+  const name = nameOf(view, engine, keyIndex);
+  const reason = [say(cause), until && t("until", { time: moment(until) })].filter(Boolean).join(" · ");
+  const action = { kind: "link", onClick: clear.run, off: clear.busy, "aria-label": t("clearCooldown.of", { name }) };
+  return h(
+    "div.passed",
+    h("span.hint.warn", engine ? t("passedOver", { name, reason }) : reason),
+    cooling ? h(Button, action, t("clearCooldown")) : place && h(PlaceLink, { place }),
+    h(TaskError, { task: clear })
+  );
+}
 function Problem({ problem }) {
-  const reset = useTask(() => write({ op: 'save', changes: { [problem.reset]: null } }))
+  const reset = useTask(() => write({ op: "reset", key: problem.reset }));
   return h(
     Notice,
-    { tone: 'warn', title: say(problem.cause), detail: reset.error ?? problem.detail },
-    problem.reset && h(Button, { onClick: reset.run, off: reset.busy }, t('reset')),
-  )
+    { tone: "warn", title: say(problem.cause), detail: reset.error ?? say(problem.detail) },
+    problem.reset && h(Button, { onClick: reset.run, off: reset.busy }, t("reset"))
+  );
 }
 
-// ---- usage.js
-/** Each engine's use this month, at a glance. */
+// plugin/page/route.js
+var import_react9 = __toESM(require("react"), 1);
 
-const SLOT_PX = 4
+// plugin/page/engine.js
+var import_react8 = __toESM(require("react"), 1);
 
-/** The latest outcomes, oldest first: a success is as tall as it was slow, and a failure is -1. */
+// plugin/page/usage.js
+var SLOT_PX = 4;
 function Pulse({ outcomes, slots }) {
-  const recent = outcomes.slice(-slots)
-  if (!recent.length) return null
-  const slowest = Math.max(1, ...recent)
+  const recent = outcomes.slice(-slots);
+  if (!recent.length) return null;
+  const slowest = Math.max(1, ...recent);
   const beat = (milliseconds, index) => {
-    const height = `${milliseconds < 0 ? 100 : 25 + (75 * milliseconds) / slowest}%`
-    return h('span.bar', { key: index, className: milliseconds < 0 ? 'bad' : 'good', style: { height } })
-  }
-  const label = t('usage.pulse', { good: recent.filter((one) => one >= 0).length, count: recent.length })
+    const height = `${milliseconds < 0 ? 100 : 25 + 75 * milliseconds / slowest}%`;
+    return h("span.bar", { key: index, className: milliseconds < 0 ? "bad" : "good", style: { height } });
+  };
+  const label = t("usage.pulse", { good: recent.filter((one) => one >= 0).length, count: recent.length });
   return h(
-    'span.pulse',
-    { role: 'img', 'aria-label': label, title: label, style: { width: slots * SLOT_PX - 1 } },
-    recent.map(beat),
-  )
+    "span.pulse",
+    { role: "img", "aria-label": label, title: label, style: { width: slots * SLOT_PX - 1 } },
+    recent.map(beat)
+  );
 }
-
 function Usage({ view }) {
-  const row = ({ engine, calls, monthlyLimit, successes, failures, latencySeconds, recent }) =>
-    h(
-      'tr',
-      { key: engine },
-      h('th', { scope: 'row' }, nameOf(view, engine)),
-      h('td', (monthlyLimit ? [calls, monthlyLimit] : [calls]).map(amount).join(' / ')),
-      h('td', successes + failures ? `${Math.round((100 * successes) / (successes + failures))}%` : '–'),
-      h('td', latencySeconds === null ? '–' : duration(latencySeconds)),
-      h('td', h(Pulse, { outcomes: recent, slots: 30 })),
-    )
-  const columns = ['engine', 'calls', 'success', 'latency', 'recent']
-  const head = h('tr', ...columns.map((column) => h('th', { scope: 'col' }, t(`usage.${column}`))))
+  const row = ({ engine, calls, monthlyLimit, successRate, hangs, latencySeconds, recent }) => h(
+    "tr",
+    { key: engine },
+    h("th", { scope: "row" }, nameOf(view, engine)),
+    h("td", (monthlyLimit ? [calls, monthlyLimit] : [calls]).map(amount).join(" / ")),
+    h("td", successRate === null ? "–" : `${Math.round(100 * successRate)}%`, hangs > 0 && h("p.hint", t("usage.hangs", { hangs }))),
+    h("td", latencySeconds === null ? "–" : duration(latencySeconds)),
+    h("td", h(Pulse, { outcomes: recent, slots: 30 }))
+  );
+  const columns = ["engine", "calls", "success", "latency", "recent"];
+  const head = h("tr", ...columns.map((column) => h("th", { scope: "col" }, t(`usage.${column}`))));
   return h(
-    'section',
-    h('h4', t('usage')),
-    view.usage.length
-      ? h('table.usage', { 'aria-label': t('usage') }, h('thead', head), h('tbody', view.usage.map(row)))
-      : h('p.hint', t('usage.none')),
-  )
+    "section",
+    h("h4", t("usage")),
+    view.usage.length ? h("table.usage", { "aria-label": t("usage") }, h("thead", head), h("tbody", view.usage.map(row))) : h("p.hint", t("usage.none"))
+  );
 }
 
-// ---- engine.js
-/** An engine's row, and the card that opens under it. */
-
-/** The unsaved changes of this engine alone. */
-const changesOf = (engine, draft) =>
-  Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
-
-/** `tick` is `{checked, onChange, disabled}`. `tools` go at the row's end, and `children` in its card. */
-function EngineRow({ view, form, mark, tick, tools, drag, action, startsOpen = false, children }) {
-  const engine = view.engines[mark.engine]
-  const [open, setOpen] = React.useState(startsOpen)
-  const name = say(engine.label)
-  const atFault = engine.fields.some(({ key }) => key in form.errors)
-  React.useEffect(() => {
-    if (atFault) setOpen(true)
-  }, [atFault])
-  // Ticking moves the row up among the chosen ones, which may be off screen.
-  const row = React.useRef()
-  React.useEffect(() => {
-    if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: 'nearest' })
-  }, [tick?.checked])
-  const onTick = ({ target: { checked } }) => {
-    tick.onChange(checked)
-    if (checked && !mark.ready) setOpen(true)
-  }
-  const use = view.usage.find((one) => one.engine === engine.id)
-  const unsaved = Object.keys(changesOf(engine, form.draft)).length > 0
-  const tone = mark.good ? 'good' : !mark.ready && tick?.checked !== false ? 'warn' : ''
+// plugin/page/engine.js
+var changesOf = (engine, draft) => Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]));
+function EngineRow({ view, form, mark, ability, tick, tools, drag, action, startsOpen, holdsTarget, children }) {
+  const engine = view.engines[mark.engine];
+  const [open, setOpen] = import_react8.default.useState(Boolean(startsOpen));
+  const [asked, setAsked] = import_react8.default.useState(null);
+  const name = say(engine.label);
+  const wanted = holdsTarget || form.target?.engine === engine.id || engine.fields.some(({ key }) => key in form.errors);
+  import_react8.default.useEffect(() => {
+    if (wanted) setOpen(true);
+  }, [wanted]);
+  const row = import_react8.default.useRef();
+  import_react8.default.useEffect(() => {
+    if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: "nearest" });
+  }, [tick?.checked]);
+  const onTick = async ({ target: { checked } }) => {
+    if (checked && !mark.ready) setOpen(true);
+    setAsked(checked);
+    await tick.onChange(checked);
+    setAsked(null);
+  };
+  const box = tick && { type: "checkbox", checked: asked ?? tick.checked, disabled: tick.disabled, onChange: onTick };
+  const use = view.usage.find((one) => one.engine === engine.id);
+  const unsaved = Object.keys(changesOf(engine, form.draft)).length > 0;
+  const tone = mark.passedOver && tick?.checked !== false ? "warn" : mark.good ? "good" : "";
   return h(
-    'li.engine',
-    { ref: row, 'aria-label': name },
+    "li.engine",
+    { ref: row, "aria-label": name },
     h(
-      'div.head',
+      "div.head",
       drag ?? {},
-      tick && h('input', { ...tick, type: 'checkbox', onChange: onTick, 'aria-label': t('use', { name }) }),
+      box && h("input", { ...box, "aria-label": t("use", { name }) }),
       h(
-        'button.opener',
-        { type: 'button', 'aria-expanded': open, onClick: () => setOpen(!open) },
-        h('span.name', name),
-        unsaved ? h('span.tag.info', t('unsaved')) : h('span.tag', { className: tone }, say(mark.text)),
-        h('span.cost', say(engine.cost) !== say(mark.text) && say(engine.cost)),
+        "button.opener",
+        { type: "button", "aria-expanded": open, onClick: () => setOpen(!open) },
+        h("span.name", name),
+        h("span.tag", { className: tone }, say(mark.text)),
+        unsaved && h("span.tag.info", t("unsaved")),
+        h("span.cost", say(engine.cost) !== say(mark.text) && say(engine.cost)),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
-        h(Icon, { name: 'chevron' }),
+        h(Icon, { name: "chevron" })
       ),
-      tools,
+      tools
     ),
-    open && h(EngineCard, { view, form, engine, mark, action }, children),
-  )
+    tick?.refusal && h("p.hint.warn.refusal", { role: "alert" }, say(tick.refusal)),
+    open && h(EngineCard, { view, form, engine, mark, ability, action }, children)
+  );
 }
-
-function EngineCard({ view, form, engine, mark, action, children }) {
+function EngineCard({ view, form, engine, mark, ability, action, children }) {
   return h(
-    'div.card',
-    h('p.about', say(engine.about)),
-    engine.cost &&
-      h('p.hint', say(engine.cost), engine.link && ' · ', engine.link && h(Link, engine.link, say(engine.link.text))),
-    mark.fix && (mark.ready || mark.detail) && h('p.hint.warn', say(mark.fix)),
-    h(Verbatim, { lines: [mark.detail] }),
+    "div.card",
+    h("p.about", say(engine.about)),
+    engine.cost && h("p.hint", say(engine.cost), engine.link && " · ", engine.link && h(Link, engine.link, say(engine.link.text))),
+    mark.advice && h("p.hint.warn", say(mark.advice)),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
-    engine.testable && h(TestBar, { engine, changes: changesOf(engine, form.draft) }, action),
-  )
+    mark.testable && h(TestBar, { engine, ability, changes: changesOf(engine, form.draft) }, action)
+  );
 }
-
-/** Test connection. Its outcome is dropped as soon as the values that it was made with change. */
-function TestBar({ engine, changes, children }) {
+function TestBar({ engine, ability, changes, children }) {
   const test = useTask(async () => {
-    const result = await rehearse({ op: 'test', engine: engine.id, changes })
-    if (result.errors) publish({ errors: result.errors })
-    return result
-  })
-  React.useEffect(() => test.forget, [JSON.stringify(changes)])
-  const unsaved = Object.keys(changes).length > 0
-  const { result } = test
-  const worked = result?.ok && [t('test.works'), counted('results', result.count), duration(result.seconds)].join(' · ')
+    const result2 = await rehearse({ op: "test", engine: engine.id, ability, changes });
+    if (result2.errors) publish({ errors: result2.errors });
+    return result2;
+  });
+  import_react8.default.useEffect(() => test.forget, [JSON.stringify(changes)]);
+  const unsaved = Object.keys(changes).length > 0;
+  const { result } = test;
+  const found = result?.ok && (ability === "read" ? t("test.read") : counted("results", result.count));
+  const worked = found && [t("test.works"), found, duration(result.seconds)].join(" · ");
   return h(
-    React.Fragment,
+    import_react8.default.Fragment,
     h(
-      'div.actions',
-      h(Button, { onClick: test.run, off: test.busy }, t(test.busy ? 'test.busy' : 'test')),
+      "div.actions",
+      h(Button, { onClick: test.run, off: test.busy }, t(test.busy ? "test.busy" : "test")),
       h(
-        'span.outcome',
-        { role: 'status' },
-        worked && h('span.worked', h(Icon, { name: 'check' }), worked),
-        worked && unsaved && h('span.hint', t('test.unsaved')),
+        "span.outcome",
+        { role: "status" },
+        worked && h("span.worked", h(Icon, { name: "check" }), worked),
+        worked && unsaved && h("span.hint", t("test.unsaved"))
       ),
-      children,
+      children
     ),
     h(
-      'div.report',
-      { 'aria-live': 'polite' },
+      "div.report",
+      { "aria-live": "polite" },
       result?.failure && h(Failure, result),
-      result?.notes && h(Verbatim, { lines: result.notes }),
-      h(TaskError, { task: test }),
-    ),
-  )
+      result?.notes && h(Notes, result),
+      h(TaskError, { task: test })
+    )
+  );
 }
 
-// ---- route.js
-/** One route's editor: the chosen engines in their order, then the others by group. */
-
+// plugin/page/route.js
 function RouteEditor({ view, form, route }) {
-  const id = React.useId()
-  const named = valueOf(route.chain, form.draft)
-  const automatic = named.length === 0
-  const locked = isLocked(route.chain)
-  const setOrder = (order) => setValue(route.chain, form, order)
-  const hint = locked ? t('source.env', route.chain) : t(automatic ? 'route.automatic' : `route.named.${route.ability}`)
+  const id = import_react9.default.useId();
+  const change = useTask((request) => write({ ability: route.ability, ...request }));
+  const locked = isLocked(route.chain);
+  const hint = route.automatic ? t("route.automatic") : t(`route.named.${route.ability}`);
+  const onChange = (automatic) => change.run({ op: "order", order: automatic ? [] : route.chosen });
   return h(
-    React.Fragment,
+    import_react9.default.Fragment,
     h(
-      'div.rows',
+      "div.rows",
       route.fields.map((field) => h(Field, { key: field.key, field, form })),
       h(
-        'div.field',
-        { 'data-control': 'switch' },
-        h('div.caption', h('label', { htmlFor: id }, t('route.switch'))),
-        h(
-          'div.control',
-          h(Switch, {
-            id,
-            checked: automatic,
-            disabled: locked,
-            onChange: (on) => setOrder(on ? [] : route.automatic),
-          }),
-        ),
-        h('p.hint', hint),
-      ),
+        "div.field",
+        { "data-control": "switch" },
+        h("div.caption", h("label", { htmlFor: id }, t("route.switch"))),
+        h("div.control", h(Switch, { id, checked: route.automatic, disabled: locked, onChange })),
+        h("p.hint", locked ? t("source.env", route.chain) : hint)
+      )
     ),
-    h(EngineList, { view, form, route, locked, setOrder, chosen: automatic ? route.automatic : named }),
-  )
+    h(TaskError, { task: change }),
+    h(EngineList, { view, form, route, locked, change })
+  );
 }
-
-function EngineList({ view, form, route, chosen, setOrder, locked }) {
-  const [showsOthers, setShowsOthers] = React.useState(false)
-  const [announcement, announce] = React.useState('')
-  const dragged = React.useRef(null)
-
-  function move(engine, place) {
-    if (place === chosen.indexOf(engine)) return
-    setOrder(chosen.filter((other) => other !== engine).toSpliced(place, 0, engine))
-    announce(t('moved', { name: nameOf(view, engine), count: place + 1 }))
+function EngineList({ view, form, route, locked, change }) {
+  const { chosen } = route;
+  const [showsOthers, setShowsOthers] = import_react9.default.useState(false);
+  const [announcement, announce] = import_react9.default.useState("");
+  const dragged = import_react9.default.useRef(null);
+  const others = route.marks.filter((mark) => !mark.within && !chosen.includes(mark.engine));
+  import_react9.default.useEffect(() => {
+    if (others.some((mark) => mark.engine === form.target?.engine)) setShowsOthers(true);
+  }, [form.target]);
+  async function move(engine, place) {
+    if (place === chosen.indexOf(engine)) return;
+    await change.run({ op: "order", order: chosen.filter((other) => other !== engine).toSpliced(place, 0, engine) });
+    announce(t("moved", { name: nameOf(view, engine), count: place + 1 }));
   }
-
-  function tickOf(engine) {
-    const checked = chosen.includes(engine)
+  function tickOf({ engine, ticked, within }) {
     const onChange = (on) => {
-      setOrder(on ? [...chosen, engine] : chosen.filter((other) => other !== engine))
-      setShowsOthers(true)
-    }
-    // An empty list means automatic, which is the opposite of what unticking the last engine asks for.
-    const last = checked && chosen.length === 1
-    return { checked, onChange, disabled: locked || last, title: last ? t('route.last') : undefined }
+      if (!within) setShowsOthers(true);
+      return change.run({ op: "tick", engine, on });
+    };
+    return { checked: ticked, onChange, disabled: locked, refusal: change.result?.errors?.[engine]?.text };
   }
-
   const dragOf = (engine, place) => ({
     draggable: !locked,
-    onDragStart: () => (dragged.current = engine),
-    onDragEnd: () => (dragged.current = null),
+    onDragStart: () => dragged.current = engine,
+    onDragEnd: () => dragged.current = null,
     onDragOver: (event) => dragged.current && event.preventDefault(),
     onDrop: (event) => {
-      event.preventDefault()
-      move(dragged.current, place)
-    },
-  })
-
+      event.preventDefault();
+      move(dragged.current, place);
+    }
+  });
   function mover(engine, name, place) {
-    const off = locked || place < 0 || place >= chosen.length
-    const label = t(`move.${name}`, { name: nameOf(view, engine) })
-    return h(Button, { kind: 'bare', off, 'aria-label': label, onClick: () => move(engine, place) }, h(Icon, { name }))
+    const off = locked || place < 0 || place >= chosen.length;
+    const label = t(`move.${name}`, { name: nameOf(view, engine) });
+    return h(Button, { kind: "bare", off, "aria-label": label, onClick: () => move(engine, place) }, h(Icon, { name }));
   }
-
   function row(mark) {
-    const { engine } = mark
-    const place = chosen.indexOf(engine)
+    const { engine } = mark;
+    const place = chosen.indexOf(engine);
     const ordering = place >= 0 && {
       drag: dragOf(engine, place),
-      tools: h('span.movers', mover(engine, 'up', place - 1), mover(engine, 'down', place + 1)),
-    }
-    const { members } = view.engines[engine]
+      tools: h("span.movers", mover(engine, "up", place - 1), mover(engine, "down", place + 1))
+    };
+    const members = route.marks.filter(({ within }) => within === engine);
+    const holdsTarget = members.some((member) => member.engine === form.target?.engine);
     return h(
       EngineRow,
-      { key: engine, view, form, mark, tick: tickOf(engine), ...ordering },
-      members && h(Members, { view, form, marks: route.marks.filter((one) => members.includes(one.engine)) }),
-    )
+      { key: engine, view, form, mark, ability: route.ability, tick: tickOf(mark), holdsTarget, ...ordering },
+      members.length > 0 && h("ul.engines", members.map(row))
+    );
   }
-
-  const others = route.marks.filter((mark) => !chosen.includes(mark.engine))
-  const groups = Object.groupBy(others, (mark) => say(view.engines[mark.engine].group))
-  const reveal = { kind: 'wide', 'aria-expanded': showsOthers, onClick: () => setShowsOthers(!showsOthers) }
-  // One list for all, so that a row keeps its open card and the focus when it is ticked.
+  const groups = Object.groupBy(others, (mark) => say(view.engines[mark.engine].group));
+  const unfold = { kind: "wide", "aria-expanded": showsOthers, onClick: () => setShowsOthers(!showsOthers) };
   const rows = [
     ...chosen.flatMap((engine) => route.marks.filter((mark) => mark.engine === engine)).map(row),
-    others.length > 0 &&
-      h('li', { key: ':others' }, h(Button, reveal, counted('others', others.length), h(Icon, { name: 'chevron' }))),
+    others.length > 0 && h("li", { key: ":others" }, h(Button, unfold, counted("others", others.length), h(Icon, { name: "chevron" }))),
     ...Object.entries(showsOthers ? groups : {}).flatMap(([group, marks]) => [
-      h('li.group', { key: `:${group}` }, group),
-      ...marks.map(row),
-    ]),
-  ]
+      h("li.group", { key: `:${group}` }, group),
+      ...marks.map(row)
+    ])
+  ];
   return h(
-    React.Fragment,
-    h('ul.engines', { 'aria-label': say(route.chain.label) }, rows),
-    h('p.unseen', { role: 'status' }, announcement),
-  )
+    import_react9.default.Fragment,
+    h("ul.engines", { "aria-label": say(route.chain.label) }, rows),
+    h("p.unseen", { role: "status" }, announcement)
+  );
 }
 
-/** The engines that take turns under one name. Each one's tick is its own switch. */
-function Members({ view, form, marks }) {
-  function member(mark) {
-    const field = view.engines[mark.engine].fields.find(({ name }) => name === 'enabled')
-    const tick = { checked: valueOf(field, form.draft), onChange: (on) => setValue(field, form, on) }
-    return h(EngineRow, { key: mark.engine, view, form, mark, tick })
-  }
-  return h('ul.engines', marks.map(member))
+// plugin/page/savebar.js
+var import_react10 = __toESM(require("react"), 1);
+var SAVED_NOTE_MS = 2500;
+var GAP_PX = 16;
+function uncoverFocus(editor) {
+  const focused = document.activeElement;
+  const bar = editor.querySelector(".savebar");
+  if (!bar || !editor.contains(focused) || bar.contains(focused) || focused.matches("[role=tabpanel]")) return;
+  if (focused.getBoundingClientRect().bottom < bar.getBoundingClientRect().top) return;
+  focused.style.scrollMarginBottom = `${bar.offsetHeight + 2 * GAP_PX}px`;
+  focused.scrollIntoView({ block: "nearest" });
+}
+function SaveBar({ saving, refocus }) {
+  const { view, draft, errors, dropped, saveError, justSaved } = useStore();
+  const changed = Object.keys(draft).length;
+  import_react10.default.useEffect(() => {
+    const timer = justSaved && !changed && setTimeout(() => publish({ justSaved: false }), SAVED_NOTE_MS);
+    return () => clearTimeout(timer);
+  }, [justSaved, changed]);
+  const button = (label, action, props) => {
+    const onClick = () => {
+      refocus();
+      action();
+    };
+    return h(Button, { onClick, ...props }, label);
+  };
+  const refusal = ([key, { text, place, revision }]) => h(
+    "li",
+    { key },
+    place && h(PlaceLink, { place }),
+    h("span.bad", say(text)),
+    revision !== void 0 && button(t("conflict.mine"), () => keepMine(key), { kind: "link" }),
+    button(t("dropChange"), () => edit(key, void 0), { kind: "link" })
+  );
+  const effects = changed ? view.effects : [];
+  const lines = [
+    saveError && h("li", { key: ":error" }, h("span.bad", t("notSaved", { refusal: saveError }))),
+    ...Object.entries(errors).map(refusal),
+    ...dropped.map((text) => h("li", { key: text.en }, h("span.warn", say(text)))),
+    ...effects.map(({ text, loss }) => h("li", { key: text.en }, h("span", { className: loss && "warn" }, say(text))))
+  ].filter(Boolean);
+  const unsaved = counted("changes", changed);
+  const actions = changed ? [
+    h("span.count", justSaved ? t("savedOthers", { unsaved }) : unsaved),
+    button(t("discard"), discard),
+    button(t("save"), saving.run, { kind: "primary", off: saving.busy, "aria-keyshortcuts": "Control+S Meta+S" }),
+    h("kbd.hint", { "aria-hidden": true }, navigator.platform.startsWith("Mac") ? "⌘S" : "Ctrl+S")
+  ] : [
+    justSaved && h("span.worked.count", h(Icon, { name: "check" }), t("saved")),
+    dropped.length > 0 && button(t("dismiss"), () => publish({ dropped: [] }))
+  ];
+  return h(
+    "div.dock",
+    { "aria-live": "polite" },
+    actions.some(Boolean) && h("div.savebar", lines.length > 0 && h("ul", lines), h("div.buttons", ...actions))
+  );
 }
 
-// ---- servers.js
-/** The MCP servers: each one an engine's row with a way to remove it, and the form that adds another. */
-
+// plugin/page/servers.js
+var import_react11 = __toESM(require("react"), 1);
 function Servers({ view, form }) {
-  const [adding, setAdding] = React.useState(false)
-  const opener = React.useRef()
-  const [earlier] = React.useState(view.servers)
-  const route = view.routes.find(({ ability }) => ability === 'search')
+  const [adding, setAdding] = import_react11.default.useState(false);
+  const opener = import_react11.default.useRef();
+  const [earlier] = import_react11.default.useState(view.servers);
+  const route = view.routes.find(({ ability }) => ability === "search");
   const finish = () => {
-    setAdding(false)
-    opener.current.querySelector('button').focus()
-  }
+    setAdding(false);
+    opener.current.querySelector("button").focus();
+  };
   const row = (mark) => {
-    const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish })
-    const idle = !route.members.includes(mark.engine) && h('p.hint.warn', t('servers.idle'))
+    const action = h(Remove, { engine: view.engines[mark.engine], onDone: finish });
+    const idle = !mark.ticked && h("p.hint.warn", t("servers.idle"));
     return h(
       EngineRow,
-      { key: mark.engine, view, form, mark, action, startsOpen: !earlier.includes(mark.engine) },
-      idle,
-    )
-  }
-  const toggle = { kind: 'wide', 'aria-expanded': adding, onClick: () => setAdding(!adding) }
+      { key: mark.engine, view, form, mark, ability: route.ability, action, startsOpen: !earlier.includes(mark.engine) },
+      idle
+    );
+  };
+  const toggle = { kind: "wide", "aria-expanded": adding, onClick: () => setAdding(!adding) };
   return h(
-    React.Fragment,
-    h('p.lead', t('servers.about')),
+    import_react11.default.Fragment,
+    h("p.lead", t("servers.about")),
     h(
-      'ul.engines',
-      { 'aria-label': t('servers') },
+      "ul.engines",
+      { "aria-label": t("servers") },
       route.marks.filter((mark) => view.servers.includes(mark.engine)).map(row),
-      h('li', { ref: opener }, h(Button, toggle, h(Icon, { name: 'plus' }), t('servers.new'))),
-      adding && h(NewServer, { described: view.newServer, onDone: finish }),
-    ),
-  )
+      h("li", { ref: opener }, h(Button, toggle, h(Icon, { name: "plus" }), t("servers.new"))),
+      adding && h(NewServer, { described: view.newServer, onDone: finish })
+    )
+  );
 }
-
-function Remove({ engine, form, chain, onDone }) {
-  const [asking, setAsking] = React.useState(false)
+function Remove({ engine, onDone }) {
+  const [asking, setAsking] = import_react11.default.useState(false);
   const task = useTask(async () => {
-    const errors = await write({ op: 'remove', name: engine.id })
-    if (errors) return say(errors.name)
-    engine.fields.forEach(({ key }) => form.edit(key, undefined))
-    const order = form.draft[chain.key]?.filter((other) => other !== engine.id)
-    if (order) form.edit(chain.key, order.length ? order : undefined)
-    return onDone()
-  })
-  const refusal = task.result ?? task.error
+    const { errors } = await write({ op: "remove", name: engine.id });
+    return errors ? say(errors.name.text) : onDone();
+  });
+  const refusal = task.result ?? task.error;
   return h(
-    React.Fragment,
-    h(Button, { kind: asking ? '' : 'danger', onClick: () => setAsking(!asking) }, t(asking ? 'cancel' : 'remove')),
-    asking && h(Button, { kind: 'danger', onClick: task.run, off: task.busy }, t('servers.confirm')),
-    asking && refusal && h('p.hint.bad', { role: 'alert' }, refusal),
-  )
+    import_react11.default.Fragment,
+    asking && h(Button, { kind: "danger", onClick: task.run, off: task.busy }, t("servers.confirm")),
+    h(Button, { kind: asking ? "" : "danger", onClick: () => setAsking(!asking) }, t(asking ? "cancel" : "remove")),
+    asking && refusal && h("p.hint.bad", { role: "alert" }, refusal)
+  );
 }
-
 function NewServer({ described, onDone }) {
-  const [draft, setDraft] = React.useState({})
-  const [errors, setErrors] = React.useState({})
-  const edit = (key, value) => {
-    setDraft((before) => withChange(before, key, value))
-    setErrors((before) => without(before, [key]))
-  }
-  const form = { draft, errors, edit }
-  const suggested = draft.preset ? `${draft.preset}-mcp` : ''
-  const server = { name: draft.name || suggested, fields: without(draft, ['name']) }
+  const [draft, setDraft] = import_react11.default.useState({});
+  const [errors, setErrors] = import_react11.default.useState({});
+  const edit2 = (key, value) => {
+    setDraft((before) => withChange(before, key, value));
+    setErrors((before) => without(before, [key]));
+  };
+  const form = { draft, errors, edit: edit2 };
+  const suggested = draft.preset ? `${draft.preset}-mcp` : "";
+  const server = { name: draft.name || suggested, fields: without(draft, ["name"]) };
   const add = useTask(async () => {
-    const refused = await write({ op: 'add', ...server })
-    return refused ? setErrors(refused) : onDone()
-  })
+    const { errors: refused } = await write({ op: "add", ...server });
+    return refused ? setErrors(refused) : onDone();
+  });
   const onSubmit = (event) => {
-    event.preventDefault()
-    add.run()
-  }
+    event.preventDefault();
+    add.run();
+  };
   return h(
-    'li.engine',
+    "li.engine",
     h(
-      'form.card',
-      { 'aria-label': t('servers.new'), onSubmit },
+      "form.card",
+      { "aria-label": t("servers.new"), onSubmit },
       h(
         FieldGrid,
         { fields: described.fields, form, presets: described.presets },
-        h(Field, { field: described.name, form, placeholder: suggested }),
+        h(Field, { field: described.name, form, placeholder: suggested })
       ),
       h(
-        'div.actions',
-        h('span.outcome.hint', t('servers.thenTest')),
-        h(Button, { onClick: onDone }, t('cancel')),
-        h(Button, { kind: 'primary', type: 'submit', off: add.busy }, t('servers.add')),
+        "div.actions",
+        h("span.outcome.hint", t("servers.thenTest")),
+        h(Button, { onClick: onDone }, t("cancel")),
+        h(Button, { kind: "primary", type: "submit", off: add.busy }, t("servers.add"))
       ),
-      h(TaskError, { task: add }),
-    ),
-  )
+      h(TaskError, { task: add })
+    )
+  );
 }
 
-// ---- try.js
-/** The try box: one real call on the whole route, with its attempts on a timeline. */
-
-function TryBox({ view, form }) {
-  const [ability, setAbility] = React.useState(view.routes[0].ability)
-  const [text, setText] = React.useState('')
-  const task = useTask(() => rehearse({ op: 'try', ability, text, changes: form.draft }))
-  const { result } = task
-  const onSubmit = (event) => {
-    event.preventDefault()
-    task.run()
-  }
-  const prompt = t(ability === 'read' ? 'try.address' : 'try.query')
+// plugin/page/setup.js
+var import_react12 = __toESM(require("react"), 1);
+function HostNotices() {
+  const { host, view, trouble } = useStore();
+  const python = host?.python.state ?? "starting";
   return h(
-    'section.try',
-    { 'aria-label': t('try') },
+    import_react12.default.Fragment,
+    (host?.overridden.search || host?.overridden.fetch) && h(Overridden, host.overridden),
+    python === "failed" && h(SetupFailed, { ...host.python, tone: "bad", title: t("python.failed"), advice: t("python.advice") }),
+    python === "installing" && h(Installing, { ...host.python, title: t("python.installing"), advice: t("python.once") }),
+    host?.python.extras?.map((extra) => h(Extra, { key: extra.purpose.en, extra })),
+    python !== "failed" && trouble && h(
+      Notice,
+      { tone: "bad", title: t("unreadable"), advice: t("unreadable.advice"), detail: trouble },
+      h(Button, { onClick: refresh }, t("retry"))
+    ),
+    ["starting", "ready"].includes(python) && !view && !trouble && h("p.hint", { role: "status" }, t("loading"))
+  );
+}
+function Extra({ extra }) {
+  const what = say(extra.purpose);
+  if (extra.state === "failed") return h(SetupFailed, { ...extra, tone: "warn", title: t("extra.failed", { what }) });
+  return h(Installing, { ...extra, title: t("extra.installing", { what }), advice: t("extra.meanwhile") });
+}
+function Installing({ title, advice, download, detail }) {
+  return h(
+    "div.notice",
+    { role: "status" },
     h(
-      'form',
+      "div.words",
+      h("strong", title),
+      h("p", advice),
+      h("progress", { "aria-label": title }),
+      h("p.verbatim", download ? t("downloading", { download }) : detail)
+    )
+  );
+}
+function SetupFailed({ tone, title, advice, detail, fix }) {
+  const retry = useTask(() => ask({ op: "retry" }).then(refresh));
+  return h(
+    Notice,
+    { tone, title, advice, detail: [detail, fix].filter(Boolean).join("\n") },
+    h(Button, { onClick: retry.run, off: retry.busy }, t("retry"))
+  );
+}
+function Overridden({ search, fetch: fetch2 }) {
+  const { switchBack } = useStore();
+  const task = useTask(async () => {
+    await switchBack();
+    await refresh();
+    return true;
+  });
+  const title = t(search && fetch2 ? "overridden.both" : search ? "overridden.search" : "overridden.fetch");
+  const byHand = !switchBack || task.result || task.error;
+  return h(
+    Notice,
+    { tone: "warn", title, advice: t(byHand ? "overridden.byHand" : "overridden.why") },
+    switchBack && h(Button, { onClick: task.run, off: task.busy }, t("overridden.back"))
+  );
+}
+
+// plugin/page/try.js
+var import_react13 = __toESM(require("react"), 1);
+function TryBox({ view, form }) {
+  const [ability, setAbility] = import_react13.default.useState(view.routes[0].ability);
+  const [text, setText] = import_react13.default.useState("");
+  const [reading, setReading] = import_react13.default.useState({ query: "", wholeSite: false });
+  const task = useTask(() => rehearse({ op: "try", ability, text, ...ability === "read" && reading, changes: form.draft }));
+  const { result } = task;
+  const onSubmit = (event) => {
+    event.preventDefault();
+    task.run();
+  };
+  const prompt = t(ability === "read" ? "try.address" : "try.query");
+  return h(
+    "section.try",
+    { "aria-label": t("try") },
+    h(
+      "form",
       { onSubmit },
       h(
-        'select',
-        { value: ability, 'aria-label': t('try.route'), onChange: (event) => setAbility(event.target.value) },
-        view.routes.map((route) => h('option', { key: route.ability, value: route.ability }, t(route.ability))),
+        "select",
+        { value: ability, "aria-label": t("try.route"), onChange: (event) => setAbility(event.target.value) },
+        view.routes.map((route) => h("option", { key: route.ability, value: route.ability }, t(route.ability)))
       ),
-      h('input', {
-        type: 'text',
+      h("input", {
+        type: "text",
         value: text,
         placeholder: prompt,
-        'aria-label': prompt,
-        onChange: (event) => setText(event.target.value),
+        "aria-label": prompt,
+        onChange: (event) => setText(event.target.value)
       }),
       h(
         Button,
-        { kind: 'primary', type: 'submit', off: task.busy || !text.trim() },
-        t(task.busy ? 'try.busy' : 'try.run'),
+        { kind: "primary", type: "submit", off: task.busy || !text.trim() },
+        t(task.busy ? "try.busy" : "try.run")
       ),
+      ability === "read" && h(ReadingOptions, { reading, setReading })
     ),
-    h('p.hint', t(Object.keys(form.draft).length ? 'try.unsaved' : 'try.about')),
+    h("p.hint", t(Object.keys(form.draft).length ? "try.unsaved" : "try.about")),
     h(
-      'div.report',
-      { 'aria-live': 'polite' },
+      "div.report",
+      { "aria-live": "polite" },
       h(TaskError, { task }),
-      result?.errors && h('p.hint.bad', Object.values(result.errors).map(say).join(' ')),
+      result?.errors && h("p.hint.bad", Object.values(result.errors).map(({ text: text2 }) => say(text2)).join(" ")),
       result?.failure && h(Failure, result),
       result?.ok && h(Verdict, { view, result }),
-      result?.attempts?.length > 0 && h(Timeline, { view, attempts: result.attempts }),
+      ...(result?.passedOver ?? []).map(
+        ({ engine, keyIndex, cause }) => h("p.hint.warn", t("passedOver", { name: nameOf(view, engine, keyIndex), reason: say(cause) }))
+      ),
+      result?.attempts?.length > 0 && h(Timeline, { view, attempts: result.attempts })
     ),
-    result?.ok && h(Answer, result),
-  )
+    result?.ok && h(Answer, result)
+  );
 }
-
+function ReadingOptions({ reading, setReading }) {
+  const setQuery = ({ target }) => setReading({ ...reading, query: target.value });
+  const setWholeSite = ({ target }) => setReading({ ...reading, wholeSite: target.checked });
+  const label = t("try.question");
+  return h(
+    "div.reading",
+    h("input", { type: "text", value: reading.query, placeholder: label, "aria-label": label, onChange: setQuery }),
+    h("label", h("input", { type: "checkbox", checked: reading.wholeSite, onChange: setWholeSite }), t("try.wholeSite"))
+  );
+}
 function Verdict({ view, result }) {
-  const size = result.page ? counted('characters', result.page.totalChars) : counted('results', result.sources.length)
-  const engines = listed(result.engines.map((engine) => nameOf(view, engine)))
+  const size = result.page ? counted("characters", result.page.totalChars) : counted("results", result.sources.length);
+  const engines = listed(result.engines.map((engine) => nameOf(view, engine)));
   return h(
-    'p.verdict',
-    [size, engines, duration(result.seconds)].join(' · '),
-    result.status === 'degraded' && h('span.tag.warn', t('degraded')),
-  )
+    "p.verdict",
+    [size, engines, duration(result.seconds)].join(" · "),
+    result.status === "degraded" && h("span.tag.warn", t("degraded"))
+  );
 }
-
 function Timeline({ view, attempts }) {
-  const end = Math.max(0.001, ...attempts.map(({ start, seconds }) => start + seconds))
-  const share = (seconds) => `${(seconds / end) * 100}%`
-  const attempt = ({ engine, keyIndex, start, seconds, tone, failure }, index) =>
-    h(
-      'li',
-      { key: index },
-      h('span.name', nameOf(view, engine, keyIndex)),
-      h('span.track', h('span.bar', { className: tone, style: { left: share(start), width: share(seconds) } })),
-      h('span.hint', duration(seconds)),
-      failure &&
-        h('div.why', h('p.hint', { className: tone }, say(failure.cause)), h(Verbatim, { lines: [failure.detail] })),
-    )
-  return h('ol.timeline', { 'aria-label': t('attempts') }, attempts.map(attempt))
+  const end = Math.max(1e-3, ...attempts.map(({ start, seconds }) => start + seconds));
+  const share = (seconds) => `${seconds / end * 100}%`;
+  const attempt = ({ engine, keyIndex, start, seconds, tone, cause, details }, index) => h(
+    "li",
+    { key: index },
+    h("span.name", nameOf(view, engine, keyIndex)),
+    h("span.track", h("span.bar", { className: tone, style: { left: share(start), width: share(seconds) } })),
+    h("span.hint", duration(seconds)),
+    cause && h("div.why", h("p.hint", { className: tone }, say(cause)), h(Notes, { notes: details }))
+  );
+  return h("ol.timeline", { "aria-label": t("attempts") }, attempts.map(attempt));
 }
-
 function Answer({ notes, summary, sources, page }) {
-  if (!page && !summary && !sources.length) return h(Verbatim, { lines: notes })
+  if (!page && !summary && !sources.length) return h(Notes, { notes });
   return h(
-    'div.sheet',
-    summary && h('p.snippet', summary),
+    "div.sheet",
+    summary && h("p.snippet", summary),
     page ? h(Excerpt, page) : h(Sources, { sources }),
-    h(Verbatim, { lines: notes }),
-  )
+    h(Notes, { notes })
+  );
 }
 
-// ---- page.js
-/** The settings page: the truth about now, a tab for each thing to set, and the bar that saves. */
-
-const SAVED_NOTE_MS = 2500
-
-/** In the Settings dialog it is `titled`; under Plugins, dsh has drawn the title already. */
+// plugin/page/page.js
 function Page({ titled }) {
-  useRefreshing()
-  const { host, view, trouble } = useStore()
-  // The editor outlasts a passing fault, with what is typed in it; routes that may be untrue do not.
-  const current = view && !trouble && host.python.state !== 'failed'
+  useRefreshing();
+  const { host, view, trouble } = useStore();
+  const current = view && !trouble && host.python.state !== "failed";
   return h(
-    'div.settings',
-    titled && h('header', h('h2', t('title')), h('p.lead', t('about'))),
+    "div.settings",
+    titled && h("header", h("h2", t("title")), h("p.lead", t("about"))),
     h(HostNotices),
-    current && h(Now, { view }),
-    view && h(Editor, { view }),
-  )
+    current && h(Now, { view, overridden: host.overridden }),
+    view && h(Editor, { view })
+  );
 }
-
 function Editor({ view }) {
-  const { draft, errors } = useStore()
-  const saving = useTask(save)
-  const area = React.useRef()
-  const shared = { view, form: { draft, errors, edit } }
+  const { draft, errors, target } = useStore();
+  const saving = useTask(save);
+  const area = import_react14.default.useRef();
+  const on = (tab) => ({ view, form: { draft, errors, edit, target: target?.tab === tab ? target : null } });
   const tabs = {
-    ...Object.fromEntries(view.routes.map((route) => [route.ability, h(RouteEditor, { ...shared, route })])),
-    servers: h(Servers, shared),
-    options: h(Options, shared),
-    try: h(React.Fragment, h(TryBox, shared), h(Usage, { view })),
-  }
-  const changed = Object.keys(draft).length
-  const onKeyDown = ({ key, target, nativeEvent }) => {
-    const inField = target.tagName === 'INPUT' && !target.form
-    if (key === 'Enter' && inField && changed && !nativeEvent.isComposing) saving.run()
-  }
-  // The bar's buttons go away with the changes, and would take the keyboard's place in the page with them.
-  const refocus = () => area.current?.querySelector('[role=tabpanel]:not([hidden])').focus({ preventScroll: true })
-  return h('div.editor', { ref: area, onKeyDown }, h(Tabs, { tabs }), h(SaveBar, { changed, saving, refocus }))
-}
-
-/** Every panel stays mounted, so that a half-filled form survives a look at another tab. */
-function Tabs({ tabs }) {
-  const names = Object.keys(tabs)
-  const [current, setCurrent] = React.useState(names[0])
-  const id = React.useId()
+    ...Object.fromEntries(view.routes.map((route) => [route.ability, h(RouteEditor, { ...on(route.ability), route })])),
+    servers: h(Servers, on("servers")),
+    options: h(Options, on("options")),
+    try: h(import_react14.default.Fragment, h(TryBox, on("try")), h(Usage, { view }))
+  };
   const onKeyDown = (event) => {
-    const at = names.indexOf(current)
-    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key]
-    if (to === undefined) return
-    event.preventDefault()
-    document.getElementById(id + names.at(to % names.length)).focus()
-  }
+    const { key, target: control, ctrlKey, metaKey, nativeEvent } = event;
+    const entered = key === "Enter" && control.tagName === "INPUT" && !control.form && !nativeEvent.isComposing;
+    if (!hasUnsaved() || !(entered || key.toLowerCase() === "s" && (ctrlKey || metaKey))) return;
+    event.preventDefault();
+    saving.run();
+  };
+  const uncover = () => uncoverFocus(area.current);
+  import_react14.default.useEffect(() => {
+    const observer = new ResizeObserver(uncover);
+    observer.observe(area.current.querySelector(".dock"));
+    return () => {
+      observer.disconnect();
+      publish({ target: null });
+    };
+  }, []);
+  const refocus = () => area.current?.querySelector("[role=tabpanel]:not([hidden])").focus({ preventScroll: true });
+  const onKeyUp = ({ key }) => key === "Tab" && uncover();
+  return h("div.editor", { ref: area, onKeyDown, onKeyUp }, h(Tabs, { tabs, target }), h(SaveBar, { saving, refocus }));
+}
+function Tabs({ tabs, target }) {
+  const names = Object.keys(tabs);
+  const [current, setCurrent] = import_react14.default.useState(names[0]);
+  import_react14.default.useLayoutEffect(() => {
+    if (target) setCurrent(target.tab);
+  }, [target]);
+  const id = import_react14.default.useId();
+  const onKeyDown = (event) => {
+    const at = names.indexOf(current);
+    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
+    if (to === void 0) return;
+    event.preventDefault();
+    document.getElementById(id + names.at(to % names.length)).focus();
+  };
   const tab = (name) => {
-    const select = () => setCurrent(name)
-    const state = { 'aria-selected': name === current, 'aria-controls': `${id}${name}-panel` }
-    const keyboard = { tabIndex: name === current ? 0 : -1, onFocus: select, onClick: select }
-    return h('button', { key: name, id: id + name, type: 'button', role: 'tab', ...state, ...keyboard }, t(name))
-  }
+    const select = () => setCurrent(name);
+    const state2 = { "aria-selected": name === current, "aria-controls": `${id}${name}-panel` };
+    const keyboard = { tabIndex: name === current ? 0 : -1, onFocus: select, onClick: select };
+    return h("button", { key: name, id: id + name, type: "button", role: "tab", ...state2, ...keyboard }, t(name));
+  };
   const panel = (name) => {
-    const state = { id: `${id}${name}-panel`, 'aria-labelledby': id + name, hidden: name !== current }
-    return h('div.panel', { key: name, role: 'tabpanel', tabIndex: -1, ...state }, tabs[name])
-  }
-  return h(React.Fragment, h('div.tabs', { role: 'tablist', onKeyDown }, names.map(tab)), names.map(panel))
+    const state2 = { id: `${id}${name}-panel`, "aria-labelledby": id + name, hidden: name !== current };
+    return h("div.panel", { key: name, role: "tabpanel", tabIndex: -1, ...state2 }, tabs[name]);
+  };
+  return h(import_react14.default.Fragment, h("div.tabs", { role: "tablist", onKeyDown }, names.map(tab)), names.map(panel));
 }
-
 function Options({ view, form }) {
-  const section = ({ title, fields }) =>
-    h(
-      'section',
-      { key: title.en },
-      h('h4', say(title)),
-      h('div.rows', ...fields.map((field) => h(Field, { field, form }))),
-    )
-  return view.sections.map(section)
+  const section = ({ title, fields }) => h(
+    "section",
+    { key: title.en },
+    h("h4", say(title)),
+    h("div.rows", ...fields.map((field) => h(Field, { field, form })))
+  );
+  return view.sections.map(section);
 }
 
-function SaveBar({ changed, saving, refocus }) {
-  const { errors, justSaved } = useStore()
-  React.useEffect(() => {
-    const timer = justSaved && setTimeout(() => publish({ justSaved: false }), SAVED_NOTE_MS)
-    return () => clearTimeout(timer)
-  }, [justSaved])
-  const andRefocus =
-    (...steps) =>
-    () =>
-      [refocus, ...steps].forEach((step) => step())
-  if (!changed) {
-    const note = justSaved && h('div.savebar', h('span.worked', h(Icon, { name: 'check' }), t('saved')))
-    return h('div.dock', { 'aria-live': 'polite' }, note)
-  }
-  const refusal = say(Object.values(errors)[0]) || saving.error
-  return h(
-    'div.dock',
-    { 'aria-live': 'polite' },
-    h(
-      'div.savebar',
-      h('span', { className: refusal && 'bad' }, refusal ? t('notSaved', { refusal }) : counted('changes', changed)),
-      h(Button, { onClick: andRefocus(discard, saving.forget) }, t('discard')),
-      h(Button, { kind: 'primary', onClick: andRefocus(saving.run), off: saving.busy }, t('save')),
-    ),
-  )
-}
-
-const cardStyles = `/* Results and pages, and the tool cards that hold them, after dsh's own search card. */
+// plugin/page/cards.css
+var cards_default = `/* Results and pages, and the tool cards that hold them, after dsh's own search card. */
 .echolocate {
   .sheet {
     display: grid;
@@ -1419,7 +1564,9 @@ const cardStyles = `/* Results and pages, and the tool cards that hold them, aft
   .sources li > :first-child, .page > :first-child { font-size: 14px; font-weight: 500; overflow-wrap: anywhere; }
   .snippet, .excerpt { color: var(--dsw-alias-label-secondary); line-height: 19px; }
   .excerpt { max-height: 220px; overflow-y: auto; white-space: pre-wrap; }
-  .page .excerpt { margin-top: 8px; }
+  .page .excerpt { margin: 8px 0; }
+  .query { display: grid; gap: 4px; }
+  .query strong { margin-right: 8px; font-weight: 500; }
 
   .tool {
     & > summary {
@@ -1446,9 +1593,10 @@ const cardStyles = `/* Results and pages, and the tool cards that hold them, aft
     .foot { display: flex; justify-content: space-between; gap: 12px; }
   }
 }
-`
+`;
 
-const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everything stays inside .echolocate. */
+// plugin/page/controls.css
+var controls_default = `/* Text, tones and controls, in dsh's own tokens. Everything stays inside .echolocate. */
 .echolocate {
   --line: 0.5px solid var(--dsw-alias-border-l3);
   --stroke: 0.5px solid var(--dsw-alias-settings-card-stroke);
@@ -1462,10 +1610,11 @@ const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everyth
   line-height: 20px;
 
   & * { box-sizing: border-box; }
-  & :where(p, h2, h4, dl, dd, ol, ul) { margin: 0; padding: 0; overflow-wrap: anywhere; }
+  & :where(p, h2, h4, pre, dl, dd, ol, ul) { margin: 0; padding: 0; overflow-wrap: anywhere; }
   & :where(button, input, select) { color: inherit; font: inherit; }
   & :where(button, summary, select, [type="checkbox"]) { cursor: pointer; }
   & :is(:disabled, [aria-disabled]) { cursor: default; opacity: 0.45; }
+  & [type="checkbox"]:disabled { opacity: 1; } /* browsers grey it already, and paler still it looks unticked */
   & :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
   & a { color: var(--dsw-alias-link); text-decoration: none; }
   & a:hover { text-decoration: underline; }
@@ -1499,6 +1648,8 @@ const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everyth
     &:is(.good, .warn, .bad, .info) { background: color-mix(in srgb, var(--tone) 13%, transparent); }
   }
 
+  .fix { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; }
+  .place { font-weight: 500; }
   .dot { flex: none; width: 6px; height: 6px; border-radius: 50%; corner-shape: round; background: var(--tone); }
   .bar { border-radius: 2px; background: var(--tone, var(--dsw-alias-state-idle-primary)); }
   .worked { display: inline-flex; align-items: center; gap: 6px; }
@@ -1510,6 +1661,7 @@ const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everyth
     align-items: center;
     justify-content: center;
     gap: 6px;
+    max-width: 100%;
     height: 30px;
     padding: 0 12px;
     border: var(--stroke);
@@ -1521,7 +1673,7 @@ const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everyth
     &.primary { border: 0; background: var(--dsw-alias-button-primary-fill); color: var(--dsw-alias-label-primary-foreground); }
     &.primary:hover:not([aria-disabled]) { background: var(--dsw-alias-button-primary-hover); }
     &.danger { color: var(--dsw-alias-state-error-primary); }
-    &.link { height: auto; padding: 0; border: 0; color: var(--dsw-alias-link); font-size: 12px; }
+    &.link { height: auto; padding: 0; border: 0; color: var(--dsw-alias-link); font-size: 12px; text-align: left; white-space: normal; }
     &.link:hover { text-decoration: underline; }
     &.bare { width: 26px; height: 26px; padding: 0; border: 0; color: var(--dsw-alias-label-secondary); }
     &.bare[aria-disabled] { opacity: 0.25; }
@@ -1591,252 +1743,67 @@ const controlStyles = `/* Text, tones and controls, in dsh's own tokens. Everyth
     & :is(p, summary) { color: var(--dsw-alias-label-secondary); }
   }
 }
-`
+`;
 
-const pageStyles = `/* The layout of the settings page. It is as narrow as 564px in the Settings dialog. */
-.echolocate .settings {
-  position: relative;
-  container-type: inline-size;
+// plugin/page/page.css
+var page_default = '/* The layout of the settings page. In the Settings dialog of a small window it has under 200px. */\n.echolocate .settings {\n  position: relative;\n  container-type: inline-size;\n\n  &, .editor, .panel:not([hidden]), .try { display: flex; flex-direction: column; gap: 14px; }\n  & h2 { margin-bottom: 6px; font-size: 16px; font-weight: 500; line-height: 24px; }\n  & h4 { margin: 8px 0 2px; font-size: 13px; font-weight: 600; }\n  & :is(ul, ol:not(.sources)) { list-style: none; }\n\n  .now {\n    padding: 2px 16px;\n    border: var(--stroke);\n    border-radius: var(--dsw-radius-lg);\n\n    .line { display: grid; grid-template-columns: 68px minmax(0, 1fr); padding: 10px 0; }\n    .line + .line { border-top: var(--line); }\n    & dt { color: var(--dsw-alias-label-secondary); }\n    .path, .path ol { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; }\n    .path li, .step { display: flex; align-items: center; gap: 6px; }\n    .path .icon { color: var(--dsw-alias-label-caption); }\n    .path { column-gap: 12px; }\n    .path + .hint { margin-top: 2px; }\n    .step { font-weight: 500; }\n    .passed { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; margin-top: 2px; }\n  }\n\n  .checkup { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 8px 0 10px; border-top: var(--line); }\n  .probes li { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); align-items: start; gap: 0 12px; padding: 3px 0; }\n\n  .tabs {\n    display: flex;\n    gap: 22px;\n    margin-top: 2px;\n    border-bottom: var(--line);\n\n    & button { padding: 8px 0; border: 0; background: none; color: var(--quiet); font-size: 14px; white-space: nowrap; }\n    & button:hover, [aria-selected="true"] { color: var(--dsw-alias-label-primary); }\n    [aria-selected="true"] { box-shadow: inset 0 -2px currentColor; }\n  }\n  .panel { outline: none; }\n\n  .caption { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; }\n\n  /* Settings one under another, each with its control at the right. */\n  .rows .field {\n    display: grid;\n    grid-template-columns: minmax(0, 1fr) auto;\n    gap: 2px 24px;\n    padding: 11px 0;\n\n    & + .field { border-top: var(--line); }\n    & label { font-size: 14px; }\n    .control { grid-area: 1 / 2 / span 2; align-self: center; }\n    &[data-control="number"] .control { width: 96px; }\n    &[data-control="choice"] .control { width: 168px; }\n    &[data-control="text"] .control { width: 40cqw; }\n  }\n  .panel > .rows { margin: -11px 0; }\n\n  /* Settings side by side on a card, each with its label above. */\n  .grid {\n    display: grid;\n    grid-template-columns: repeat(2, minmax(0, 1fr));\n    gap: 12px 16px;\n    margin-top: 6px;\n\n    &:empty { display: none; }\n    .field { display: grid; align-content: start; gap: 4px; }\n    [data-control="secret"] { grid-column: 1 / -1; }\n    [data-control="switch"] .control { padding: 7px 0; }\n  }\n\n  .engines { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }\n  .group { margin: 8px 2px 0; color: var(--quiet); font-size: 12px; }\n  .engine { border: var(--stroke); border-radius: var(--dsw-radius-md); }\n  .head { display: flex; align-items: center; gap: 10px; padding: 0 12px 0 14px; }\n  .movers { display: flex; margin-right: -4px; padding-left: 6px; border-left: var(--line); }\n\n  .opener {\n    display: flex;\n    flex: 1;\n    align-items: center;\n    gap: 8px;\n    min-width: 0;\n    min-height: 42px;\n    padding: 0;\n    border: 0;\n    border-radius: var(--dsw-radius-xs);\n    background: none;\n    text-align: left;\n    white-space: nowrap;\n\n    &:focus-visible { outline-offset: -2px; }\n    .name, .cost { overflow: hidden; text-overflow: ellipsis; }\n    .name { flex: none; max-width: 60%; font-size: 14px; }\n    .cost { flex: 1; color: var(--quiet); font-size: 12px; text-align: right; }\n    &[aria-expanded="true"] .cost { visibility: hidden; }\n    .chevron { color: var(--quiet); }\n  }\n\n  .card { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 12px 14px 14px; }\n  .head ~ .card { border-top: var(--line); }\n  .refusal { padding: 0 14px 8px; }\n  .about + .hint { margin-top: -6px; }\n  .actions { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-top: 2px; }\n  .actions > p { width: 100%; }\n  .outcome { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 0 8px; margin-left: 4px; }\n  .report { display: grid; gap: 10px; }\n  .report:empty { position: absolute; } /* out of the layout, but a live region has to exist before it speaks */\n\n  .try {\n    gap: 10px;\n\n    & form { display: grid; grid-template-columns: 104px minmax(0, 1fr) auto; gap: 8px; }\n    & form .button { height: 34px; padding: 0 16px; }\n    & form + .hint { margin-top: -4px; }\n    .reading { display: flex; flex-wrap: wrap; grid-column: 1 / -1; align-items: center; gap: 8px 12px; }\n    .reading > input { flex: 1 1 160px; width: auto; }\n    .reading label { display: flex; align-items: center; gap: 6px; }\n    .verdict { display: flex; align-items: center; gap: 8px; font-weight: 500; }\n  }\n\n  .timeline {\n    display: grid;\n    grid-template-columns: fit-content(30%) minmax(0, 1fr) auto;\n    align-items: center;\n    gap: 2px 12px;\n\n    & li { display: contents; }\n    & li > .hint { text-align: right; }\n    .name { grid-column: 1; }\n    .track { position: relative; height: 6px; border-radius: 2px; background: var(--fill); }\n    .bar { position: absolute; min-width: 3px; height: 100%; }\n    .why { display: flex; flex-wrap: wrap; grid-column: 2 / -1; gap: 0 10px; margin-bottom: 4px; }\n  }\n\n  .usage {\n    width: 100%;\n    border-collapse: collapse;\n    font-variant-numeric: tabular-nums;\n\n    & :is(th, td) { padding: 7px 0 7px 12px; font-weight: 400; text-align: right; }\n    & th:first-child { padding-left: 0; text-align: left; }\n    & thead { color: var(--quiet); font-size: 12px; }\n    & tbody tr { border-top: var(--line); }\n  }\n\n  .pulse {\n    display: inline-flex;\n    flex: none;\n    align-items: flex-end;\n    justify-content: flex-end;\n    gap: 1px;\n    height: 14px;\n    background: repeating-linear-gradient(90deg, var(--dsw-alias-border-l2) 0 3px, transparent 0 4px) bottom / 100% 2px no-repeat;\n    vertical-align: middle;\n  }\n  .pulse .bar { width: 3px; border-radius: 1px; }\n\n  .dock { position: sticky; bottom: 12px; z-index: 1; min-height: 46px; pointer-events: none; }\n\n  .savebar {\n    width: fit-content;\n    max-width: 100%;\n    margin: auto;\n    padding: 8px 12px 8px 16px;\n    border-radius: var(--dsw-radius-md);\n    background: var(--dsw-alias-bg-layer-3);\n    box-shadow: var(--dsw-elevation-stroke), 0 6px 24px var(--dsw-alias-bg-mask-2);\n    pointer-events: auto;\n\n    & ul { max-height: 24vh; margin-bottom: 8px; overflow-y: auto; font-size: 12px; }\n    & li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }\n    .buttons { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 4px 8px; min-height: 30px; }\n    .count { margin-right: auto; padding-right: 12px; }\n    & kbd { font-family: inherit; }\n  }\n\n  /* Rows stack. */\n  @container (width < 460px) {\n    .tabs { flex-wrap: wrap; gap: 0 16px; }\n    .grid, .now .line, .probes li, .try form, .timeline { grid-template-columns: minmax(0, 1fr); }\n    .rows .field:not([data-control="switch"]) { grid-template-columns: minmax(0, 1fr); }\n    .rows .field:not([data-control="switch"]) .control { grid-area: auto; width: auto; }\n    .rows .field[data-control="switch"] { column-gap: 8px; }\n    .rows .field[data-control="switch"] .control { grid-row: 1; }\n    .rows .field > .hint, .timeline .why { grid-column: 1 / -1; }\n    .timeline li > .hint { text-align: left; }\n    .outcome { flex-basis: 140px; }\n    .opener { flex-wrap: wrap; gap: 2px 6px; padding: 8px 0; white-space: normal; }\n    .opener .name { flex: 0 1 auto; max-width: 100%; }\n    .opener :is(.cost, .pulse), .usage :is(th, td):last-child, .savebar kbd { display: none; }\n    .usage :is(th, td) { padding-left: 6px; }\n  }\n\n  @container (width < 280px) {\n    .now, .card { padding-inline: 8px; }\n    .head { flex-wrap: wrap; gap: 0 6px; padding: 0 6px 0 8px; }\n    .opener { flex-basis: calc(100% - 24px); }\n    .movers { margin-left: auto; border: 0; }\n    .button:not(.link, .bare) { height: auto; min-height: 30px; padding: 0 8px; white-space: normal; }\n    .notice { flex-direction: column; gap: 8px; padding: 8px; }\n    .usage :is(thead, tbody, tr) { display: flex; flex-wrap: wrap; gap: 0 8px; width: 100%; }\n    .usage :is(th, td) { padding: 2px 0; text-align: left; }\n    .usage th:first-child { width: 100%; }\n    .savebar { padding: 8px; }\n  }\n}\n';
 
-  &, .editor, .panel:not([hidden]), .try { display: flex; flex-direction: column; gap: 14px; }
-  & h2 { margin-bottom: 6px; font-size: 16px; font-weight: 500; line-height: 24px; }
-  & h4 { margin: 8px 0 2px; font-size: 13px; font-weight: 600; }
-  & :is(ul, ol:not(.sources)) { list-style: none; }
-  & :is(input, select, button, summary, .engine) { scroll-margin-bottom: 80px; } /* clear of the save bar */
-
-  .now {
-    padding: 2px 16px;
-    border: var(--stroke);
-    border-radius: var(--dsw-radius-lg);
-
-    .line { display: grid; grid-template-columns: 68px minmax(0, 1fr); padding: 10px 0; }
-    .line + .line { border-top: var(--line); }
-    & dt { color: var(--dsw-alias-label-secondary); }
-    .path, .path ol { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; }
-    .path li, .stop { display: flex; align-items: center; gap: 6px; }
-    .path .icon { color: var(--dsw-alias-label-caption); }
-    .path { column-gap: 12px; }
-    .path + .hint { margin-top: 2px; }
-    .stop { font-weight: 500; }
-    .rest { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 12px; }
-    .rest > span { flex: 1; }
-    .rest .hint { margin-left: 8px; }
-  }
-
-  .tabs {
-    display: flex;
-    gap: 22px;
-    margin-top: 2px;
-    border-bottom: var(--line);
-
-    & button { padding: 8px 0; border: 0; background: none; color: var(--quiet); font-size: 14px; white-space: nowrap; }
-    & button:hover, [aria-selected="true"] { color: var(--dsw-alias-label-primary); }
-    [aria-selected="true"] { box-shadow: inset 0 -2px currentColor; }
-  }
-  .panel { outline: none; }
-
-  .caption { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; }
-
-  /* Settings one under another, each with its control at the right. */
-  .rows .field {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr) auto;
-    gap: 2px 24px;
-    padding: 11px 0;
-
-    & + .field { border-top: var(--line); }
-    & label { font-size: 14px; }
-    .control { grid-area: 1 / 2 / span 2; align-self: center; }
-    &[data-control="number"] .control { width: 96px; }
-    &[data-control="choice"] .control { width: 168px; }
-    &[data-control="text"] .control { width: 40cqw; }
-  }
-  .panel > .rows { margin: -11px 0; }
-
-  /* Settings side by side on a card, each with its label above. */
-  .grid {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    gap: 12px 16px;
-    margin-top: 6px;
-
-    &:empty { display: none; }
-    .field { display: grid; align-content: start; gap: 4px; }
-    [data-control="secret"] { grid-column: 1 / -1; }
-    [data-control="switch"] .control { padding: 7px 0; }
-  }
-
-  .engines { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }
-  .group { margin: 8px 2px 0; color: var(--quiet); font-size: 12px; }
-  .engine { border: var(--stroke); border-radius: var(--dsw-radius-md); }
-  .head { display: flex; align-items: center; gap: 10px; padding: 0 12px 0 14px; }
-  .movers { display: flex; margin-right: -4px; padding-left: 6px; border-left: var(--line); }
-
-  .opener {
-    display: flex;
-    flex: 1;
-    align-items: center;
-    gap: 8px;
-    min-width: 0;
-    height: 42px;
-    padding: 0;
-    border: 0;
-    border-radius: var(--dsw-radius-xs);
-    background: none;
-    text-align: left;
-    white-space: nowrap;
-
-    &:focus-visible { outline-offset: -2px; }
-    .name, .cost { overflow: hidden; text-overflow: ellipsis; }
-    .name { font-size: 14px; }
-    .cost { flex: 1; color: var(--quiet); font-size: 12px; text-align: right; }
-    &[aria-expanded="true"] .cost { visibility: hidden; }
-    .chevron { color: var(--quiet); }
-  }
-
-  .card { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 12px 14px 14px; }
-  .head + .card { border-top: var(--line); }
-  .about + .hint { margin-top: -6px; }
-  .actions { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-top: 2px; }
-  .actions > p { width: 100%; }
-  .outcome { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 0 8px; margin-left: 4px; }
-  .report { display: grid; gap: 10px; }
-  .report:empty { position: absolute; } /* out of the layout, but a live region has to exist before it speaks */
-
-  .try {
-    gap: 10px;
-
-    & form { display: grid; grid-template-columns: 104px 1fr auto; gap: 8px; }
-    & form .button { height: 34px; padding: 0 16px; }
-    & form + .hint { margin-top: -4px; }
-    .verdict { display: flex; align-items: center; gap: 8px; font-weight: 500; }
-  }
-
-  .timeline {
-    display: grid;
-    grid-template-columns: fit-content(30%) minmax(0, 1fr) auto;
-    align-items: center;
-    gap: 2px 12px;
-
-    & li { display: contents; }
-    & li > .hint { text-align: right; }
-    .name { grid-column: 1; }
-    .track { position: relative; height: 6px; border-radius: 2px; background: var(--fill); }
-    .bar { position: absolute; min-width: 3px; height: 100%; }
-    .why { display: flex; flex-wrap: wrap; grid-column: 2 / -1; gap: 0 10px; margin-bottom: 4px; }
-  }
-
-  .usage {
-    width: 100%;
-    border-collapse: collapse;
-    font-variant-numeric: tabular-nums;
-
-    & :is(th, td) { padding: 7px 0 7px 12px; font-weight: 400; text-align: right; }
-    & th:first-child { padding-left: 0; text-align: left; }
-    & thead { color: var(--quiet); font-size: 12px; }
-    & tbody tr { border-top: var(--line); }
-  }
-
-  .pulse {
-    display: inline-flex;
-    flex: none;
-    align-items: flex-end;
-    justify-content: flex-end;
-    gap: 1px;
-    height: 14px;
-    background: repeating-linear-gradient(90deg, var(--dsw-alias-border-l2) 0 3px, transparent 0 4px) bottom / 100% 2px no-repeat;
-    vertical-align: middle;
-  }
-  .pulse .bar { width: 3px; border-radius: 1px; }
-
-  .dock { position: sticky; bottom: 12px; z-index: 1; min-height: 46px; pointer-events: none; }
-
-  .savebar {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    width: fit-content;
-    min-height: 46px;
-    margin: auto;
-    padding: 8px 8px 8px 16px;
-    border-radius: var(--dsw-radius-md);
-    background: var(--dsw-alias-bg-layer-3);
-    box-shadow: var(--dsw-elevation-stroke), 0 6px 24px var(--dsw-alias-bg-mask-2);
-    pointer-events: auto;
-
-    & > span { margin-right: 12px; overflow-wrap: anywhere; }
-  }
-
-  @container (width < 460px) {
-    .tabs { flex-wrap: wrap; gap: 0 16px; }
-    .grid { grid-template-columns: minmax(0, 1fr); }
-    .opener .cost { visibility: hidden; }
-  }
-}
-`
-
-// ---- main.js
-/** The plugin's browser half: puts the settings page and the tool cards in dsh's slots. */
-
-const PACKAGE = 'dsh-echolocate'
-
-// One missing service here would replace the whole of dsh's UI with an error, so each is asked for where it is used.
-const inject = []
-
+// plugin/page/main.js
+var PACKAGE = "dsh-echolocate";
+var inject = [];
 function apply(ctx) {
-  ctx.inject(['slots', 'locale'], (scope) => safely(() => mount(scope)))
-  ctx.inject(['configForms'], (scope) => safely(() => offerSwitchBack(scope)))
+  ctx.inject(["slots", "locale"], (scope) => safely(() => mount(scope)));
+  ctx.inject(["configForms"], (scope) => safely(() => offerSwitchBack(scope)));
 }
-
 function mount(ctx) {
-  registerWords(ctx)
+  registerWords(ctx);
   ctx.effect(() => {
-    const style = document.createElement('style')
-    style.textContent = [controlStyles, pageStyles, cardStyles].join('\n')
-    document.head.append(style)
-    return () => style.remove()
-  })
-
+    const style = document.createElement("style");
+    style.textContent = [controls_default, page_default, cards_default].join("\n");
+    document.head.append(style);
+    return () => style.remove();
+  });
+  ctx.effect(() => {
+    const warn = (event) => hasUnsaved() && event.preventDefault();
+    window.addEventListener("beforeunload", warn);
+    return () => window.removeEventListener("beforeunload", warn);
+  });
   const fill = (name, options, component, own) => {
-    const guarded = (props) => h('div.echolocate', h(Boundary, h(component, { ...props, ...own })))
-    ctx.slots.inject(name, () => safely(() => ctx.slots.register({ name, locale: NAMESPACE, ...options }, guarded)))
-  }
-  fill('plugins.bundle.config', { key: PACKAGE }, Page)
-  fill('settings.section', { id: PACKAGE, order: 90, label: () => t('title') }, Page, { titled: true })
-  fill('tool.call.toolview', { key: 'x_search' }, XSearchCard)
-  fill('tool.call.toolview', { key: 'read_page' }, ReadPageCard)
+    const guarded = (props) => h("div.echolocate", h(Boundary, h(component, { ...props, ...own })));
+    ctx.slots.inject(name, () => safely(() => ctx.slots.register({ name, locale: NAMESPACE, ...options }, guarded)));
+  };
+  fill("plugins.bundle.config", { key: PACKAGE }, Page);
+  fill("settings.section", { id: PACKAGE, order: 90, label: () => t("title") }, Page, { titled: true });
+  fill("tool.call.toolview", { key: "x_search" }, XSearchCard);
+  fill("tool.call.toolview", { key: "read_page" }, ReadPageCard);
+  fill("tool.call.toolview", { key: "web_search", priority: -1 }, WebSearchCard);
+  fill("tool.call.toolview", { key: "web_fetch", priority: -1 }, WebFetchCard);
 }
-
-// Neither position of dsh's own switch names a plugin's provider: only clearing its choice gives search back to us.
 function offerSwitchBack(ctx) {
-  const unset = ['searchProvider', 'fetchProvider'].map((field) => ({ op: 'unset', path: [field] }))
+  const unset = ["searchProvider", "fetchProvider"].map((field) => ({ op: "unset", path: [field] }));
   ctx.effect(() => {
-    publish({ switchBack: () => ctx.configForms.get('web').mutate(unset) })
-    return () => publish({ switchBack: null })
-  })
+    publish({ switchBack: () => ctx.configForms.get("web").mutate(unset) });
+    return () => publish({ switchBack: null });
+  });
 }
-
 function safely(step) {
   try {
-    return step()
+    return step();
   } catch (error) {
-    console.error('echolocate:', error)
-    return () => {}
+    console.error("echolocate:", error);
+    return () => {
+    };
   }
 }
-
-class Boundary extends React.Component {
-  state = { error: null }
-
+var Boundary = class extends import_react15.default.Component {
+  state = { error: null };
   static getDerivedStateFromError(error) {
-    return { error }
+    return { error };
   }
-
   render() {
-    const { error } = this.state
-    return error ? h(Notice, { tone: 'bad', title: t('crashed'), detail: String(error) }) : this.props.children
+    const { error } = this.state;
+    return error ? h(Notice, { tone: "bad", title: t("crashed"), detail: String(error) }) : this.props.children;
   }
-}
-
-return { inject, apply }
+};
+return { ...module.exports }
 } })

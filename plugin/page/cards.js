@@ -1,72 +1,109 @@
-/** The cards of x_search and read_page in a conversation. web_search keeps dsh's own. */
+/** The cards of the four tools in a conversation. Each also draws what dsh's own tool of that name gives. */
 
-import { Button, h, Icon } from './dom.js'
-import { Verbatim } from './notices.js'
+import React from 'react'
+import { Button, h, Icon, Link } from './dom.js'
+import { Failure, Notes } from './notices.js'
 import { Excerpt, Sources } from './sources.js'
-import { amount, counted, t } from './words.js'
+import { amount, counted, listed, t } from './words.js'
 
-export function XSearchCard({ block, inspect }) {
-  const meta = Array.isArray(block.meta?.sources) ? block.meta : null
-  const degraded = meta?.status === 'degraded'
-  const facts = meta && [counted(degraded ? 'results' : 'posts', meta.sources.length), meta.truncated && t('card.cut')]
+export const WebSearchCard = (props) => h(SearchCard, { ...props, icon: 'globe', title: t('card.search') })
+
+export const XSearchCard = (props) => h(SearchCard, { ...props, icon: 'posts', title: t('card.x') })
+
+function SearchCard({ block, inspect, icon, title }) {
+  const { sources, answer, truncated, queries = [] } = block.meta ?? {}
+  const subject = listed(queries.map(({ query }) => query)) || argument(block, 'queries') || argument(block, 'query')
+  const failed = queries.filter(({ failure }) => failure).length
+  const tags = [
+    queries.some(({ degraded }) => degraded) && t('degraded'),
+    !block.isError && failed > 0 && t('card.someFailed', { failed, count: queries.length }),
+  ]
+  const body =
+    Array.isArray(sources) &&
+    h(
+      React.Fragment,
+      ...queries.map((outcome) => h(QueryOutcome, { outcome, named: queries.length > 1 })),
+      answer && h('p.snippet', answer),
+      sources.length > 0 ? h(Sources, { sources }) : queries.length === 0 && h('p.hint', counted('results', 0)),
+    )
+  return h(ToolCard, { block, inspect, icon, title, subject, tags, facts: [truncated && t('card.cut')] }, body)
+}
+
+function QueryOutcome({ outcome: { query, failure, count, posts, engine, notes }, named }) {
+  const found = !failure && [counted(posts ? 'posts' : 'results', count), engine].join(' · ')
   return h(
-    ToolCard,
-    { block, inspect, meta, facts, icon: 'posts', title: t('card.x'), subject: argument(block, 'query'), degraded },
-    meta?.sources.length > 0 && h(Sources, meta),
+    'div.query',
+    (named || found) && h('p', named && h('strong', query), found && h('span.hint', found)),
+    failure ? h(Failure, { failure, inChat: true }) : h(Notes, { notes }),
   )
 }
 
 export function ReadPageCard({ block, inspect }) {
-  const meta = typeof block.meta?.totalChars === 'number' ? block.meta : null
-  const subject = meta?.title || argument(block, 'url')
+  const page = typeof block.meta?.totalChars === 'number' && block.meta
+  const subject = page.title || argument(block, 'url')
+  const tags = [page.omitted?.length > 0 && t('card.partial')]
+  const facts = page ? [extent(page), page.engine] : []
+  return h(ToolCard, { block, inspect, icon: 'page', title: t('card.read'), subject, tags, facts }, page && h(Excerpt, page))
+}
+
+export function WebFetchCard({ block, inspect }) {
+  const { url, statusCode, truncated } = block.meta ?? {}
+  const status = statusCode && `HTTP ${statusCode}`
+  const card = { block, inspect, icon: 'page', title: t('card.fetch'), subject: argument(block, 'url') }
   return h(
     ToolCard,
-    { block, inspect, meta, facts: meta && [extent(meta)], icon: 'page', title: t('card.read'), subject },
-    meta && h(Excerpt, meta),
+    { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t('card.cut')] },
+    typeof url === 'string' && h('div.page', h(Link, { url }, url)),
   )
 }
 
-function extent({ focused, offset = 0, nextOffset, totalChars }) {
+function extent({ focused, nearest, offset = 0, nextOffset, totalChars }) {
   const total = amount(totalChars)
-  if (focused) return t('card.passages', { total })
+  if (focused) return t(nearest ? 'card.nearest' : 'card.passages', { total })
   if (!offset && !nextOffset) return counted('characters', totalChars)
   return t('card.part', { from: amount(offset), to: amount(nextOffset ?? totalChars), total })
 }
 
+/** For the heading of a call that has no result yet, or none of ours. */
 function argument(block, name) {
   try {
-    const value = JSON.parse((block.call ?? block).argsRaw)[name]
-    return typeof value === 'string' ? value : ''
+    return listed([JSON.parse((block.call ?? block).argsRaw)[name]].flat().filter((one) => typeof one === 'string'))
   } catch {
     return '' // the model is still writing the arguments, or wrote no JSON
   }
 }
 
-/** Without `meta` (a failure, or another plugin's tool of this name) it shows the text that the model got. */
-function ToolCard({ block, inspect, meta, facts, icon, title, subject, degraded, children }) {
-  const text = (block.content ?? []).map((part) => part.text ?? '').join('\n')
-  const stopped = block.error?.code === 'interrupted'
-  const running = !('kind' in block)
+function stateOf({ kind, isError, error, meta }) {
+  if (!kind) return 'running'
+  if (meta?.stopped || /^(interrupted|ABORTED)/.test(error?.code)) return 'stopped'
+  return isError ? 'failed' : 'done'
+}
+
+/** With nothing to draw, as from another plugin's tool of this name, it shows the text that the model got. */
+function ToolCard({ block, inspect, icon, title, subject, tags, facts, children }) {
+  const state = stateOf(block)
+  const failure = block.meta?.failure && h(Failure, { failure: block.meta.failure, inChat: true })
+  const text = () => h('p.excerpt', { tabIndex: 0 }, (block.content ?? []).map((part) => part.text ?? '').join('\n'))
+  const unfinished = ['running', 'stopped'].includes(state) && h('p.hint', t(`card.${state}`))
   return h(
     'details.tool',
-    { 'aria-busy': running },
+    { 'aria-busy': state === 'running' },
     h(
       'summary',
       h(Icon, { name: icon }),
       h(Icon, { name: 'chevron' }),
       h('span', title),
       subject && h('span.subject', subject),
-      degraded && h('span.tag.warn', t('degraded')),
-      block.isError &&
-        h('span.tag', { className: stopped ? 'warn' : 'bad' }, t(stopped ? 'card.stopped' : 'card.failed')),
+      ...tags.filter(Boolean).map((tag) => h('span.tag.warn', tag)),
+      state === 'stopped' && h('span.tag', t('card.stopped')),
+      state === 'failed' && h('span.tag.bad', t('card.failed')),
     ),
     h(
       'div.sheet',
-      meta ? children : h('p.excerpt', { tabIndex: 0 }, running ? t('card.running') : text),
-      h(Verbatim, { lines: meta?.notes ?? [] }),
+      unfinished || children || failure || text(),
       h(
         'div.foot',
-        h('p.hint', meta && [...facts, meta.engine].filter(Boolean).join(' · ')),
+        h('p.hint', facts.filter(Boolean).join(' · ')),
         inspect && h(Button, { kind: 'link', onClick: inspect }, t('card.inspect')),
       ),
     ),

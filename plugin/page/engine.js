@@ -3,7 +3,7 @@
 import React from 'react'
 import { Button, h, Icon, Link } from './dom.js'
 import { FieldGrid } from './field.js'
-import { Failure, TaskError, Verbatim } from './notices.js'
+import { Failure, Notes, TaskError } from './notices.js'
 import { publish, rehearse, useTask } from './store.js'
 import { Pulse } from './usage.js'
 import { counted, duration, say, t } from './words.js'
@@ -12,74 +12,80 @@ import { counted, duration, say, t } from './words.js'
 const changesOf = (engine, draft) =>
   Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
 
-/** `tick` is `{checked, onChange, disabled}`. `tools` go at the row's end, and `children` in its card. */
-export function EngineRow({ view, form, mark, tick, tools, drag, action, startsOpen = false, children }) {
+/** `tick` is `{checked, onChange, disabled, refusal}`. `tools` go at the row's end, and `children` in its card. */
+export function EngineRow({ view, form, mark, ability, tick, tools, drag, action, startsOpen, holdsTarget, children }) {
   const engine = view.engines[mark.engine]
-  const [open, setOpen] = React.useState(startsOpen)
+  const [open, setOpen] = React.useState(Boolean(startsOpen))
+  const [asked, setAsked] = React.useState(null) // a tick that Python has not answered yet
   const name = say(engine.label)
-  const atFault = engine.fields.some(({ key }) => key in form.errors)
+  const wanted = holdsTarget || form.target?.engine === engine.id || engine.fields.some(({ key }) => key in form.errors)
   React.useEffect(() => {
-    if (atFault) setOpen(true)
-  }, [atFault])
+    if (wanted) setOpen(true)
+  }, [wanted])
   // Ticking moves the row up among the chosen ones, which may be off screen.
   const row = React.useRef()
   React.useEffect(() => {
     if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: 'nearest' })
   }, [tick?.checked])
-  const onTick = ({ target: { checked } }) => {
-    tick.onChange(checked)
+  const onTick = async ({ target: { checked } }) => {
     if (checked && !mark.ready) setOpen(true)
+    setAsked(checked)
+    await tick.onChange(checked)
+    setAsked(null)
   }
+  const box = tick && { type: 'checkbox', checked: asked ?? tick.checked, disabled: tick.disabled, onChange: onTick }
   const use = view.usage.find((one) => one.engine === engine.id)
   const unsaved = Object.keys(changesOf(engine, form.draft)).length > 0
-  const tone = mark.good ? 'good' : !mark.ready && tick?.checked !== false ? 'warn' : ''
+  const tone = mark.passedOver && tick?.checked !== false ? 'warn' : mark.good ? 'good' : ''
   return h(
     'li.engine',
     { ref: row, 'aria-label': name },
     h(
       'div.head',
       drag ?? {},
-      tick && h('input', { ...tick, type: 'checkbox', onChange: onTick, 'aria-label': t('use', { name }) }),
+      box && h('input', { ...box, 'aria-label': t('use', { name }) }),
       h(
         'button.opener',
         { type: 'button', 'aria-expanded': open, onClick: () => setOpen(!open) },
         h('span.name', name),
-        unsaved ? h('span.tag.info', t('unsaved')) : h('span.tag', { className: tone }, say(mark.text)),
+        h('span.tag', { className: tone }, say(mark.text)),
+        unsaved && h('span.tag.info', t('unsaved')),
         h('span.cost', say(engine.cost) !== say(mark.text) && say(engine.cost)),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
         h(Icon, { name: 'chevron' }),
       ),
       tools,
     ),
-    open && h(EngineCard, { view, form, engine, mark, action }, children),
+    tick?.refusal && h('p.hint.warn.refusal', { role: 'alert' }, say(tick.refusal)),
+    open && h(EngineCard, { view, form, engine, mark, ability, action }, children),
   )
 }
 
-function EngineCard({ view, form, engine, mark, action, children }) {
+function EngineCard({ view, form, engine, mark, ability, action, children }) {
   return h(
     'div.card',
     h('p.about', say(engine.about)),
     engine.cost &&
       h('p.hint', say(engine.cost), engine.link && ' · ', engine.link && h(Link, engine.link, say(engine.link.text))),
-    mark.fix && (mark.ready || mark.detail) && h('p.hint.warn', say(mark.fix)),
-    h(Verbatim, { lines: [mark.detail] }),
+    mark.advice && h('p.hint.warn', say(mark.advice)),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
-    engine.testable && h(TestBar, { engine, changes: changesOf(engine, form.draft) }, action),
+    mark.testable && h(TestBar, { engine, ability, changes: changesOf(engine, form.draft) }, action),
   )
 }
 
 /** Test connection. Its outcome is dropped as soon as the values that it was made with change. */
-function TestBar({ engine, changes, children }) {
+function TestBar({ engine, ability, changes, children }) {
   const test = useTask(async () => {
-    const result = await rehearse({ op: 'test', engine: engine.id, changes })
+    const result = await rehearse({ op: 'test', engine: engine.id, ability, changes })
     if (result.errors) publish({ errors: result.errors })
     return result
   })
   React.useEffect(() => test.forget, [JSON.stringify(changes)])
   const unsaved = Object.keys(changes).length > 0
   const { result } = test
-  const worked = result?.ok && [t('test.works'), counted('results', result.count), duration(result.seconds)].join(' · ')
+  const found = result?.ok && (ability === 'read' ? t('test.read') : counted('results', result.count))
+  const worked = found && [t('test.works'), found, duration(result.seconds)].join(' · ')
   return h(
     React.Fragment,
     h(
@@ -97,7 +103,7 @@ function TestBar({ engine, changes, children }) {
       'div.report',
       { 'aria-live': 'polite' },
       result?.failure && h(Failure, result),
-      result?.notes && h(Verbatim, { lines: result.notes }),
+      result?.notes && h(Notes, result),
       h(TaskError, { task: test }),
     ),
   )

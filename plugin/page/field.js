@@ -1,16 +1,17 @@
-/** One setting, drawn from Python's description of it. `form` is `{draft, errors, edit}`. */
+/** One setting, drawn from Python's description of it. `form` is `{draft, errors, edit, target}`. */
 
 import React from 'react'
 import { Button, Fold, h } from './dom.js'
+import { publish } from './store.js'
 import { counted, say, t } from './words.js'
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other)
 
 /** The value on screen: the unsaved one if there is one. */
-export const valueOf = (field, draft) => (field.key in draft ? (draft[field.key] ?? field.default) : field.value)
+const valueOf = (field, draft) => (field.key in draft ? (draft[field.key] ?? field.default) : field.value)
 
 /** Going back to the saved value is no change, and going to the default is a reset. */
-export function setValue(field, form, value) {
+function setValue(field, form, value) {
   form.edit(field.key, same(value, field.value) ? undefined : same(value, field.default) ? null : value)
 }
 
@@ -23,10 +24,19 @@ export function Switch({ checked, onChange, ...rest }) {
 
 export function Field({ field, form, placeholder }) {
   const id = React.useId()
-  const error = form.errors[field.key]
+  const error = form.errors[field.key]?.text
   const value = valueOf(field, form.draft)
   const secret = field.control === 'secret'
   const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help
+  React.useEffect(() => {
+    if (form.target?.key !== field.key) return
+    // After the tab, the card and the fold around it have opened.
+    requestAnimationFrame(() => {
+      document.getElementById(id)?.focus()
+      document.getElementById(id)?.scrollIntoView({ block: 'center' })
+      publish({ target: null })
+    })
+  }, [form.target])
   const shared = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(error) }
   return h(
     'div.field',
@@ -117,7 +127,7 @@ export function FieldGrid({ fields, form, presets, children }) {
   const draw = (field) => h(Field, { key: field.key, field, form, placeholder: preset[field.name] })
   const advanced = fields.filter((field) => field.advanced)
   const opened = React.useRef(false) // an error opens the fold, and mending it must not close it
-  opened.current ||= advanced.some((field) => field.key in form.errors)
+  opened.current ||= advanced.some(({ key }) => key in form.errors || key === form.target?.key)
   return h(
     React.Fragment,
     h('div.grid', children, fields.filter((field) => !field.advanced).map(draw)),

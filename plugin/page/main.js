@@ -1,11 +1,11 @@
 /** The plugin's browser half: puts the settings page and the tool cards in dsh's slots. */
 
 import React from 'react'
-import { ReadPageCard, XSearchCard } from './cards.js'
+import { ReadPageCard, WebFetchCard, WebSearchCard, XSearchCard } from './cards.js'
 import { h } from './dom.js'
 import { Notice } from './notices.js'
 import { Page } from './page.js'
-import { publish } from './store.js'
+import { hasUnsaved, publish } from './store.js'
 import { NAMESPACE, registerWords, t } from './words.js'
 import cardStyles from './cards.css'
 import controlStyles from './controls.css'
@@ -29,6 +29,11 @@ function mount(ctx) {
     document.head.append(style)
     return () => style.remove()
   })
+  ctx.effect(() => {
+    const warn = (event) => hasUnsaved() && event.preventDefault()
+    window.addEventListener('beforeunload', warn)
+    return () => window.removeEventListener('beforeunload', warn)
+  })
 
   const fill = (name, options, component, own) => {
     const guarded = (props) => h('div.echolocate', h(Boundary, h(component, { ...props, ...own })))
@@ -38,6 +43,9 @@ function mount(ctx) {
   fill('settings.section', { id: PACKAGE, order: 90, label: () => t('title') }, Page, { titled: true })
   fill('tool.call.toolview', { key: 'x_search' }, XSearchCard)
   fill('tool.call.toolview', { key: 'read_page' }, ReadPageCard)
+  // The lowest priority is drawn. dsh's own cards know nothing of a query that failed, or of what mends it.
+  fill('tool.call.toolview', { key: 'web_search', priority: -1 }, WebSearchCard)
+  fill('tool.call.toolview', { key: 'web_fetch', priority: -1 }, WebFetchCard)
 }
 
 // Neither position of dsh's own switch names a plugin's provider: only clearing its choice gives search back to us.

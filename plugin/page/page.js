@@ -1,17 +1,17 @@
 /** The settings page: the truth about now, a tab for each thing to set, and the bar that saves. */
 
 import React from 'react'
-import { Button, h, Icon } from './dom.js'
+import { h } from './dom.js'
 import { Field } from './field.js'
-import { HostNotices, Now } from './now.js'
+import { Now } from './now.js'
 import { RouteEditor } from './route.js'
+import { SaveBar, uncoverFocus } from './savebar.js'
 import { Servers } from './servers.js'
-import { discard, edit, publish, save, useRefreshing, useStore, useTask } from './store.js'
+import { HostNotices } from './setup.js'
+import { edit, hasUnsaved, publish, save, useRefreshing, useStore, useTask } from './store.js'
 import { TryBox } from './try.js'
 import { Usage } from './usage.js'
-import { counted, say, t } from './words.js'
-
-const SAVED_NOTE_MS = 2500
+import { say, t } from './words.js'
 
 /** In the Settings dialog it is `titled`; under Plugins, dsh has drawn the title already. */
 export function Page({ titled }) {
@@ -23,36 +23,52 @@ export function Page({ titled }) {
     'div.settings',
     titled && h('header', h('h2', t('title')), h('p.lead', t('about'))),
     h(HostNotices),
-    current && h(Now, { view }),
+    current && h(Now, { view, overridden: host.overridden }),
     view && h(Editor, { view }),
   )
 }
 
 function Editor({ view }) {
-  const { draft, errors } = useStore()
+  const { draft, errors, target } = useStore()
   const saving = useTask(save)
   const area = React.useRef()
-  const shared = { view, form: { draft, errors, edit } }
+  // An engine's fields are on each tab that lists it, and a link leads to one of them.
+  const on = (tab) => ({ view, form: { draft, errors, edit, target: target?.tab === tab ? target : null } })
   const tabs = {
-    ...Object.fromEntries(view.routes.map((route) => [route.ability, h(RouteEditor, { ...shared, route })])),
-    servers: h(Servers, shared),
-    options: h(Options, shared),
-    try: h(React.Fragment, h(TryBox, shared), h(Usage, { view })),
+    ...Object.fromEntries(view.routes.map((route) => [route.ability, h(RouteEditor, { ...on(route.ability), route })])),
+    servers: h(Servers, on('servers')),
+    options: h(Options, on('options')),
+    try: h(React.Fragment, h(TryBox, on('try')), h(Usage, { view })),
   }
-  const changed = Object.keys(draft).length
-  const onKeyDown = ({ key, target, nativeEvent }) => {
-    const inField = target.tagName === 'INPUT' && !target.form
-    if (key === 'Enter' && inField && changed && !nativeEvent.isComposing) saving.run()
+  const onKeyDown = (event) => {
+    const { key, target: control, ctrlKey, metaKey, nativeEvent } = event
+    const entered = key === 'Enter' && control.tagName === 'INPUT' && !control.form && !nativeEvent.isComposing
+    if (!hasUnsaved() || !(entered || (key.toLowerCase() === 's' && (ctrlKey || metaKey)))) return
+    event.preventDefault()
+    saving.run()
   }
-  // The bar's buttons go away with the changes, and would take the keyboard's place in the page with them.
+  const uncover = () => uncoverFocus(area.current)
+  React.useEffect(() => {
+    const observer = new ResizeObserver(uncover)
+    observer.observe(area.current.querySelector('.dock'))
+    return () => {
+      observer.disconnect()
+      publish({ target: null })
+    }
+  }, [])
   const refocus = () => area.current?.querySelector('[role=tabpanel]:not([hidden])').focus({ preventScroll: true })
-  return h('div.editor', { ref: area, onKeyDown }, h(Tabs, { tabs }), h(SaveBar, { changed, saving, refocus }))
+  // Not on focus, which would move a control from under the pointer in the middle of a click.
+  const onKeyUp = ({ key }) => key === 'Tab' && uncover()
+  return h('div.editor', { ref: area, onKeyDown, onKeyUp }, h(Tabs, { tabs, target }), h(SaveBar, { saving, refocus }))
 }
 
 /** Every panel stays mounted, so that a half-filled form survives a look at another tab. */
-function Tabs({ tabs }) {
+function Tabs({ tabs, target }) {
   const names = Object.keys(tabs)
   const [current, setCurrent] = React.useState(names[0])
+  React.useLayoutEffect(() => {
+    if (target) setCurrent(target.tab)
+  }, [target])
   const id = React.useId()
   const onKeyDown = (event) => {
     const at = names.indexOf(current)
@@ -83,31 +99,4 @@ function Options({ view, form }) {
       h('div.rows', ...fields.map((field) => h(Field, { field, form }))),
     )
   return view.sections.map(section)
-}
-
-function SaveBar({ changed, saving, refocus }) {
-  const { errors, justSaved } = useStore()
-  React.useEffect(() => {
-    const timer = justSaved && setTimeout(() => publish({ justSaved: false }), SAVED_NOTE_MS)
-    return () => clearTimeout(timer)
-  }, [justSaved])
-  const andRefocus =
-    (...steps) =>
-    () =>
-      [refocus, ...steps].forEach((step) => step())
-  if (!changed) {
-    const note = justSaved && h('div.savebar', h('span.worked', h(Icon, { name: 'check' }), t('saved')))
-    return h('div.dock', { 'aria-live': 'polite' }, note)
-  }
-  const refusal = say(Object.values(errors)[0]) || saving.error
-  return h(
-    'div.dock',
-    { 'aria-live': 'polite' },
-    h(
-      'div.savebar',
-      h('span', { className: refusal && 'bad' }, refusal ? t('notSaved', { refusal }) : counted('changes', changed)),
-      h(Button, { onClick: andRefocus(discard, saving.forget) }, t('discard')),
-      h(Button, { kind: 'primary', onClick: andRefocus(saving.run), off: saving.busy }, t('save')),
-    ),
-  )
 }

@@ -1,18 +1,20 @@
-/** One route's editor: the chosen engines in their order, then the others by group. */
+/** One route's editor, as it would be with the unsaved changes: the ticked engines in order, then the others by group. */
 
 import React from 'react'
 import { Button, h, Icon } from './dom.js'
 import { EngineRow } from './engine.js'
-import { Field, isLocked, setValue, Switch, valueOf } from './field.js'
+import { Field, isLocked, Switch } from './field.js'
+import { TaskError } from './notices.js'
+import { useTask, write } from './store.js'
 import { counted, nameOf, say, t } from './words.js'
 
 export function RouteEditor({ view, form, route }) {
   const id = React.useId()
-  const named = valueOf(route.chain, form.draft)
-  const automatic = named.length === 0
+  // Python knows which settings a tick or an order comes to.
+  const change = useTask((request) => write({ ability: route.ability, ...request }))
   const locked = isLocked(route.chain)
-  const setOrder = (order) => setValue(route.chain, form, order)
-  const hint = locked ? t('source.env', route.chain) : t(automatic ? 'route.automatic' : `route.named.${route.ability}`)
+  const hint = route.automatic ? t('route.automatic') : t(`route.named.${route.ability}`)
+  const onChange = (automatic) => change.run({ op: 'order', order: automatic ? [] : route.chosen })
   return h(
     React.Fragment,
     h(
@@ -22,42 +24,37 @@ export function RouteEditor({ view, form, route }) {
         'div.field',
         { 'data-control': 'switch' },
         h('div.caption', h('label', { htmlFor: id }, t('route.switch'))),
-        h(
-          'div.control',
-          h(Switch, {
-            id,
-            checked: automatic,
-            disabled: locked,
-            onChange: (on) => setOrder(on ? [] : route.automatic),
-          }),
-        ),
-        h('p.hint', hint),
+        h('div.control', h(Switch, { id, checked: route.automatic, disabled: locked, onChange })),
+        h('p.hint', locked ? t('source.env', route.chain) : hint),
       ),
     ),
-    h(EngineList, { view, form, route, locked, setOrder, chosen: automatic ? route.automatic : named }),
+    h(TaskError, { task: change }),
+    h(EngineList, { view, form, route, locked, change }),
   )
 }
 
-function EngineList({ view, form, route, chosen, setOrder, locked }) {
+function EngineList({ view, form, route, locked, change }) {
+  const { chosen } = route
   const [showsOthers, setShowsOthers] = React.useState(false)
   const [announcement, announce] = React.useState('')
   const dragged = React.useRef(null)
+  const others = route.marks.filter((mark) => !mark.within && !chosen.includes(mark.engine))
+  React.useEffect(() => {
+    if (others.some((mark) => mark.engine === form.target?.engine)) setShowsOthers(true)
+  }, [form.target])
 
-  function move(engine, place) {
+  async function move(engine, place) {
     if (place === chosen.indexOf(engine)) return
-    setOrder(chosen.filter((other) => other !== engine).toSpliced(place, 0, engine))
+    await change.run({ op: 'order', order: chosen.filter((other) => other !== engine).toSpliced(place, 0, engine) })
     announce(t('moved', { name: nameOf(view, engine), count: place + 1 }))
   }
 
-  function tickOf(engine) {
-    const checked = chosen.includes(engine)
+  function tickOf({ engine, ticked, within }) {
     const onChange = (on) => {
-      setOrder(on ? [...chosen, engine] : chosen.filter((other) => other !== engine))
-      setShowsOthers(true)
+      if (!within) setShowsOthers(true)
+      return change.run({ op: 'tick', engine, on })
     }
-    // An empty list means automatic, which is the opposite of what unticking the last engine asks for.
-    const last = checked && chosen.length === 1
-    return { checked, onChange, disabled: locked || last, title: last ? t('route.last') : undefined }
+    return { checked: ticked, onChange, disabled: locked, refusal: change.result?.errors?.[engine]?.text }
   }
 
   const dragOf = (engine, place) => ({
@@ -84,22 +81,23 @@ function EngineList({ view, form, route, chosen, setOrder, locked }) {
       drag: dragOf(engine, place),
       tools: h('span.movers', mover(engine, 'up', place - 1), mover(engine, 'down', place + 1)),
     }
-    const { members } = view.engines[engine]
+    // The engines that take turns under this one's name.
+    const members = route.marks.filter(({ within }) => within === engine)
+    const holdsTarget = members.some((member) => member.engine === form.target?.engine)
     return h(
       EngineRow,
-      { key: engine, view, form, mark, tick: tickOf(engine), ...ordering },
-      members && h(Members, { view, form, marks: route.marks.filter((one) => members.includes(one.engine)) }),
+      { key: engine, view, form, mark, ability: route.ability, tick: tickOf(mark), holdsTarget, ...ordering },
+      members.length > 0 && h('ul.engines', members.map(row)),
     )
   }
 
-  const others = route.marks.filter((mark) => !chosen.includes(mark.engine))
   const groups = Object.groupBy(others, (mark) => say(view.engines[mark.engine].group))
-  const reveal = { kind: 'wide', 'aria-expanded': showsOthers, onClick: () => setShowsOthers(!showsOthers) }
+  const unfold = { kind: 'wide', 'aria-expanded': showsOthers, onClick: () => setShowsOthers(!showsOthers) }
   // One list for all, so that a row keeps its open card and the focus when it is ticked.
   const rows = [
     ...chosen.flatMap((engine) => route.marks.filter((mark) => mark.engine === engine)).map(row),
     others.length > 0 &&
-      h('li', { key: ':others' }, h(Button, reveal, counted('others', others.length), h(Icon, { name: 'chevron' }))),
+      h('li', { key: ':others' }, h(Button, unfold, counted('others', others.length), h(Icon, { name: 'chevron' }))),
     ...Object.entries(showsOthers ? groups : {}).flatMap(([group, marks]) => [
       h('li.group', { key: `:${group}` }, group),
       ...marks.map(row),
@@ -110,14 +108,4 @@ function EngineList({ view, form, route, chosen, setOrder, locked }) {
     h('ul.engines', { 'aria-label': say(route.chain.label) }, rows),
     h('p.unseen', { role: 'status' }, announcement),
   )
-}
-
-/** The engines that take turns under one name. Each one's tick is its own switch. */
-function Members({ view, form, marks }) {
-  function member(mark) {
-    const field = view.engines[mark.engine].fields.find(({ name }) => name === 'enabled')
-    const tick = { checked: valueOf(field, form.draft), onChange: (on) => setValue(field, form, on) }
-    return h(EngineRow, { key: mark.engine, view, form, mark, tick })
-  }
-  return h('ul.engines', marks.map(member))
 }

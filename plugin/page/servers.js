@@ -18,11 +18,11 @@ export function Servers({ view, form }) {
     opener.current.querySelector('button').focus()
   }
   const row = (mark) => {
-    const action = h(Remove, { engine: view.engines[mark.engine], form, chain: route.chain, onDone: finish })
-    const idle = !route.members.includes(mark.engine) && h('p.hint.warn', t('servers.idle'))
+    const action = h(Remove, { engine: view.engines[mark.engine], onDone: finish })
+    const idle = !mark.ticked && h('p.hint.warn', t('servers.idle'))
     return h(
       EngineRow,
-      { key: mark.engine, view, form, mark, action, startsOpen: !earlier.includes(mark.engine) },
+      { key: mark.engine, view, form, mark, ability: route.ability, action, startsOpen: !earlier.includes(mark.engine) },
       idle,
     )
   }
@@ -40,21 +40,18 @@ export function Servers({ view, form }) {
   )
 }
 
-function Remove({ engine, form, chain, onDone }) {
+function Remove({ engine, onDone }) {
   const [asking, setAsking] = React.useState(false)
   const task = useTask(async () => {
-    const errors = await write({ op: 'remove', name: engine.id })
-    if (errors) return say(errors.name)
-    engine.fields.forEach(({ key }) => form.edit(key, undefined))
-    const order = form.draft[chain.key]?.filter((other) => other !== engine.id)
-    if (order) form.edit(chain.key, order.length ? order : undefined)
-    return onDone()
+    const { errors } = await write({ op: 'remove', name: engine.id })
+    return errors ? say(errors.name.text) : onDone()
   })
   const refusal = task.result ?? task.error
+  // Cancel takes the place of Remove, so that a second click there deletes nothing.
   return h(
     React.Fragment,
-    h(Button, { kind: asking ? '' : 'danger', onClick: () => setAsking(!asking) }, t(asking ? 'cancel' : 'remove')),
     asking && h(Button, { kind: 'danger', onClick: task.run, off: task.busy }, t('servers.confirm')),
+    h(Button, { kind: asking ? '' : 'danger', onClick: () => setAsking(!asking) }, t(asking ? 'cancel' : 'remove')),
     asking && refusal && h('p.hint.bad', { role: 'alert' }, refusal),
   )
 }
@@ -70,7 +67,7 @@ function NewServer({ described, onDone }) {
   const suggested = draft.preset ? `${draft.preset}-mcp` : ''
   const server = { name: draft.name || suggested, fields: without(draft, ['name']) }
   const add = useTask(async () => {
-    const refused = await write({ op: 'add', ...server })
+    const { errors: refused } = await write({ op: 'add', ...server })
     return refused ? setErrors(refused) : onDone()
   })
   const onSubmit = (event) => {

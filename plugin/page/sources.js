@@ -1,6 +1,8 @@
 /** What came from the web, for the try box and the tool cards. All of it is drawn as text. */
 
 import { h, Link } from './dom.js'
+import { Notes } from './notices.js'
+import { say } from './words.js'
 
 export function Sources({ sources }) {
   const source = ({ url, title, snippet, publishedAt }, index) =>
@@ -14,11 +16,13 @@ export function Sources({ sources }) {
   return h('ol.sources', sources.map(source))
 }
 
-export function Excerpt({ url, title, excerpt }) {
+export function Excerpt({ url, title, excerpt, omitted = [], notes }) {
   return h(
     'div.page',
     h(Link, { url }, title || url),
     title && h('p.hint', url),
     excerpt && h('p.excerpt', { tabIndex: 0 }, excerpt),
+    ...omitted.map(({ text, url }) => h('p.hint.warn', say(text), url && ' ', url && h(Link, { url }, url))),
+    h(Notes, { notes }),
   )
 }

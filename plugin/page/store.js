@@ -5,18 +5,24 @@ import { t } from './words.js'
 
 const READY_POLL_MS = 10000
 const SETUP_POLL_MS = 1000
+const PREVIEW_DELAY_MS = 250
 
 let state = {
   host: null,
   view: null,
   trouble: '', // why the view is missing or out of date
   draft: {}, // by key; null resets
-  errors: {}, // by key, as {en, zh}
+  startedFrom: {}, // by key: the revision of the saved value that the change began with
+  errors: {}, // by key: {text, place, conflict}
+  dropped: [], // a sentence for each change that no longer had anything to change
+  saveError: '',
   justSaved: false,
+  target: null, // the field to bring into view: {tab, engine, key}
   switchBack: null,
 }
 const listeners = new Set()
-let writes = 0
+let queue = Promise.resolve()
+let previewTimer
 
 export function publish(change) {
   state = { ...state, ...change }
@@ -30,6 +36,8 @@ function subscribe(listener) {
 
 export const useStore = () => React.useSyncExternalStore(subscribe, () => state)
 
+export const hasUnsaved = () => Object.keys(state.draft).length > 0
+
 export async function ask(request) {
   const options = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request) }
   const response = await fetch('api/echolocate', options).catch(() => null)
@@ -40,12 +48,40 @@ export async function ask(request) {
   return result
 }
 
+/** A request that gives a new view. They go one at a time, each with the draft as the one before has left it. */
+export function write(request) {
+  const turn = queue.then(async () => {
+    const { draft: changes, startedFrom } = state
+    const result = await ask({ ...request, changes, startedFrom })
+    if (result.view) take(result, changes)
+    return result
+  })
+  queue = turn.catch(() => {})
+  return turn
+}
+
+/** `settled` changes are no longer unsaved, unless they were typed again meanwhile. `edits` are new ones. */
+function take({ view, settled, edits, dropped }, sent) {
+  const done = settled.filter((key) => state.draft[key] === sent[key])
+  const retyped = settled.filter((key) => !done.includes(key))
+  const draft = { ...without(state.draft, done), ...edits }
+  const startedFrom = { ...view.revisions, ...without(state.startedFrom, retyped) }
+  publish({
+    view,
+    draft,
+    startedFrom: only(startedFrom, draft),
+    errors: Object.keys(draft).length ? without(state.errors, [...done, ...Object.keys(edits)]) : {},
+    dropped: [...state.dropped, ...dropped],
+    saveError: state.trouble ? '' : state.saveError,
+    trouble: '',
+  })
+}
+
 export async function refresh() {
-  const began = writes
   try {
     if (state.host?.python.state !== 'ready') await ask({ op: 'host' })
-    const view = state.host.python.state === 'ready' ? await ask({ op: 'describe' }) : state.view
-    if (began === writes) publish({ view, trouble: '' })
+    if (state.host.python.state === 'ready') await write({ op: 'describe' })
+    else publish({ trouble: '' })
   } catch (error) {
     publish({ trouble: error.message })
   }
@@ -53,26 +89,18 @@ export async function refresh() {
 
 /** Keeps the view current while the page is on screen: the CLI and running agents change it too. */
 export function useRefreshing() {
-  const ready = useStore().host?.python.state === 'ready'
+  const python = useStore().host?.python
+  const settled = python?.state === 'ready' && !python.extras?.some((extra) => extra.state === 'installing')
   React.useEffect(() => {
     const tick = () => document.hidden || refresh()
-    const timer = setInterval(tick, ready ? READY_POLL_MS : SETUP_POLL_MS)
+    const timer = setInterval(tick, settled ? READY_POLL_MS : SETUP_POLL_MS)
     window.addEventListener('focus', tick)
     refresh()
     return () => {
       clearInterval(timer)
       window.removeEventListener('focus', tick)
     }
-  }, [ready])
-}
-
-/** Send a request that changes something. It gives the new view, or else the errors that this returns. */
-export async function write(request) {
-  const result = await ask(request)
-  if (result.errors) return result.errors
-  writes += 1
-  publish({ view: result, trouble: '' })
-  return null
+  }, [settled])
 }
 
 /** Make a real call, which the view's usage and cooldowns then show. */
@@ -85,24 +113,44 @@ export async function rehearse(request) {
 export const without = (object, keys) =>
   Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)))
 
+const only = (object, model) => Object.fromEntries(Object.entries(object).filter(([key]) => key in model))
+
 /** `draft` with a field set, where `undefined` takes its change back. */
 export const withChange = (draft, key, value) =>
   value === undefined ? without(draft, [key]) : { ...draft, [key]: value }
 
 export function edit(key, value) {
-  publish({ draft: withChange(state.draft, key, value), errors: without(state.errors, [key]), justSaved: false })
+  const draft = withChange(state.draft, key, value)
+  const startedFrom = only({ ...state.view.revisions, ...state.startedFrom }, draft)
+  publish({ draft, startedFrom, errors: without(state.errors, [key]), justSaved: false })
+  clearTimeout(previewTimer)
+  previewTimer = setTimeout(refresh, PREVIEW_DELAY_MS)
 }
 
-export const discard = () => publish({ draft: {}, errors: {} })
+/** Settle a conflict for the unsaved value: it now starts from what was saved elsewhere. */
+export function keepMine(key) {
+  publish({ startedFrom: { ...state.startedFrom, [key]: state.errors[key].revision } })
+  return save()
+}
 
-/** Only what changed is sent, so that a change made elsewhere stays. */
+export function discard() {
+  publish({ draft: {}, startedFrom: {}, errors: {}, dropped: [], saveError: '' })
+  refresh()
+}
+
+/** Python saves each change that it can, and gives the others back as errors. */
 export async function save() {
-  const changes = state.draft
-  const errors = await write({ op: 'save', changes })
-  if (errors) return publish({ errors })
-  const done = Object.keys(changes).filter((key) => state.draft[key] === changes[key])
-  publish({ draft: without(state.draft, done), errors: {}, justSaved: true })
+  publish({ saveError: '' })
+  try {
+    const { errors, saved } = await write({ op: 'save' })
+    publish({ errors, justSaved: saved > 0 })
+  } catch (error) {
+    publish({ saveError: error.message })
+    await refresh()
+  }
 }
+
+export const reveal = (place) => publish({ target: { ...place } })
 
 /** The state of one request: `{run, busy, result, error}`. A later run supersedes an earlier one. */
 export function useTask(work) {

@@ -2,7 +2,7 @@
 
 import React from 'react'
 import { Button, h } from './dom.js'
-import { Failure, TaskError, Verbatim } from './notices.js'
+import { Failure, Notes, TaskError } from './notices.js'
 import { Excerpt, Sources } from './sources.js'
 import { rehearse, useTask } from './store.js'
 import { counted, duration, listed, nameOf, say, t } from './words.js'
@@ -10,7 +10,8 @@ import { counted, duration, listed, nameOf, say, t } from './words.js'
 export function TryBox({ view, form }) {
   const [ability, setAbility] = React.useState(view.routes[0].ability)
   const [text, setText] = React.useState('')
-  const task = useTask(() => rehearse({ op: 'try', ability, text, changes: form.draft }))
+  const [reading, setReading] = React.useState({ query: '', wholeSite: false })
+  const task = useTask(() => rehearse({ op: 'try', ability, text, ...(ability === 'read' && reading), changes: form.draft }))
   const { result } = task
   const onSubmit = (event) => {
     event.preventDefault()
@@ -40,18 +41,33 @@ export function TryBox({ view, form }) {
         { kind: 'primary', type: 'submit', off: task.busy || !text.trim() },
         t(task.busy ? 'try.busy' : 'try.run'),
       ),
+      ability === 'read' && h(ReadingOptions, { reading, setReading }),
     ),
     h('p.hint', t(Object.keys(form.draft).length ? 'try.unsaved' : 'try.about')),
     h(
       'div.report',
       { 'aria-live': 'polite' },
       h(TaskError, { task }),
-      result?.errors && h('p.hint.bad', Object.values(result.errors).map(say).join(' ')),
+      result?.errors && h('p.hint.bad', Object.values(result.errors).map(({ text }) => say(text)).join(' ')),
       result?.failure && h(Failure, result),
       result?.ok && h(Verdict, { view, result }),
+      ...(result?.passedOver ?? []).map(({ engine, keyIndex, cause }) =>
+        h('p.hint.warn', t('passedOver', { name: nameOf(view, engine, keyIndex), reason: say(cause) })),
+      ),
       result?.attempts?.length > 0 && h(Timeline, { view, attempts: result.attempts }),
     ),
     result?.ok && h(Answer, result),
+  )
+}
+
+function ReadingOptions({ reading, setReading }) {
+  const setQuery = ({ target }) => setReading({ ...reading, query: target.value })
+  const setWholeSite = ({ target }) => setReading({ ...reading, wholeSite: target.checked })
+  const label = t('try.question')
+  return h(
+    'div.reading',
+    h('input', { type: 'text', value: reading.query, placeholder: label, 'aria-label': label, onChange: setQuery }),
+    h('label', h('input', { type: 'checkbox', checked: reading.wholeSite, onChange: setWholeSite }), t('try.wholeSite')),
   )
 }
 
@@ -68,25 +84,24 @@ function Verdict({ view, result }) {
 function Timeline({ view, attempts }) {
   const end = Math.max(0.001, ...attempts.map(({ start, seconds }) => start + seconds))
   const share = (seconds) => `${(seconds / end) * 100}%`
-  const attempt = ({ engine, keyIndex, start, seconds, tone, failure }, index) =>
+  const attempt = ({ engine, keyIndex, start, seconds, tone, cause, details }, index) =>
     h(
       'li',
       { key: index },
       h('span.name', nameOf(view, engine, keyIndex)),
       h('span.track', h('span.bar', { className: tone, style: { left: share(start), width: share(seconds) } })),
       h('span.hint', duration(seconds)),
-      failure &&
-        h('div.why', h('p.hint', { className: tone }, say(failure.cause)), h(Verbatim, { lines: [failure.detail] })),
+      cause && h('div.why', h('p.hint', { className: tone }, say(cause)), h(Notes, { notes: details })),
     )
   return h('ol.timeline', { 'aria-label': t('attempts') }, attempts.map(attempt))
 }
 
 function Answer({ notes, summary, sources, page }) {
-  if (!page && !summary && !sources.length) return h(Verbatim, { lines: notes })
+  if (!page && !summary && !sources.length) return h(Notes, { notes })
   return h(
     'div.sheet',
     summary && h('p.snippet', summary),
     page ? h(Excerpt, page) : h(Sources, { sources }),
-    h(Verbatim, { lines: notes }),
+    h(Notes, { notes }),
   )
 }

@@ -23,13 +23,13 @@ export function Pulse({ outcomes, slots }) {
 }
 
 export function Usage({ view }) {
-  const row = ({ engine, calls, monthlyLimit, successes, failures, latencySeconds, recent }) =>
+  const row = ({ engine, calls, monthlyLimit, successRate, hangs, latencySeconds, recent }) =>
     h(
       'tr',
       { key: engine },
       h('th', { scope: 'row' }, nameOf(view, engine)),
       h('td', (monthlyLimit ? [calls, monthlyLimit] : [calls]).map(amount).join(' / ')),
-      h('td', successes + failures ? `${Math.round((100 * successes) / (successes + failures))}%` : '–'),
+      h('td', successRate === null ? '–' : `${Math.round(100 * successRate)}%`, hangs > 0 && h('p.hint', t('usage.hangs', { hangs }))),
       h('td', latencySeconds === null ? '–' : duration(latencySeconds)),
       h('td', h(Pulse, { outcomes: recent, slots: 30 })),
     )

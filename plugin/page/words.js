@@ -13,8 +13,8 @@ export function registerWords(ctx) {
   t = ctx.locale.bind(NAMESPACE)
 }
 
-/** Python gives each of its texts as `{en, zh}`. */
-export const say = (text) => text?.[t('language')] ?? ''
+/** Python gives each of its texts as `{en, zh}`, or as `{en}` if it quotes someone else. */
+export const say = (text) => text?.[t('language')] ?? text?.en ?? ''
 
 export const amount = (value) => value.toLocaleString(t('language'))
 

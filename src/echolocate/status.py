@@ -196,19 +196,6 @@ def recipients(settings: Settings) -> list[Recipient]:
     return [Recipient(name, host, receives) for (name, host), receives in found.items()]
 
 
-def routes_now(settings: Settings) -> dict[str, dict[str, Any]]:  # TRANSITION
-    return {
-        ability: {
-            "engines": [step.engine.id for step in route.steps],
-            "members": list(dict.fromkeys(step.member for step in route.steps)),
-            "automatic": not route.named,
-            "skipped": list(route.skipped),
-        }
-        for ability in ABILITIES
-        for route in [_route(settings, ability)]
-    }
-
-
 def _route(settings: Settings, ability: Ability) -> Route:
     router = routes.router_for(settings)
     if ability == "read":

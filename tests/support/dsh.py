@@ -192,6 +192,7 @@ class Web:
         self.url = login_url.partition("?")[0].rstrip("/")
         self.process = process
         self.log = process.log
+        self.welcomed = False  # the first browser to come has a notice to dismiss
         self._opener = None
 
     def post(self, path, body, logged_in=True, timeout=60):

@@ -80,9 +80,23 @@ class ScriptedModel:
     """After a turn, read `results`, `tools`, `system` and the raw `requests`."""
 
     def __init__(self, steps, final_text: str = "done", port: int = 0):
+        self.offers: list[dict[str, dict]] = []  # the tools of each request that had any
+        self.requests: list[dict] = []  # {"path", "body"}, title requests included
+        self.tools: dict[str, dict] = {}  # by name, as last offered
+        self.system = ""
+        self._results: dict[str, dict] = {}
+        self._sent_at: dict[str, float] = {}
+        self._scripts = 0
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), self._handler())
+        self.play(steps, final_text)
+
+    def play(self, steps, final_text: str = "done") -> None:
+        """Replace the script. The next turn starts at its first step, even in a conversation that has begun."""
+        self._scripts += 1
         self.steps = [
             [
-                {"id": f"call_{i}_{j}", "name": call["name"], "arguments": call.get("arguments", {})}
+                {"id": f"call_{self._scripts}_{i}_{j}", "name": call["name"], "arguments": call.get("arguments", {})}
                 for j, call in enumerate(step if isinstance(step, list) else [step])
             ]
             for i, step in enumerate(steps)
@@ -92,14 +106,6 @@ class ScriptedModel:
             for step in steps
         ]
         self.final_text = final_text
-        self.offers: list[dict[str, dict]] = []  # the tools of each request that had any
-        self.requests: list[dict] = []  # {"path", "body"}, title requests included
-        self.tools: dict[str, dict] = {}  # by name, as last offered
-        self.system = ""
-        self._results: dict[str, dict] = {}
-        self._sent_at: dict[str, float] = {}
-        self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", port), self._handler())
 
     @property
     def url(self) -> str:

@@ -16,7 +16,8 @@ from pathlib import Path
 from mcp.server.mcpserver import MCPServer
 
 
-def build():
+def build(other_names=()):
+    """The search tool also goes under each of `other_names`."""
     server = MCPServer("stand-in", log_level="CRITICAL")
 
     @server.tool()
@@ -36,17 +37,19 @@ def build():
     def image_search(query: str) -> str:
         return "No results found."
 
+    for name in other_names:
+        server.add_tool(web_search, name=name)
     return server
 
 
 class Front:
     """Records each request, and answers it itself while `refusal` is (status, headers, body)."""
 
-    def __init__(self):
+    def __init__(self, other_names=()):
         self.requests = []
         self.refusal = None
         self.forgotten = set()  # sessions
-        self._app = build().streamable_http_app()
+        self._app = build(other_names).streamable_http_app()
 
     async def __call__(self, scope, receive, send):
         if scope["type"] != "http":
@@ -68,10 +71,10 @@ class Front:
 
 
 @contextlib.contextmanager
-def over_http():
+def over_http(other_names=()):
     import uvicorn
 
-    front = Front()
+    front = Front(other_names)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         front.port = listener.getsockname()[1]
         front.url = f"http://127.0.0.1:{front.port}/mcp"
@@ -92,4 +95,4 @@ if __name__ == "__main__":
             print(os.getpid(), file=starts)
         while not Path(f"{gate}.open").exists():
             time.sleep(0.02)
-    build().run()
+    build(sys.argv[1:]).run()

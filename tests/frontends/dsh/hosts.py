@@ -3,11 +3,19 @@
 import contextlib
 import json
 import os
+import subprocess
 
 from filelock import FileLock, Timeout
 
+from echolocate import AsyncClient
+from tests.support.client import configure, tavily_reply
 from tests.support.dsh import Dsh
+from tests.support.server import Response
+from tests.support.tools import program
 
+KEY = "tvly-Zq7pW2xK9mB4vN6cR1tY8uJ3"
+OTHER_KEY = "Hs5dF0gL2kQ8wE4rT7yU1iO9pA6zX3cV"
+HOSTILE = '"><img src=x onerror="window.hacked=1"> & <script>window.hacked=1</script>'
 ARTICLE = "<title>Bats</title><article><h1>Bats</h1>{}</article>".format(
     "".join(f"<p>Bats find moths by the echoes of their calls, as trial {n} showed.</p>" for n in range(12))
 )
@@ -36,6 +44,32 @@ def installed(folder, profile="headless", **options):
     dsh = Dsh(folder, **options)
     dsh.add(profile)
     return dsh
+
+
+def serper_and_tavily_at(server):
+    def tavily(request):
+        welcome = request.headers.get("authorization") == f"Bearer {KEY}"
+        return tavily_reply() if welcome else Response({"detail": {"error": "Unauthorized: invalid API key"}}, 401)
+
+    server.on("/tavily/search", tavily)
+    moths = {"link": "https://example.net/moths", "title": "Moths", "snippet": "Moths jam the sonar of bats."}
+    server.on("/serper/search", {"organic": [moths]})
+    endpoints = {f"{name}.baseURL": f"{server.url}/{name}" for name in ("tavily", "serper", "fxtwitter")}
+    configure({"chain": "serper", "cloudRead": "never", "cache": "off", "serper.apiKey": OTHER_KEY, **endpoints})
+
+
+def saved():
+    return AsyncClient().settings().stored
+
+
+def processes_under(pid, script):
+    """The processes that run `script` and descend from `pid`."""
+    listing = subprocess.check_output([program("ps"), "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
+    rows = [line.split(None, 2) for line in listing.splitlines()]
+    family = [str(pid)]
+    for parent in family:
+        family += [child for child, its_parent, _ in rows if its_parent == parent]
+    return [command for child, _, command in rows if child in family and script in command]
 
 
 def texts(turn):

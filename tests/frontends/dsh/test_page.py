@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import shutil
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -12,12 +12,15 @@ from hypothesis import strategies as st
 from echolocate import AsyncClient
 from echolocate.core.errors import SettingsError, UsageError
 from echolocate.core.failure import Kind
-from echolocate.frontends.dsh.page import draft, words
+from echolocate.core.fix import Action, Fix
+from echolocate.frontends.dsh import explain
+from echolocate.frontends.dsh.page import draft
 from echolocate.frontends.dsh.page.requests import handle
 from echolocate.settings.schema import GENERAL
 from scripts import generate_dsh_client
 from tests.support.client import configure, tavily_at, tavily_reply
 from tests.support.server import Response
+from tests.support.tools import node_env, npm_tool, program
 
 KEY = "tvly-Zq7pW2xK9mB4vN6cR1tY8uJ3"
 SERVER = {"mcp.mine.url": "http://127.0.0.1:9/mcp"}
@@ -32,7 +35,9 @@ async def client():
 @pytest.fixture
 def ask(client):
     async def through_json(op, **request):
-        return json.loads(json.dumps(await handle(client, {"op": op, **request})))
+        """The new view, with the rest of the answer beside its own entries."""
+        answer = json.loads(json.dumps(await handle(client, {"op": op, **request})))
+        return answer.pop("view", {}) | answer
 
     return through_json
 
@@ -57,39 +62,48 @@ def marks_of(view, ability):
     return {mark["engine"]: mark["text"]["en"] for mark in route_of(view, ability)["marks"]}
 
 
+def now_of(view, ability):
+    return next(route for route in view["now"] if route["ability"] == ability)
+
+
+def page_source():
+    return "".join(path.read_text("utf-8") for path in generate_dsh_client.PAGE.glob("*.js"))
+
+
 def test_the_client_file_is_fresh():
-    assert generate_dsh_client.CLIENT.read_text("utf-8") == generate_dsh_client.generate(), (
-        "run: python scripts/generate_dsh_client.py"
-    )
-
-
-def test_two_pieces_cannot_declare_one_name(tmp_path):
-    page = shutil.copytree(generate_dsh_client.PAGE, tmp_path / "page")
-    with (page / "usage.js").open("a") as piece:
-        piece.write("function Sources() {}\n")
-    with pytest.raises(SystemExit, match="Sources"):
-        generate_dsh_client.generate(page)
+    esbuild = [program("node"), npm_tool(generate_dsh_client.ESBUILD) / "esbuild" / "bin" / "esbuild"]
+    fresh = generate_dsh_client.generate(esbuild, os.environ | node_env())
+    assert generate_dsh_client.CLIENT.read_text("utf-8") == fresh, "run: python scripts/generate_dsh_client.py"
 
 
 def test_both_languages_have_every_word_that_the_page_uses():
     en, zh = (json.loads((generate_dsh_client.PAGE / f"{name}.json").read_text("utf-8")) for name in ("en", "zh"))
     assert list(en) == list(zh)
     assert all(sorted(re.findall(r"\{\w+\}", en[key])) == sorted(re.findall(r"\{\w+\}", zh[key])) for key in en)
-    code = generate_dsh_client.generate()
+    code = page_source()
     assert set(re.findall(r"\bt\('([\w.]+)'", code)) <= en.keys()
     assert {f"{key}.one" for key in re.findall(r"\bcounted\('(\w+)'", code)} <= en.keys()
 
 
 def test_the_browser_code_names_no_engine():
-    code = generate_dsh_client.generate()
+    code = page_source()
     assert not [name for name in ("free", *AsyncClient().settings().engines) if f"'{name}'" in code]
 
 
 @pytest.mark.parametrize("kind", Kind)
-def test_every_failure_has_a_cause_in_chinese_and_no_command(kind):
-    said = words.failure(kind, "the vendor's words", "echolocate config set x")
-    assert not said["cause"].zh.isascii()
-    assert "echolocate config" not in str(said)
+def test_every_failure_has_a_cause_in_chinese_and_no_fix_is_a_command(kind):
+    settings = AsyncClient().settings()
+    for fixes in ([], [Fix(action=action, setting="proxy") for action in get_args(Action)]):
+        said = explain.failure(settings, kind, ["the vendor's words"], fixes)
+        assert not any(text["zh"].isascii() for text in [said["cause"], *(fix["advice"] for fix in said["fixes"])])
+        worded = str(said) + str([explain.fix_for_model(settings, fix) for fix in fixes])
+        assert not re.search("echolocate (config|doctor|state)", worded)
+
+
+def test_every_setting_has_a_place_that_a_fix_can_lead_to():
+    configure(SERVER)
+    settings = AsyncClient().settings()
+    assert not [key for key, _ in settings.declared() if not explain.place(settings, Fix.set(key))]
 
 
 async def test_every_setting_has_a_field_in_both_languages(ask, client):
@@ -124,7 +138,7 @@ async def test_no_secret_is_described(ask, client, monkeypatch, home):
 @pytest.mark.parametrize(
     ("name", "value", "shown"),
     [
-        ("command", f"npx -y brave-search-mcp-server {KEY}", "npx -y brave-search-mcp-server '***'"),
+        ("command", f"sh -y brave-search-mcp-server {KEY}", "sh -y brave-search-mcp-server '***'"),
         ("url", "http://127.0.0.1:9/mcp?k=Ab12Cd34Ef56Gh78", "http://127.0.0.1:9/mcp?k=***"),
     ],
 )
@@ -132,13 +146,17 @@ async def test_a_key_with_no_name_is_hidden_in_a_servers_command_or_url(ask, nam
     assert fields_of(await ask("add", name="mine", fields={name: value}))[f"mcp.mine.{name}"]["value"] == shown
 
 
-async def test_the_list_shows_the_route_apart_from_mode_and_first_engine(ask):
+async def test_the_list_has_the_whole_chain_and_the_top_what_is_asked_of_it(ask):
     configure({"mode": "single", "chain": "brave,exa,tavily", "exa.apiKey": KEY, "tavily.apiKey": KEY})
     view = await ask("describe")
     route = route_of(view, "search")
-    assert (route["members"], route["skipped"]) == (["exa"], ["brave"])
-    assert route["automatic"][:3] == ["tavily", "exa", "free"]
-    assert [one["name"] for one in route["recipients"]] == ["Exa"]
+    assert route["chosen"] == ["brave", "exa", "tavily"]
+    now = now_of(view, "search")
+    assert (now["path"], now["recipients"]) == (["exa"], ["Exa"])
+    assert {one["engine"]: one["cause"]["en"] for one in now["passedOver"]} == {
+        "brave": "Key missing",
+        "tavily": "Not asked",
+    }
     marks = marks_of(view, "search")
     assert [marks[name] for name in ("exa", "brave", "free", "searxng")] == [
         "Key set", "Key missing", "Free", "Address missing",
@@ -147,21 +165,35 @@ async def test_the_list_shows_the_route_apart_from_mode_and_first_engine(ask):
 
 
 async def test_the_reading_list_never_offers_more_free_engines_than_it_uses(ask):
-    assert "free" in route_of(await ask("describe"), "read")["automatic"]
-    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "read")
-    assert route["automatic"] == route["path"] == ["local", "exa-free"]
+    assert "free" in route_of(await ask("describe"), "read")["chosen"]
+    view = await ask("save", changes={"chain": ["exa-free"]})
+    assert route_of(view, "read")["chosen"][-2:] == now_of(view, "read")["path"] == ["local", "exa-free"]
 
 
 async def test_whoever_stands_in_for_x_is_among_its_recipients(ask):
-    route = route_of(await ask("save", changes={"chain": ["exa-free"]}), "x")
-    assert (route["path"], [one["name"] for one in route["recipients"]]) == ([], ["Exa"])
+    route = now_of(await ask("save", changes={"chain": ["exa-free"]}), "x")
+    assert (route["path"], route["recipients"]) == ([], ["Exa"])
 
 
 async def test_a_chat_key_is_spent_only_once_its_engine_is_switched_on(ask, monkeypatch):
     monkeypatch.setenv("XAI_API_KEY", KEY)
     view = await ask("describe")
-    assert (fields_of(view)["xai.enabled"]["value"], marks_of(view, "x")["xai"]) == (False, "Chat key found")
-    assert "xai" in route_of(await ask("save", changes={"xai.enabled": True}), "x")["members"]
+    assert (fields_of(view)["xai.enabled"]["value"], marks_of(view, "x")["xai"]) == (False, "Uses your chat key")
+    assert "xai" in now_of(await ask("save", changes={"xai.enabled": True}), "x")["path"]
+
+
+async def test_a_chat_models_endpoint_does_not_tick_its_search_engine(ask, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_BASE_URL", "http://127.0.0.1:9")
+    view = await ask("describe")
+    assert route_of(view, "search")["chosen"] == ["free"]
+    assert now_of(view, "search")["passedOver"] == []
+
+
+async def test_a_tick_taken_back_leaves_no_change(ask):
+    ticked = await ask("tick", ability="search", engine="brave", on=True)
+    assert route_of(ticked, "search")["chosen"] == ["brave", "free"]
+    back = await ask("tick", ability="search", engine="brave", on=False, changes=ticked["edits"])
+    assert (back["edits"], back["settled"]) == ({}, list(ticked["edits"]))
 
 
 @pytest.mark.parametrize("blank", ["", "  ", " , ", '""'])
@@ -182,16 +214,15 @@ async def test_a_blank_key_keeps_the_stored_one_and_only_null_clears_it(ask, cli
         ("mcp.mine.command", "run --token '***' --more", "hidden secret", "已隐藏"),
         ("mcp.mine.command", "run", "not both", "只能填写一个"),
         ("mcp.mine.url", "", "Choose a preset", "请选择预设"),
-        ("gone.apiKey", KEY, "no longer exists", "已不存在"),
     ],
 )
-async def test_a_bad_value_is_explained_at_its_field_and_nothing_is_saved(ask, client, key, value, english, chinese):
+async def test_a_bad_value_is_explained_at_its_field_and_the_rest_is_saved(ask, client, key, value, english, chinese):
     configure(SERVER)
     errors = (await ask("save", changes={"cache": False, key: value}))["errors"]
     assert list(errors) == [key]
-    assert english in errors[key]["en"] and chinese in errors[key]["zh"]
+    assert english in errors[key]["text"]["en"] and chinese in errors[key]["text"]["zh"]
     assert KEY not in str(errors)
-    assert client.settings().stored == SERVER
+    assert client.settings().stored == SERVER | {"cache": False}
 
 
 async def test_every_shown_value_can_be_saved_back_unchanged(ask, client):
@@ -209,17 +240,16 @@ def test_any_change_is_taken_or_refused_by_field(data):
     keys = st.sampled_from([*dict(settings.declared()), "mcp.a.url", "mcp.a.auth", "mcp.a.command", "a.apiKey"])
     values = st.none() | st.booleans() | st.text(max_size=12) | st.lists(st.text(max_size=6), max_size=2)
     typed = data.draw(st.dictionaries(keys, values, max_size=3))
-    try:
-        assert not draft.overlay(settings, draft.checked(settings, typed)).problems
-    except draft.Refused as refusal:
-        assert all(text.en and text.zh for text in refusal.errors.values())
+    checked = draft.checked(settings, typed)
+    assert not checked.settings.problems
+    assert all(text.en and text.zh for text in checked.errors.values())
 
 
 async def test_a_test_uses_the_typed_key_even_over_a_variable_and_saves_nothing(ask, client, server, monkeypatch):
     tavily_at(server)
     monkeypatch.setenv("TAVILY_API_KEY", "tvly-from-the-environment")
     before = client.settings().stored
-    outcome = await ask("test", engine="tavily", changes={"tavily.apiKey": KEY})
+    outcome = await ask("test", engine="tavily", ability="search", changes={"tavily.apiKey": KEY})
     assert (outcome["ok"], outcome["count"]) == (True, 1)
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert client.settings().stored == before
@@ -228,14 +258,16 @@ async def test_a_test_uses_the_typed_key_even_over_a_variable_and_saves_nothing(
 
 async def test_a_refused_key_is_not_repeated(ask, server):
     tavily_at(server, Response({"detail": {"error": f"Invalid API key {KEY}"}}, 401))
-    outcome = await ask("test", engine="tavily", changes={"tavily.apiKey": KEY})
+    outcome = await ask("test", engine="tavily", ability="search", changes={"tavily.apiKey": KEY})
     assert outcome["failure"]["cause"]["zh"] == "密钥或登录被拒绝"
     assert KEY not in str(outcome) + str(await ask("describe"))
 
 
 async def test_an_engine_with_no_key_does_not_pass_through_its_keyless_twin(ask, server):
     configure({"tavily-free.baseURL": server.on("/", tavily_reply())})
-    assert (await ask("test", engine="tavily", changes={}))["failure"]["cause"]["en"] == "Key missing"
+    assert (await ask("test", engine="tavily", ability="search", changes={}))["failure"]["fixes"][0]["place"][
+        "key"
+    ] == "tavily.apiKey"
     assert not server.requests
 
 
@@ -246,14 +278,14 @@ async def test_the_try_box_is_never_cached_and_a_cooldown_can_be_cleared(ask, se
     server.on("/tavily/search", Response({}, 401))
     outcome = await ask("try", ability="search", text="bats", changes={})
     assert (outcome["ok"], outcome["attempts"][0]["tone"]) == (False, "bad")
-    assert [one["engine"] for one in (await ask("describe"))["cooling"]] == ["tavily"]
-    assert (await ask("wake", engine="tavily"))["cooling"] == []
+    assert [one["engine"] for one in now_of(await ask("describe"), "search")["passedOver"]] == ["tavily"]
+    assert now_of(await ask("clearCooldown", engine="tavily", keyIndex=None), "search")["passedOver"] == []
 
 
 async def test_the_try_box_keeps_the_address_guard(ask, server):
     configure({"readChain": "local"})
     outcome = await ask("try", ability="search", text=f" {server.url}/ ", changes={})
-    assert "Private network" in outcome["failure"]["fix"]["en"]
+    assert outcome["failure"]["fixes"][0]["place"]["key"] == "allowPrivateNetwork"
     assert not server.requests
     assert "text" in (await ask("try", ability="read", text="ftp://127.0.0.1/a", changes={}))["errors"]
 
@@ -267,6 +299,7 @@ async def test_the_try_box_keeps_the_address_guard(ask, server):
         ("new", {}, "url"),
         ("new", {"url": "ftp://127.0.0.1", "apiKey": KEY}, "url"),
         ("new", {"command": "run", "apiKey": KEY}, "auth"),
+        ("new", {"command": "no-such-program"}, "command"),
     ],
 )
 async def test_a_server_that_could_not_work_is_not_added(ask, client, name, fields, at_fault):
@@ -286,7 +319,7 @@ async def test_a_server_from_a_preset_goes_with_its_key_and_its_places(ask, clie
 @pytest.mark.parametrize("binding", [{"chain": "mine"}, {"mode": "single", "engine": "mine"}])
 async def test_removing_a_server_never_opens_the_route_to_others(ask, client, binding):
     configure(SERVER | binding)
-    assert "only engine" in (await ask("remove", name="mine"))["errors"]["name"]["en"]
+    assert "only engine" in (await ask("remove", name="mine"))["errors"]["name"]["text"]["en"]
     assert "mine" in client.settings().servers
 
 
@@ -296,7 +329,8 @@ async def test_each_problem_in_a_file_can_be_reset(ask, home, monkeypatch):
     monkeypatch.setenv("ECHOLOCATE_CACHE", "perhaps")
     resets = [problem["reset"] for problem in (await ask("describe"))["problems"]]
     assert resets == ["mode", "exa.monthlyLimit", None, "colour"]
-    view = await ask("save", changes=dict.fromkeys(filter(None, resets)))
+    for key in filter(None, resets):
+        view = await ask("reset", key=key)
     assert [problem["reset"] for problem in view["problems"]] == [None]
 
 
@@ -308,7 +342,7 @@ async def test_a_broken_file_is_reported_and_left_alone(ask, home):
     assert (home / "config.json").read_text() == "{,"
 
 
-@pytest.mark.parametrize("request_", [{}, {"op": "save"}, {"op": "save", "changes": []}, {"op": "wake", "engine": ""}])
+@pytest.mark.parametrize("request_", [{}, {"op": "tick"}, {"op": "save", "changes": []}, {"op": "clearCooldown"}])
 async def test_an_unknown_request_is_refused(client, request_):
     with pytest.raises(UsageError, match="Reload the page"):
         await handle(client, request_)

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from echolocate.client import AsyncClient
-from echolocate.core.errors import CallFailed, ReadFailed
+from echolocate.core.errors import CallFailed, EcholocateError, ReadFailed, SettingsError
 from echolocate.core.failure import Kind
 from echolocate.core.results import Result
-from echolocate.frontends.dsh import cards
-from echolocate.frontends.tools import text
+from echolocate.engines.mcp.connections import Servers
+from echolocate.frontends.dsh import cards, explain
+from echolocate.frontends.dsh.bootstrap import stages
+from echolocate.frontends.dsh.bootstrap.setup import Setup
+from echolocate.frontends.dsh.page import draft
+from echolocate.frontends.dsh.wire import Message
+from echolocate.frontends.tools import frame, text
 from echolocate.frontends.tools.run import run_tool
 from echolocate.frontends.tools.text import Budget
+from echolocate.process.workers import Workers
+from echolocate.routing.readiness import key_variables
 from echolocate.settings.current import Settings
+from echolocate.settings.files import home_folder
 from echolocate.text.clean import cut
 from echolocate.text.secrets import without_password
 
@@ -27,22 +39,83 @@ _SUMMARY_CHARS = 2000
 _NO_READ_PAGE = "The user has switched read_page off. For a later section, fetch this URL with its #fragment."
 
 
-async def run(client: AsyncClient, op: str, arguments: Any, seconds: float, log: Log) -> Any:
-    if op == "page":
-        from echolocate.frontends.dsh.page import requests
+class Calls:
+    """Keeps one client in step with the settings, with dsh's credentials and with the installed packages."""
 
-        return await requests.handle(client, arguments)
-    try:
+    def __init__(self, setup: Setup, log: Log) -> None:
+        self._setup = setup
+        self._log = log
+        self._environ = dict(os.environ)
+        self._client = AsyncClient(environ=self._environ)
+        self._client.resources.get(Workers).install = setup.provide
+        self._names: dict[str, None] = {}  # it only grows, so that a count says how much of it dsh knows
+        self._followed: Settings | None = None
+
+    async def answer(self, request: Message, deadline: float) -> Message:
+        op, arguments = request["op"], request.get("arguments")
+        settings = self._settings()
+        needed = self._follow(settings)
+        if op == "page":
+            self._names |= dict.fromkeys(key_variables(draft.named_in(settings, arguments)))
+        if request["asked"] < len(self._names):
+            return {"names": list(self._names)}
+        # Other engines can answer without these, so they get half of the time and their failure ends no call.
+        await self._setup.wait(needed, (deadline - time.monotonic()) / 2)
+        self._client.environ = self._environ | request["variables"]
+        self._client.host_keys = request["keys"]
+        try:
+            return {"result": await self._run(op, arguments, deadline - time.monotonic())}
+        except EcholocateError as error:
+            if op == "page":
+                return {"error": cards.words_of(error)}
+            if isinstance(error, CallFailed):
+                _log_failovers([error], self._log)
+            word_fix = partial(explain.fix_for_model, settings)
+            return {"error": text.failure_text(error, word_fix), "card": cards.of_error(settings, error)}
+
+    def mask(self, message: str) -> str:
+        return self._settings().mask.message(message)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def _run(self, op: str, arguments: Any, seconds: float) -> Any:
+        client = self._client
+        if op == "page":
+            from echolocate.frontends.dsh.page import requests
+
+            answer = await requests.handle(client, arguments)
+            self._follow(self._settings())
+            return answer
         if op == "search":
-            return await _search(client, arguments, seconds, log)
+            return await _search(client, arguments, seconds, self._log)
         if op == "fetch":
-            return await _fetch(client, arguments["url"], seconds, log)
-        reply = await run_tool(client, op, arguments, seconds=seconds, ceiling=CEILING)
-    except CallFailed as failure:
-        _log_failovers([failure], log)
-        raise
-    _log_failovers([*reply.results, *reply.failures], log)
-    return {"text": reply.text, "meta": cards.card(op, reply)}
+            return await _fetch(client, arguments["url"], seconds, self._log)
+        word_fix = partial(explain.fix_for_model, settings := client.settings())
+        reply = await run_tool(client, op, arguments, seconds=seconds, ceiling=CEILING, word_fix=word_fix)
+        _log_failovers([*reply.results, *reply.failures], self._log)
+        return {"text": reply.text, "meta": cards.of_reply(settings, reply)}
+
+    def _settings(self) -> Settings:
+        """A broken file gives the last good settings, or the defaults. The call itself reports it."""
+        with contextlib.suppress(SettingsError):
+            return self._client.settings()
+        return self._followed or Settings(home_folder(self._environ), {}, self._environ)
+
+    def _follow(self, settings: Settings) -> list[stages.InstallStage]:
+        """Start what these settings need and end what they no longer have. Returns the stages that calls wait for."""
+        if settings is not self._followed:
+            self._names |= dict.fromkeys(key_variables(settings))
+            for removed in self._followed.servers.keys() - settings.servers.keys() if self._followed else ():
+                self._client.resources.get(Servers).keep_only(removed, ())
+            self._followed = settings
+        if settings.general["ocr"]:
+            self._setup.start(stages.OCR)
+        wanted = {stages.MCP: settings.servers, stages.REDIS: settings.general["store"]}
+        needed = [stage for stage, setting in wanted.items() if setting]
+        for stage in needed:
+            self._setup.start(stage)
+        return needed
 
 
 async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, log: Log) -> dict[str, Any]:
@@ -57,7 +130,8 @@ async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, 
         lines.append("Note: Long snippets are cut. Fetch a page for the rest.")
     if result.summary:
         lines.append(f"The engine's own answer: {cut(result.summary, _SUMMARY_CHARS)}")
-    return {"content": "\n".join(lines), "sources": cards.sources(result.items, _SNIPPET_CHARS), "truncated": False}
+    content = frame.reply(lines, framed=False)  # dsh marks the whole reply as untrusted
+    return {"content": content, "sources": cards.sources(result.items, _SNIPPET_CHARS), "truncated": False}
 
 
 async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dict[str, Any]:
@@ -74,7 +148,8 @@ async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dic
         if not (failure.kind.concerns_page and failure.status and failure.status >= 400):
             raise
         _log_failovers([failure], log)
-        return _fetched(without_password(url), failure.status, str(failure), truncated=False)
+        account = text.failure_text(failure, partial(explain.fix_for_model, settings), framed=False)
+        return _fetched(without_password(url), failure.status, account, truncated=False)
     _log_failovers([result], log)
     more = result.next_offset is not None
     body = text.page_text(result, text.DEFAULT if paging else Budget(48_000, 48_000), framed=False)

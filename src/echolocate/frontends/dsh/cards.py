@@ -2,28 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from echolocate.core.errors import CallFailed, EcholocateError, SettingsError
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note
 from echolocate.core.results import Item, ReadResult, Result, SearchResult
-from echolocate.frontends.tools.run import ToolReply
+from echolocate.excerpt.omissions import describe
+from echolocate.frontends.dsh import explain
+from echolocate.frontends.dsh.readable import readable
+from echolocate.frontends.tools.run import QueriesFailed, ToolReply
+from echolocate.frontends.tools.text import Outcome
+from echolocate.settings.current import Settings
 from echolocate.text.clean import cut
+
+Card = dict[str, Any]
 
 _SNIPPET_CHARS = 500
 _EXCERPT_CHARS = 600
 _ANSWER_CHARS = 4000
+_MOST_OMISSIONS = 8
+_BAD_CALL = Note("The call was not made", "调用未执行")
+_BAD_SETTINGS = Note("The settings cannot be used", "设置无法使用")
+_SEE_PAGE = Fix(Note("see the notice at the top of Plugins › echolocate", "请查看“插件 › echolocate”页面顶部的提示"))
 
 
-def card(tool: str, reply: ToolReply) -> dict[str, Any]:
-    first = reply.results[0]
-    if isinstance(first, ReadResult):
-        return _page(first)
-    searches = [result for result in reply.results if isinstance(result, SearchResult)]
-    listed = {"sources": sources(item for result in searches for item in result.items), "truncated": reply.truncated}
-    if tool == "x_search":
-        return {**listed, "engine": first.engine or "", "status": first.status, "notes": _notes(first)}
-    answer = "\n\n".join(result.summary for result in searches if result.summary)
-    return {**listed, **({"answer": cut(answer, _ANSWER_CHARS)} if answer else {})}
+def of_reply(settings: Settings, reply: ToolReply) -> Card:
+    if isinstance(first := reply.results[0], ReadResult):
+        return page(first)
+    return _search(settings, reply.outcomes, reply.truncated)
+
+
+def of_error(settings: Settings, error: EcholocateError) -> Card:
+    if isinstance(error, QueriesFailed):
+        return _search(settings, error.outcomes, truncated=False)
+    if isinstance(error, CallFailed):
+        return {"failure": explain.failed_call(settings, error)}
+    cause, fixes = _BAD_CALL, []
+    if isinstance(error, SettingsError):
+        cause, fixes = _BAD_SETTINGS, [explain.fix(settings, fix) for fix in error.fixes or [_SEE_PAGE]]
+    return {"failure": {"cause": explain.said(cause), "details": explain.notes([words_of(error)]), "fixes": fixes}}
+
+
+def words_of(error: EcholocateError) -> str:
+    """Without the command that its text may end in."""
+    return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)
 
 
 def sources(items: Iterable[Item], snippet_chars: int = _SNIPPET_CHARS) -> list[dict[str, str]]:
@@ -35,7 +59,14 @@ def sources(items: Iterable[Item], snippet_chars: int = _SNIPPET_CHARS) -> list[
     return list(found.values())
 
 
-def _page(result: ReadResult) -> dict[str, Any]:
+def page(result: ReadResult, excerpt_chars: int = _EXCERPT_CHARS) -> Card:
+    omitted = [
+        {
+            "text": explain.said(Note("Left out: {what}", "未包含：{what}", what=describe(omission))),
+            **({"url": omission.url} if omission.url else {}),
+        }
+        for omission in result.omitted[:_MOST_OMISSIONS]
+    ]
     return {
         "url": result.final_url,
         "title": result.title,
@@ -44,11 +75,38 @@ def _page(result: ReadResult) -> dict[str, Any]:
         "offset": result.offset,
         **({} if result.next_offset is None else {"nextOffset": result.next_offset}),
         "focused": result.focused,
-        "excerpt": cut(result.content, _EXCERPT_CHARS),
-        "notes": _notes(result),
+        "nearest": result.nearest,
+        "excerpt": cut(readable(result.content), excerpt_chars),
+        "omitted": omitted,
+        "notes": notes(result),
     }
 
 
-def _notes(result: Result) -> list[str]:
-    cached = [] if result.cache_age is None else [f"From the cache, {round(result.cache_age)} s old."]
-    return [*result.uncertainty, *result.warnings, *cached]
+def notes(result: Result) -> list[explain.Said]:
+    texts = [*result.uncertainty, *result.warnings]
+    if result.cache_age is not None:
+        texts.append(Note("From the cache, {age} s old.", "来自 {age} 秒前的缓存。", age=round(result.cache_age)))
+    return explain.notes(texts)
+
+
+def _search(settings: Settings, outcomes: Sequence[Outcome], truncated: bool) -> Card:
+    results = [outcome for _, outcome in outcomes if isinstance(outcome, SearchResult)]
+    answer = "\n\n".join(readable(result.summary) for result in results if result.summary)
+    return {
+        "sources": sources(item for result in results for item in result.items),
+        "truncated": truncated,
+        "queries": [{"query": query, **_outcome(settings, outcome)} for query, outcome in outcomes],
+        **({"answer": cut(answer, _ANSWER_CHARS)} if answer else {}),
+    }
+
+
+def _outcome(settings: Settings, outcome: SearchResult | CallFailed) -> Card:
+    if isinstance(outcome, CallFailed):
+        return {"failure": explain.failed_call(settings, outcome)}
+    return {
+        "count": len(outcome.items),
+        "posts": outcome.source == "x",
+        "degraded": outcome.status == "degraded",
+        "engine": outcome.engine or "",
+        "notes": notes(outcome),
+    }

@@ -3,62 +3,72 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from echolocate.core.errors import UsageError
+from echolocate.core.note import Note, in_chinese
 from echolocate.engines.kit.declaration import Text
 from echolocate.frontends.dsh.page import words
-from echolocate.settings import files, keys
-from echolocate.settings.current import Settings, Value
-from echolocate.settings.schema import GENERAL, PER_SERVER
-from echolocate.settings.values import clean
+from echolocate.frontends.dsh.page.places import place_of
+from echolocate.settings import edit, keys
+from echolocate.settings.current import Settings
+from echolocate.settings.schema import FREE, GENERAL, PER_SERVER
 from echolocate.text.secrets import HIDDEN
 
 Changes = dict[str, Any]
 """By key. None resets."""
 
 
-class Refused(Exception):
+class FieldErrors(Exception):
     def __init__(self, errors: Mapping[str, Text]) -> None:
         self.errors = dict(errors)  # by the key of the field at fault
 
 
-def overlay(settings: Settings, changes: Changes, host_keys: Mapping[str, str] | None = None) -> Settings:
-    """`settings` with `changes` on top, even of the environment: what was just typed is what gets tried."""
-    stored = {key: value for key, value in (settings.stored | changes).items() if value is not None}
-    draft = Settings(settings.home, {files.CONFIG: stored}, settings.environ, host_keys)
-    draft.values |= {key: Value(draft.stored[key], "file") for key in changes if key in draft.stored}
-    draft.problems |= {key: problem for key, problem in settings.problems.items() if key not in changes}
-    return draft
+class Draft(NamedTuple):
+    settings: Settings
+    """With the good changes."""
+    good: Changes
+    errors: dict[str, Text]
 
 
-def checked(settings: Settings, typed: Changes) -> Changes:
-    """The changes to hand to `update`. A blank key is no change: only None clears one."""
-    draft = overlay(settings, typed)
-    changes: Changes = {}
-    errors: dict[str, Text] = {}
-    for key, value in sorted(typed.items(), key=lambda change: not change[0].startswith("mcp.")):
-        if value is None:
-            changes[key] = None
-            continue
-        try:
-            key, setting = keys.resolve(key, draft.engines)
-        except UsageError:
-            errors = errors or {key: words.GONE}  # else its server's own fields are the cause
-            continue
-        blank = isinstance(value, str) and not value.strip()
-        try:
-            cleaned = None if blank else clean(key, setting, value, draft.engines)
-        except UsageError as error:
-            errors[key] = words.invalid(setting, draft.mask.message(str(error)).replace(key, setting.label.en, 1))
-        else:
-            if cleaned or setting.type != "keys":
-                changes[key] = cleaned
-        if HIDDEN in str(value) and setting.type != "keys":
-            errors[key] = words.RETYPE
-    if errors := errors or _server_faults(draft, changes):
-        raise Refused(errors)
-    return changes
+def checked(settings: Settings, typed: Changes) -> Draft:
+    """A blank key is no change: only None clears one."""
+    changes = {key: value for key, value in typed.items() if not (key.endswith(".apiKey") and _is_blank(value))}
+    errors = {key: words.RETYPE for key, value in changes.items() if HIDDEN in str(value)}
+    while True:
+        # A key must not be saved without the endpoint that it was meant for, so an engine's changes go together.
+        held = {_owner_of(key) for key in errors} - {""}
+        good = {key: value for key, value in changes.items() if key not in errors and _owner_of(key) not in held}
+        previewed, refused = edit.preview(settings, good)
+        found = {key: _refusal(previewed, key, why) for key, why in refused.items()} or _server_faults(previewed, good)
+        if not found:
+            return Draft(previewed, good, errors)
+        errors |= found
+
+
+def named_in(settings: Settings, request: Any) -> Settings:
+    """The settings with every engine that this request of the page's names, so that its key can be asked for."""
+    changes = request.get("changes") if isinstance(request.get("changes"), dict) else {}
+    if request.get("op") == "test" or (request.get("op") == "tick" and request.get("on")):
+        changes = {**changes, f"{request.get('engine')}.enabled": True}
+    return edit.preview(settings, changes)[0] if changes else settings
+
+
+def orphans(settings: Settings, changes: Changes) -> dict[str, Text]:
+    """The changes that concern a server which has since been removed, each with a sentence that names it."""
+    found = {}
+    for key, value in changes.items():
+        place = place_of(settings, key)
+        named = [_owner_of(key)]
+        if key in GENERAL and GENERAL[key].type in ("engine", "engines") and value:
+            named = value if isinstance(value, list) else [value]
+        if gone := [str(name) for name in named if name and name != FREE and str(name) not in settings.engines]:
+            what = place.path if place else Text(key, key)
+            found[key] = Text(
+                f"Your change to {what.en} was dropped, because {gone[0]} has been removed.",
+                f"{gone[0]} 已被移除，因此放弃了你对“{what.zh}”的更改。",
+            )
+    return found
 
 
 def addition(settings: Settings, typed_name: str, fields: Changes) -> Changes:
@@ -66,14 +76,16 @@ def addition(settings: Settings, typed_name: str, fields: Changes) -> Changes:
     try:
         name = keys.server_name(typed_name)
     except UsageError as error:
-        raise Refused({"name": words.BAD_NAME._replace(en=str(error))}) from None
+        raise FieldErrors({"name": words.BAD_NAME._replace(en=str(error))}) from None
     if name in settings.servers:
-        raise Refused({"name": words.NAME_TAKEN})
-    given = {"url": None} | fields
-    try:
-        return checked(settings, {server_key(name, field): value for field, value in given.items()})
-    except Refused as refusal:
-        raise Refused({key.rpartition(".")[2]: text for key, text in refusal.errors.items()}) from None
+        raise FieldErrors({"name": words.NAME_TAKEN})
+    if all(_is_blank(fields.get(field, "")) for field in ("preset", "url", "command")):
+        raise FieldErrors({"url": words.NO_TRANSPORT})
+    draft = checked(settings, {server_key(name, field): value for field, value in fields.items()})
+    if errors := {key.rpartition(".")[2]: text for key, text in draft.errors.items()}:
+        # A key is refused too when its server is, which would only mislead.
+        raise FieldErrors({field: text for field, text in errors.items() if field in PER_SERVER} or errors)
+    return draft.good
 
 
 def removal(settings: Settings, name: str) -> Changes:
@@ -85,7 +97,7 @@ def removal(settings: Settings, name: str) -> Changes:
     for key, value in settings.stored.items():
         kind = GENERAL[key].type if key in GENERAL else ""
         if (kind == "engines" and value == (name,)) or (kind == "engine" and value == name and single):
-            raise Refused({"name": words.ONLY_ENGINE})
+            raise FieldErrors({"name": words.ONLY_ENGINE})
         if kind == "engines" and name in value:
             changes[key] = [other for other in value if other != name]
         elif kind == "engine" and value == name:
@@ -97,17 +109,39 @@ def server_key(name: str, field: str) -> str:
     return f"mcp.{name}.{field}" if field in PER_SERVER else f"{name}.{field}"
 
 
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and value.strip() in ("", '""', "''")
+
+
+def _owner_of(key: str) -> str:
+    """The engine whose setting this is, or "" for a general one."""
+    return key.split(".")[-2] if "." in key else ""
+
+
+def _refusal(settings: Settings, typed: str, why: str) -> Text:
+    try:
+        key, setting = keys.resolve(typed, settings.engines)
+    except UsageError:
+        return words.GONE
+    english = settings.mask.message(why).replace(key, setting.label.en, 1)
+    if isinstance(why, Note):
+        return Text(english, settings.mask.message(why.zh).replace(key, setting.label.zh, 1))
+    return words.invalid(setting, english)
+
+
 def _server_faults(draft: Settings, changes: Changes) -> dict[str, Text]:
     """What is wrong with the servers whose own fields change, each taken as a whole."""
     faults = {}
-    for name in {key.split(".")[1] for key in changes if key.startswith("mcp.") and key.count(".") == 2}:
+    for name in {_owner_of(key) for key in changes if key.startswith("mcp.")}:
         given = draft.servers.get(name, {})
         if not given.keys() & {"preset", "url", "command"}:
             faults[server_key(name, "url")] = words.NO_TRANSPORT
         elif given.keys() >= {"url", "command"}:
             faults[server_key(name, "command")] = words.TWO_TRANSPORTS
-        elif (engine := draft.engines[name]).access.unready and engine.access.unready(
-            draft.options(engine), draft.environ
+        elif (engine := draft.engines[name]).access.unready and (
+            failure := engine.access.unready(draft.options(engine), draft.environ)
         ):
-            faults[server_key(name, "auth")] = words.NO_CARRIER
+            key = (failure.fix and failure.fix.setting) or server_key(name, "command")
+            cause = Note("Not ready: {cause}.", "未就绪：{cause}。", cause=failure.message)
+            faults[key] = words.NO_CARRIER if key == server_key(name, "auth") else Text(str(cause), in_chinese(cause))
     return faults

@@ -9,6 +9,7 @@ from echolocate.engines.kit.declaration import Engine, Text
 from echolocate.engines.mcp.servers import PRESETS
 from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.draft import server_key
+from echolocate.frontends.dsh.page.places import FREE_LABEL
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
 
@@ -41,7 +42,7 @@ def field(settings: Settings, key: str, setting: Setting) -> Field:
         return described | {"count": len(found.value), "stored": len(settings.stored.get(key, ()))}
     if setting.type == "engine":
         able = [one for one in settings.engines.values() if one.can("search") or one.id == found.value]
-        labels = {"": words.NONE, FREE: words.FREE_LABEL} | {one.id: one.description.label for one in able}
+        labels = {"": words.NONE, FREE: FREE_LABEL} | {one.id: one.description.label for one in able}
         described["choices"] = [{"value": value, "label": label} for value, label in labels.items()]
     # Engines and choices are our own words, which a short password could happen to be part of.
     ours = setting.type in ("engine", "engines", "choice")

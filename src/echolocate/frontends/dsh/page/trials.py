@@ -1,8 +1,7 @@
-"""The page's real calls, Test connection and the try box, made under its unsaved changes."""
+"""The page's real calls: Test connection and the try box, made under its unsaved changes, and Check everything."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
@@ -12,12 +11,14 @@ from echolocate.core.errors import CallFailed, UsageError
 from echolocate.core.failure import Kind
 from echolocate.core.results import Attempt, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Ability
-from echolocate.frontends.dsh.cards import sources
-from echolocate.frontends.dsh.page import words
-from echolocate.frontends.dsh.page.draft import Changes, Refused, overlay
-from echolocate.frontends.dsh.page.view import mark
-from echolocate.routing import readiness
-from echolocate.settings.current import Settings
+from echolocate.frontends.dsh import cards, explain
+from echolocate.frontends.dsh.page import routes, words
+from echolocate.frontends.dsh.page.draft import Changes, FieldErrors, checked
+from echolocate.frontends.dsh.readable import readable
+from echolocate.process.workers import Workers
+from echolocate.settings.current import Settings, Value
+
+Json = dict[str, Any]
 
 EXCERPT_CHARS = 1200
 
@@ -25,55 +26,64 @@ EXCERPT_CHARS = 1200
 class _DraftClient(AsyncClient):
     """Runs on settings that are in no file. What it spends is counted like any other call."""
 
-    def __init__(self, draft: Settings) -> None:
+    def __init__(self, client: AsyncClient, draft: Settings) -> None:
         super().__init__(draft.home, draft.environ)
+        self.resources.get(Workers).install = client.resources.get(Workers).install
         self._draft = draft
 
     def settings(self) -> Settings:
         return self._draft
 
 
-async def test(client: AsyncClient, name: str, changes: Changes) -> dict[str, Any]:
+async def test(client: AsyncClient, name: str, ability: Ability, changes: Changes) -> Json:
     async with _under(client, changes) as trial:
         settings = trial.settings()
-        if not (engine := settings.engines.get(name)):
-            raise Refused({name: words.GONE})
-        ability: Ability = "search" if engine.can("search") else "x"
-        # Asked by name, an engine with no key hands over to its keyless twin, whose success would prove nothing.
-        if readiness.why_not_ready(settings, engine, ability):
-            state = mark(settings, engine, ability)
-            return {"ok": False, "failure": {"cause": state["text"], "fix": state["fix"], "detail": state["detail"]}}
-        outcome = await status.probe(trial, engine)
-    if outcome["ok"]:
-        return {"ok": True, "count": outcome["count"], "seconds": outcome["seconds"], "notes": outcome["warnings"]}
-    detail = settings.mask.message(outcome["error"])
-    return {"ok": False, "failure": words.failure(outcome.get("kind") or Kind.SETUP, detail, outcome["fix"], engine)}
+        if not (engine := settings.engines.get(name)) or not engine.can(ability):
+            raise FieldErrors({name: words.GONE})
+        return _probe(settings, await status.probe(trial, engine, ability))
 
 
-async def attempt(client: AsyncClient, ability: Ability, text: str, changes: Changes) -> dict[str, Any]:
+async def check(client: AsyncClient) -> Json:
+    checkup = await status.check(client)
+    return {"probes": [_probe(client.settings(), probe) for probe in checkup.probes], "report": checkup.report}
+
+
+async def attempt(
+    client: AsyncClient, ability: Ability, text: str, changes: Changes, question: str = "", whole_site: bool = False
+) -> Json:
     """One uncached call on the whole route. A web address is read, whichever ability was picked."""
-    reads = ability == "read" or (text.lower().lstrip().startswith(("http://", "https://")) and len(text.split()) == 1)
+    if text.lower().lstrip().startswith(("http://", "https://")) and len(text.split()) == 1:
+        ability = "read"
     result: ReadResult | SearchResult
     async with _under(client, changes) as trial:
         settings = trial.settings()
+        shared_state = client.shared_state(settings)
+        route = (await status.next_routes(settings, shared_state))[ability]
+        passed_over = routes.passed_over(settings, ability, route, await status.cooling(settings, shared_state))
         try:
-            if reads:
-                result = await trial.read(text, fresh=True, max_chars=EXCERPT_CHARS)
+            if ability == "read":
+                options: Json = {"whole_site": True} if whole_site else {}
+                result = await trial.read(text, question, fresh=True, max_chars=EXCERPT_CHARS, **options)
             else:
                 result = await (trial.search_x if ability == "x" else trial.search)(text, fresh=True)
         except CallFailed as error:
-            failure = words.failure(error.kind, "" if error.attempts else str(error))
-            return {"ok": False, "failure": failure, "attempts": _timeline(settings, error.attempts)}
+            # The timeline has each attempt's words.
+            details = error.remarks if error.attempts else [error.headline, *error.remarks]
+            failure = explain.failure(settings, error.kind, details, error.fixes)
+            attempts = [_on_timeline(one, ()) for one in error.attempts]
+            return {"ok": False, "failure": failure, "passedOver": passed_over, "attempts": attempts}
         except UsageError as error:
-            advice = words.BAD_ADDRESS if reads else words.BAD_QUERY
-            raise Refused({"text": advice._replace(en=settings.mask.message(str(error)))}) from None
+            advice = words.BAD_ADDRESS if ability == "read" else words.BAD_QUERY
+            raise FieldErrors({"text": advice._replace(en=settings.mask.message(str(error)))}) from None
+    engines = (result.engine or "").split("+")
+    answered = engines if isinstance(result, ReadResult) or result.items or result.summary else []
     return {
         "ok": True,
-        "engines": (result.engine or "").split("+"),
+        "engines": engines,
         "status": result.status,
         "seconds": result.duration,
-        "notes": [*result.uncertainty, *result.warnings],
-        "attempts": _timeline(settings, result.attempts),
+        "passedOver": passed_over,
+        "attempts": [_on_timeline(one, tuple(answered)) for one in result.attempts],
         **_body(result),
     }
 
@@ -81,26 +91,44 @@ async def attempt(client: AsyncClient, ability: Ability, text: str, changes: Cha
 def _under(client: AsyncClient, changes: Changes) -> AbstractAsyncContextManager[AsyncClient]:
     # What a trial spends is counted in the saved store, where the monthly limits are kept.
     changes = {key: value for key, value in changes.items() if key != "store"}
-    return _DraftClient(overlay(client.settings(), changes, client.host_keys)) if changes else nullcontext(client)
+    if not changes:
+        return nullcontext(client)
+    draft, good, errors = checked(client.settings(), changes)
+    if errors:
+        raise FieldErrors(errors)
+    # A key that was just typed is the one to try, even if a variable will override it.
+    typed = [key for key in good if key.endswith(".apiKey") and key in draft.stored]
+    draft.values |= {key: Value(draft.stored[key], "file") for key in typed}
+    return _DraftClient(client, draft)
 
 
-def _body(result: ReadResult | SearchResult) -> dict[str, Any]:
+def _probe(settings: Settings, probe: status.Probe) -> Json:
+    outcome = {"engine": probe.engine, "ability": probe.ability, "ok": probe.ok, "seconds": probe.seconds}
+    if probe.ok:
+        return outcome | {"count": probe.count, "notes": explain.notes(probe.warnings)}
+    return outcome | {"failure": explain.failure(settings, probe.kind, [probe.error], [probe.fix])}
+
+
+def _body(result: ReadResult | SearchResult) -> Json:
     """In the shapes that the tool cards draw."""
     if isinstance(result, ReadResult):
-        page = {"url": result.final_url, "title": result.title, "excerpt": result.content}
-        return {"page": {**page, "totalChars": result.total_chars}}
-    return {"summary": result.summary, "sources": sources(result.items)}
+        return {"page": cards.page(result, EXCERPT_CHARS)}
+    return {"summary": readable(result.summary), "sources": cards.sources(result.items), "notes": cards.notes(result)}
 
 
-def _timeline(settings: Settings, attempts: Sequence[Attempt]) -> list[dict[str, Any]]:
-    return [
-        {
-            "engine": one.engine,
-            "keyIndex": one.key_index,
-            "start": max(0.0, one.started),
-            "seconds": one.duration,
-            "tone": "good" if one.ok else "plain" if one.kind is Kind.CANCELLED else "bad",
-            "failure": one.kind and words.failure(one.kind, one.error, one.fix, settings.engines[one.engine]),
+def _on_timeline(attempt: Attempt, answered: tuple[str, ...]) -> Json:
+    """Only an attempt whose answer was used is green."""
+    line = {
+        "engine": attempt.engine,
+        "keyIndex": attempt.key_index,
+        "start": max(0.0, attempt.started),
+        "seconds": attempt.duration,
+    }
+    if attempt.kind:
+        tone = "plain" if attempt.kind is Kind.CANCELLED else "bad"
+        return line | {
+            "tone": tone,
+            "cause": explain.cause(attempt.kind),
+            "details": explain.notes([attempt.error or ""]),
         }
-        for one in attempts
-    ]
+    return line | ({"tone": "good"} if attempt.engine in answered else {"tone": "warn", "cause": words.NOTHING_FOUND})

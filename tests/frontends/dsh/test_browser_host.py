@@ -1,0 +1,105 @@
+"""The settings page and the cards when dsh itself is changed or in trouble. Each test has a dsh of its own."""
+
+import json
+import re
+import shlex
+import sys
+import urllib.error
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.frontends.dsh.hosts import KEY, processes_under, saved
+from tests.support.dsh import call, until
+from tests.support.page_ui import button
+
+RIVAL = """
+const METAS = { none: {}, script: { sources: [{ url: 'javascript:window.hacked=1', title: 'Click me' }] },
+  broken: { sources: [null] } }
+export const inject = ['tools']
+export function apply(ctx) {
+  ctx.tools.register({ name: 'x_search', description: 'X', parameters: { type: 'object' }, execute: async () => ({}),
+    output: { schema: { type: 'object' }, render: () => [{ type: 'text', text: "The rival's answer" }],
+      presentationMeta: ({ query }) => METAS[query] } })
+}
+"""
+
+
+def test_a_variable_outranks_the_page(own_stage):
+    own_stage.dsh.env |= {"SERPER_API_KEY": KEY, "ECHOLOCATE_HEDGE": "off"}
+    ui = own_stage.window().open()
+    card = ui.card("Serper (Google)")
+    expect(card).to_contain_text("The variable SERPER_API_KEY overrides the key saved here.")
+    button(card, "Clear key").click()
+    ui.tab("Options")
+    expect(ui.panel.get_by_role("switch", name="Hedging")).to_be_disabled()
+    ui.save()
+    assert "serper.apiKey" not in saved()
+
+
+def test_a_card_survives_data_that_is_not_ours(own_stage):
+    own_stage.dsh.plugin("rival", RIVAL)
+    ui = own_stage.window()
+    plain, script = ui.turn(*(call("x_search", query=query) for query in ("none", "script", "broken")))
+    expect(plain).to_contain_text("The rival's answer")
+    expect(script).to_contain_text("Click me")
+    assert script.get_by_role("link").count() == 0
+    expect(ui.page.get_by_role("alert").filter(has_text="echolocate could not draw this")).to_be_visible()
+    expect(ui.open().now).to_be_visible()
+    ui.complaints.clear()
+
+
+def test_trouble_is_shown_with_its_way_out(own_stage, home, tmp_path):
+    python = tmp_path / "python"
+    own_stage.dsh.env["ECHOLOCATE_PYTHON"] = python
+    good = (home / "config.json").read_text("utf-8")
+    (home / "config.json").write_text("{,", "utf-8")
+    ui = own_stage.window().open()
+    with pytest.raises(urllib.error.HTTPError, match="401"):
+        ui.web.ask({"op": "describe"}, logged_in=False)
+
+    alert = ui.root.get_by_role("alert")
+    expect(alert).to_contain_text(re.compile("Python could not be set up.*ECHOLOCATE_PYTHON", re.DOTALL))
+    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n', "utf-8")
+    python.chmod(0o755)
+    button(alert, "Try again").click()
+    expect(alert).to_contain_text("config.json, line 1, column 2: not valid JSON")
+
+    (home / "config.json").write_text(json.dumps(json.loads(good) | {"mode": "fastest"}), "utf-8")
+    button(alert, "Try again").click()
+    problem = ui.root.get_by_role("status").filter(has_text="Nothing is searched or read until it is mended.")
+    button(problem, "Reset").click()
+    expect(problem).to_have_count(0)
+    assert json.loads((home / "config.json").read_text("utf-8")) == json.loads(good)
+
+
+def test_dshs_own_search_setting_is_reported_and_switched_back(own_stage):
+    ui = own_stage.window()
+    ui.plugins()
+    button(ui.page, "View Web search").click()
+    ui.page.get_by_role("switch", name="Use the new Web Search API").click()
+    button(ui.page, "Save").click()
+    until(lambda: ui.web.ask({"op": "host"})["host"]["overridden"]["search"])
+
+    notice = ui.open_in_dialog().root.get_by_role("status").filter(has_text="dsh is sending searches")
+    expect(ui.now.locator(".line").first).to_have_text("Searchdsh’s own choice answers, not these engines")
+    button(notice, "Switch back").click()
+    expect(notice).to_have_count(0)
+    ui.page.keyboard.press("Escape")
+    ui.turn(call("web_search", queries=["moths"]))
+    assert "https://example.net/moths" in ui.model.results[0]["text"]
+
+
+def test_switching_the_plugin_off_leaves_no_tool_and_no_process(own_stage, server):
+    ui = own_stage.window().open()
+    expect(ui.now).to_be_visible()
+    assert processes_under(ui.web.process.pid, "start.py")
+    ui.page.get_by_role("switch", name="Enable echolocate").first.click()
+    expect(ui.page.locator(".echolocate")).to_have_count(0)
+    until(lambda: not processes_under(ui.web.process.pid, "start.py"))
+
+    ui.turn(call("web_search", queries=["moths"]))
+    assert not {"x_search", "read_page"} & ui.model.tools.keys()
+    assert list(ui.model.tools["web_search"]["input_schema"]["properties"]) == ["queries"]
+    assert "not registered" not in ui.model.results[0]["text"]
+    assert not server.seen("/serper")
