@@ -65,9 +65,9 @@ class Health(NamedTuple):
     def load(cls, stored: object) -> Health:
         """A damaged record counts as none, and the next outcome replaces it."""
         match stored:
-            case [int(), int() | float(), str(kind), str(), list(latencies), int() | float()]:
-                if (not kind or kind in PAUSES) and set(map(type, latencies)) <= {int}:
-                    return cls(*stored)
+            case [int(strikes), int(until) | float(until), str(kind), str(cause), list(times), int(end) | float(end)]:
+                if (not kind or kind in PAUSES) and set(map(type, times)) <= {int}:
+                    return cls(strikes, until, kind, cause, times, end)
         return cls()
 
     def cooling(self, now: float) -> bool:
