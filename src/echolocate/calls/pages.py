@@ -22,7 +22,7 @@ from echolocate.excerpt.paging import View
 from echolocate.extraction import pages
 from echolocate.extraction.convert import read_pages
 from echolocate.process.workers import Workers
-from echolocate.routing.cache import Cache, Product
+from echolocate.routing.cache import Codec, cached
 from echolocate.routing.call import Call
 
 MOST_SCANS = 3
@@ -130,12 +130,9 @@ class DraftPages:
         return self._clean(await workers.run(read_pages, self._draft, self._document.url, numbers))
 
     async def _recognise(self, number: int) -> Document:
-        async def produce() -> Product:
-            return Product((await self._convert((number,))).to_json(), cacheable=True)
-
         key = f"scan:{sha256(self._draft.file.encode()).hexdigest()}:{number}"
-        shared = await self._call.resources.get(Cache).get(self._call, key, produce)
-        self._recognised[number] = Document.from_json(shared.value)
+        codec = Codec(Document.to_json, Document.from_json, lambda _: True)
+        self._recognised[number] = (await cached(self._call, key, lambda: self._convert((number,)), codec)).value
         return self._recognised[number]
 
     def _page_at(self, offset: int) -> int:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from math import inf
 from typing import Literal
 
 from echolocate.extraction.layout.aligned import is_row, with_tables
@@ -35,6 +36,8 @@ _SECTION = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? +\D")
 _CHINESE_SECTION = re.compile(r"第 ?[一二三四五六七八九十百\d]{1,4} ?[章节編编篇]|[一二三四五六七八九十]{1,3}、")
 _CODE = re.compile(r"[{};]$|\):$|^\s*(?:[$#]|//|>>>) | = |\w\(.*\)$", re.MULTILINE)
 _ENDS = (".", ":", ";", "?", "!", "。", "：", "；")
+_ASIDES = frozenset("note tip warning caution important 注 注意 提示 警告 小心 重要".split())
+"""These head a box, and the section goes on after it."""
 _LONGEST_HEADING = 140
 _MOST_INDENT = 60
 
@@ -49,6 +52,10 @@ class Passage:
     top: float = 0
     level: int = 0
     """A heading's depth, from 1, or a list item's, from 0."""
+
+    @property
+    def is_a_tables_caption(self) -> bool:
+        return self.kind == "caption" and not self.text.lower().startswith(("fig", "chart", "图"))
 
 
 def title_key(text: str) -> str:
@@ -74,7 +81,7 @@ def blocks_of(
             run = list(group)
             blocks += (item for item in run if isinstance(item, Table))
             blocks += style.passages([item for item in run if isinstance(item, Line)], margin)
-    blocks = _rejoined(blocks)
+    blocks = _with_captions_first(_rejoined(blocks))
     if turned := [word for word in words if word.turned]:
         blocks.append(Passage("text", "\n".join(word.text for word in turned), turned[0].top))
     return blocks
@@ -97,6 +104,22 @@ def _rejoined(blocks: list[Passage | Table]) -> list[Passage | Table]:
                 continue
         joined.append(block)
     return joined
+
+
+def _with_captions_first(blocks: list[Passage | Table]) -> list[Passage | Table]:
+    """A caption under its table is moved over it, where it can govern the rows."""
+    captioned: set[Table] = set()
+    for index, block in enumerate(blocks):
+        if not (isinstance(block, Passage) and block.is_a_tables_caption):
+            continue
+        before = blocks[index - 1] if index else None
+        after = next((other for other in blocks[index + 1 : index + 3] if isinstance(other, Table)), None)
+        gap = block.top - before.bottom if isinstance(before, Table) and before not in captioned else inf
+        if gap < 30 and (after is None or gap < after.top - block.top - 15):
+            blocks[index - 1], blocks[index] = block, blocks[index - 1]
+        elif after:
+            captioned.add(after)
+    return blocks
 
 
 def _flow(region: list[Item], drawing: Drawing, lines: list[Line] | None) -> Iterator[Line | Table]:
@@ -124,6 +147,9 @@ class _Style:
         usual, count = sizes.most_common(1)[0] if sizes else (body_size, 0)
         self._size = max(body_size, usual if count > 400 or not body_size else 0)
         self._bookmarks = bookmarks
+        self._largest: dict[str, float] = {}  # a title may stand in a list of contents too, in smaller type
+        for line in sorted(lines, key=lambda line: line.size) if bookmarks else ():
+            self._largest[title_key(line.text)] = line.size
         self._is_typewritten = sum(map(_is_monospace, lines)) > 0.9 * len(lines)
         gaps = [(b.top - a.bottom) / b.size for a, b in pairwise(lines) if a.shared_width(b) > 10 * b.size]
         gaps = sorted(gap for gap in gaps if -0.2 < gap < 1.6)
@@ -131,9 +157,10 @@ class _Style:
 
     def passages(self, lines: list[Line], margin: float) -> Iterator[Passage]:
         indents: list[float] = []
-        for is_monospace, group in groupby(lines, _is_monospace):
-            run = list(group)
-            if is_monospace and self._is_code(run):
+        runs = [list(run) for _, run in groupby(lines, _is_monospace)]
+        for is_code, group in groupby(runs, self._is_code):
+            run = [line for part in group for line in part]
+            if is_code:
                 yield Passage("code", _listing(run), run[0].top)
                 continue
             for paragraph in self._paragraphs(run, margin):
@@ -147,6 +174,8 @@ class _Style:
                 yield passage
 
     def _is_code(self, lines: list[Line]) -> bool:
+        if not _is_monospace(lines[0]):
+            return False
         text = "\n".join(line.text for line in lines)
         if self._is_typewritten:
             return len(_CODE.findall(text)) > 0.2 * len(lines)
@@ -210,9 +239,10 @@ class _Style:
 
     def _heading_level(self, lines: list[Line], text: str) -> int:
         """0 for what is no heading."""
-        if len(lines) > 3 or _BULLET.match(text):
+        key = title_key(text)
+        if len(lines) > 3 or _BULLET.match(text) or key in _ASIDES or lines[0].size < self._largest.get(key, 0) - 0.5:
             return 0
-        if level := self._bookmarks.get(title_key(text)):
+        if level := self._bookmarks.get(key):
             return level
         words = unlinked(text)
         ratio = lines[0].size / self._size

@@ -117,6 +117,8 @@ def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], 
         or sum(len(span_of(phrase, columns)) > 1 for phrase in phrases) > 0.15 * len(phrases)
     ):
         return False
+    if _is_contents(header, full):
+        return False
     if is_ruled and len(phrases) > 0.3 * len(full) * len(columns):
         return True
     if len(phrases) < 0.55 * len(full) * len(columns):
@@ -131,6 +133,14 @@ def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], 
             return False
         return has_numbers or is_headed or len(full) >= max(3, 0.4 * len(body))
     return True
+
+
+def _is_contents(header: list[Phrase], rows: list[Cells]) -> bool:
+    """Titles with rising page numbers, and no header."""
+    ends = [header[-1].text, *(cells[max(cells)].text for cells in rows)]
+    numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
+    has_values = any(phrase.is_number for cells in rows for phrase in list(cells.values())[1:-1])
+    return not has_values and len(numbers) == len(ends) > 4 and numbers == sorted(numbers)
 
 
 def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> list[list[Cells]]:

@@ -59,10 +59,11 @@ def ruled_tables(words: list[Word], drawing: Drawing) -> tuple[list[Table], list
         ys = _cuts([box.top, box.bottom, *(rule.at for rule in level)])
         if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
             continue
-        found = _Grid(xs, ys, level, upright, inside).table()
+        grid = _Grid(xs, ys, level, upright, inside)
+        found = grid.table()
         if found and not is_chart(found, drawing) and not _is_a_part(found, xs, words):
             tables.append(found)
-            words = [word for word in words if not found.holds(word)]
+            words = [word for word in words if word not in grid.taken]
     return tables, words
 
 
@@ -129,6 +130,8 @@ class _Grid:
         for word in words:
             self._placed[_slot(ys, word.y), _slot(xs, word.x)].append(word)
         self._groups: _Groups[_Place] = _Groups()
+        self.taken: set[Word] = set()
+        """The words that are in the table, once it is made."""
         self._join_cells()
         held: dict[_Place, list[Word]] = defaultdict(list)
         for place, inside in self._placed.items():
@@ -137,36 +140,23 @@ class _Grid:
 
     def _join_cells(self) -> None:
         """Places with no rule between them are one cell, unless each has text of its own."""
-        xs, ys = self._xs, self._ys
-        for row, column in product(self._rows, self._columns):
-            if column and not self._is_parted_from_left(row, column):
+        for row, column in product(self._rows, self._columns[1:]):
+            if not self._is_parted_from_left(row, column):
                 self._groups.join((row, column - 1), (row, column))
-            if row and not any(rule.covers(xs[column], xs[column + 1]) > 0.5 for rule in self._level[row]):
-                self._groups.join((row - 1, column), (row, column))
-        # Many tables rule their values and leave the names beside them open.
         for column in self._columns:
-            places = [(row, column) for row in self._rows]
-            roots = [self._groups.find(place) for place in places]
-            for root in set(roots):
-                open_ = [place for place, other in zip(places, roots, strict=True) if other == root]
-                if len(open_) >= 3 and self._is_a_list(open_):
-                    self._level = [
-                        [*rules, Rule(y, xs[column], xs[column + 1])] if (row, column) in open_ else rules
-                        for row, (y, rules) in enumerate(zip(ys, self._level, strict=True))
-                    ]
-                    self._groups = _Groups()
-                    self._join_cells()
-                    return
+            left, right = self._xs[column : column + 2]
+            ruled = [row for row in self._rows[1:] if any(rule.covers(left, right) > 0.5 for rule in self._level[row])]
+            for start, stop in pairwise([0, *ruled, len(self._rows)]):
+                places = [(row, column) for row in range(start, stop)]
+                if not self._is_a_list(places):
+                    for above, place in pairwise(places):
+                        self._groups.join(above, place)
 
     def _is_a_list(self, places: list[_Place]) -> bool:
-        filled = [self._placed[place] for place in places if place in self._placed]
-        heads = [words[0].text[0] for words in filled]
-        is_ruled_off = all(any(r.covers(*self._xs[c : c + 2]) > 0.5 for r in self._level[row]) for row, c in places[1:])
-        return (
-            not is_ruled_off
-            and len(filled) >= max(3, 0.75 * len(places))
-            and sum(head.isupper() or head.isdigit() for head in heads) > 0.8 * len(heads)
-        )
+        """Many tables rule their values and leave the names beside them open."""
+        initials = [self._placed[place][0].text[0] for place in places if place in self._placed]
+        are_names = sum(initial.isupper() or initial.isdigit() for initial in initials) > 0.8 * len(initials)
+        return are_names and len(initials) >= max(3, 0.75 * len(places))
 
     def _is_parted_from_left(self, row: int, column: int) -> bool:
         if any(rule.covers(self._ys[row], self._ys[row + 1]) > 0.5 for rule in self._upright[column]):
@@ -193,6 +183,8 @@ class _Grid:
         kept, bands = [kept[index] for index in telling], [rows[index] for index in telling]
         if len(columns) < 2 or self._hides_columns(kept):
             return None
+        used = {cell for row in kept for cell in row}
+        self.taken = {word for place, words in self._placed.items() if self._groups.find(place) in used for word in words}
         header_rows = _header_rows(kept, self._lines)
         texts: list[list[str]] = []
         for index, (band, row) in enumerate(zip(bands, kept, strict=True)):
@@ -259,7 +251,7 @@ class _Grid:
         own = [
             column for column, inside in enumerate(lines) if inside and top <= inside[0].y and inside[-1].y <= bottom
         ]
-        if is_header or sum(len(lines[column]) > 1 for column in own) < 2:
+        if is_header or len({row[column] for column in own if len(lines[column]) > 1}) < 2:
             return [whole]
         levels = _levels({column: lines[column] for column in own if len(lines[column]) > 1})
         margins = {column: max(line.right for line in lines[column]) for column in own}

@@ -10,7 +10,6 @@ from echolocate.extraction.layout.blocks import Passage
 from echolocate.extraction.layout.table import Table
 
 _MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
-_FIGURE = ("fig", "chart", "图")
 
 
 def escaped(text: str) -> str:
@@ -51,7 +50,7 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
     """The last block that a caption or a lead-in speaks for; its own index if there is none."""
     following = blocks[index + 1 : index + 3]
     kinds = list(map(_kind, following))
-    if passage.kind == "caption" and not passage.text.lower().startswith(_FIGURE):
+    if passage.is_a_tables_caption:
         has_unit = kinds == ["text", "table"] and isinstance(following[0], Passage) and len(following[0].text) < 100
         return index + (1 if kinds[:1] == ["table"] else 2 if has_unit else 0)
     leads_in = passage.kind == "text" and passage.text.endswith((":", "：")) and len(passage.text) < 300

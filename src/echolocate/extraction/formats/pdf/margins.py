@@ -14,7 +14,7 @@ _MOST_LINES = 3
 _DIGITS = re.compile(r"(\d{1,9})")
 _NUMBERED_TITLE = re.compile(r"(?!page|p\.|seite|[a-z]{1,3}-)[a-z]+ \d+(?:$|[:. ])|第 ?\d+ ?[^\d 页頁]", re.IGNORECASE)
 """Such as "Chapter 3": its number may rise with the pages, but it is no page number."""
-_ROMAN = re.compile(r"[ivxl]{1,7}")
+_ROMAN = re.compile(r"^[ivxl]{1,7}\b|\b[ivxl]{1,7}$")
 
 
 def candidates(words: list[Word], drawing: Drawing, height: float, body_size: float) -> list[list[Line]]:
@@ -63,9 +63,7 @@ def _recurs(line: Line, other: Line, distance: int) -> bool:
     """Its numbers must be the same, but for one that counts the pages. Any other number is content."""
     if abs(line.y - other.y) > 0.5 * line.size:
         return False
-    if _ROMAN.fullmatch(line.text) and _ROMAN.fullmatch(other.text):
-        return True
-    ours, theirs = _DIGITS.split(line.text), _DIGITS.split(other.text)
+    ours, theirs = (_DIGITS.split(_ROMAN.sub(" i ", one.text)) for one in (line, other))
     if sorted("".join(ours[::2]).split()) != sorted("".join(theirs[::2]).split()) or len(ours) != len(theirs):
         return False
     here, there = set(map(int, ours[1::2])), set(map(int, theirs[1::2]))
