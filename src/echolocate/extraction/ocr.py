@@ -77,7 +77,8 @@ def require() -> None:
 
 def read(picture: Image) -> tuple[str, list[Label]]:
     """Markdown and its labels, for a picture at most `LONGEST_SIDE` wide. Empty if it has no text."""
-    from echolocate.extraction.layout.blocks import Passage, blocks_of
+    from echolocate.extraction.layout.blocks import blocks_of
+    from echolocate.extraction.layout.passages import Passage
     from echolocate.extraction.layout.writing import written
 
     picture, found = _upright(_trimmed(picture))

@@ -190,15 +190,3 @@ class _Lookup(Generic[T]):
             return (change(lease) if lease and lease.token == self._token else stored), None
 
         await self._store.update(self._lease_key, update, LEASE_SECONDS)
-
-
-# TRANSITION
-class Product(NamedTuple):
-    value: Any
-    cacheable: bool
-
-
-class Cache(Flights):
-    async def get(self, call: Call, key: str, produce: Callable[[], Awaitable[Product]]) -> Cached[Any]:
-        got = await cached(call, key, produce, Codec(list, lambda data: Product(*data), lambda one: one.cacheable))
-        return Cached(got.value.value, got.age, got.borrowed)

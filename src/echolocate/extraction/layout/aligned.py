@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from echolocate.extraction.layout.cells import tabulate
 from echolocate.extraction.layout.charts import is_chart
-from echolocate.extraction.layout.lines import CAPTION, MARKER, Line, Phrase, levels
+from echolocate.extraction.layout.lines import CAPTION, MARKER, UNSPACED, Line, Phrase, levels
 from echolocate.extraction.layout.shapes import Box, Drawing, between, bounds
 from echolocate.extraction.layout.table import Table
 
 _MOST_GAP = 3.2  # ems between the lines of one table
+_NOTES = ("注", "备注", "说明", "资料来源", "数据来源", "来源")
 _MOST_NAMES = 5  # lines in a row that fill only the first column
 
 
@@ -132,7 +133,9 @@ def _with_tail(lines: list[Line], stop: int, box: Box, drawing: Drawing) -> int:
         under = [phrase for phrase in last.phrases if phrase.shared_width(line) > 0]
         if len(under) != 1 or under[0].is_number or _is_ruled_off(above, line, box, drawing):
             break
-        if under[0] is last.phrases[0] and line.left < box.left + 2 * line.size and not line.text[0].islower():
+        is_a_name = under[0] is last.phrases[0] and line.left < box.left + 2 * line.size
+        runs_on = line.text[0].islower() or (UNSPACED.match(line.text) and line.right <= under[0].right + 1)
+        if is_a_name and (not runs_on or line.text.startswith(_NOTES)):
             break
         stop += 1
     return stop

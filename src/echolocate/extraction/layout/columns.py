@@ -46,7 +46,7 @@ def _best_gutter(items: list[Item], level: Sequence[Rule]) -> tuple[list[Item], 
             left, right = _sides(_trimmed(run, x), x)
             if left and right:
                 height = max(left[-1].bottom, right[-1].bottom) - min(left[0].top, right[0].top)
-                if height > tallest + 1 and _are_columns(left, right) and not _is_a_row(left + right, items, x):
+                if height > tallest + 1 and _are_columns(left, right) and not _is_a_row(left, right, items):
                     best, tallest = (left, right), height
     return best
 
@@ -123,14 +123,19 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     return drawn_apart and max(flows) >= max(3, 0.25 * len(text)) and not _start_together(left, right)
 
 
-def _is_a_row(run: list[Item], items: list[Item], x: float) -> bool:
-    """Whether a few lines are only one row of a table: the gap goes on in what stands next to them."""
-    _, top, _, bottom = bounds(run)
-    if bottom - top > _TALLEST_ROW or any(isinstance(item, Table) for item in run):
+def _is_a_row(left: list[Item], right: list[Item], items: list[Item]) -> bool:
+    """Whether a few lines are only one row of a table: the row above or below has cells that start where they do."""
+    _, top, _, bottom = bounds(left + right)
+    if bottom - top > _TALLEST_ROW or any(isinstance(item, Table) for item in left + right):
         return False
-    above = [item for item in items if 0 < top - item.y < 30]
-    below = [item for item in items if 0 < item.y - bottom < 30]
-    return any(all(_sides(near, x)) and not any(item.left < x < item.right for item in near) for near in (above, below))
+    x = min(item.left for item in right)
+    above = [item for item in items if 0 < top - item.y < 45]
+    below = [item for item in items if 0 < item.y - bottom < 45]
+    return any(
+        any(item.right < x for item in near) and any(abs(item.left - x) < 1.5 for item in near)
+        for near in (above, below)
+        if not any(item.left < x - 2 < item.right for item in near)
+    )
 
 
 def _order_at(items: list[Item], share: float) -> int:

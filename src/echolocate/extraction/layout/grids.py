@@ -184,7 +184,9 @@ class _Grid:
         if len(columns) < 2 or self._hides_columns(kept):
             return None
         used = {cell for row in kept for cell in row}
-        self.taken = {word for place, words in self._placed.items() if self._groups.find(place) in used for word in words}
+        self.taken = {
+            word for place, words in self._placed.items() if self._groups.find(place) in used for word in words
+        }
         header_rows = _header_rows(kept, self._lines)
         texts: list[list[str]] = []
         for index, (band, row) in enumerate(zip(bands, kept, strict=True)):

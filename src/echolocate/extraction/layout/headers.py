@@ -50,9 +50,17 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
             depth -= 1
         return max(depth, 1)
     depth = next((index for index, line in enumerate(lines) if len(line.phrases) > 1), 0) + 1
-    while depth < most and all(phrase.bold for line in lines[depth - 1 : depth + 1] for phrase in line.phrases):
+    while depth < most and _goes_on(*lines[depth - 1 : depth + 2]):
         depth += 1
     return min(depth, most)
+
+
+def _goes_on(above: Line, line: Line, below: Line) -> bool:
+    """Whether a line is more of the header: bold as that is, or a few cells that stand closer to it than to the body."""
+    if above.bold and line.bold:
+        return True
+    is_closer = line.top - above.bottom < below.top - line.bottom - 0.3 * line.size
+    return is_closer and len(line.phrases) < len(below.phrases) and not any(map(is_value, line.phrases))
 
 
 def header_rows(lines: list[list[Phrase]], columns: list[Box], drawing: Drawing) -> list[list[str]]:

@@ -25,7 +25,7 @@ CAPTION = re.compile(
 _NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥*]{0,3} ?\.?\d[\d.,:/%‰ ()\[\]–−±*†‡$+-]*(?:\^.{1,4}\^)?")
 _OPENING_LINK = re.compile(r"\[[^\[\]]*(\]\([^()\s]+\))")
 _BROKEN = re.compile(rf"{BREAK}$|[^\W\d]-|\w[–—@]|[a-z/]/")
-_LEADER = re.compile(r"[.…·]{4,}$|…{2,}$")
+_LEADER = re.compile(r"[.…·]{4,}$|…{3,}$")
 _READS_RIGHT_UNMARKED = re.compile(r"st|nd|rd|th|er|TM|[^\w+−-]+|\[.*\]")
 _PHRASE_GAP = 0.85  # all gaps are in ems
 _FIGURES_GAP = 0.42
@@ -87,6 +87,16 @@ class Line(Box):
     @property
     def words(self) -> list[Word]:
         return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def bold(self) -> bool:
+        return all(phrase.bold for phrase in self.phrases)
+
+    @property
+    def monospace(self) -> bool:
+        """A listing may have Chinese in its comments and strings."""
+        words = self.words
+        return words[0].monospace and all(word.monospace or UNSPACED.search(word.text) for word in words)
 
     @property
     def text(self) -> str:

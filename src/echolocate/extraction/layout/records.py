@@ -31,7 +31,7 @@ def is_header(first: Sequence[Phrase], rest: Sequence[Phrase]) -> bool:
 def _clashes(row: Sequence[Cells], line: Cells) -> int:
     """In how many columns the line puts a number under a number. One cell seldom holds two."""
     return sum(
-        phrase.is_number and any(column in above and above[column].is_number for above in row)
+        phrase.is_number and any(column in above and _is_whole_number(above[column]) for above in row)
         for column, phrase in line.items()
     )
 
@@ -61,6 +61,11 @@ def between_rules(lines: Sequence[Cells], margins: Mapping[int, float], least_na
     return rows if are_rows else [list(lines)]
 
 
+def _is_whole_number(phrase: Phrase) -> bool:
+    """Not the start of a range that wraps."""
+    return phrase.is_number and phrase.text[-1] not in "–-/±"
+
+
 def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], *, banded: bool) -> bool:
     """Whether a line carries on the row above it. In a `banded` table, rules or gaps part most rows already."""
     above = {column: phrase for cells in row for column, phrase in cells.items()}
@@ -81,13 +86,16 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
     if len(line) == 1 or len(above) == 1:  # a long name, with its values beside its first or last line
         is_indented = line[0].left > above[0].left + 1
         return (banded and (wrapped[0] or len(line) == 1)) or (runs_on[0] and (wrapped[0] or is_indented))
+    name = next(cells[0] for cells in row if 0 in cells)
+    if name.text[0].isupper() and line[0].text[0].islower() and (banded or all(runs_on)):
+        return True
     if banded:
         return wrapped[0] or (runs_on[0] and len(shared) > 1 and all(wrapped[1:]))
     return all(wrapped) and all(runs_on) and any(len(above[column].words) > 2 for column in shared)
 
 
 def _runs_on(above: Phrase, phrase: Phrase) -> bool:
-    if above.text.endswith((BREAK, ",", "-", "/", " and", " of", " or", " to", " the", " for", " in", "&")):
+    if above.text.endswith((BREAK, ",", "-", "–", "/", " and", " of", " or", " to", " the", " for", " in", "&")):
         return len(above.text) > 1
     if UNSPACED.match(above.text[-1]) or UNSPACED.match(phrase.text):
         return len(above.text) >= 8 and above.text[-1] not in "。；）"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from echolocate.core.document import Label
-from echolocate.extraction.layout.blocks import Passage
+from echolocate.extraction.layout.passages import Passage
 from echolocate.extraction.layout.table import Table
 
 _MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)

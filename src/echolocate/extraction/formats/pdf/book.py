@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import contextlib
 import re
+import string
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -24,8 +25,10 @@ from echolocate.extraction.formats.pdf.characters import Characters, size_at
 from echolocate.extraction.formats.pdf.frame import Frame
 from echolocate.extraction.formats.pdf.graphics import drawing_of
 from echolocate.extraction.formats.pdf.overlays import Entry, Mark
-from echolocate.extraction.layout.blocks import Passage, blocks_of, title_key
+from echolocate.extraction.layout.blocks import blocks_of
+from echolocate.extraction.layout.headings import title_key
 from echolocate.extraction.layout.lines import BREAK, UNSPACED, Line
+from echolocate.extraction.layout.passages import Passage
 from echolocate.extraction.layout.shapes import Drawing, Word
 from echolocate.extraction.layout.table import Table
 from echolocate.extraction.layout.writing import written
@@ -160,7 +163,11 @@ class Book:
         if len(running) == len(sheet.words):
             running = set()
         levels = {title_key(mark.title): mark.level for mark in self.bookmarks.get(number, ())}
-        return blocks_of([word for word in sheet.words if word not in running], sheet.drawing, self._body_size, levels)
+        words = [word for word in sheet.words if word not in running]
+        digits = _digits(word.text for word in words)
+        blocks = blocks_of(words, sheet.drawing, self._body_size, levels)
+        texts = (block.text if isinstance(block, Passage) else "".join(chain(*block.rows)) for block in blocks)
+        return None if digits - _digits(texts) else blocks  # plain text is better than a layout that lost a number
 
     def _under_header(self, number: int, blocks: Blocks) -> Blocks:
         """A table that goes on from the page before gets the header that it had there."""
@@ -196,6 +203,11 @@ class Book:
                 place = next((index for index, block in enumerate(blocks) if block.top > top - 5), len(blocks))
                 blocks.insert(place, Passage("heading", title, top - 5, level))
         return blocks
+
+
+def _digits(texts: Iterable[str]) -> Counter[str]:
+    text = "".join(texts)
+    return Counter({digit: text.count(digit) for digit in string.digits})
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:
