@@ -56,7 +56,7 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
 
 
 def _goes_on(above: Line, line: Line, below: Line) -> bool:
-    """Whether a line is more of the header: bold as that is, or a few cells that stand closer to it than to the body."""
+    """Whether a line is more of the header: bold as that is, or a few cells closer to it than to the body."""
     if above.bold and line.bold:
         return True
     is_closer = line.top - above.bottom < below.top - line.bottom - 0.3 * line.size
