@@ -43,7 +43,10 @@ def set_up_by_user(settings: Settings, engine: Engine) -> bool:
     """False for a service that is there only because it needs no account."""
     if engine.group in (Group.PROGRAM, Group.MCP):
         return True
-    return any(f"{engine.id}.{name}" in settings.values for name in ("apiKey", "baseURL", "enabled"))
+    given = [name for name in ("apiKey", "baseURL", "enabled") if f"{engine.id}.{name}" in settings.values]
+    if given == ["baseURL"] and engine.access.chat_key_env:  # a variable may be there for the chat model alone
+        return f"{engine.id}.baseURL" in settings.stored
+    return bool(given)
 
 
 def is_named(settings: Settings, engine: Engine) -> bool:
