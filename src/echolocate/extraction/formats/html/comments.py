@@ -10,6 +10,7 @@ from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 
 _ARTICLE = 400  # the least prose before a section that only its name marks as comments
+_MAX_TRIED = 50
 _ONE_COMMENT = re.compile(r"(?:^|\s)(?:comment|(?:comment|cmt|reply)[-_]?(?:item|entry|\d+))(?:\s|$)", re.IGNORECASE)
 _HEADING = re.compile(
     r"\W?(?:\d+ ?[条條则則]?|all |reader'?s?'? |网友|網友|读者|全部|最新|热门|精选)?"
@@ -44,7 +45,7 @@ def _posts_under_heading(features: Features) -> Flags:
     """Where class names mean nothing, the posts that follow a line such as "12 comments"."""
     columns = features.columns
     candidates = columns["says_reply"] & (features.size < 60) & (columns["lead_distance"] > 0)
-    for index in np.flatnonzero(candidates).tolist():
+    for index in np.flatnonzero(candidates)[:_MAX_TRIED].tolist():
         if _HEADING.fullmatch(features.blocks[index].text) and columns["in_post"][index + 1 : index + 8].any():
             is_later: Flags = columns["in_post"] & (np.arange(len(candidates)) > index)
             # An article that is itself laid out like a post goes on after a link to its comments.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
@@ -29,7 +30,7 @@ _NAMED_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _BARE_NUMBER = re.compile(r"(?:[_/-]p?|\?p=)(\d{1,3})(?=(?:\.[a-z]{3,5}|/)?(?:\?|$))")
-_OPTIONAL_PARTS = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/*(?=\?|$)|[?&]+$|(?<=[?&])(?:sid|s|extra)=[^&]*&?")
+_OPTIONAL_PARTS = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?(?=\?|$)|(?<=[?&])(?:sid|s|extra)=[^&]*&?")
 _OF_COMMENTS = re.compile(r"comment-page|[?&]cpage=|[?&]replytocom=")
 _WINDOW = 5  # a pager with this many numbers in a row may be showing only the nearest ones
 _MAX_LINKS = 200
@@ -55,7 +56,7 @@ class _PagerLink(NamedTuple):
 
 def further_pages(tree: LexborHTMLParser, url: str, base: str) -> Omission | None:
     """The next page's address, and how many pages follow if the pager tells."""
-    links = list(_pager_links(tree, base))[:_MAX_LINKS]
+    links = list(islice(_pager_links(tree, base), _MAX_LINKS))
     if not links:
         return None
     url = urldefrag(url).url

@@ -36,53 +36,63 @@ class Thread(NamedTuple):
 
 
 def find_thread(features: Features, chances: Floats) -> Thread | None:
+    """The page's posts, if they are what it is for, and not the comments under an article."""
     layout, columns, named = features.layout, features.columns, features.box_keywords
     liked = features.size * (chances > 0.5) * (features.size > 60)
     # A link aggregator's page is comments and nothing else.
     is_all_comments = named["remark"].sum() > 2 and not liked[layout.spread(named["comment"]) < 0.5].any()
-    is_article = bool(columns["declared_article"][0])
     is_declared = bool(columns["declared_thread"][0] or named["forum"].any() or is_all_comments)
     if not is_declared and named["message"].sum() < 2:
         return None
+    messages, remarks = _find_messages(features, chances, is_declared=is_declared)
+    if not messages.any():
+        return None
+
+    # Forums call their threads articles too, but then the markup of the posts says what they are.
+    are_marked = sum(_is_text_of_post(features.boxes[index]) for index in np.flatnonzero(messages)) > 1
+    is_article = columns["declared_article"][0] and not are_marked
+    boxes = _post_boxes(features, messages, remarks)
+    signed = (layout.total(columns["stamp"])[boxes] > 0).sum()
+    inside = layout.spread(messages) > 0.5
+    outside = liked[~inside].sum()
+    if is_declared and not is_article:
+        is_thread = len(boxes) > 1 or signed
+    else:
+        # The sections of an article may be named as messages are, but nobody signs them.
+        least = 3 if is_article and not named["forum"].any() else 2
+        is_thread = signed >= least and signed > len(boxes) / 2
+        if is_declared:
+            is_thread = is_thread and outside < max(_ARTICLE, liked[inside].sum())
+        else:  # a short item has comments too
+            are_comments = (columns["in_comment"] + columns["named_comment"])[inside].all()
+            is_thread = is_thread and outside < (1 if are_comments else _ARTICLE)
+    return Thread(messages, remarks, boxes) if is_thread else None
+
+
+def _find_messages(features: Features, chances: Floats, *, is_declared: bool) -> tuple[Flags, Flags]:
+    """The boxes of the messages, and those of the remarks among them. On a declared thread, weaker signs will do."""
+    layout, columns, named = features.layout, features.columns, features.box_keywords
     # A sidebar may be marked up as a post is.
     is_aside = (columns["in_navigation"] + columns["aside"] > 0) & (chances < 0.2)
     is_central = (layout.total(is_aside) < 0.5 * (layout.end - layout.start)) & (features.reach < 3)
     messages = layout.innermost(named["message"] & is_central)
-    remarks = np.zeros_like(messages)
-    if is_declared:
-        is_text = np.array([_is_text_of_post(box) for box in features.boxes])
-        is_free = layout.total(layout.spread(messages)) == 0
-        others = layout.innermost((named["remark"] | is_text) & is_central & is_free)
-        is_slotted = np.array([box.attributes.get("slot") == "comment" for box in features.boxes])
-        remarks = others & (named["remark"] | is_slotted | messages.any())
-        messages |= others
-        is_article = is_article and (others & is_text).sum() < 2  # forums call their threads articles too
-    if is_declared and messages.sum() < 2:
-        unanswered = messages
-        messages, remarks = _unnamed_messages(features), np.zeros_like(messages)
-        # A community's blog is declared like its forum, and the cards under an article look like posts.
-        in_posts = layout.spread(messages) > 0.5
-        if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
-            return None
-        if not messages.any() and not is_article:
-            messages = unanswered
-    if messages.sum() < (1 if is_declared and not is_article else 2):
-        return None
-    inside = layout.spread(messages) > 0.5
-    outside = liked[~inside].sum()
-    if is_declared:
-        is_thread = outside < _ARTICLE or not is_article or outside < liked[inside].sum()
-    else:  # a short item has comments too
-        is_under_item = outside > 0 and (columns["in_comment"] + columns["named_comment"])[inside].all()
-        is_thread = outside < _ARTICLE and not is_under_item
-    if not is_thread:
-        return None
-    boxes = _post_boxes(features, messages, remarks)
-    # The sections of an article may be named as messages are, but nobody signs them.
-    is_signed = (layout.total(columns["stamp"])[boxes] > 0).sum() > max(
-        len(boxes) / 2, 2 * (is_article and not named["forum"].any())
-    )
-    return Thread(messages, remarks, boxes) if is_signed or (is_declared and not is_article) else None
+    none = np.zeros_like(messages)
+    if not is_declared:
+        return messages, none
+
+    is_text = np.array([_is_text_of_post(box) for box in features.boxes])
+    is_slotted = np.array([box.attributes.get("slot") == "comment" for box in features.boxes])
+    is_free = layout.total(layout.spread(messages)) == 0
+    others = layout.innermost((named["remark"] | is_text) & is_central & is_free)
+    if (messages | others).sum() > 1:
+        return messages | others, others & (named["remark"] | is_slotted | messages.any())
+
+    unnamed = _unnamed_messages(features)
+    # A community's blog is declared like its forum, and the cards under an article look like posts.
+    in_posts = layout.spread(unnamed) > 0.5
+    if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
+        return none, none
+    return (unnamed if unnamed.any() else messages | others), none
 
 
 def _is_text_of_post(box: Box) -> bool:
@@ -125,7 +135,7 @@ def complete(features: Features, thread: Thread, chances: Floats, kept: Flags) -
     is_question = (columns["headline_distance"] >= 0) & ~np.maximum.accumulate(in_post)
     around &= in_post | is_question | ~is_elsewhere
 
-    is_in_all = is_repeated & (columns["repeats"] >= 0.8 * messages.sum()) & (features.size < 25)
+    is_in_all = is_repeated & (columns["repeats"] == messages.sum()) & (features.size < 25)
     is_in_all &= columns["code"] + columns["heading"] == 0
     is_alone = layout.spread(messages & (layout.end - layout.start == 1)) > 0.5
     is_signature = features.box_keywords["signature"][layout.own_box] & ~is_alone
