@@ -10,7 +10,7 @@ from echolocate.extraction.formats.html.extract import parse
 from echolocate.extraction.formats.html.features import Features, describe
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.metadata import Metadata, find_headline
-from echolocate.extraction.formats.html.page import Page
+from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 from training.corpus import Sample
 from training.labels import label_blocks
@@ -38,7 +38,7 @@ def make_examples(sample: Sample) -> list[Example]:
     return examples_of(sample, *parse(sample.html, sample.url))
 
 
-def examples_of(sample: Sample, page: Page, metadata: Metadata) -> list[Example]:
+def examples_of(sample: Sample, page: ParsedPage, metadata: Metadata) -> list[Example]:
     texts = [block.text for block in page.blocks if block.text]
     if not texts:
         return []

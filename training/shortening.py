@@ -16,7 +16,7 @@ import numpy as np
 
 from echolocate.extraction.formats.html.extract import parse
 from echolocate.extraction.formats.html.features import Features
-from echolocate.extraction.formats.html.page import Box, Page
+from echolocate.extraction.formats.html.page import Box, ParsedPage
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
 SIZES = (60, 500)  # of what is left of the article
@@ -36,12 +36,12 @@ _LISTS = ("<div>{}</div>", "<div class=list>{}</div>", "<div class=b2><ul>{}</ul
 
 
 class Variant(NamedTuple):
-    page: Page
+    page: ParsedPage
     labels: Floats
     is_list: bool = False
 
 
-def shortened(page: Page, features: Features, labels: Floats, random: np.random.Generator) -> Iterator[Variant]:
+def shortened(page: ParsedPage, features: Features, labels: Floats, random: np.random.Generator) -> Iterator[Variant]:
     """The page with less of its article; nothing if the article is short already."""
     cut = _rest_of_article(features, labels, random.uniform(*SIZES))
     if not cut.any():
@@ -65,7 +65,7 @@ def shortened(page: Page, features: Features, labels: Floats, random: np.random.
         yield with_teasers(cut | is_article | (labels > 0.5), is_list=True)
 
 
-def _without(page: Page, indices: Integers) -> Page:
+def _without(page: ParsedPage, indices: Integers) -> ParsedPage:
     blocks = page.blocks.copy()
     for index in indices:
         blocks[index] = replace(blocks[index], text="")  # the features pass over a block that has no text
@@ -85,7 +85,7 @@ def _rest_of_article(features: Features, labels: Floats, size: float) -> Flags:
     return cut
 
 
-def _teasers(paragraphs: list[str], random: np.random.Generator) -> Page:
+def _teasers(paragraphs: list[str], random: np.random.Generator) -> ParsedPage:
     title, summary, item, date, wrapper = (
         random.choice(forms) for forms in (_TITLES, _SUMMARIES, _ITEMS, _DATES, _LISTS)
     )
@@ -99,7 +99,7 @@ def _teasers(paragraphs: list[str], random: np.random.Generator) -> Page:
     return parse(wrapper.format("".join(items)), "")[0]
 
 
-def _with_sibling(page: Page, after: Box, added: Page) -> Page:
+def _with_sibling(page: ParsedPage, after: Box, added: ParsedPage) -> ParsedPage:
     """The page with the whole of `added` as the next sibling of a box."""
     place, count = after.end, len(added.blocks)
     earlier = sum(box.start < place for box in page.boxes)
@@ -124,4 +124,4 @@ def _with_sibling(page: Page, after: Box, added: Page) -> Page:
     for box in page.boxes[earlier:]:
         copy(box, box.start + count, box.end + count)
     blocks = [*page.blocks[:place], *added.blocks, *page.blocks[place:]]
-    return Page([replace(block, box=copies[block.box]) for block in blocks], boxes)
+    return ParsedPage([replace(block, box=copies[block.box]) for block in blocks], boxes)

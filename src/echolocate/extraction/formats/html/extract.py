@@ -18,7 +18,7 @@ from echolocate.extraction.formats.html.metadata import (
     find_headline,
     read_metadata,
 )
-from echolocate.extraction.formats.html.page import Page
+from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.published import date_by_headline
 from echolocate.extraction.formats.html.selection import Selection, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
@@ -45,7 +45,7 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
 
 @_collector_paused()
-def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Page]:
+def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, ParsedPage]:
     """As `extract_html`, with the blocks that the document was chosen from."""
     page, metadata = parse(html, url, with_menus=whole_page)
     headline = find_headline(page.blocks, metadata)
@@ -80,7 +80,7 @@ def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Pa
     return document, page
 
 
-def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[Page, Metadata]:
+def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[ParsedPage, Metadata]:
     html, notes = cut_markup(html)
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)

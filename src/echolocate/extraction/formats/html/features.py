@@ -15,7 +15,7 @@ from echolocate.extraction.formats.html import tokens
 from echolocate.extraction.formats.html.keywords import NAME_KEYWORDS, PAGE_KEYWORDS, TEXT_KEYWORDS
 from echolocate.extraction.formats.html.layout import Layout, around, group_total, latest, lay_out, shifted, soonest
 from echolocate.extraction.formats.html.metadata import Metadata, letters
-from echolocate.extraction.formats.html.page import EMPHASIS, IMAGE, STRONG, Block, Box, Form, Page
+from echolocate.extraction.formats.html.page import EMPHASIS, IMAGE, STRONG, Block, Box, Form, ParsedPage
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers, Terms, Vocabulary, cut_into_terms
 
 Columns = dict[str, NDArray[Any]]
@@ -53,7 +53,7 @@ class Features:
     """For each box: 0 if it holds a few blocks, 1 if under half of the text, 2 if more, 3 if nearly all."""
 
 
-def describe(page: Page, metadata: Metadata, headline: int | None) -> Features:
+def describe(page: ParsedPage, metadata: Metadata, headline: int | None) -> Features:
     """The page must have a block with text."""
     names = _box_names(page)
     layout, blocks = lay_out(page, names)
@@ -108,7 +108,7 @@ def describe(page: Page, metadata: Metadata, headline: int | None) -> Features:
     )
 
 
-def _box_names(page: Page) -> list[str]:
+def _box_names(page: ParsedPage) -> list[str]:
     """Each box's tag and names, less an id that was made from its heading.
 
     A manual's section on comments has the id `comments`, which says what it is about and not what it is. One such id

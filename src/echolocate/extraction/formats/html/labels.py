@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from echolocate.core.document import Label
-from echolocate.extraction.formats.html.page import EMPHASIS, STRONG, Block, Box, Page, Post
+from echolocate.extraction.formats.html.page import EMPHASIS, STRONG, Block, Box, ParsedPage, Post
 
 _ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure"})
 _ASIDE_NAMES = re.compile(r"(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout|alert)(?:\s|$)")
@@ -45,7 +45,7 @@ class _Open:
     term: Box | None
 
 
-def find_labels(page: Page, written: list[Written]) -> tuple[Label, ...]:
+def find_labels(page: ParsedPage, written: list[Written]) -> tuple[Label, ...]:
     finder = _Finder(page, written)
     for place, piece in enumerate(written):
         has_gone_back = place and piece.block < written[place - 1].block  # to a side box that was moved down
@@ -58,7 +58,7 @@ def find_labels(page: Page, written: list[Written]) -> tuple[Label, ...]:
 
 
 class _Finder:
-    def __init__(self, page: Page, written: list[Written]) -> None:
+    def __init__(self, page: ParsedPage, written: list[Written]) -> None:
         self.page = page
         self.written = written
         self.stack: list[_Open] = []

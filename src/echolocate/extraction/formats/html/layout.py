@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from echolocate.extraction.formats.html.page import Block, Page
+from echolocate.extraction.formats.html.page import Block, ParsedPage
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
 LEVELS = 4
@@ -71,7 +71,7 @@ class Layout:
         return np.flatnonzero(holds)[self.spread(holds).astype(np.intp) - 1]
 
 
-def lay_out(page: Page, names: Sequence[str]) -> tuple[Layout, list[Block]]:
+def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]]:
     """`names` has those of each box."""
     has_text = np.array([bool(block.text) for block in page.blocks])
     blocks = [block for block in page.blocks if block.text]

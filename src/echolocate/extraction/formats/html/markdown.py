@@ -11,7 +11,18 @@ from echolocate.core.document import Label, Link
 from echolocate.extraction.formats.html.inline import InlineWriter, backtick_fence
 from echolocate.extraction.formats.html.labels import Written, find_labels
 from echolocate.extraction.formats.html.listings import is_toolbar_text
-from echolocate.extraction.formats.html.page import CODE, IMAGE, LITERAL, STRONG, Block, Box, Form, Page, Post, Run
+from echolocate.extraction.formats.html.page import (
+    CODE,
+    IMAGE,
+    LITERAL,
+    STRONG,
+    Block,
+    Box,
+    Form,
+    ParsedPage,
+    Post,
+    Run,
+)
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
@@ -28,7 +39,7 @@ class Markdown(NamedTuple):
     labels: tuple[Label, ...]
 
 
-def write_markdown(page: Page, chosen: Sequence[int], base: str, url: str = "") -> Markdown:
+def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str = "") -> Markdown:
     """`chosen` need not be in order. `base` makes links absolute, and `url` tells those within the page."""
     writer = _Writer(page, InlineWriter(base, url))
     waiting = page.posts[::-1]
@@ -47,7 +58,7 @@ def write_markdown(page: Page, chosen: Sequence[int], base: str, url: str = "") 
 
 
 class _Writer:
-    def __init__(self, page: Page, inline: InlineWriter) -> None:
+    def __init__(self, page: ParsedPage, inline: InlineWriter) -> None:
         self.page = page
         self.inline = inline
         self.parts: list[str] = []
@@ -151,7 +162,7 @@ class _Writer:
         return f"\n{''.join(map(_indent, shared)).rstrip()}\n"
 
 
-def _is_toolbar(page: Page, index: int) -> bool:
+def _is_toolbar(page: ParsedPage, index: int) -> bool:
     block = page.blocks[index]
     if block.form is not Form.TEXT or block.box.tag != "div" or not is_toolbar_text(block.text):
         return False
@@ -180,7 +191,7 @@ def _indent(holder: Box) -> str:
     return marker if holder.tag == "blockquote" else "  " if marker.startswith("-") else " " * len(marker)
 
 
-def _anchors(page: Page, written: list[Written]) -> dict[str, int]:
+def _anchors(page: ParsedPage, written: list[Written]) -> dict[str, int]:
     written = sorted(written, key=lambda piece: piece.block)
     indices = [piece.block for piece in written]
     anchors: dict[str, int] = {}

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.inline import absolute
-from echolocate.extraction.formats.html.page import Block, Page
+from echolocate.extraction.formats.html.page import Block, ParsedPage
 from echolocate.extraction.formats.html.pagers import further_pages
 from echolocate.extraction.formats.html.published import declared_date
 
@@ -160,7 +160,7 @@ def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
     return best
 
 
-def choose_title(page: Page, headline: int | None, metadata: Metadata) -> str:
+def choose_title(page: ParsedPage, headline: int | None, metadata: Metadata) -> str:
     """The headline where a declared title confirms it; else a declared title, less the site's name."""
     shown = "" if headline is None else page.blocks[headline].text.strip("#¶\u200b ")[:_MAX_TITLE]
     for title in metadata.titles:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.layout import LANDMARKS
 from echolocate.extraction.formats.html.metadata import Metadata
-from echolocate.extraction.formats.html.page import IMAGE, Block, Box, Embed, Page
+from echolocate.extraction.formats.html.page import IMAGE, Block, Box, Embed, ParsedPage
 from echolocate.text.markdown import absolute
 
 _MAX_LISTED = 10  # of one kind
@@ -49,7 +49,7 @@ _PAYWALL_WORDS = ("read", "unlock", "subscri", "member", "limit", "exclusiv")  #
 _HIDDEN_IN_POST = re.compile(r"隐藏内容请回复|回复可见|隱藏內容請回復|回覆可見")
 
 
-def pages(page: Page, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
+def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Further pages, unless the pager is far from the text, and so turns the pages of its comments or teasers."""
     following = metadata.further_pages
     if not following or not chosen or page.posts:
@@ -65,7 +65,7 @@ def pages(page: Page, metadata: Metadata, chosen: Sequence[int]) -> Omission | N
     return following if not places or any(first <= place <= last for place in places) else None
 
 
-def embedded(page: Page, metadata: Metadata, chosen: Sequence[int]) -> list[Omission]:
+def embedded(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> list[Omission]:
     """The frames, files and players amid the chosen text, or anywhere on a page that has little text."""
     size = sum(len(page.blocks[index].text) for index in chosen[:_LITTLE_TEXT])
     embeds = [embed for embed in page.embeds if not _is_in_landmark(embed.box)]
@@ -111,7 +111,7 @@ def _omission_of(embed: Embed, base: str) -> Omission | None:
     return Omission("frame", url=url)
 
 
-def find_attachments(page: Page, chosen: Sequence[int]) -> dict[int, list[str]]:
+def find_attachments(page: ParsedPage, chosen: Sequence[int]) -> dict[int, list[str]]:
     """The blocks that offer the text's own files, with their links. A label such as 附件 comes with none.
 
     A file that a sentence merely cites is no attachment.
@@ -166,7 +166,7 @@ def _is_paywall_notice(text: str) -> bool:
     return may_be and _PAYWALL_NOTICE.search(text) is not None
 
 
-def paywall(page: Page, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
+def paywall(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Many sites declare an article closed and send all of it, so the declaration counts only beside a short text."""
     if not chosen:
         return None

@@ -50,7 +50,7 @@ class Form(Enum):
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """A block-level element. It encloses `Page.blocks[start:end]`."""
+    """A block-level element. It encloses `ParsedPage.blocks[start:end]`."""
 
     tag: str
     names: str
@@ -94,7 +94,7 @@ class Block:
 
 
 class Post(NamedTuple):
-    """A post of a thread. It covers `Page.blocks[start:end]`, and may hold others, as an answer holds comments."""
+    """A post of a thread. It covers `ParsedPage.blocks[start:end]`, and may hold others, as an answer holds comments."""
 
     start: int
     end: int
@@ -115,7 +115,7 @@ class Embed(NamedTuple):
 
 
 @dataclass(slots=True)
-class Page:
+class ParsedPage:
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     """In document order, so a parent comes before its children. Only the first, the body, can be empty."""

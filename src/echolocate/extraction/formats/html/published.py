@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from echolocate.extraction.formats.html.page import Page
+from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.text.dates import iso_date
 
 _META_NAMES = (
@@ -104,7 +104,7 @@ def _is_teaser(box: LexborNode, date: LexborNode) -> bool:
     return box.css_first("h2 a, h3 a, h4 a, a h2, a h3, a h4") is not None
 
 
-def date_by_headline(page: Page, headline: int | None) -> str | None:
+def date_by_headline(page: ParsedPage, headline: int | None) -> str | None:
     """The date on a short line just under the headline, where pages that declare none print it."""
     if headline is None:
         return None

@@ -16,7 +16,7 @@ from echolocate.extraction.formats.html.features import Features, describe
 from echolocate.extraction.formats.html.layout import LANDMARKS, group_total, latest, soonest
 from echolocate.extraction.formats.html.metadata import Metadata
 from echolocate.extraction.formats.html.model import load_model
-from echolocate.extraction.formats.html.page import Page, Post
+from echolocate.extraction.formats.html.page import ParsedPage, Post
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 
 _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly all of it is content
@@ -36,7 +36,7 @@ class Selection(NamedTuple):
     """Those that the page has only a count of."""
 
 
-def main_content(page: Page, metadata: Metadata, headline: int | None) -> Selection:
+def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> Selection:
     if len(page.blocks) > _MAX_JUDGED or not any(block.text for block in page.blocks):
         return Selection(_outside_landmarks(page), [])
     features = describe(page, metadata, headline)
@@ -55,7 +55,7 @@ def main_content(page: Page, metadata: Metadata, headline: int | None) -> Select
     return Selection(_lead_first(features, chosen, indices), posts, dropped, unsent)
 
 
-def _outside_landmarks(page: Page) -> list[int]:
+def _outside_landmarks(page: ParsedPage) -> list[int]:
     excluded: set[int] = set()
     for box in page.boxes:
         if box.tag in LANDMARKS or (box.parent and box.parent.index in excluded):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from echolocate.core.note import Note
 from echolocate.extraction.formats.html.limits import MAX_CELLS, MAX_COLUMNS
 from echolocate.extraction.formats.html.lists import integer
-from echolocate.extraction.formats.html.page import LINE_BREAK, Block, Box, Form, Page, Run
+from echolocate.extraction.formats.html.page import LINE_BREAK, Block, Box, Form, ParsedPage, Run
 
 _LONG_CELL = 600  # bytes
 _MAX_NESTED = 200  # runs of text in a table inside a cell
@@ -38,7 +38,7 @@ def tag_for_role(tag: str, role: str | None, parent: Box) -> str:
     return (_CELL_ROLES if parent.tag == "tr" else _ROLES).get(role or "", tag)
 
 
-def fold_table(page: Page, table: Box, parts: list[Box]) -> None:
+def fold_table(page: ParsedPage, table: Box, parts: list[Box]) -> None:
     """Replace the blocks and boxes of a table that has just ended with one block, if it holds data.
 
     `parts` are its rows and cells, in the order of the source.
@@ -99,7 +99,7 @@ def _is_listing(block: Block) -> bool:
     return block.form is Form.CODE and "\n" in block.text
 
 
-def _holds_data(page: Page, table: Box, rows: list[list[Box]]) -> bool:
+def _holds_data(page: ParsedPage, table: Box, rows: list[list[Box]]) -> bool:
     role = table.attributes.get("role")
     if role in ("table", "grid") and any(cell.end > cell.start for row in rows for cell in row):
         return sum(len(block.runs) for block in page.blocks[table.start :] if block.rows) <= _MAX_NESTED
@@ -173,7 +173,7 @@ def _place(groups: list[list[list[Box]]]) -> tuple[list[_Placed], bool]:
     return placed, is_cut
 
 
-def _fill_grid(page: Page, table: Block, groups: list[list[list[Box]]]) -> None:
+def _fill_grid(page: ParsedPage, table: Block, groups: list[list[list[Box]]]) -> None:
     """A value is repeated wherever it spans. Columns in which no cell starts, and empty rows, are left out."""
     placed, is_cut = _place(groups)
     sources = [row for group in groups for row in group]

@@ -28,7 +28,7 @@ from echolocate.extraction.formats.html.page import (
     Box,
     Embed,
     Form,
-    Page,
+    ParsedPage,
     Run,
 )
 from echolocate.extraction.formats.html.rewrites import rewrite
@@ -75,11 +75,11 @@ _CUT = Note(
 )
 
 
-def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> Page:
+def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> ParsedPage:
     """The page's blocks. The tree loses its scripts and style sheets on the way."""
     root, body = tree.root, tree.body
     if root is None or body is None:
-        return Page()
+        return ParsedPage()
     rewrite(tree, body)
     sheets = own_sheets(root)
     is_complete = root.css_first(_OTHER_SHEETS) is None and not any("@import" in sheet for sheet in sheets)
@@ -97,7 +97,7 @@ class _Walk:
         self.cascade = cascade
         self.sight = visibility.Sight(body, cascade)
         self.box = Box("body", body.attrs.sget("class"), {}, None, 0, 0)
-        self.page = Page(boxes=[self.box])
+        self.page = ParsedPage(boxes=[self.box])
         self.runs: list[Run] = []  # of the block being gathered
         self.names: list[str] = []
         self.inline_anchors: list[tuple[str, int]] = []  # each with the number of runs before it
@@ -109,7 +109,7 @@ class _Walk:
         self.deep_seconds = 0.0
         self.after_image = False
 
-    def run(self) -> Page:
+    def run(self) -> ParsedPage:
         """Every node passes through this loop, so an ordinary one is dealt with in it, with as few calls as can be."""
         runs, cascade = self.runs, self.cascade
         has_rules, suspects = cascade.has_rules, cascade.suspects
