@@ -297,7 +297,7 @@ def test_a_stdio_server_is_added_tested_and_removed_with_its_process(ui):
 
     card = ui.card("mine (MCP)")
     expect(card).to_contain_text("It is not on the search route.")
-    expect(card.get_by_label("Command")).to_have_value(STDIO)
+    expect(card.get_by_label("Command", exact=True)).to_have_value(STDIO)
     button(card, "Test connection").click()
     expect(card).to_contain_text("Works · 1 result")
     assert running()
@@ -314,7 +314,7 @@ def test_a_path_in_a_command_is_shown_and_a_servers_host_is_named(ui):
     configure({"mcp.mine.command": command, "mcp.wiki.url": "https://wiki.corp.example/mcp", "chain": "wiki"})
     expect(ui.open().route("Search")).to_contain_text("wiki.corp.example")
     ui.tab("MCP servers")
-    expect(ui.card("mine (MCP)").get_by_label("Command")).to_have_value(command)
+    expect(ui.card("mine (MCP)").get_by_label("Command", exact=True)).to_have_value(command)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

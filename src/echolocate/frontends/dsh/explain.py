@@ -10,7 +10,7 @@ from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
 from echolocate.engines.kit.declaration import Text
-from echolocate.frontends.dsh.page.places import label_of, place_of
+from echolocate.frontends.dsh.places import label_of, place_of
 from echolocate.settings.current import Settings
 
 Said = dict[str, str]

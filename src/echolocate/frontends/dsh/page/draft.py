@@ -9,7 +9,7 @@ from echolocate.core.errors import UsageError
 from echolocate.core.note import Note, in_chinese
 from echolocate.engines.kit.declaration import Text
 from echolocate.frontends.dsh.page import words
-from echolocate.frontends.dsh.page.places import place_of
+from echolocate.frontends.dsh.places import place_of
 from echolocate.settings import edit, keys
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, GENERAL, PER_SERVER

@@ -9,7 +9,7 @@ from echolocate.engines.kit.declaration import Engine, Text
 from echolocate.engines.mcp.servers import PRESETS
 from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.draft import server_key
-from echolocate.frontends.dsh.page.places import FREE_LABEL
+from echolocate.frontends.dsh.places import FREE_LABEL
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
 

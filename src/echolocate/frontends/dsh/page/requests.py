@@ -19,7 +19,7 @@ from echolocate.engines.kit.declaration import Ability, Text
 from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import draft, trials, view, words
 from echolocate.frontends.dsh.page.draft import Changes, FieldErrors
-from echolocate.frontends.dsh.page.places import ROUTES
+from echolocate.frontends.dsh.places import ROUTES
 from echolocate.settings import edit
 from echolocate.settings.current import Settings
 from echolocate.store import StoreError

@@ -12,7 +12,7 @@ from echolocate.engines.kit.declaration import Ability, Engine, Group, Text
 from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.fields import field
-from echolocate.frontends.dsh.page.places import ROUTES, TABS, label_of
+from echolocate.frontends.dsh.places import ROUTES, TABS, label_of
 from echolocate.routing import readiness
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, GENERAL

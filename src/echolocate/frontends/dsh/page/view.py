@@ -12,7 +12,7 @@ from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import routes, words
 from echolocate.frontends.dsh.page.draft import Changes, checked
 from echolocate.frontends.dsh.page.fields import engine_fields, field, new_server
-from echolocate.frontends.dsh.page.places import FREE_LABEL, ROUTES, SECTIONS
+from echolocate.frontends.dsh.places import FREE_LABEL, ROUTES, SECTIONS
 from echolocate.net import proxy
 from echolocate.settings import edit
 from echolocate.settings.current import Settings
