@@ -3,12 +3,14 @@
 import random
 import re
 from collections import Counter
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from echolocate import extract
+from echolocate.extraction.formats.pdf import book
 from tests.support.pdf import grid, lines, pdf, rows, rule, text
 
 LEFT = [
@@ -93,6 +95,10 @@ def test_headings_span_the_columns_under_them_where_no_cells_are_drawn():
     ]
 
 
+def test_no_row_of_values_passes_for_a_header():
+    assert read(rows(XS, 700, *STAFF[1:])).startswith("|  |  |  |\n| --- | --- | --- |\n| Acme | 164 |")
+
+
 def test_a_wrapped_cell_stays_in_its_row():
     cells = [
         ("Berth", "Use", "Depth"),
@@ -138,6 +144,28 @@ def test_headings_lists_and_what_leads_into_them():
     ]
 
 
+def test_an_underscore_that_is_drawn_as_a_rule_is_a_character():
+    assert read(text(50, 700, "max") + rule(69.5, 700, 72.5, 700) + text(73, 700, "size is 4")) == "max_size is 4"
+
+
+def test_a_list_of_contents_is_no_table():
+    assert "|" not in read(
+        rows((50, 80, 500), 700, *((f"1.{n}", f"Tides of {n} kinds", str(3 * n)) for n in range(1, 8)))
+    )
+
+
+def test_a_caption_under_its_table_governs_it():
+    document = extract(pdf(rows(XS, 700, *STAFF) + text(50, 630, "Table 1: Notices")))
+    assert labelled(document, "caption") == [("Table 1: Notices", STAFF_TABLE)]
+
+
+@pytest.mark.parametrize("layout", [mock.Mock(side_effect=ZeroDivisionError), mock.Mock(return_value=[])])
+def test_a_layout_that_fails_or_loses_a_digit_gives_way_to_plain_text(monkeypatch, layout):
+    monkeypatch.setattr(book, "blocks_of", layout)
+    document = extract(pdf(rows(XS, 700, *STAFF)))
+    assert "Acme 164 Closure\nBorex" in document.content and "doubtful" in document.notes[0]
+
+
 def test_code_keeps_its_indentation():
     code = [(50, "def f():"), (74, "# why"), (74, "if x:"), (98, "stop()")]
     drawing = "".join(text(x, 700 - 12 * index, line, font="code") for index, (x, line) in enumerate(code))
@@ -170,7 +198,8 @@ def test_no_layout_loses_a_number_or_breaks_a_table_or_a_label(words, rules):
     for is_level, at, start, end in rules:
         (x1, y1), (x2, y2) = ((start, at), (end, at)) if is_level else ((at, start), (at, end))
         drawing += rule(17 + 62 * x1, 713 - 34 * y1, 17 + 62 * x2, 713 - 34 * y2)
-    document = extract(pdf(drawing))
+    with mock.patch.object(book, "_ODD_GEOMETRY", ()), mock.patch.object(book, "_digits", lambda _: Counter()):
+        document = extract(pdf(drawing))  # with no plain text to fall back on
     assert not Counter(word for _, _, word, *_ in words if word.isdigit()) - Counter(
         re.findall(r"\d+", document.content)
     )

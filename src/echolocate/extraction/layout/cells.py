@@ -37,10 +37,12 @@ def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
     header = header_rows(split[:depth], columns, Drawing(rules, drawing.upright))
     rows = [_texts(group, columns) for group in groups]
     rest = [phrase for phrases in split[depth:] for phrase in phrases]
+    is_set_off = depth > 1 or lines[0].bold or between(long_rules, lines[0].y, lines[1].y)
+    is_headless = not is_set_off and bool(header[0][0]) and any(map(records.is_value, split[0][1:]))
     return Table(
         *bounds(lines),
         rows=header + rows,
-        header_rows=len(header),
+        header_rows=0 if is_headless else len(header),
         columns=[column.x for column in columns],
         order=min(line.phrases[0].order for line in lines),
         has_own_header=records.is_header(split[0], rest),
@@ -123,12 +125,16 @@ def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], 
         return True
     if len(phrases) < 0.55 * len(full) * len(columns):
         return False  # labels scattered over a figure
-    if all(phrase.monospace for phrase in phrases) and not has_numbers:
-        return False
+    if all(phrase.monospace for phrase in phrases) and not (
+        has_numbers and len(phrases) > 0.8 * len(body) * len(columns)
+    ):
+        return False  # a listing keeps its columns as they are
     if len(columns) == 2:
         names = [cells[0] for cells in full]
         if all(MARKER.fullmatch(name.text) or name.is_number for name in names) and not has_numbers and not is_headed:
             return False  # a numbered list, or notes
+        if not is_headed and all(cells[1].text.startswith("[") for cells in full):
+            return False  # a manual's tags in the margin
         if has_numbers and len(full) < 0.5 * len(body):
             return False
         return has_numbers or is_headed or len(full) >= max(3, 0.4 * len(body))
@@ -139,8 +145,9 @@ def _is_contents(header: list[Phrase], rows: list[Cells]) -> bool:
     """Titles with rising page numbers, and no header."""
     ends = [header[-1].text, *(cells[max(cells)].text for cells in rows)]
     numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
-    has_values = any(phrase.is_number for cells in rows for phrase in list(cells.values())[1:-1])
-    return not has_values and len(numbers) == len(ends) > 4 and numbers == sorted(numbers)
+    is_paged = len(numbers) > max(4, 0.85 * len(ends)) and (ends[0].isdecimal() or len(header) < 2)
+    has_values = any(cells[sorted(cells)[-2]].is_number for cells in rows if len(cells) > 2)
+    return not has_values and is_paged and numbers == sorted(numbers)
 
 
 def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> list[list[Cells]]:

@@ -112,6 +112,8 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     flows = _flow(left), _flow(right)
     if drawn_apart and any(isinstance(item, Table) for item in (*left, *right)):
         return True
+    if drawn_apart and _is_drawn_by_rows(left) and _is_drawn_by_rows(right):
+        return True  # an index, or two tables side by side
     if drawn_apart and min(len(left), len(right)) >= 3 and in_step < 0.4:
         return True
     if all(len(side) >= 3 and sum(map(_is_long, side)) >= 0.8 * len(side) for side in (left, right)):
@@ -121,6 +123,13 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
         return drawn_apart or (is_prose and not _start_together(left, right))
     text = left if flows[0] > flows[1] else right
     return drawn_apart and max(flows) >= max(3, 0.25 * len(text)) and not _start_together(left, right)
+
+
+def _is_drawn_by_rows(side: list[Item]) -> bool:
+    """Whether it has columns of its own, and was drawn across them."""
+    drawn = sorted(side, key=lambda item: item.order)
+    across = sum(abs(after.y - before.y) < 2 for before, after in pairwise(drawn))
+    return across >= max(5, 0.3 * len(side))
 
 
 def _is_a_row(left: list[Item], right: list[Item], items: list[Item]) -> bool:

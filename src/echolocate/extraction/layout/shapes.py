@@ -100,6 +100,8 @@ class Drawing:
     upright: list[Rule] = field(default_factory=list)
     curves: list[Box] = field(default_factory=list)
     """Curved and slanted shapes, which charts have and tables do not."""
+    dashes: list[Rule] = field(default_factory=list)
+    """Level rules about as long as a letter."""
 
 
 def merged(rules: Iterable[Rule], *, apart: float = 1.5, gap: float = 2.5) -> list[Rule]:

@@ -12,6 +12,7 @@ class Table(Box):
     rows: list[list[str]]
     """A cell is repeated over its span."""
     header_rows: int
+    """0 if it starts with values."""
     columns: list[float]
     """The middle of each column."""
     order: int

@@ -31,7 +31,7 @@ def written(blocks: Sequence[Passage | Table], tidy: Callable[[str], str] = str)
     labels = []
     for index, (block, span) in enumerate(zip(blocks, spans, strict=True)):
         if isinstance(block, Table):
-            header = text[span.start : span.stop].split("\n")[: block.header_rows + 1]
+            header = text[span.start : span.stop].split("\n")[: max(block.header_rows, 1) + 1]
             labels.append(Label("header", span.start, span.start + len("\n".join(header)), span.stop))
         elif block.kind == "heading":
             labels.append(Label("heading", span.start, span.stop, span.stop, block.level))
@@ -79,4 +79,6 @@ def _passage(passage: Passage) -> str:
 
 def _table(table: Table) -> str:
     rows = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in table.rows]
+    if not table.header_rows:  # Markdown wants a header, and no row of values may pass for one
+        rows.insert(0, "|" + "  |" * len(table.columns))
     return "\n".join([rows[0], "|" + " --- |" * len(table.rows[0]), *rows[1:]])

@@ -39,6 +39,8 @@ _LONGEST_TABLE = 60  # pages over which a header is carried
 _SAMPLED_PAGES = 8
 _SCAN_DPI = 200
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_ODD_GEOMETRY = (ArithmeticError, LookupError, ValueError)
+"""A page that trips the layout comes as plain text, and does not take the whole document with it."""
 
 Blocks = list[Passage | Table]
 
@@ -148,7 +150,7 @@ class Book:
         if not _is_left_to_right(words):
             return None
         marks = [*(mark for mark in found if isinstance(mark, Mark)), *overlays.strokes(words, drawing)]
-        words = overlays.with_marks(words, marks)
+        words = overlays.with_marks(words + overlays.underscores(words, drawing), marks)
         edges = margins.candidates(words, drawing, frame.height, self._body_size)
         words = overlays.with_entries(words, [entry for entry in found if isinstance(entry, Entry)])
         return _Sheet(words, drawing, frame, edges)
@@ -165,7 +167,10 @@ class Book:
         levels = {title_key(mark.title): mark.level for mark in self.bookmarks.get(number, ())}
         words = [word for word in sheet.words if word not in running]
         digits = _digits(word.text for word in words)
-        blocks = blocks_of(words, sheet.drawing, self._body_size, levels)
+        try:
+            blocks = blocks_of(words, sheet.drawing, self._body_size, levels)
+        except _ODD_GEOMETRY:
+            return None
         texts = (block.text if isinstance(block, Passage) else "".join(chain(*block.rows)) for block in blocks)
         return None if digits - _digits(texts) else blocks  # plain text is better than a layout that lost a number
 
@@ -185,10 +190,10 @@ class Book:
             if last is not before[0]:
                 break
         else:
-            if number > _LONGEST_TABLE + 1:  # the header is out of reach, and no row may pass for it
-                origin = replace(table, rows=[[""] * len(table.columns)], header_rows=1)
+            if number > _LONGEST_TABLE + 1:  # the header is out of reach
+                return [replace(table, header_rows=0), *blocks[1:]]
         header = origin.rows[: origin.header_rows]
-        if origin is table or table.rows[0] == header[0]:
+        if origin is table or table.rows[:1] == header[:1]:
             return blocks
         return [replace(table, rows=header + table.rows, header_rows=len(header)), *blocks[1:]]
 

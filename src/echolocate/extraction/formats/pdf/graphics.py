@@ -116,10 +116,11 @@ class _Pen:
             for box in _outermost(boxes[:_MOST_RULES]):
                 level += (Rule(y, box.left, box.right) for y in (box.top, box.bottom))
                 upright += (Rule(x, box.top, box.bottom) for x in (box.left, box.right))
+        dashes = sorted(rule for rule in level if 1.5 < rule.end - rule.start < 8)[:_MOST_RULES]
         level, upright = ([rule for rule in merged(rules) if rule.end - rule.start > 4] for rules in (level, upright))
         if len(level) + len(upright) > _MOST_RULES:  # a map or a plan
             level, upright = [], []
-        return Drawing(level, upright, self._drawn.curves)
+        return Drawing(level, upright, self._drawn.curves, dashes)
 
 
 def _box(points: list[_Point] | tuple[_Point, ...]) -> Box:

@@ -68,6 +68,19 @@ def with_entries(words: list[Word], entries: list[Entry]) -> list[Word]:
     return words + added
 
 
+def underscores(words: list[Word], drawing: Drawing) -> list[Word]:
+    """TeX draws an underscore as a short rule."""
+    found = []
+    for word in words if drawing.dashes else ():
+        base = word.bottom - 0.2 * word.size
+        for _, start, end in between(drawing.dashes, base - 0.8, base + 1):
+            if abs(start - word.right) < 0.15 * word.size and word.text[-1].isalnum():
+                order = word.order + len(word.text)
+                found.append(replace(word, left=word.right, right=end + 0.3, text="_", order=order, edges=()))
+                break
+    return found
+
+
 def strokes(words: list[Word], drawing: Drawing) -> list[Mark]:
     """The rules that run through words and end with them. They are taken out of the drawing."""
     crossed: dict[object, list[Word]] = {}
