@@ -1018,7 +1018,7 @@ function EngineRow({ view, form, mark, ability, tick, tools, drag, action, start
         h("span.name", name),
         h("span.tag", { className: tone }, say(mark.text)),
         unsaved && h("span.tag.info", t("unsaved")),
-        h("span.cost", say(engine.cost) !== say(mark.text) && say(engine.cost)),
+        h("span.cost", say(mark.aside) || say(engine.cost) !== say(mark.text) && say(engine.cost)),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
         h(Icon, { name: "chevron" })
       ),
@@ -1033,6 +1033,7 @@ function EngineCard({ view, form, engine, mark, ability, action, children }) {
     "div.card",
     h("p.about", say(engine.about)),
     engine.cost && h("p.hint", say(engine.cost), engine.link && " · ", engine.link && h(Link, engine.link, say(engine.link.text))),
+    mark.aside && h("p.hint", say(mark.aside)),
     mark.advice && h("p.hint.warn", say(mark.advice)),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),
@@ -1173,8 +1174,9 @@ function uncoverFocus(editor) {
   const focused = document.activeElement;
   const bar = editor.querySelector(".savebar");
   if (!bar || !editor.contains(focused) || bar.contains(focused) || focused.matches("[role=tabpanel]")) return;
-  if (focused.getBoundingClientRect().bottom < bar.getBoundingClientRect().top) return;
-  focused.style.scrollMarginBottom = `${bar.offsetHeight + 2 * GAP_PX}px`;
+  const { top } = bar.getBoundingClientRect();
+  if (focused.getBoundingClientRect().bottom < top) return;
+  focused.style.scrollMarginBottom = `${window.innerHeight - top + GAP_PX}px`;
   focused.scrollIntoView({ block: "nearest" });
 }
 function SaveBar({ saving, refocus }) {
@@ -1746,7 +1748,230 @@ var controls_default = `/* Text, tones and controls, in dsh's own tokens. Everyt
 `;
 
 // plugin/page/page.css
-var page_default = '/* The layout of the settings page. In the Settings dialog of a small window it has under 200px. */\n.echolocate .settings {\n  position: relative;\n  container-type: inline-size;\n\n  &, .editor, .panel:not([hidden]), .try { display: flex; flex-direction: column; gap: 14px; }\n  & h2 { margin-bottom: 6px; font-size: 16px; font-weight: 500; line-height: 24px; }\n  & h4 { margin: 8px 0 2px; font-size: 13px; font-weight: 600; }\n  & :is(ul, ol:not(.sources)) { list-style: none; }\n\n  .now {\n    padding: 2px 16px;\n    border: var(--stroke);\n    border-radius: var(--dsw-radius-lg);\n\n    .line { display: grid; grid-template-columns: 68px minmax(0, 1fr); padding: 10px 0; }\n    .line + .line { border-top: var(--line); }\n    & dt { color: var(--dsw-alias-label-secondary); }\n    .path, .path ol { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; }\n    .path li, .step { display: flex; align-items: center; gap: 6px; }\n    .path .icon { color: var(--dsw-alias-label-caption); }\n    .path { column-gap: 12px; }\n    .path + .hint { margin-top: 2px; }\n    .step { font-weight: 500; }\n    .passed { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; margin-top: 2px; }\n  }\n\n  .checkup { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 8px 0 10px; border-top: var(--line); }\n  .probes li { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); align-items: start; gap: 0 12px; padding: 3px 0; }\n\n  .tabs {\n    display: flex;\n    gap: 22px;\n    margin-top: 2px;\n    border-bottom: var(--line);\n\n    & button { padding: 8px 0; border: 0; background: none; color: var(--quiet); font-size: 14px; white-space: nowrap; }\n    & button:hover, [aria-selected="true"] { color: var(--dsw-alias-label-primary); }\n    [aria-selected="true"] { box-shadow: inset 0 -2px currentColor; }\n  }\n  .panel { outline: none; }\n\n  .caption { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; }\n\n  /* Settings one under another, each with its control at the right. */\n  .rows .field {\n    display: grid;\n    grid-template-columns: minmax(0, 1fr) auto;\n    gap: 2px 24px;\n    padding: 11px 0;\n\n    & + .field { border-top: var(--line); }\n    & label { font-size: 14px; }\n    .control { grid-area: 1 / 2 / span 2; align-self: center; }\n    &[data-control="number"] .control { width: 96px; }\n    &[data-control="choice"] .control { width: 168px; }\n    &[data-control="text"] .control { width: 40cqw; }\n  }\n  .panel > .rows { margin: -11px 0; }\n\n  /* Settings side by side on a card, each with its label above. */\n  .grid {\n    display: grid;\n    grid-template-columns: repeat(2, minmax(0, 1fr));\n    gap: 12px 16px;\n    margin-top: 6px;\n\n    &:empty { display: none; }\n    .field { display: grid; align-content: start; gap: 4px; }\n    [data-control="secret"] { grid-column: 1 / -1; }\n    [data-control="switch"] .control { padding: 7px 0; }\n  }\n\n  .engines { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }\n  .group { margin: 8px 2px 0; color: var(--quiet); font-size: 12px; }\n  .engine { border: var(--stroke); border-radius: var(--dsw-radius-md); }\n  .head { display: flex; align-items: center; gap: 10px; padding: 0 12px 0 14px; }\n  .movers { display: flex; margin-right: -4px; padding-left: 6px; border-left: var(--line); }\n\n  .opener {\n    display: flex;\n    flex: 1;\n    align-items: center;\n    gap: 8px;\n    min-width: 0;\n    min-height: 42px;\n    padding: 0;\n    border: 0;\n    border-radius: var(--dsw-radius-xs);\n    background: none;\n    text-align: left;\n    white-space: nowrap;\n\n    &:focus-visible { outline-offset: -2px; }\n    .name, .cost { overflow: hidden; text-overflow: ellipsis; }\n    .name { flex: none; max-width: 60%; font-size: 14px; }\n    .cost { flex: 1; color: var(--quiet); font-size: 12px; text-align: right; }\n    &[aria-expanded="true"] .cost { visibility: hidden; }\n    .chevron { color: var(--quiet); }\n  }\n\n  .card { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 12px 14px 14px; }\n  .head ~ .card { border-top: var(--line); }\n  .refusal { padding: 0 14px 8px; }\n  .about + .hint { margin-top: -6px; }\n  .actions { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-top: 2px; }\n  .actions > p { width: 100%; }\n  .outcome { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 0 8px; margin-left: 4px; }\n  .report { display: grid; gap: 10px; }\n  .report:empty { position: absolute; } /* out of the layout, but a live region has to exist before it speaks */\n\n  .try {\n    gap: 10px;\n\n    & form { display: grid; grid-template-columns: 104px minmax(0, 1fr) auto; gap: 8px; }\n    & form .button { height: 34px; padding: 0 16px; }\n    & form + .hint { margin-top: -4px; }\n    .reading { display: flex; flex-wrap: wrap; grid-column: 1 / -1; align-items: center; gap: 8px 12px; }\n    .reading > input { flex: 1 1 160px; width: auto; }\n    .reading label { display: flex; align-items: center; gap: 6px; }\n    .verdict { display: flex; align-items: center; gap: 8px; font-weight: 500; }\n  }\n\n  .timeline {\n    display: grid;\n    grid-template-columns: fit-content(30%) minmax(0, 1fr) auto;\n    align-items: center;\n    gap: 2px 12px;\n\n    & li { display: contents; }\n    & li > .hint { text-align: right; }\n    .name { grid-column: 1; }\n    .track { position: relative; height: 6px; border-radius: 2px; background: var(--fill); }\n    .bar { position: absolute; min-width: 3px; height: 100%; }\n    .why { display: flex; flex-wrap: wrap; grid-column: 2 / -1; gap: 0 10px; margin-bottom: 4px; }\n  }\n\n  .usage {\n    width: 100%;\n    border-collapse: collapse;\n    font-variant-numeric: tabular-nums;\n\n    & :is(th, td) { padding: 7px 0 7px 12px; font-weight: 400; text-align: right; }\n    & th:first-child { padding-left: 0; text-align: left; }\n    & thead { color: var(--quiet); font-size: 12px; }\n    & tbody tr { border-top: var(--line); }\n  }\n\n  .pulse {\n    display: inline-flex;\n    flex: none;\n    align-items: flex-end;\n    justify-content: flex-end;\n    gap: 1px;\n    height: 14px;\n    background: repeating-linear-gradient(90deg, var(--dsw-alias-border-l2) 0 3px, transparent 0 4px) bottom / 100% 2px no-repeat;\n    vertical-align: middle;\n  }\n  .pulse .bar { width: 3px; border-radius: 1px; }\n\n  .dock { position: sticky; bottom: 12px; z-index: 1; min-height: 46px; pointer-events: none; }\n\n  .savebar {\n    width: fit-content;\n    max-width: 100%;\n    margin: auto;\n    padding: 8px 12px 8px 16px;\n    border-radius: var(--dsw-radius-md);\n    background: var(--dsw-alias-bg-layer-3);\n    box-shadow: var(--dsw-elevation-stroke), 0 6px 24px var(--dsw-alias-bg-mask-2);\n    pointer-events: auto;\n\n    & ul { max-height: 24vh; margin-bottom: 8px; overflow-y: auto; font-size: 12px; }\n    & li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }\n    .buttons { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 4px 8px; min-height: 30px; }\n    .count { margin-right: auto; padding-right: 12px; }\n    & kbd { font-family: inherit; }\n  }\n\n  /* Rows stack. */\n  @container (width < 460px) {\n    .tabs { flex-wrap: wrap; gap: 0 16px; }\n    .grid, .now .line, .probes li, .try form, .timeline { grid-template-columns: minmax(0, 1fr); }\n    .rows .field:not([data-control="switch"]) { grid-template-columns: minmax(0, 1fr); }\n    .rows .field:not([data-control="switch"]) .control { grid-area: auto; width: auto; }\n    .rows .field[data-control="switch"] { column-gap: 8px; }\n    .rows .field[data-control="switch"] .control { grid-row: 1; }\n    .rows .field > .hint, .timeline .why { grid-column: 1 / -1; }\n    .timeline li > .hint { text-align: left; }\n    .outcome { flex-basis: 140px; }\n    .opener { flex-wrap: wrap; gap: 2px 6px; padding: 8px 0; white-space: normal; }\n    .opener .name { flex: 0 1 auto; max-width: 100%; }\n    .opener :is(.cost, .pulse), .usage :is(th, td):last-child, .savebar kbd { display: none; }\n    .usage :is(th, td) { padding-left: 6px; }\n  }\n\n  @container (width < 280px) {\n    .now, .card { padding-inline: 8px; }\n    .head { flex-wrap: wrap; gap: 0 6px; padding: 0 6px 0 8px; }\n    .opener { flex-basis: calc(100% - 24px); }\n    .movers { margin-left: auto; border: 0; }\n    .button:not(.link, .bare) { height: auto; min-height: 30px; padding: 0 8px; white-space: normal; }\n    .notice { flex-direction: column; gap: 8px; padding: 8px; }\n    .usage :is(thead, tbody, tr) { display: flex; flex-wrap: wrap; gap: 0 8px; width: 100%; }\n    .usage :is(th, td) { padding: 2px 0; text-align: left; }\n    .usage th:first-child { width: 100%; }\n    .savebar { padding: 8px; }\n  }\n}\n';
+var page_default = `/* The layout of the settings page. */
+.echolocate .settings {
+  position: relative;
+  container-type: inline-size;
+
+  &, .editor, .panel:not([hidden]), .try { display: flex; flex-direction: column; gap: 14px; }
+  & h2 { margin-bottom: 6px; font-size: 16px; font-weight: 500; line-height: 24px; }
+  & h4 { margin: 8px 0 2px; font-size: 13px; font-weight: 600; }
+  & :is(ul, ol:not(.sources)) { list-style: none; }
+
+  .now {
+    padding: 2px 16px;
+    border: var(--stroke);
+    border-radius: var(--dsw-radius-lg);
+
+    .line { display: grid; grid-template-columns: 68px minmax(0, 1fr); padding: 10px 0; }
+    .line + .line { border-top: var(--line); }
+    & dt { color: var(--dsw-alias-label-secondary); }
+    .path, .path ol { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; }
+    .path li, .step { display: flex; align-items: center; gap: 6px; }
+    .path .icon { color: var(--dsw-alias-label-caption); }
+    .path { column-gap: 12px; }
+    .path + .hint { margin-top: 2px; }
+    .step { font-weight: 500; }
+    .passed { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; margin-top: 2px; }
+  }
+
+  .checkup { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 8px 0 10px; border-top: var(--line); }
+  .probes li { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); align-items: start; gap: 0 12px; padding: 3px 0; }
+
+  .tabs {
+    display: flex;
+    gap: 22px;
+    margin-top: 2px;
+    border-bottom: var(--line);
+
+    & button { padding: 8px 0; border: 0; background: none; color: var(--quiet); font-size: 14px; white-space: nowrap; }
+    & button:hover, [aria-selected="true"] { color: var(--dsw-alias-label-primary); }
+    [aria-selected="true"] { box-shadow: inset 0 -2px currentColor; }
+  }
+  .panel { outline: none; }
+
+  .caption { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; }
+
+  /* Settings one under another, each with its control at the right. */
+  .rows .field {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    gap: 2px 24px;
+    padding: 11px 0;
+
+    & + .field { border-top: var(--line); }
+    & label { font-size: 14px; }
+    .control { grid-area: 1 / 2 / span 2; align-self: center; }
+    &[data-control="number"] .control { width: 96px; }
+    &[data-control="choice"] .control { width: 168px; }
+    &[data-control="text"] .control { width: 40cqw; }
+  }
+  .panel > .rows { margin: -11px 0; }
+
+  /* Settings side by side on a card, each with its label above. */
+  .grid {
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    gap: 12px 16px;
+    margin-top: 6px;
+
+    &:empty { display: none; }
+    .field { display: grid; align-content: start; gap: 4px; }
+    [data-control="secret"] { grid-column: 1 / -1; }
+    [data-control="switch"] .control { padding: 7px 0; }
+  }
+
+  .engines { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }
+  .group { margin: 8px 2px 0; color: var(--quiet); font-size: 12px; }
+  .engine { border: var(--stroke); border-radius: var(--dsw-radius-md); }
+  .head { display: flex; align-items: center; gap: 10px; padding: 0 12px 0 14px; }
+  .movers { display: flex; margin-right: -4px; padding-left: 6px; border-left: var(--line); }
+
+  .opener {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    gap: 8px;
+    min-width: 0;
+    min-height: 42px;
+    padding: 0;
+    border: 0;
+    border-radius: var(--dsw-radius-xs);
+    background: none;
+    text-align: left;
+    white-space: nowrap;
+
+    &:focus-visible { outline-offset: -2px; }
+    .name, .cost { overflow: hidden; text-overflow: ellipsis; }
+    .name { flex: none; max-width: 60%; font-size: 14px; }
+    .cost { flex: 1; color: var(--quiet); font-size: 12px; text-align: right; }
+    &[aria-expanded="true"] .cost { visibility: hidden; }
+    .chevron { color: var(--quiet); }
+  }
+
+  .card { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 12px 14px 14px; }
+  .head ~ .card { border-top: var(--line); }
+  .refusal { padding: 0 14px 8px; }
+  .about + .hint { margin-top: -6px; }
+  .actions { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-top: 2px; }
+  .actions > p { width: 100%; }
+  .outcome { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 0 8px; margin-left: 4px; }
+  .report { display: grid; gap: 10px; }
+  .report:empty { position: absolute; } /* out of the layout, but a live region has to exist before it speaks */
+
+  .try {
+    gap: 10px;
+
+    & form { display: grid; grid-template-columns: 104px minmax(0, 1fr) auto; gap: 8px; }
+    & form .button { height: 34px; padding: 0 16px; }
+    & form + .hint { margin-top: -4px; }
+    .reading { display: flex; flex-wrap: wrap; grid-column: 1 / -1; align-items: center; gap: 8px 12px; }
+    .reading > input { flex: 1 1 160px; width: auto; }
+    .reading label { display: flex; align-items: center; gap: 6px; }
+    .verdict { display: flex; align-items: center; gap: 8px; font-weight: 500; }
+  }
+
+  .timeline {
+    display: grid;
+    grid-template-columns: fit-content(30%) minmax(0, 1fr) auto;
+    align-items: center;
+    gap: 2px 12px;
+
+    & li { display: contents; }
+    & li > .hint { text-align: right; }
+    .name { grid-column: 1; }
+    .track { position: relative; height: 6px; border-radius: 2px; background: var(--fill); }
+    .bar { position: absolute; min-width: 3px; height: 100%; }
+    .why { display: flex; flex-wrap: wrap; grid-column: 2 / -1; gap: 0 10px; margin-bottom: 4px; }
+  }
+
+  .usage {
+    width: 100%;
+    border-collapse: collapse;
+    font-variant-numeric: tabular-nums;
+
+    & :is(th, td) { padding: 7px 0 7px 12px; font-weight: 400; text-align: right; }
+    & th:first-child { padding-left: 0; text-align: left; }
+    & thead { color: var(--quiet); font-size: 12px; }
+    & tbody tr { border-top: var(--line); }
+  }
+
+  .pulse {
+    display: inline-flex;
+    flex: none;
+    align-items: flex-end;
+    justify-content: flex-end;
+    gap: 1px;
+    height: 14px;
+    background: repeating-linear-gradient(90deg, var(--dsw-alias-border-l2) 0 3px, transparent 0 4px) bottom / 100% 2px no-repeat;
+    vertical-align: middle;
+  }
+  .pulse .bar { width: 3px; border-radius: 1px; }
+
+  .dock { position: sticky; bottom: 12px; z-index: 1; min-height: 46px; pointer-events: none; }
+
+  .savebar {
+    width: fit-content;
+    max-width: 100%;
+    margin: auto;
+    padding: 8px 12px 8px 16px;
+    border-radius: var(--dsw-radius-md);
+    background: var(--dsw-alias-bg-layer-3);
+    box-shadow: var(--dsw-elevation-stroke), 0 6px 24px var(--dsw-alias-bg-mask-2);
+    pointer-events: auto;
+
+    & ul { max-height: 24vh; margin-bottom: 8px; overflow-y: auto; font-size: 12px; }
+    & li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }
+    .buttons { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 4px 8px; min-height: 30px; }
+    .count { margin-right: auto; padding-right: 12px; }
+    & kbd { font-family: inherit; }
+  }
+
+  /* Rows stack. */
+  @container (width < 460px) {
+    .tabs { flex-wrap: wrap; gap: 0 16px; }
+    .grid, .now .line, .probes li, .try form, .timeline { grid-template-columns: minmax(0, 1fr); }
+    .rows .field:not([data-control="switch"]) { grid-template-columns: minmax(0, 1fr); }
+    .rows .field:not([data-control="switch"]) .control { grid-area: auto; width: auto; }
+    .rows .field[data-control="switch"] { column-gap: 8px; }
+    .rows .field[data-control="switch"] .control { grid-row: 1; }
+    .rows .field > .hint, .timeline .why { grid-column: 1 / -1; }
+    .timeline li > .hint { text-align: left; }
+    .outcome { flex-basis: 140px; }
+    .head { gap: 8px; padding: 0 8px 0 10px; }
+    .opener .chevron { margin-left: auto; }
+    .opener { flex-wrap: wrap; gap: 2px 6px; padding: 8px 0; white-space: normal; }
+    .opener .name { flex: 0 1 auto; max-width: 100%; }
+    .opener :is(.cost, .pulse), .usage :is(th, td):last-child, .savebar kbd { display: none; }
+    .usage :is(th, td) { padding-left: 6px; }
+  }
+
+  @container (width < 220px) {
+    .now, .card { padding-inline: 8px; }
+    .head { flex-wrap: wrap; gap: 0 6px; padding: 0 6px 0 8px; }
+    .opener { flex-basis: calc(100% - 24px); }
+    .movers { margin-left: auto; border: 0; }
+    .button:not(.link, .bare) { height: auto; min-height: 30px; padding: 0 8px; white-space: normal; }
+    .notice { flex-direction: column; gap: 8px; padding: 8px; }
+    .usage :is(thead, tbody, tr) { display: flex; flex-wrap: wrap; gap: 0 8px; width: 100%; }
+    .usage :is(th, td) { padding: 2px 0; text-align: left; }
+    .usage th:first-child { width: 100%; }
+    .savebar { padding: 8px; }
+  }
+}
+
+/* In a small window dsh's Settings dialog leaves a page 90px beside its menu. While ours is shown, the menu goes on top. */
+@media (width < 640px) {
+  [role="dialog"]:has(> nav):has(.echolocate .settings) {
+    flex-direction: column;
+
+    & > nav { width: auto; padding-bottom: 0; }
+    & > nav > :has(> button) { flex-direction: row; overflow-x: auto; }
+    & > nav button { flex: none; width: auto; }
+    & > nav + * { min-height: 0; }
+  }
+}
+`;
 
 // plugin/page/main.js
 var PACKAGE = "dsh-echolocate";

@@ -50,7 +50,7 @@ export function EngineRow({ view, form, mark, ability, tick, tools, drag, action
         h('span.name', name),
         h('span.tag', { className: tone }, say(mark.text)),
         unsaved && h('span.tag.info', t('unsaved')),
-        h('span.cost', say(engine.cost) !== say(mark.text) && say(engine.cost)),
+        h('span.cost', say(mark.aside) || (say(engine.cost) !== say(mark.text) && say(engine.cost))),
         use && h(Pulse, { outcomes: use.recent, slots: 10 }),
         h(Icon, { name: 'chevron' }),
       ),
@@ -67,6 +67,7 @@ function EngineCard({ view, form, engine, mark, ability, action, children }) {
     h('p.about', say(engine.about)),
     engine.cost &&
       h('p.hint', say(engine.cost), engine.link && ' · ', engine.link && h(Link, engine.link, say(engine.link.text))),
+    mark.aside && h('p.hint', say(mark.aside)),
     mark.advice && h('p.hint.warn', say(mark.advice)),
     children,
     h(FieldGrid, { fields: engine.fields, form, presets: view.newServer.presets }),

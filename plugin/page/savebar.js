@@ -14,8 +14,9 @@ export function uncoverFocus(editor) {
   const focused = document.activeElement
   const bar = editor.querySelector('.savebar')
   if (!bar || !editor.contains(focused) || bar.contains(focused) || focused.matches('[role=tabpanel]')) return
-  if (focused.getBoundingClientRect().bottom < bar.getBoundingClientRect().top) return
-  focused.style.scrollMarginBottom = `${bar.offsetHeight + 2 * GAP_PX}px`
+  const { top } = bar.getBoundingClientRect()
+  if (focused.getBoundingClientRect().bottom < top) return
+  focused.style.scrollMarginBottom = `${window.innerHeight - top + GAP_PX}px`
   focused.scrollIntoView({ block: 'nearest' })
 }
 

@@ -448,6 +448,7 @@ def test_narrow_windows_stack_their_rows(ui, entry, width):
     ui.card("Tavily").get_by_label("API key").fill(KEY)
     expect(ui.bar).to_contain_text("Tavily first")
     ui.page.set_viewport_size({"width": width, "height": 800})
+    assert ui.root.bounding_box()["width"] > 250
     for tab in ui.root.get_by_role("tab").all():
         tab.click()
         assert ui.root.evaluate(FITS) == []

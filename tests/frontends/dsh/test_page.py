@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from typing import get_args
 
 import pytest
@@ -167,7 +168,7 @@ async def test_the_list_has_the_whole_chain_and_the_top_what_is_asked_of_it(ask)
 async def test_the_reading_list_never_offers_more_free_engines_than_it_uses(ask):
     assert "free" in route_of(await ask("describe"), "read")["chosen"]
     view = await ask("save", changes={"chain": ["exa-free"]})
-    assert route_of(view, "read")["chosen"][-2:] == now_of(view, "read")["path"] == ["local", "exa-free"]
+    assert route_of(view, "read")["chosen"] == now_of(view, "read")["path"] == ["local", "exa-free"]
 
 
 async def test_whoever_stands_in_for_x_is_among_its_recipients(ask):
@@ -187,6 +188,26 @@ async def test_a_chat_models_endpoint_does_not_tick_its_search_engine(ask, monke
     view = await ask("describe")
     assert route_of(view, "search")["chosen"] == ["free"]
     assert now_of(view, "search")["passedOver"] == []
+
+
+@pytest.mark.parametrize("chain", [None, "local,jina"])
+async def test_a_sites_reader_is_listed_under_the_local_one_and_can_be_unticked(ask, chain):
+    def github(view):
+        mark = next(mark for mark in route_of(view, "read")["marks"] if mark["engine"] == "github")
+        return mark["within"], mark["ticked"]
+
+    configure({"readChain": chain})
+    assert github(await ask("describe")) == ("local", True)
+    unticked = await ask("tick", ability="read", engine="github", on=False)
+    assert (github(unticked), unticked["edits"]) == (("local", False), {"github.enabled": False})
+
+
+async def test_the_browser_follows_the_local_reader(ask, monkeypatch):
+    monkeypatch.delenv("ECHOLOCATE_BROWSER_ENABLED")
+    configure({"browser.bin": sys.executable, "browser.enabled": "on"})
+    view = await ask("describe")
+    assert now_of(view, "read")["path"][:2] == ["local", "browser"]
+    assert marks_of(view, "read")["browser"] == "Installed"
 
 
 async def test_a_tick_taken_back_leaves_no_change(ask):

@@ -17,7 +17,7 @@ from echolocate.core.fix import Fix
 from echolocate.core.note import Note, in_chinese
 from echolocate.engines.kit.declaration import Ability, Text
 from echolocate.frontends.dsh import explain
-from echolocate.frontends.dsh.page import draft, trials, view, words
+from echolocate.frontends.dsh.page import draft, routes, trials, view, words
 from echolocate.frontends.dsh.page.draft import Changes, FieldErrors
 from echolocate.frontends.dsh.places import ROUTES
 from echolocate.settings import edit
@@ -92,8 +92,12 @@ async def _tick(client: AsyncClient, changes: Changes, ability: Ability, name: s
     others = {key: value for key, value in changes.items() if key != switch}
     if switch in changes and await view.is_ticked(client, others, ability, name) == on:
         return await _new_view(client, changes, [switch])  # it takes back an unsaved tick
+    settings = draft.checked(client.settings(), changes).settings
+    engine = settings.engines.get(name)
+    if engine and routes.is_site_reader(engine) and name not in settings.general["readChain"]:
+        return await _edited(client, changes, {switch: on})
     try:
-        edits = status.tick(draft.checked(client.settings(), changes).settings, ability, name, on)
+        edits = status.tick(settings, ability, name, on)
     except UsageError as error:
         raise FieldErrors({name: Text(str(error), in_chinese(error.args[0]))}) from None
     return await _edited(client, changes, edits)

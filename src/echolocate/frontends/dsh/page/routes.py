@@ -68,14 +68,19 @@ def editor(saved: Settings, draft: Settings, ability: Ability, route: NextRoute)
     chain, above = ROUTES[ability]
     chosen = _chosen(draft, ability, route)
     passed = {one.engine: one for one in route.passed_over if one.engine not in {step.engine for step in route.steps}}
-    marks = [] if ability == "x" else [{"engine": FREE, "ticked": FREE in chosen, "ready": True, "text": words.HAS[""]}]
+    marks = []
+    if ability != "x":
+        marks.append({"engine": FREE, "ticked": FREE in chosen, "ready": True, "text": words.HAS[""]})
     for engine in draft.engines.values():
-        if engine.can(ability):
-            mark = _mark(draft, engine, ability, passed.get(engine.id), engine.id in chosen)
-            if engine.group is Group.FREE and FREE in chosen and engine.id not in chosen:
-                on = engine.id not in passed or passed[engine.id].reason != "off"
-                mark = _mark(draft, engine, ability, passed.get(engine.id), on) | {"within": FREE}
-            marks.append(mark)
+        if not engine.can(ability):
+            continue
+        own_passing, within = passed.get(engine.id), _holder(draft, engine, chosen)
+        if within == FREE:
+            ticked = not own_passing or own_passing.reason != "off"
+        else:
+            ticked = draft.options(engine).enabled if within else engine.id in chosen
+        mark = _mark(draft, engine, ability, own_passing, ticked)
+        marks.append(mark | {"within": within, "aside": _aside(draft, engine, ability)})
     return {
         "ability": ability,
         "automatic": not draft[chain],
@@ -123,6 +128,8 @@ def _chosen(settings: Settings, ability: Ability, route: NextRoute) -> list[str]
         first = [leader] if leader and can_lead and ability != "read" else []
         return list(dict.fromkeys([*first, *named]))
     members = _members(settings, ability, route)
+    if any(step.stage == "local" for step in route.steps):
+        members = [name for name in members if name == FREE or not is_site_reader(settings.engines[name])]
     waiting = [
         FREE if settings.engines[one.engine].group is Group.FREE and ability == "search" else one.engine
         for one in route.passed_over
@@ -130,6 +137,29 @@ def _chosen(settings: Settings, ability: Ability, route: NextRoute) -> list[str]
     ]
     waiting = [name for name in waiting if name not in members and not (FREE in members and _is_free(settings, name))]
     return list(dict.fromkeys([*members, *waiting] if ability == "read" else [*waiting, *members]))
+
+
+def is_site_reader(engine: Engine) -> bool:
+    """Such a reader comes with the local one, and has its own switch."""
+    return engine.stage == "site" and not engine.is_third_party
+
+
+def _holder(settings: Settings, engine: Engine, chosen: Sequence[str]) -> str:
+    """The ticked row in whose card this engine is listed, or "" if it has a row of its own."""
+    if engine.id in chosen:
+        return ""
+    if is_site_reader(engine):
+        return next((name for name in chosen if name != FREE and settings.engines[name].stage == "local"), "")
+    return FREE if engine.group is Group.FREE and FREE in chosen else ""
+
+
+def _aside(settings: Settings, engine: Engine, ability: Ability) -> Text | None:
+    if ability == "read" and engine.hosts:
+        return _sentence(words.ONLY_FOR, host=Text(engine.hosts[0], engine.hosts[0]))
+    if engine.stage == "local":
+        readers = [one.id for one in settings.engines.values() if is_site_reader(one) and settings.options(one).enabled]
+        return _sentence(words.WITH_READERS, names=_names(settings, readers)) if readers else None
+    return None
 
 
 def _mark(settings: Settings, engine: Engine, ability: Ability, passed: PassedOver | None, ticked: bool) -> Json:

@@ -13,6 +13,8 @@ FREE_ABOUT = Text(
     "无需账号的引擎轮流使用，避免某一家的额度先耗尽。")
 STAND_IN = Text("web search stands in when X cannot be searched", "无法搜索 X 时由网页搜索代替")
 FOR_ONE_SITE = Text("for their own sites: {names}", "仅用于各自的网站：{names}")
+ONLY_FOR = Text("Only for {host}", "仅用于 {host}")
+WITH_READERS = Text("With readers for {names}", "含 {names} 的专用读取器")
 LOSES = Text("{route} will no longer use {names}.", "{route}将不再使用 {names}。")
 LOSES_ALL = Text("{route} will have no engine: it loses {names}.", "{route}将没有可用的引擎：不再使用 {names}。")
 GOES_FIRST = Text("{route} will ask {names} first.", "{route}将首先使用 {names}。")
