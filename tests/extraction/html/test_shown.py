@@ -94,7 +94,7 @@ def test_text_that_may_appear_is_read(html):
         ("<ul><li style='list-style-type:decimal'>x</ul>", "1. x"),
         ("<ol reversed><li>x<li>y</ol>", "2. x\n1. y"),
         (
-            "<pre>npm i <a href=/cdn-cgi/l/email-protection data-cfemail=017568656462756d41352f332f30>[email]</a></pre>",
+            "<pre>npm i <a href=/cdn-cgi/l/email-protection data-cfemail=017568656462756d41352f332f30>[e]</a></pre>",
             "```\nnpm i tidectl@4.2.1\n```",
         ),
         (
@@ -116,6 +116,7 @@ def test_marks_and_controls(html, expected):
     ("table", "rows"),
     [
         ("<tr><th><button>Port</button><th>Use<tr><td>80<td>web", ["Port | Use", "80 | web"]),
+        ("<tr><th>Size<td>64 GB<tr><th>Speed<td>6400", [" | ", "Size | 64 GB", "Speed | 6400"]),
         ("<tr><th>A<th>B<tr><td rowspan=0>x<td>1<tr><td>2", ["A | B", "x | 1", "x | 2"]),
         ("<tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><tr><td>y<td>2", ["A | B", "x | 1", "y | 2"]),
         ("<thead><tr><th rowspan=3>A<th>B<tbody><tr><td>x<td>1", ["A | B", "x | 1"]),

@@ -17,6 +17,7 @@ _SWITCH = re.compile(r"toggle|tab(?!le)|menu|accordion|collaps|trigger", re.IGNO
 _COPY = re.compile(r"\s*(?:copy|copied|复制)", re.IGNORECASE)
 _NAMED_BY_BUTTON = frozenset({"th", "td", "dt", "summary", "caption", "legend"})
 _MIN_QUESTION = 20
+_MIN_ARTICLE = 2000
 
 
 def field_run(field: LexborNode, attributes: Attributes, box: Box) -> Run | None:
@@ -35,6 +36,12 @@ def field_run(field: LexborNode, attributes: Attributes, box: Box) -> Run | None
     else:
         value = "" if kind in _SHOWS_NO_VALUE else attributes.get("value") or ""
     return (f" {value} ", 0, "") if value.strip() else None
+
+
+def holds_listing(textarea: LexborNode, *, is_complete: bool) -> bool:
+    """Sites also keep a copy of the article's HTML in one, for others to republish, and hide it in another sheet."""
+    text = textarea.text().strip()
+    return bool(text) and (is_complete or len(text) < _MIN_ARTICLE or text.count("</p>") < 3)
 
 
 def is_text_button(button: LexborNode, box: Box, runs: list[Run], *, keeps_all: bool) -> bool:

@@ -94,7 +94,7 @@ class Block:
 
 
 class Post(NamedTuple):
-    """A post of a thread. It covers `ParsedPage.blocks[start:end]`, and may hold others, as an answer holds comments."""
+    """A post of a thread. It covers `ParsedPage.blocks[start:end]`, and may hold others, such as its comments."""
 
     start: int
     end: int

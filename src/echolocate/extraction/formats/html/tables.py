@@ -95,6 +95,12 @@ def _is_header_row(row: list[Box]) -> bool:
     return all(cell.tag == "th" or cell.start == cell.end for cell in row) and any(cell.tag == "th" for cell in row)
 
 
+def _is_fact_sheet(rows: list[list[Box]]) -> bool:
+    """Whether each row is a name and its value, so that none is a header for the others."""
+    is_pair = ([cell.tag for cell in row] == ["th", "td"] and row[0].start < row[0].end for row in rows)
+    return len(rows) > 1 and all(is_pair)
+
+
 def _is_listing(block: Block) -> bool:
     return block.form is Form.CODE and "\n" in block.text
 
@@ -125,7 +131,7 @@ def _holds_data(page: ParsedPage, table: Box, rows: list[list[Box]]) -> bool:
             largest = max(largest, size)
             total += size
         full_rows += filled > 1
-    if has_header:
+    if has_header or _is_fact_sheet(rows):
         return total > 0
     if full_rows < 2:
         return full_rows == 1 and crowded == 1 and largest < _LONG_CELL
@@ -205,6 +211,8 @@ def _fill_grid(page: ParsedPage, table: Block, groups: list[list[list[Box]]]) ->
     while heads and heads[-1] in titles:  # a title under the header governs only some of the rows
         heads.pop()
     table.header_rows = len(heads) if len(heads) < len(kept) else 1
+    if _is_fact_sheet(sources) and not titles:
+        table.rows.insert(0, [[]] * width)
     if is_cut:
         table.rows.append([[(f"[{_CUT}]", 0, "")]])
         page.notes.append(_CUT)

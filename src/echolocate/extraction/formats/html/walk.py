@@ -317,7 +317,7 @@ class _Walk:
             if run := controls.field_run(node, attributes, self.box):
                 self.runs.append(run)
         elif tag == "textarea":
-            if node.text(strip=True):
+            if controls.holds_listing(node, is_complete=self.cascade.is_complete):
                 self.add_listing(node, attributes)
         elif tag == "code" and not self.runs and not style & CODE and listings.stands_alone(node):
             self.add_listing(node, attributes)
