@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from echolocate.extraction.layout.cells import tabulate
 from echolocate.extraction.layout.charts import is_chart
-from echolocate.extraction.layout.lines import CAPTION, MARKER, UNSPACED, Line, Phrase, levels
-from echolocate.extraction.layout.shapes import Box, Drawing, between, bounds
+from echolocate.extraction.layout.lines import CAPTION, MARKER, UNSPACED, Line, PlacedPhrase, levels
+from echolocate.extraction.layout.shapes import BBox, Drawing, between, bounds
 from echolocate.extraction.layout.table import Table
 
 _MOST_GAP = 3.2  # ems between the lines of one table
@@ -30,7 +30,7 @@ def with_tables(lines: list[Line], drawing: Drawing) -> Iterator[Line | Table]:
             index += 1
             continue
         stop = _last_row(outlines, index) + 1
-        box = Box(*bounds(outlines[index:stop]))
+        box = BBox(*bounds(outlines[index:stop]))
         start = _with_header(outlines, index, done, box, drawing)
         end = _with_tail(outlines, stop, box, drawing)
         table = tabulate(taken(start, end), drawing) if stop - index > 1 else None
@@ -93,17 +93,17 @@ def _last_row(lines: list[Line], first: int) -> int:
 def _disagrees(line: Line, rows: Sequence[Line]) -> bool:
     """Whether the line belongs to another table, with other columns."""
 
-    def bridges(phrases: list[Phrase], others: list[Phrase]) -> bool:
+    def bridges(phrases: list[PlacedPhrase], others: list[PlacedPhrase]) -> bool:
         return any(sum(phrase.shared_width(other) > 0 for other in others) > 1 for phrase in phrases)
 
     return all(bridges(line.phrases, row.phrases) or bridges(row.phrases, line.phrases) for row in rows)
 
 
-def _is_ruled_off(upper: Line, lower: Line, box: Box, drawing: Drawing) -> bool:
+def _is_ruled_off(upper: Line, lower: Line, box: BBox, drawing: Drawing) -> bool:
     return any(rule.covers(box.left, box.right) > 0.9 for rule in between(drawing.level, upper.y, lower.y))
 
 
-def _with_header(lines: list[Line], start: int, least: int, box: Box, drawing: Drawing) -> int:
+def _with_header(lines: list[Line], start: int, least: int, box: BBox, drawing: Drawing) -> int:
     """Where the table starts, with the lines of its header that hold only one phrase."""
     names = [line.phrases[0] for line in lines[start : start + 8] if line.left < box.left + 2 * line.size]
     values_start = min((name.right for name in names), default=box.left)
@@ -123,7 +123,7 @@ def _with_header(lines: list[Line], start: int, least: int, box: Box, drawing: D
     return start
 
 
-def _with_tail(lines: list[Line], stop: int, box: Box, drawing: Drawing) -> int:
+def _with_tail(lines: list[Line], stop: int, box: BBox, drawing: Drawing) -> int:
     """Where the table ends, with the further lines of its last row's cells."""
     last = lines[stop - 1]
     while stop < len(lines):

@@ -12,7 +12,7 @@ from echolocate.extraction.layout.grids import ruled_tables
 from echolocate.extraction.layout.lines import (
     BREAK,
     Line,
-    Phrase,
+    PlacedPhrase,
     lines_of,
     unwrapped,
 )
@@ -82,7 +82,9 @@ def _with_captions_first(blocks: list[Passage | Table]) -> list[Passage | Table]
 
 def _flow(region: list[Item], drawing: Drawing, lines: list[Line] | None) -> Iterator[Line | Table]:
     if lines is None:
-        lines = lines_of((word for item in region if isinstance(item, Phrase) for word in item.words), drawing.upright)
+        lines = lines_of(
+            (word for item in region if isinstance(item, PlacedPhrase) for word in item.words), drawing.upright
+        )
     tables = [item for item in region if isinstance(item, Table)]
     mixed: list[Line | Table] = [*lines, *tables]
     run: list[Line] = []

@@ -9,9 +9,9 @@ from statistics import median
 
 from echolocate.extraction.layout import records
 from echolocate.extraction.layout.headers import header_depth, header_rows
-from echolocate.extraction.layout.lines import MARKER, Line, Phrase, levels, unwrapped
+from echolocate.extraction.layout.lines import MARKER, Line, PlacedPhrase, levels, unwrapped
 from echolocate.extraction.layout.records import Cells
-from echolocate.extraction.layout.shapes import Box, Drawing, Rule, between, bounds, span_of
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, between, bounds, span_of
 from echolocate.extraction.layout.table import Table
 
 _MOST_COLUMNS = 60
@@ -19,7 +19,7 @@ _MOST_COLUMNS = 60
 
 def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
     """None unless the lines make a convincing table."""
-    box = Box(*bounds(lines))
+    box = BBox(*bounds(lines))
     rules = [
         rule for rule in between(drawing.level, box.top - 12, box.bottom + 12) if rule.covers(box.left, box.right) > 0
     ]
@@ -49,14 +49,14 @@ def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
     )
 
 
-def _columns(body: list[Line], header: Line) -> list[Box]:
+def _columns(body: list[Line], header: Line) -> list[BBox]:
     """Narrow phrases found the columns, so that one which spans two does not join them."""
     rows = [line.phrases for line in body if len(line.phrases) > 1]
-    columns: list[Box] = []
+    columns: list[BBox] = []
     for phrase in sorted((phrase for row in rows for phrase in row), key=lambda phrase: phrase.width):
         met = [column for column in columns if column.left < phrase.right and phrase.left < column.right]
         if not met:
-            columns.append(Box(phrase.left, 0, phrase.right, 0))
+            columns.append(BBox(phrase.left, 0, phrase.right, 0))
             if len(columns) > 2 * _MOST_COLUMNS:
                 return []
         elif len(met) == 1:
@@ -64,7 +64,7 @@ def _columns(body: list[Line], header: Line) -> list[Box]:
     # A column may be empty but for its heading, or have its text on lines of its own.
     for phrase in (*(line.phrases[0] for line in body if len(line.phrases) == 1), *header.phrases):
         if all(column.shared_width(phrase) <= 0 for column in columns):
-            columns.append(Box(phrase.left, 0, phrase.right, 0))
+            columns.append(BBox(phrase.left, 0, phrase.right, 0))
     columns.sort(key=lambda column: column.left)
 
     apart: Counter[int] = Counter()
@@ -84,7 +84,7 @@ def _columns(body: list[Line], header: Line) -> list[Box]:
     return kept
 
 
-def _split(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
+def _split(phrase: PlacedPhrase, columns: Sequence[BBox]) -> list[PlacedPhrase]:
     """Cells that stand so close that they were taken for one phrase."""
     if len(phrase.words) == 1 or len(span_of(phrase, columns)) == 1:
         return [phrase]
@@ -95,18 +95,18 @@ def _split(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
         if is_wide and span_of(before, columns)[-1] < span_of(word, columns)[0]:
             groups.append([])
         groups[-1].append(word)
-    return [Phrase.of(group) for group in groups]
+    return [PlacedPhrase.of(group) for group in groups]
 
 
-def _by_column(phrases: list[Phrase], columns: Sequence[Box]) -> Cells:
+def _by_column(phrases: list[PlacedPhrase], columns: Sequence[BBox]) -> Cells:
     cells: Cells = {}
     for phrase in phrases:
         column = span_of(phrase, columns)[0]
-        cells[column] = Phrase.of(cells[column].words + phrase.words) if column in cells else phrase
+        cells[column] = PlacedPhrase.of(cells[column].words + phrase.words) if column in cells else phrase
     return cells
 
 
-def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], *, is_ruled: bool) -> bool:
+def _is_convincing(header: list[PlacedPhrase], body: list[Cells], columns: list[BBox], *, is_ruled: bool) -> bool:
     full = [cells for cells in body if len(cells) > 1]
     phrases = [phrase for cells in full for phrase in cells.values()]
     numbers = sum(phrase.is_number for cells in full for column, phrase in cells.items() if column)
@@ -141,7 +141,7 @@ def _is_convincing(header: list[Phrase], body: list[Cells], columns: list[Box], 
     return True
 
 
-def _is_contents(header: list[Phrase], rows: list[Cells]) -> bool:
+def _is_contents(header: list[PlacedPhrase], rows: list[Cells]) -> bool:
     """Titles with rising page numbers, and no header."""
     ends = [header[-1].text, *(cells[max(cells)].text for cells in rows)]
     numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
@@ -175,7 +175,7 @@ def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> l
     return [row for band in bands for row in records.grouped(band, margins, banded=False)]
 
 
-def _texts(group: list[Cells], columns: list[Box]) -> list[str]:
+def _texts(group: list[Cells], columns: list[BBox]) -> list[str]:
     texts = [unwrapped(cells[column].text for cells in group if column in cells) for column in range(len(columns))]
     for column, phrase in group[0].items():
         if column and not phrase.is_number:

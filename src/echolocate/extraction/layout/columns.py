@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from echolocate.extraction.layout.lines import UNSPACED, Phrase
-from echolocate.extraction.layout.shapes import Box, Rule, between, bounds
+from echolocate.extraction.layout.lines import UNSPACED, PlacedPhrase
+from echolocate.extraction.layout.shapes import BBox, Rule, between, bounds
 from echolocate.extraction.layout.table import Table
 
-Item = Phrase | Table
+Item = PlacedPhrase | Table
 
 _GUTTER = 5.0  # points, at the least
 _TALLEST_ROW = 120.0
@@ -151,7 +151,7 @@ def _order_at(items: list[Item], share: float) -> int:
     return sorted(item.order for item in items)[round(share * (len(items) - 1))]
 
 
-def _in_step(left: Sequence[Box], right: Sequence[Box]) -> float:
+def _in_step(left: Sequence[BBox], right: Sequence[BBox]) -> float:
     """The share of the shorter side's lines that have one of the other side beside them."""
     few, many = sorted(({round(item.bottom) for item in side} for side in (left, right)), key=len)
     return sum(bool({y - 1, y, y + 1} & many) for y in few) / max(1, len(few))
@@ -165,18 +165,18 @@ def _start_together(left: list[Item], right: list[Item]) -> bool:
 
 
 def _is_number(item: Item) -> bool:
-    return isinstance(item, Phrase) and item.is_number
+    return isinstance(item, PlacedPhrase) and item.is_number
 
 
 def _is_long(item: Item) -> bool:
-    if not isinstance(item, Phrase) or item.width < 8 * item.size:
+    if not isinstance(item, PlacedPhrase) or item.width < 8 * item.size:
         return False
     return len(item.words) >= 4 or bool(UNSPACED.search(item.text))
 
 
 def _flow(side: list[Item]) -> int:
     """How many of the lines run on into the next."""
-    lines = [item for item in side if isinstance(item, Phrase) and not item.is_number]
+    lines = [item for item in side if isinstance(item, PlacedPhrase) and not item.is_number]
     count = 0
     for index, line in enumerate(lines):
         if _is_long(line):

@@ -11,9 +11,9 @@ from typing import Generic, TypeVar
 
 from echolocate.extraction.layout import records
 from echolocate.extraction.layout.charts import is_chart
-from echolocate.extraction.layout.lines import MARKER, Line, Phrase, lines_of, unwrapped
+from echolocate.extraction.layout.lines import MARKER, Line, PlacedPhrase, lines_of, unwrapped
 from echolocate.extraction.layout.records import Cells
-from echolocate.extraction.layout.shapes import Box, Drawing, Rule, Word, between, merged
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, merged
 from echolocate.extraction.layout.table import Table
 
 _REACH = 3.0  # points by which rules may miss each other
@@ -100,10 +100,10 @@ def _networks(drawing: Drawing) -> Iterator[tuple[list[Rule], list[Rule]]]:
     return ((level, upright) for level, upright in networks.values() if level and upright and len(level + upright) > 3)
 
 
-def _extent(level: list[Rule], upright: list[Rule]) -> Box:
+def _extent(level: list[Rule], upright: list[Rule]) -> BBox:
     xs = [upright[0].at, upright[-1].at, *(x for rule in level for x in rule[1:])]
     ys = [level[0].at, level[-1].at, *(y for rule in upright for y in rule[1:])]
-    return Box(min(xs), min(ys), max(xs), max(ys))
+    return BBox(min(xs), min(ys), max(xs), max(ys))
 
 
 def _cuts(places: list[float]) -> list[float]:
@@ -289,7 +289,7 @@ def _levels(columns: dict[int, list[Line]]) -> list[Cells]:
         if line.y - top > 0.4 * line.size or column in levels[-1]:
             levels.append({})
             top = line.y
-        levels[-1][column] = line.phrases[0] if len(line.phrases) == 1 else Phrase.of(line.words)
+        levels[-1][column] = line.phrases[0] if len(line.phrases) == 1 else PlacedPhrase.of(line.words)
     return levels
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from echolocate.extraction.layout.lines import Line, Phrase, unwrapped
+from echolocate.extraction.layout.lines import Line, PlacedPhrase, unwrapped
 from echolocate.extraction.layout.records import is_value
-from echolocate.extraction.layout.shapes import Box, Drawing, Rule, between, span_of
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, between, span_of
 
 _MOST_LINES = 12
 
@@ -15,7 +15,7 @@ _MOST_LINES = 12
 @dataclass(slots=True)
 class _HeaderCell:
     columns: range
-    phrases: list[Phrase]
+    phrases: list[PlacedPhrase]
     row: int
 
 
@@ -63,7 +63,7 @@ def _goes_on(above: Line, line: Line, below: Line) -> bool:
     return is_closer and len(line.phrases) < len(below.phrases) and not any(map(is_value, line.phrases))
 
 
-def header_rows(lines: list[list[Phrase]], columns: list[Box], drawing: Drawing) -> list[list[str]]:
+def header_rows(lines: list[list[PlacedPhrase]], columns: list[BBox], drawing: Drawing) -> list[list[str]]:
     cells: list[_HeaderCell] = []
     lowest: dict[int, _HeaderCell] = {}
     for index, line in enumerate(lines):
@@ -85,7 +85,9 @@ def header_rows(lines: list[list[Phrase]], columns: list[Box], drawing: Drawing)
     return rows
 
 
-def _spanned(phrase: Phrase, line: list[Phrase], below: list[Phrase], columns: list[Box], drawing: Drawing) -> range:
+def _spanned(
+    phrase: PlacedPhrase, line: list[PlacedPhrase], below: list[PlacedPhrase], columns: list[BBox], drawing: Drawing
+) -> range:
     covered = [index for index, column in enumerate(columns) if phrase.left < column.x < phrase.right]
     nearest = max(span_of(phrase, columns), key=lambda index: columns[index].shared_width(phrase))
     own = range(covered[0], covered[-1] + 1) if len(covered) > 1 else range(nearest, nearest + 1)
@@ -101,7 +103,7 @@ def _spanned(phrase: Phrase, line: list[Phrase], below: list[Phrase], columns: l
 
 
 def _ruled_span(
-    phrase: Phrase, others: list[Phrase], below: list[Phrase], columns: list[Box], drawing: Drawing
+    phrase: PlacedPhrase, others: list[PlacedPhrase], below: list[PlacedPhrase], columns: list[BBox], drawing: Drawing
 ) -> range | None:
     """The columns over a rule that the heading has to itself, or between the upright rules beside it."""
     stretches = [rule[1:] for rule in between(drawing.level, phrase.y, min(phrase.bottom + phrase.size, below[-1].y))]
@@ -117,7 +119,9 @@ def _ruled_span(
     return None
 
 
-def _even_share(phrase: Phrase, line: list[Phrase], below: list[Phrase], columns: list[Box]) -> range | None:
+def _even_share(
+    phrase: PlacedPhrase, line: list[PlacedPhrase], below: list[PlacedPhrase], columns: list[BBox]
+) -> range | None:
     """Headings often share the columns of values out evenly, each over the same few."""
     headings = [heading for heading in line if span_of(heading, columns)[0]]
     size, left_over = divmod(len(columns) - 1, max(len(headings), 1))
@@ -131,7 +135,9 @@ def _even_share(phrase: Phrase, line: list[Phrase], below: list[Phrase], columns
     return shares[headings.index(phrase)] if set(names[0]) & set(names[1]) else None
 
 
-def _centred(phrase: Phrase, own: range, others: list[Phrase], below: list[Phrase], columns: list[Box]) -> range:
+def _centred(
+    phrase: PlacedPhrase, own: range, others: list[PlacedPhrase], below: list[PlacedPhrase], columns: list[BBox]
+) -> range:
     """The most columns that the heading is centred over. One that fits its column is the first line of its heading."""
     under = next((other for other in below if other.shared_width(phrase) > 0), None)
     if len(own) == 1 and under and under.top - phrase.bottom < 0.35 * phrase.size:

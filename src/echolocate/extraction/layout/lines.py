@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from echolocate.extraction.layout.shapes import Box, Rule, Word, between, bounds
+from echolocate.extraction.layout.shapes import BBox, Rule, Word, between, bounds
 
 BREAK = "\ufffe"
 """What PDFium leaves in place of a hyphen at the end of a line."""
@@ -33,7 +33,7 @@ _NO_GAP = 0.1
 
 
 @dataclass(slots=True, eq=False)
-class Phrase(Box):
+class PlacedPhrase(BBox):
     """Words side by side: a whole line, or the part of one between wide gaps."""
 
     words: list[Word]
@@ -43,7 +43,7 @@ class Phrase(Box):
     text: str
 
     @classmethod
-    def of(cls, words: list[Word]) -> Phrase:
+    def of(cls, words: list[Word]) -> PlacedPhrase:
         main = _main_word(words)
         left, right = min([word.left for word in words]), max([word.right for word in words])
         return cls(left, main.top, right, main.bottom, words, main.size, main.bottom, _written(words, main))
@@ -66,7 +66,7 @@ class Phrase(Box):
     def order(self) -> int:
         return self.words[0].order
 
-    def was_wrapped(self, margin: float, following: Phrase) -> bool:
+    def was_wrapped(self, margin: float, following: PlacedPhrase) -> bool:
         """Whether the first word of the next line would not have fitted before the margin."""
         first = following.words[0]
         needed = 2 * first.size if UNSPACED.search(first.text) else first.width + 0.6 * first.size
@@ -74,12 +74,12 @@ class Phrase(Box):
 
 
 @dataclass(slots=True, eq=False)
-class Line(Box):
-    phrases: list[Phrase]
+class Line(BBox):
+    phrases: list[PlacedPhrase]
     size: float
 
     @classmethod
-    def of(cls, phrases: list[Phrase]) -> Line:
+    def of(cls, phrases: list[PlacedPhrase]) -> Line:
         main = max(phrases, key=lambda phrase: phrase.width)
         left, _, right, _ = bounds(phrases)
         return cls(left, main.top, right, main.bottom, phrases, main.size)
@@ -133,7 +133,7 @@ def levels(lines: Sequence[Line]) -> list[tuple[Line, list[Line]]]:
 def _outline(lines: list[Line]) -> Line:
     if len(lines) == 1:
         return lines[0]
-    widest: list[Phrase] = []
+    widest: list[PlacedPhrase] = []
     for phrase in sorted((phrase for line in lines for phrase in line.phrases), key=lambda phrase: -phrase.width):
         if all(phrase.shared_width(other) < 0 for other in widest):
             widest.append(phrase)
@@ -200,14 +200,14 @@ def _touches(mark: Word, run: list[Word]) -> bool:
     return any(abs(mark.shared_width(word)) < 0.3 * word.size and _is_beside(mark, word) for word in run)
 
 
-def _phrases(words: list[Word], upright: Sequence[Rule]) -> list[Phrase]:
+def _phrases(words: list[Word], upright: Sequence[Rule]) -> list[PlacedPhrase]:
     groups: list[list[Word]] = []
     for word in _without_leaders(words):
         if groups and not _are_apart(groups[-1], word, upright):
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [Phrase.of(group) for group in groups]
+    return [PlacedPhrase.of(group) for group in groups]
 
 
 def _are_apart(before: list[Word], word: Word, upright: Sequence[Rule]) -> bool:

@@ -6,20 +6,20 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from echolocate.extraction.layout.lines import BREAK, UNSPACED, Phrase
+from echolocate.extraction.layout.lines import BREAK, UNSPACED, PlacedPhrase
 
-Cells = dict[int, Phrase]
+Cells = dict[int, PlacedPhrase]
 """One line of a table, by column."""
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?")
 
 
-def is_value(phrase: Phrase) -> bool:
+def is_value(phrase: PlacedPhrase) -> bool:
     """A number that is unlikely to head a column."""
     return phrase.is_number and not _YEAR.fullmatch(phrase.text)
 
 
-def is_header(first: Sequence[Phrase], rest: Sequence[Phrase]) -> bool:
+def is_header(first: Sequence[PlacedPhrase], rest: Sequence[PlacedPhrase]) -> bool:
     """Whether a table's first row differs from the others as a header does."""
     if not first or not rest:
         return False
@@ -61,7 +61,7 @@ def between_rules(lines: Sequence[Cells], margins: Mapping[int, float], least_na
     return rows if are_rows else [list(lines)]
 
 
-def _is_whole_number(phrase: Phrase) -> bool:
+def _is_whole_number(phrase: PlacedPhrase) -> bool:
     """Not the start of a range that wraps."""
     return phrase.is_number and phrase.text[-1] not in "–-/±"
 
@@ -94,7 +94,7 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
     return all(wrapped) and all(runs_on) and any(len(above[column].words) > 2 for column in shared)
 
 
-def _runs_on(above: Phrase, phrase: Phrase) -> bool:
+def _runs_on(above: PlacedPhrase, phrase: PlacedPhrase) -> bool:
     if above.text.endswith((BREAK, ",", "-", "–", "/", " and", " of", " or", " to", " the", " for", " in", "&")):
         return len(above.text) > 1
     if UNSPACED.match(above.text[-1]) or UNSPACED.match(phrase.text):

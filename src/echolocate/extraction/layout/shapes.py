@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 
 @dataclass(slots=True, eq=False)
-class Box:
+class BBox:
+    """A bounding box."""
+
     left: float
     top: float
     right: float
@@ -32,24 +34,24 @@ class Box:
     def y(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def holds(self, other: Box) -> bool:
+    def holds(self, other: BBox) -> bool:
         """Whether the other's centre is inside."""
         return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
 
-    def shared_width(self, other: Box) -> float:
+    def shared_width(self, other: BBox) -> float:
         """Negative for the gap between the two."""
         return min(self.right, other.right) - max(self.left, other.left)
 
-    def shared_height(self, other: Box) -> float:
+    def shared_height(self, other: BBox) -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
 
-def bounds(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
+def bounds(boxes: Iterable[BBox]) -> tuple[float, float, float, float]:
     lefts, tops, rights, bottoms = zip(*[(box.left, box.top, box.right, box.bottom) for box in boxes], strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def span_of(box: Box, columns: Sequence[Box]) -> range:
+def span_of(box: BBox, columns: Sequence[BBox]) -> range:
     """The columns that it reaches well into, or else the nearest."""
     met = [
         index
@@ -63,7 +65,7 @@ def span_of(box: Box, columns: Sequence[Box]) -> range:
 
 
 @dataclass(slots=True, eq=False)
-class Word(Box):
+class Word(BBox):
     """Characters in one style with no space between them. Its box is one `size` high, whatever the font claims."""
 
     text: str
@@ -98,7 +100,7 @@ class Drawing:
 
     level: list[Rule] = field(default_factory=list)
     upright: list[Rule] = field(default_factory=list)
-    curves: list[Box] = field(default_factory=list)
+    curves: list[BBox] = field(default_factory=list)
     """Curved and slanted shapes, which charts have and tables do not."""
     dashes: list[Rule] = field(default_factory=list)
     """Level rules about as long as a letter."""

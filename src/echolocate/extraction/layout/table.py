@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from echolocate.extraction.layout.shapes import Box
+from echolocate.extraction.layout.shapes import BBox
 
 
 @dataclass(slots=True, eq=False)
-class Table(Box):
+class Table(BBox):
     rows: list[list[str]]
     """A cell is repeated over its span."""
     header_rows: int

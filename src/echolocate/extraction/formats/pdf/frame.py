@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from echolocate.extraction.layout.shapes import Box
+from echolocate.extraction.layout.shapes import BBox
 
 _SAMPLES = 40
 
@@ -44,9 +44,9 @@ class Frame(NamedTuple):
             return self.right - x, y - self.bottom
         return self.top - y, self.right - x
 
-    def box(self, left: float, bottom: float, right: float, top: float) -> Box:
+    def box(self, left: float, bottom: float, right: float, top: float) -> BBox:
         (x1, y1), (x2, y2) = self.point(left, bottom), self.point(right, top)
-        return Box(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
+        return BBox(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
 
 
 def turns_of(matrix: raw.FS_MATRIX) -> float:

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from echolocate.extraction.formats.pdf.frame import Frame
-from echolocate.extraction.layout.shapes import Box, Drawing, Rule, merged
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, merged
 
 _THICKEST = 3.2  # points; a thicker bar is a shaded box
 _MOST_OBJECTS = 30_000
@@ -55,7 +55,7 @@ class _Pen:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._drawn = Drawing()
-        self._shades: dict[tuple[int, ...], list[Box]] = defaultdict(list)
+        self._shades: dict[tuple[int, ...], list[BBox]] = defaultdict(list)
         self._segments_left = _MOST_SEGMENTS
         self._sides = [ctypes.c_float() for _ in range(4)]
         self._colour = [ctypes.c_uint() for _ in range(4)]
@@ -104,7 +104,7 @@ class _Pen:
             subpaths[-1].append(self._frame.point(*matrix.on_point(x.value, y.value)))
         return subpaths
 
-    def _rule(self, box: Box) -> None:
+    def _rule(self, box: BBox) -> None:
         if box.width >= box.height:
             self._drawn.level.append(Rule(box.y, box.left, box.right))
         else:
@@ -123,14 +123,14 @@ class _Pen:
         return Drawing(level, upright, self._drawn.curves, dashes)
 
 
-def _box(points: list[_Point] | tuple[_Point, ...]) -> Box:
+def _box(points: list[_Point] | tuple[_Point, ...]) -> BBox:
     xs, ys = zip(*points, strict=True)
-    return Box(min(xs), min(ys), max(xs), max(ys))
+    return BBox(min(xs), min(ys), max(xs), max(ys))
 
 
-def _outermost(boxes: list[Box]) -> list[Box]:
+def _outermost(boxes: list[BBox]) -> list[BBox]:
     """Word shades a cell, and then each line of text in it again."""
-    kept: list[Box] = []
+    kept: list[BBox] = []
     for box in sorted(boxes, key=lambda box: -box.width * box.height):
         x, y = box.x, box.y
         if not any(other.top < y < other.bottom and other.left < x < other.right for other in kept):

@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from echolocate.extraction.formats.pdf.frame import Frame
-from echolocate.extraction.layout.shapes import Box, Drawing, Word, between
+from echolocate.extraction.layout.shapes import BBox, Drawing, Word, between
 from echolocate.text import markdown
 
 _MOST = 2000
@@ -24,7 +24,7 @@ _ENTRY_SIZE = 10.0
 
 
 class Mark(NamedTuple):
-    box: Box
+    box: BBox
     url: str = ""
     """Without one, the mark strikes the text out."""
 
@@ -32,7 +32,7 @@ class Mark(NamedTuple):
 class Entry(NamedTuple):
     """Text that was typed into a field or onto the page, or a tick box."""
 
-    box: Box
+    box: BBox
     text: str
 
 
@@ -94,7 +94,7 @@ def strokes(words: list[Word], drawing: Drawing) -> list[Mark]:
         inked = sum(min(word.right, rule.end) - max(word.left, rule.start) for word in inside)
         if inked > 0.65 * (rule.end - rule.start) and any(character.isalnum() for w in inside for character in w.text):
             marks.append(
-                Mark(Box(rule.start, rule.at - 0.3 * inside[0].size, rule.end, rule.at + 0.3 * inside[0].size))
+                Mark(BBox(rule.start, rule.at - 0.3 * inside[0].size, rule.end, rule.at + 0.3 * inside[0].size))
             )
             drawing.level.remove(rule)
     return marks
@@ -141,7 +141,7 @@ def _are_joined(before: str, after: str) -> bool:
     return pair.isascii() and (pair.isalnum() or (pair.strip(".,").isdigit() and len(pair) == 2))
 
 
-def _boxes(annotation: object, frame: Frame) -> list[Box]:
+def _boxes(annotation: object, frame: Frame) -> list[BBox]:
     """One for each line that it covers."""
     boxes = []
     quad = raw.FS_QUADPOINTSF()
