@@ -47,7 +47,7 @@ def test_the_manuals_links_lead_somewhere(path):
 
 
 async def test_an_engine_in_one_file_appears_everywhere(server, tmp_path, monkeypatch):
-    (tmp_path / "acme.py").write_text(re.search(r"(?s)```python\n(.*?)```", manual("architecture.md"))[1], "utf-8")
+    (tmp_path / "acme.py").write_text(re.search(r"(?s)```python\n(.*?)```", manual("adding-an-engine.md"))[1], "utf-8")
     monkeypatch.setattr(echolocate.engines.vendors, "__path__", [*echolocate.engines.vendors.__path__, str(tmp_path)])
     echolocate.engines.discover.cache_clear()
     try:
