@@ -4,6 +4,7 @@ import io
 import json
 import re
 import socket
+import struct
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,8 @@ from hypothesis import strategies as st
 
 from echolocate import ReadFailed, extract
 from echolocate.excerpt.paging import view
+from echolocate.extraction.formats.office import slides
+from echolocate.extraction.formats.office import workbook as workbooks
 from tests.support.shared import outside
 
 URL = "https://example.com/download?id=7"
@@ -41,17 +44,22 @@ def office(main, parts):
     return package({"[Content_Types].xml": types, "_rels/.rels": relations(("officeDocument", main)), **parts})
 
 
-def word(body):
-    xml = f'<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>'
-    return office("word/document.xml", {"word/document.xml": xml})
+def word(body, **others):
+    space = f'xmlns:w="{OFFICE}/wordprocessingml/2006/main"'
+    parts = {f"word/{name}.xml": f"<w:{name} {space}>{xml}</w:{name}>" for name, xml in others.items()}
+    parts["word/_rels/document.xml.rels"] = relations(*((name, f"{name}.xml") for name in others))
+    parts["word/document.xml"] = f"<w:document {space}><w:body>{body}</w:body></w:document>"
+    return office("word/document.xml", parts)
 
 
 def run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def workbook(rows, merged=()):
+def workbook(rows, merged=(), styles=""):
     def cell(column, number, value):
+        if isinstance(value, int):
+            return f'<c r="{chr(65 + column)}{number}" s="1"><v>{value}</v></c>'
         return f'<c r="{chr(65 + column)}{number}" t="inlineStr"><is><t>{value}</t></is></c>' if value else ""
 
     data = "".join(
@@ -63,7 +71,8 @@ def workbook(rows, merged=()):
     spaces = f'xmlns="{OFFICE}/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
     parts = {
         "xl/workbook.xml": f'<workbook {spaces}><sheets><sheet name="预算" sheetId="1" r:id="r0"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml")),
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")),
+        "xl/styles.xml": f"<styleSheet {spaces}>{styles}</styleSheet>",
         "xl/worksheets/sheet1.xml": f"<worksheet {spaces}>{sheet}</worksheet>",
     }
     return office("xl/workbook.xml", parts)
@@ -74,6 +83,117 @@ def test_raised_text_is_marked_and_hidden_text_is_left_out():
         f"""<w:p>{run("10")}{run("6", '<w:vertAlign w:val="superscript"/>')}{run(" obey", "<w:vanish/>")}</w:p>"""
     )
     assert extract(body, URL).content == extract(rb"{\rtf1\ansi 10{\super 6}\par}").content == "10^6^"
+
+
+@pytest.mark.parametrize(
+    ("numeral", "start", "shown"),
+    [
+        *(("chineseCountingThousand", *one) for one in [(3, "三"), (12, "十二"), (20, "二十"), (105, "一百零五")]),
+        ("japaneseCounting", 110, "一百一十"),
+        ("decimalEnclosedCircleChinese", 2, "②"),
+        ("ideographTraditional", 11, "11"),
+    ],
+)
+def test_clauses_are_numbered_as_word_shows_them(numeral, start, shown):
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/><w:numFmt w:val="{name}"/>{more}'
+        f'<w:lvlText w:val="{template}"/></w:lvl>'
+        for depth, name, more, template in [(0, numeral, "", "第%1条"), (1, "decimal", "<w:isLgl/>", "%1.%2")]
+    )
+    lists = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+    lists += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    level = '<w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr>'.format
+    style = f'<w:style w:type="paragraph" w:styleId="Sub"><w:pPr>{level(1)}</w:pPr></w:style>'
+    body = f"<w:p><w:pPr>{level(0)}</w:pPr>{run('总则')}</w:p>"
+    body += f'<w:p><w:pPr><w:pStyle w:val="Sub"/></w:pPr>{run("范围")}</w:p>'
+    assert extract(word(body, numbering=lists, styles=style)).content == f"第{shown}条 总则\n\n{start}.{start} 范围"
+
+
+@pytest.mark.parametrize(
+    ("sign", "shown"),
+    [
+        ('<w:sym w:font="Wingdings" w:char="F0FE"/>', "☑"),
+        ('<w:sym w:char="00A3" w:font="Wingdings 2"/>', "☐"),
+        ('<w:rPr><w:rFonts w:ascii="Wingdings 2"/></w:rPr><w:t>R</w:t>', "☑"),
+        ('<w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>\uf0b35\uf06d</w:t>', "≥5μ"),
+        ('<w:sym w:font="Webdings" w:char="F021"/>', "(symbol)"),
+        ('<w:sym w:font="宋体" w:char="25A1"/>', "□"),
+        ("<w:noBreakHyphen/>", "-"),
+        (
+            '<w:fldChar><w:ffData><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox></w:ffData></w:fldChar>',
+            "☒",
+        ),
+        ('<w:fldChar><w:ffData><w:checkBox><w:default w:val="0"/></w:checkBox></w:ffData></w:fldChar>', "☐"),
+    ],
+)
+def test_ticks_and_symbols_are_shown(sign, shown):
+    assert extract(word(f"<w:p>{run('甲')}<w:r>{sign}</w:r>{run('乙')}</w:p>")).content == f"甲{shown}乙"
+
+
+def test_a_row_of_a_word_table_comes_with_both_rows_of_its_header():
+    def row(*cells):
+        written = (f"<w:tc><w:tcPr>{how}</w:tcPr><w:p>{run(text)}</w:p></w:tc>" for text, how in cells)
+        return f"<w:tr>{''.join(written)}</w:tr>"
+
+    rows = row(("Town", '<w:vMerge w:val="restart"/>'), ("Cost", '<w:gridSpan w:val="2"/>'))
+    rows += row(("", "<w:vMerge/>"), ("2025", ""), ("2026", ""))
+    rows += "".join(row((f"Town{n}", ""), (n, ""), (n * 3, "")) for n in range(99))
+    shown = view(extract(word(f"<w:tbl>{rows}</w:tbl>")), question="Town77", max_chars=300).content
+    assert re.search(r"(?s)Cost.*2026.*\| Town77 \| 77 \| 231", shown)
+
+
+def test_a_figure_on_a_slide_follows_the_label_above_it():
+    shapes = (
+        f'<p:sp><a:off x="{x}" y="{y}"/><a:ext cx="20" cy="5"/><a:t>{text}</a:t></p:sp>'
+        for text, x, y in [("Sales", 0, 0), ("Profit", 50, 0), ("30", 50, 10), ("120", 0, 10)]
+    )
+    assert re.findall(r"<a:t>(\w+)", slides.in_reading_order("".join(shapes))) == ["Sales", "120", "Profit", "30"]
+
+
+def test_the_line_with_a_budgets_unit_is_no_header():
+    rows = [["部门：教育局", "", "单位：万元"], ["科目", "合计", "项目"], ["教育", "12", "3"], ["注：含结转"]]
+    assert extract(workbook(rows, ["A1:B1", "A4:C4"])).content.splitlines()[2:] == [
+        *("部门：教育局 单位：万元", "", "| 科目 | 合计 | 项目 |", "| --- | --- | --- |"),
+        *("| 教育 | 12 | 3 |", "| 注：含结转 |  |  |"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("number", "code", "value", "shown"),
+    [
+        (31, "", 46085, "2026-03-04"),
+        (176, "[DBNum1][$-804]yyyy&quot;年&quot;m&quot;月&quot;d&quot;日&quot;;@", 46085, "2026-03-04"),
+        (176, "0&quot;元&quot;;[Red]0&quot;元&quot;", -5, "-5元"),
+        (176, "0_);[Red](0)", -5, "(5)"),
+        (176, "0;[Red]\\-0", -5, "-5"),
+    ],
+)
+def test_chinese_dates_and_red_losses(number, code, value, shown):
+    styles = f'<numFmts><numFmt numFmtId="176" formatCode="{code or 0}"/></numFmts>'
+    styles += f'<cellXfs><xf numFmtId="0"/><xf numFmtId="{number}"/></cellXfs>'
+    assert f"| a | {shown} |" in extract(workbook([["a", value]], styles=styles)).content
+
+
+def test_the_records_of_an_old_workbook():
+    def old(date_format, code):
+        records = [
+            (0x809, b"\0\6\5\0" + bytes(12)),
+            (0x41E, struct.pack("<HHB", 176, len(code), 1) + code.encode("utf-16-le")),
+            (0xE0, struct.pack("<HH16x", 0, date_format)),
+            (0x85, b"\0\0\0\0\1\0\3\0old"),
+            (0x85, b"\0\0\0\0\0\0\2\1" + "预算".encode("utf-16-le")),
+        ]
+        return b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in records)
+
+    assert workbooks.old_file_with_known_formats(old(31, "[DBNum1]d日")) == old(14, "[$-0804]d日")
+    name, [note] = workbooks.about_old_file(old(31, "0"))
+    assert name == "预算" and "Hidden" in note
+
+
+def test_a_notebooks_styled_table_is_read():
+    data = {"text/plain": "<pandas.io.formats.style.Styler at 0x7f>", "text/html": ["<table><tr><td>0.93</table>"]}
+    cells = [{"cell_type": "code", "source": "scores", "outputs": [{"data": data}]}]
+    assert "0.93" in extract(json.dumps({"cells": cells, "nbformat": 4}).encode()).content
 
 
 def test_a_sheet_is_named_and_a_row_comes_with_its_unit_and_merged_header():

@@ -20,6 +20,7 @@ _SHORTENED = Note(
 )
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{(?=.*?"(?:cell_type|nbformat|kernelspec)"\s*:)', re.DOTALL)
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_BARE_OBJECT = re.compile(r"(?:<[\w.]+ (?:object|at 0x)[^>]*>)?")  # what Python prints for a styled table or a formula
 _INLINE_DATA = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{100,}")
 
 
@@ -90,6 +91,12 @@ class _Notebook:
         if "ename" in output:
             return _COLOURS.sub("", f"{output['ename']}: {output.get('evalue', '')}")
         text = "".join(output.get("text") or data.get("text/markdown") or data.get("text/plain") or "")
+        if "text/html" in data and _BARE_OBJECT.fullmatch(text):
+            from echolocate.extraction.formats.html.extract import extract_html
+
+            return extract_html("".join(data["text/html"]), whole_page=True).content
+        if _BARE_OBJECT.fullmatch(text):
+            text = "".join(data.get("text/latex") or text)
         # A progress bar redraws its line.
         return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in _COLOURS.sub("", text).split("\n")).strip(
             "\n"

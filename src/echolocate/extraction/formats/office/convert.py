@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from html import unescape
 
 from echolocate.core.document import Document, Omission
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.extraction import archive
 from echolocate.extraction.formats.html.extract import extract_html
-from echolocate.extraction.formats.office import marks
+from echolocate.extraction.formats.office import marks, workbook
 from echolocate.extraction.formats.office.sheets import Row, sheets_document
 
 try:
@@ -25,20 +24,18 @@ except ModuleNotFoundError as error:
 from echolocate.extraction.formats.office.markup import Markup, plain_text
 
 _UNMARKED = Note(
-    "In this old format raised and lowered text is not marked, so a power or a note's mark may look like a digit.",
-    "此旧格式无法标出上标和下标，幂或脚注标记可能看起来像普通数字。",
-)
-_HIDDEN = Note("Hidden sheets, rows and columns are left out.", "隐藏的工作表、行和列未包含在内。")
-_UNCALCULATED = Note(
-    "Some formulas were saved with no result, so their cells are empty here.",
-    "部分公式保存时没有结果，相应单元格在此为空。",
+    "In this old format raised and lowered text is not marked, so a power or a note's mark may look like a digit."
+    " Ticked boxes and other symbols may be missing, and clauses may be numbered in digits.",
+    "此旧格式无法标出上标和下标，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失，条款序号可能显示为阿拉伯数字。",
 )
 
 
 def convert_office(body: bytes, url: str) -> Document:
     parts = archive.unpack(body) if body.startswith(b"PK") else {}
-    is_rtf = body.startswith(b"{")
-    marked = archive.repack(marks.mark_package(dict(parts))) if parts else marks.mark_rtf(body) if is_rtf else body
+    if parts:
+        marked = archive.repack(marks.mark_package(dict(parts)))
+    else:
+        marked = marks.mark_rtf(body) if body.startswith(b"{") else workbook.old_file_with_known_formats(body)
     try:
         kind = anydoc.format_from_bytes(marked)
         model = anydoc.to_document(marked)
@@ -51,7 +48,8 @@ def convert_office(body: bytes, url: str) -> Document:
 
     if kind in ("xlsx", "ods"):
         pictures = sum(name.startswith(("xl/charts/chart", "xl/media/")) for name in parts)
-        document = replace(sheets_document(_sheets(model, parts)), notes=_about_sheets(parts))
+        about = workbook.about_package(parts) if parts else workbook.about_old_file(body)
+        document = replace(sheets_document(_sheets(model, about.first_sheet)), notes=about.notes)
     else:
         markup = Markup(model, is_slides=kind in ("ppt", "pptx", "odp"))
         document = extract_html(markup.html, url, whole_page=True)
@@ -75,12 +73,7 @@ def _has_titles(model: anydoc.Document) -> bool:
     return any(block.kind == "heading" and plain_text([block]) for block in model.blocks)
 
 
-def _sheets(model: anydoc.Document, parts: dict[str, bytes]) -> list[tuple[str, list[Row]]]:
-    """anydoc names the sheets only when there are several."""
-    first = re.search(
-        rb'<(?:sheet|table:table) [^>]*?name="([^"]*)"', parts.get("xl/workbook.xml") or parts.get("content.xml", b"")
-    )
-    name = unescape(first[1].decode(errors="replace")) if first else "Sheet"
+def _sheets(model: anydoc.Document, name: str) -> list[tuple[str, list[Row]]]:
     sheets = []
     for block in model.blocks:
         if block.kind == "heading":
@@ -108,12 +101,3 @@ def _rows(table: anydoc.Table) -> list[Row]:
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)))
     return rows
-
-
-def _about_sheets(parts: dict[str, bytes]) -> tuple[str, ...]:
-    sheets = [part for name, part in parts.items() if name.startswith(("xl/worksheets/", "xl/workbook.xml"))]
-    signs = {
-        _HIDDEN: (b' hidden="1"', b' hidden="true"', b' state="hidden"'),
-        _UNCALCULATED: (b"</f><v></v>", b"</f><v />", b"</f><v/>", b"</f></c>"),
-    }
-    return tuple(note for note, marks_ in signs.items() if any(mark in sheet for mark in marks_ for sheet in sheets))

@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from echolocate.extraction.formats.office import numbering, slides, symbols, workbook
+
 # Private-use characters.
 RAISED, LOWERED, LEVEL, SLIDE = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010fff3"
 
@@ -29,12 +31,20 @@ _RTF_GROUP = re.compile(rb"(\{[^{}]{0,500}?\\(super|sub)\b(?:\\[a-z]+-?\d*)* ?)(
 def mark_package(parts: dict[str, bytes]) -> dict[str, bytes]:
     texts = _Texts(parts)
     comments = _comments(texts.get("word/comments.xml"))
-    raised_styles = _styles(texts.get("word/styles.xml"))
+    styles, lists = texts.get("word/styles.xml"), texts.get("word/numbering.xml")
+    raised_styles = _styles(styles)
     for name in parts:
         if re.fullmatch(r"word/(?:document\d*|footnotes|endnotes)\.xml", name):
-            texts.put(name, _each_run(texts.get(name), "w:r", lambda run: _word_run(run, comments, raised_styles)))
+            text = numbering.with_levels(texts.get(name), styles, lists)
+            texts.put(name, _each_run(text, "w:r", lambda run: _word_run(run, comments, raised_styles)))
+        elif name == "word/numbering.xml":
+            texts.put(name, numbering.mark_numerals(lists))
+        elif name == "xl/styles.xml":
+            texts.put(name, workbook.with_known_formats(texts.get(name)))
         elif re.fullmatch(r"ppt/slides/[^/]+\.xml", name):
-            slide = _FIRST_SHAPE.sub(lambda end: end[0] + _SLIDE_SHAPE, texts.get(name), count=1)
+            slide = _FIRST_SHAPE.sub(
+                lambda end: end[0] + _SLIDE_SHAPE, slides.in_reading_order(texts.get(name)), count=1
+            )
             texts.put(name, _each_run(slide, "a:r", _positioned))
         elif name == "xl/sharedStrings.xml":
             texts.put(name, _each_run(texts.get(name), "r", _positioned))
@@ -91,6 +101,7 @@ def _positioned(run: str, style: str = "") -> str:
 def _word_run(run: str, comments: dict[str, str], raised_styles: dict[str, str]) -> str:
     if reference := re.search(r'<w:commentReference w:id="(\d+)"', run):
         return f'<w:r><w:t xml:space="preserve">{comments.get(reference[1], "")}</w:t>'
+    run = symbols.as_text(run)
     if _HIDDEN_RUN.search(run):
         return _RUN_TEXT.sub(r"\1", run)
     style = re.search(r'<w:rStyle w:val="([^"]+)"', run)

@@ -9,6 +9,7 @@ from html import escape
 import anydoc
 
 from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
+from echolocate.extraction.formats.office.numbering import spelled
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
@@ -22,7 +23,8 @@ class Markup:
         self._slides = 0
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
         notes = [f"<li>{self._blocks(note.blocks)}</li>" for note in document.notes]
-        self.html = self._blocks(document.blocks) + (f"<h2>Notes</h2><ol>{''.join(notes)}</ol>" if notes else "")
+        html = self._blocks(document.blocks) + (f"<h2>Notes</h2><ol>{''.join(notes)}</ol>" if notes else "")
+        self.html = spelled(html)
 
     def _blocks(self, blocks: Iterable[anydoc.Block]) -> str:
         html = "".join(map(self._block, blocks))
@@ -69,9 +71,7 @@ class Markup:
         grid = [[slot.cell for slot in row if slot.cell] for row in table.grid]
         if table.kind == "layout":
             return "".join(self._blocks(cell.blocks) for row in grid for cell in row)
-        header_rows = table.header_rows
-        if header_rows == 1 and len(grid) > 2 and len(grid[0]) > 1 and any(cell.col_span > 1 for cell in grid[0]):
-            header_rows = max(2, *(cell.row_span for cell in grid[0]))  # a wide title has narrower ones under it
+        header_rows = max(table.header_rows, _stacked_header_rows(table))
         rows = []
         for number, row in enumerate(grid):
             tag = "th" if number < header_rows else "td"
@@ -111,6 +111,26 @@ class Markup:
             for tag, applies in (("code", style.code), ("b", style.bold), ("i", style.italic), ("s", style.strike)):
                 html = f"<{tag}>{html}</{tag}>" if applies else html
         return html
+
+
+def _stacked_header_rows(table: anydoc.Table) -> int:
+    """The depth of a header whose wide cells have narrower ones under them, with any title above it; else 0.
+
+    A form has wide cells too, but beside them stand labels that have more labels below.
+    """
+    top = next((at for at, row in enumerate(table.grid) if sum(bool(slot.cell) for slot in row) > 1), len(table.grid))
+    if top + 2 >= len(table.grid):
+        return 0
+    depth, has_groups = 2, False
+    for slot, below in zip(table.grid[top], table.grid[top + 1], strict=False):
+        if not (slot.cell and plain_text(slot.cell.blocks)):
+            continue
+        depth = max(depth, slot.cell.row_span)
+        if below.cell and below.cell.col_span < slot.cell.col_span:
+            has_groups = True
+        elif below.cell and plain_text(below.cell.blocks):
+            return 0
+    return top + depth if has_groups else 0
 
 
 def plain_text(blocks: Iterable[anydoc.Block]) -> str:

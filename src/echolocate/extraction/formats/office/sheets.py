@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from echolocate.core.document import Document, Label
@@ -59,6 +59,8 @@ def _tables(rows: list[Row]) -> Iterator[_Table]:
     titles: list[Row] = []
     for run in (list(run) for is_filled, run in groupby(rows, lambda row: any(row.cells)) if is_filled):
         first = next((index for index, row in enumerate(run) if row.own > 1), len(run))
+        while first < len(run) and _is_above_header(run[first], run[first + 1 : first + 60]):
+            first += 1
         titles, body = titles + run[:first], run[first:]
         if not body:
             continue
@@ -73,6 +75,18 @@ def _tables(rows: list[Row]) -> Iterator[_Table]:
     if table:
         yield table
     yield _Table([_title(row) for row in titles if row.own])
+
+
+def _is_remark(row: Row) -> bool:
+    """As in "部门：教育局 … 单位：万元", the line between a table's title and its header."""
+    texts = set(filter(None, row.cells))
+    return 2 * sum(bool(re.search(r"[^\W\d] ?[:：](?!//)", text)) for text in texts) >= len(texts) > 0
+
+
+def _is_above_header(row: Row, below: list[Row]) -> bool:
+    if not _is_remark(row) or row.own >= len(_columns(below)):  # a header may have colons too
+        return False
+    return bool(_header_depth(list(dropwhile(_is_remark, below))))
 
 
 def _goes_on(table: _Table, titles: list[Row], body: list[Row]) -> bool:
@@ -109,6 +123,12 @@ def _not_markup(line: str) -> str:
     return re.sub(r"^(?=[#`~=>-])|(?=\|)", r"\\", line)
 
 
+def _cells(row: Row, columns: list[int]) -> list[str]:
+    cells = [row.cells[at] for at in columns]
+    is_one_line_of_text = row.own == 1 and row.is_merged and len(set(cells)) == 1
+    return cells[:1] + [""] * (len(cells) - 1) if is_one_line_of_text else cells
+
+
 def _pipe_table(table: _Table) -> str:
     rows = table.header + table.rows
     # A column that only continues merged cells says nothing new.
@@ -118,5 +138,5 @@ def _pipe_table(table: _Table) -> str:
         if not at or any(row.cells[at] and not (row.is_merged and row.cells[at] == row.cells[at - 1]) for row in rows)
     ]
     names = [" / ".join(dict.fromkeys(filter(None, (row.cells[at] for row in table.header)))) for at in columns]
-    lines = [names, ["---"] * len(columns), *([row.cells[at] for at in columns] for row in table.rows)]
+    lines = [names, ["---"] * len(columns), *(_cells(row, columns) for row in table.rows)]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)

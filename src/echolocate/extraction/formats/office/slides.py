@@ -1,0 +1,58 @@
+"""A slide's shapes in reading order. The file has them in the order in which they were made."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_EDGE = re.compile(r"<(/?)(?:p:sp|p:grpSp|p:graphicFrame|mc:AlternateContent)[ >]")
+_PLACE = re.compile(r'<a:off x="(-?\d+)" y="(-?\d+)" ?/>\s*<a:ext cx="(\d+)" cy="(\d+)"')
+_MOST_SHAPES = 200
+
+
+class _Shape(NamedTuple):
+    start: int
+    end: int
+    extents: tuple[tuple[int, int], tuple[int, int]]
+    """From top to bottom, and from left to right."""
+
+
+def in_reading_order(slide: str) -> str:
+    """A title, and a shape that takes its place from the layout, stay where they are."""
+    shapes = list(_placed_shapes(slide))
+    if len(shapes) > _MOST_SHAPES:
+        return slide
+    pieces, done = [], 0
+    for slot, shape in zip(shapes, _ordered(shapes), strict=True):
+        pieces += [slide[done : slot.start], slide[shape.start : shape.end]]
+        done = slot.end
+    return "".join([*pieces, slide[done:]])
+
+
+def _placed_shapes(slide: str) -> Iterator[_Shape]:
+    depth = start = 0
+    for edge in _EDGE.finditer(slide):
+        if depth == 0:
+            start = edge.start()
+        depth += -1 if edge[1] else 1
+        if depth == 0:
+            xml = slide[start : edge.end()]
+            has_text = "<a:t>" in xml or "<p:graphicFrame" in xml
+            if has_text and not re.search('type="(?:title|ctrTitle)"', xml) and (place := _PLACE.search(xml)):
+                x, y, width, height = map(int, place.groups())
+                yield _Shape(start, edge.end(), ((y, y + height), (x, x + width)))
+
+
+def _ordered(shapes: list[_Shape]) -> list[_Shape]:
+    """Part them at the widest gap, so that a figure stays with the label that is nearest to it."""
+    widest, halves = -1, None
+    for axis in (0, 1):
+        along = sorted(shapes, key=lambda shape: shape.extents[axis])
+        reach = along[0].extents[axis][1] if along else 0
+        for at, shape in enumerate(along[1:], 1):
+            begin, end = shape.extents[axis]
+            if begin - reach > widest:
+                widest, halves = begin - reach, (along[:at], along[at:])
+            reach = max(reach, end)
+    return _ordered(halves[0]) + _ordered(halves[1]) if halves else sorted(shapes)
