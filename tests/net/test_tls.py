@@ -22,6 +22,7 @@ from echolocate.net.pem import certificates_in
 from tests.support.network import PUBLIC, Internet, Proxy, TlsServer, raw_server
 from tests.support.programs import until
 from tests.support.reader import ARTICLE, reader
+from tests.support.server import Server
 from tests.support.tools import program
 
 VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
@@ -42,7 +43,7 @@ http {{
 class Signed:
     """A certificate: an authority's, or with `name` a host's."""
 
-    def __init__(self, title, issuer=None, name=None, days=1):
+    def __init__(self, title, issuer=None, name=None, days=1, issuer_at=None):
         self.key = ec.generate_private_key(ec.SECP256R1())
         self.subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, title)])
         issuer, now, day = issuer or self, datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
@@ -51,6 +52,9 @@ class Signed:
         ).add_extension(x509.BasicConstraints(ca=not name, path_length=None), critical=True)
         if name:
             builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
+        if issuer_at:
+            place = x509.AccessDescription(x509.OID_CA_ISSUERS, x509.UniformResourceIdentifier(issuer_at))
+            builder = builder.add_extension(x509.AuthorityInformationAccess([place]), critical=False)
         signed = builder.sign(issuer.key, hashes.SHA256())
         self.pem, self.der = map(signed.public_bytes, (serialization.Encoding.PEM, serialization.Encoding.DER))
 
@@ -121,6 +125,33 @@ async def test_a_missing_intermediate_and_an_old_certificate_are_named(fetch, mo
     failure = await fetch(Signed("Old", MIDDLE, "example.com", days=-1))
     assert "expired" in failure.message
     assert "clock" in failure.fix.advice
+
+
+@pytest.mark.parametrize("case", ["der", "pem", "two links", "own root", "other host", "expired", "private address"])
+async def test_a_missing_intermediate_is_fetched_but_proves_nothing_itself(tmp_path, monkeypatch, root_file, case):
+    monkeypatch.setenv("SSL_CERT_FILE", root_file)
+    issuer = {
+        "two links": Signed("Lower", MIDDLE, issuer_at="http://ca.example.com/upper"),
+        "own root": Signed("Stranger"),
+        "expired": Signed("Old", ROOT, days=-1),
+    }.get(case, MIDDLE)
+    site = Signed("Site", issuer, "example.org" if case == "other host" else "example.com", 1, "http://ca.example.com/")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(site.chain_file(tmp_path))
+    with Server() as authority, TlsServer(context) as server:
+        authority.on("/", issuer.pem if case == "pem" else issuer.der)
+        authority.on("/upper", MIDDLE.der)
+        server.on("/", ARTICLE)
+        internet = Internet(monkeypatch, authority, server)
+        internet.names = {"example.com": [PUBLIC], "ca.example.com": ["10.0.0.5" if "private" in case else PUBLIC]}
+        async with reader() as read:
+            if case in ("der", "pem", "two links"):
+                assert (await read("https://example.com/")).title == "Bats"
+            else:
+                with pytest.raises(Failure, match="cannot be trusted"):
+                    await read("https://example.com/")
+                assert not server.requests
+        assert set(internet.dialled) == {PUBLIC}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Linux keeps its authorities in a file")

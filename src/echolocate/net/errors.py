@@ -57,6 +57,10 @@ class ProxyFailure(Failure):
     """The proxy itself is at fault, so every other host will fail the same way."""
 
 
+class UntrustedCertificate(Failure):
+    """The host's chain of certificates may only lack a link."""
+
+
 def proxy_failure(proxy: Choice, cause: str) -> ProxyFailure:
     message = f"the proxy {proxy.shown} (from {proxy.source}) {cause}"
     return ProxyFailure(Kind.NETWORK, message, fix=Fix.set("proxy", "URL", _MEND_PROXY))
@@ -88,6 +92,9 @@ def explain(error: Exception, destination: Destination) -> Failure:
         detail = getattr(error, "verify_message", "")
         is_about_dates = "expired" in detail or "not yet valid" in detail
         failure.fix = None if "mismatch" in detail else Fix(_CHECK_CLOCK if is_about_dates else _ADD_AUTHORITY)
+    is_unexplained = isinstance(error, WREQ_ERRORS) and "CERTIFICATE_VERIFY_FAILED" in str(error)
+    if is_unexplained or getattr(error, "verify_code", 0) in _NO_ISSUER:
+        return UntrustedCertificate(failure.kind, failure.message, fix=failure.fix)
     return failure
 
 

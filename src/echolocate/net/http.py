@@ -37,6 +37,7 @@ VERDICT_SECONDS = 60  # the same for those that the guard judged
 
 _STALE_SECONDS = 1.0  # a connection that the server had already closed fails within a round trip
 _HEADER_VALUE = r"[\t\x20-\x7e]*"
+_OUR_HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
 _CHROME = wreq.Emulation(profile=wreq.Profile.Chrome154, platform=wreq.Platform.Windows)
 # Chrome's order and capitals. Over HTTP/1.1 some servers and firewalls understand no others.
 _CHROME_HEADERS = """
@@ -71,6 +72,8 @@ class _Pool:
     clients: dict[bool, wreq.Client] = field(default_factory=dict)
     """By whether each speaks as a browser."""
     has_answered: bool = False
+    trust: wreq.CertStore | None = None
+    """The roots together with the intermediate certificates that this host leaves out, if it does."""
 
     def is_fresh(self, guarded: bool) -> bool:
         now = time.time()
@@ -101,7 +104,7 @@ class Http:
             message = f"the endpoint's address cannot be used: {error}"
             raise Failure(Kind.SETUP, message, fix=Fix(_BAD_ENDPOINT)) from None
         policy = Policy(proxy, environ)
-        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **headers}
+        headers = {**_OUR_HEADERS, **headers}
         async with self._exchange(method, endpoint, policy, headers, as_browser=False, body=body) as response:
             received = await response.whole(MAX_REPLY)
         if received is None:
@@ -142,7 +145,12 @@ class Http:
             return await (await self._client(destination, pool, as_browser)).request(*request, **options)
 
         pool = await self._pool(destination, policy)
-        answer = await self._try(ask, destination, pool, may_retry=pool.has_answered)
+        try:
+            answer = await self._try(ask, destination, pool, may_retry=pool.has_answered)
+        except errors.UntrustedCertificate:
+            if not (as_browser and await self._complete_chain(destination, policy)):
+                raise
+            answer = None
         if answer is None:
             pool = await self._pool(destination, policy)
             answer = await self._try(ask, destination, pool, may_retry=False)
@@ -179,6 +187,23 @@ class Http:
             return None
         pool.has_answered = True
         return answer
+
+    async def _complete_chain(self, destination: Destination, policy: Policy) -> bool:
+        """Whether the host can be trusted after all, with the intermediate certificates that it should have sent."""
+        from echolocate.net import issuers
+
+        async def download(address: str) -> bytes:  # a stranger's address, so it is guarded as the page is
+            async with self._exchange("GET", locate(address), policy, _OUR_HEADERS, as_browser=False) as response:
+                return await response.whole(issuers.MAX_BYTES) or b""
+
+        pool = await self._pool(destination, policy)
+        if not (missing := await issuers.missing_issuers(destination, pool.addresses, download)):
+            return False
+        trust = await asyncio.to_thread(lambda: wreq.CertStore(der_certs=[*tls.trusted_roots(), *missing]))
+        pool = await self._pool(destination, policy)  # another request's failure may have ended the last one
+        pool.trust = trust
+        pool.clients.clear()
+        return True
 
     async def _pool(self, destination: Destination, policy: Policy) -> _Pool:
         for other, kept in list(self._pools.items()):
@@ -236,7 +261,7 @@ class Http:
             pool.clients[as_browser] = wreq.Client(
                 runtime=self._runtime,
                 dns_options=pinned,
-                tls_verify=roots,
+                tls_verify=pool.trust or roots,
                 redirect=wreq.redirect.Policy.none(),
                 http1_options=_AS_LENIENT_AS_A_BROWSER,
                 pool_idle_timeout=timedelta(seconds=IDLE_SECONDS),
