@@ -53,6 +53,7 @@ def test_a_filter_is_applied_here_or_named():
     )
     listing = hits.cleaned(found, PLAIN, options_for(since="week", sites="a.com", region="cn"))
     assert [item.url for item in listing.items] == ["https://a.com/undated"]
+    assert "searched the whole web" in listing.warnings.pop(1)
     assert "2 of plain's results" in listing.warnings[0] and "not applied: region" in listing.warnings[1]
     assert "1 undated result(s): since" in listing.warnings[2]
 

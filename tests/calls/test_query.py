@@ -20,6 +20,7 @@ from tests.support.client import tavily_at, tavily_reply
         ("tides site:a.com | site:b.com NOT site:c.a.com", "tides", "a.com b.com", "c.a.com"),
         ("do not site:a.com open()", "do not open()", "a.com", ""),
         ('tides site:"a.com", today', "tides today", "a.com", ""),
+        ("tides site:a.com.", "tides", "a.com", ""),
         ("tides site: a.com", "tides", "a.com", ""),
         ("潮汐site：a.com时间表", "潮汐 时间表", "a.com", ""),
         ("tides site:.gov site:edu site:*.ac.uk", "tides", "gov edu ac.uk", ""),
@@ -89,3 +90,8 @@ async def test_an_operator_is_the_filter_and_is_as_honest(server):
 )
 def test_the_main_language(query, language):
     assert query_language(query) == language
+
+
+def test_an_empty_operator_alone_is_refused():
+    with pytest.raises(UsageError, match="empty site filter"):
+        with_site_operators(request_of("site:", {}, 8))

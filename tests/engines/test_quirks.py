@@ -267,3 +267,4 @@ async def test_when_the_free_engines_are_spent_the_failure_says_when_they_return
         with pytest.raises(CallFailed, match="The first comes back in") as caught:
             await client.search(QUERY)
     assert [fix.setting for fix in caught.value.fixes] == ["deepseek.enabled"]
+    assert type(caught.value)(*caught.value.args).fixes == caught.value.fixes  # as the tools pass it on

@@ -135,6 +135,8 @@ def request_of(
 def with_site_operators(request: SearchRequest) -> SearchRequest:
     """A web search's request, with the `site:` and `-site:` of its text moved into its filters."""
     query = request.query
+    if re.fullmatch(r"(?i)-?site[:：]", query.text):
+        raise UsageError("The query is only an empty site filter. Write it like: tides site:example.com")
     typed = site_operators(query.text)
     if not (typed.sites or typed.exclude_sites):
         return request

@@ -92,7 +92,7 @@ def cleaned(found: Found, engine: Engine, options: ResultOptions) -> CleanHits:
         *(_said(text, mask) for text in found.warnings),
         *_limit_warnings(engine, query, len(items)),
         *_loss_warnings(own(engine.id), len(found.hits), len(merged), len(kept), query.count),
-        *_filter_warnings(own(engine.id), lacking, items),
+        *_filter_warnings(own(engine.id), lacking, items, query.count),
     ]
 
     summary = _prose(mask.content(str(found.summary or "")[:_MOST_TEXT]), engine)
@@ -242,8 +242,13 @@ def _loss_warnings(engine: Note, sent: int, linked: int, kept: int, wanted: int)
         yield Note(en, "{engine} 的 {n} 条结果被筛选条件或屏蔽站点排除。", engine=engine, n=linked - kept)
 
 
-def _filter_warnings(engine: Note, lacking: frozenset[Filter], items: Sequence[Item]) -> Iterator[Note]:
+def _filter_warnings(engine: Note, lacking: frozenset[Filter], items: Sequence[Item], wanted: int) -> Iterator[Note]:
     """Sites can always be filtered here; dates and authors only where a result shows them."""
+    if Filter.SITES in lacking and len(items) < wanted:
+        en = (
+            "{engine} searched the whole web, and its results were then filtered by site. The sites may well have more."
+        )
+        yield Note(en, "{engine} 搜索的是全网，结果再按站点筛选；这些站点上可能还有更多内容。", engine=engine)
     if dropped := ", ".join(sorted(lacking - _LOCAL)):
         en = "Filter not applied: {names}. {engine} does not support it."
         yield Note(en, "筛选未生效：{names}。{engine} 不支持。", names=own(dropped), engine=engine)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from echolocate.core.errors import UsageError
 from echolocate.text.urls import site_of
 
-_DOMAIN = r"(?:https?://)?\*?\.?(?:[a-z0-9-]+\.)+[a-z0-9-]{2,}(?::\d+)?"
+_DOMAIN = r"(?:https?://)?\*?\.?(?:[a-z0-9-]+\.)+[a-z0-9-]{2,}(?:\.(?!\S))?(?::\d+)?"
 _TOP_LEVEL = r"\*?\.[a-z]{2,}|(?:com|edu|gov|int|mil|net|org|[a-z]{2})(?![\w.-])"
 _IN_ANOTHER_SCRIPT = r"(?:[\w-]+\.)+\w{2,}"
 # A phrase in quotes is matched first, so that an operator inside it stays text. Chinese puts no space around an

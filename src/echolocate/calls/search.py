@@ -213,8 +213,9 @@ async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanH
     if when_free_returns:
         remarks.append(when_free_returns)
     error = report.failure(SearchFailed, headline, kind, call, remarks, fixes)
-    if last_resort:
-        # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
-        mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
-        error.fixes = tuple(dict.fromkeys(filter(None, (*mistakes, *fixes, last_resort))))
-    return error
+    if not last_resort:
+        return error
+    # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
+    mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
+    steps = tuple(dict.fromkeys(filter(None, (*mistakes, *fixes, last_resort))))
+    return SearchFailed(error.headline, kind, error.attempts, remarks=error.remarks, fixes=steps)
