@@ -86,4 +86,5 @@ def bare_computer(dsh, **programs):
             (folder / name).symlink_to(target)
     dsh.env |= {name: None for name in os.environ if name.startswith(("PIP_", "UV_", "XDG_"))}
     dsh.env |= {"ECHOLOCATE_PYTHON": None, "HOME": home, "PATH": folder, "UV_PYTHON_DOWNLOADS": "never"}
+    dsh.env["HTTPS_PROXY"] = "http://127.0.0.1:9"  # an installer that misses the mirror gets nowhere
     return home

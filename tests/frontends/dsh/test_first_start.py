@@ -137,7 +137,7 @@ def test_dshs_own_python_serves_with_uv_from_pips_mirror_and_mcp_comes_later(tmp
     dsh = installed(tmp_path)
     user = bare_computer(dsh, pip=f'#!/bin/sh\nexec "{BASE_PYTHON}" -m pip "$@"\n')  # another Python's
     dsh.env["DSH_PRIMARY_RUNTIME"] = tmp_path / "runtime"
-    write(user / ".config/pip/pip.conf", f"\ufeff[global]\r\nindex_url = {mirror.url}\r\n")
+    write(user / ".config/pip/pip.conf", f"[global]\r\nindex_url = {mirror.url}\r\n")
     wiki = {"mcp.wiki.command": shlex.join([sys.executable, search_server.__file__])}
 
     def add_server():

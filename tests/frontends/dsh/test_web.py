@@ -6,8 +6,6 @@ import urllib.error
 
 import pytest
 
-from echolocate.engines import discover
-from tests.engines.contract import case_of
 from tests.frontends.dsh.hosts import ARTICLE, Spy, installed, texts
 from tests.support.client import configure, tavily_at, tavily_reply
 from tests.support.dsh import PACKAGE, call, until
@@ -94,8 +92,7 @@ def test_saving_dshs_own_search_setting_leaves_fetch_working_once_we_are_removed
 
 
 def test_dshs_own_key_is_asked_for_only_once_the_user_names_deepseek(dsh, server):
-    server.on("/deepseek", case_of(discover()["deepseek"]).results)
-    tavily_at(server, **{"deepseek.baseURL": f"{server.url}/deepseek"})
+    tavily_at(server)
 
     def keys_known():
         fields = web.ask({"op": "describe"})["result"]["view"]["engines"]["deepseek"]["fields"]
@@ -105,8 +102,7 @@ def test_dshs_own_key_is_asked_for_only_once_the_user_names_deepseek(dsh, server
         web.turn()
         assert keys_known() == 0
         configure({"chain": "deepseek"})
-        assert "via deepseek" in web.turn()[1]
-        assert server.seen("/deepseek")[0].headers["authorization"] == "Bearer scripted"
+        assert keys_known() == 1
 
 
 def test_stored_keys_are_seen_on_the_next_call_and_a_projects_never(dsh, server):

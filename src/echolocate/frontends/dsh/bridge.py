@@ -72,6 +72,8 @@ class Bridge:
 
     async def _answer(self, request: Message) -> Message:
         if request["op"] == "switchedOff":  # the model waits for this, so it must not wait for an install
+            if self._setup.is_ready:
+                self._ready_calls().follow_settings()  # while the model thinks
             return {
                 "result": [name for name, tool in TOOLS.items() if tool.switch and early_settings.is_off(tool.switch)]
             }
@@ -79,8 +81,11 @@ class Bridge:
         if request["op"] != "page":  # the page has a button for this
             self._setup.forget_failures()
         await self._setup.wait_for_base(request["seconds"])
+        return await self._ready_calls().answer(request, deadline)
+
+    def _ready_calls(self) -> Calls:
         if not self._calls:
             from echolocate.frontends.dsh.calls import Calls
 
             self._calls = Calls(self._setup, self._wire.log)
-        return await self._calls.answer(request, deadline)
+        return self._calls

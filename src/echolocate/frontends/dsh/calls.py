@@ -33,6 +33,7 @@ Log = Callable[[str], None]
 
 CEILING = Budget(49_000, 49_000)
 """dsh 0.2 cuts the middle out of a result of 50,000 UTF-16 units, and 0.1 out of one of 50,000 bytes."""
+_PAGE_CALLS = ("test", "try", "check")
 _FRAME_BYTES = 5000
 _SNIPPET_CHARS = 700
 _SUMMARY_CHARS = 2000
@@ -54,9 +55,11 @@ class Calls:
     async def answer(self, request: Message, deadline: float) -> Message:
         op, arguments = request["op"], request.get("arguments")
         settings = self._settings()
-        needed = self._follow(settings)
+        needed = self.follow_settings()
         if op == "page":
             self._names |= dict.fromkeys(key_variables(draft.named_in(settings, arguments)))
+            if arguments.get("op") not in _PAGE_CALLS:  # the page must go on answering, to show the install
+                needed = [stage for stage in needed if stage is stages.REDIS]
         if request["asked"] < len(self._names):
             return {"names": list(self._names)}
         # Other engines can answer without these, so they get half of the time and their failure ends no call.
@@ -73,6 +76,22 @@ class Calls:
             word_fix = partial(explain.fix_for_model, settings)
             return {"error": text.failure_text(error, word_fix), "card": cards.of_error(settings, error)}
 
+    def follow_settings(self) -> list[stages.InstallStage]:
+        """Start what the settings need and end what they no longer have. Returns the stages that calls wait for."""
+        settings = self._settings()
+        if settings is not self._followed:
+            self._names |= dict.fromkeys(key_variables(settings))
+            for removed in self._followed.servers.keys() - settings.servers.keys() if self._followed else ():
+                self._client.resources.get(Servers).keep_only(removed, ())
+            self._followed = settings
+        if settings.general["ocr"]:
+            self._setup.start(stages.OCR)
+        wanted = {stages.MCP: settings.servers, stages.REDIS: settings.general["store"]}
+        needed = [stage for stage, setting in wanted.items() if setting]
+        for stage in needed:
+            self._setup.start(stage)
+        return needed
+
     def mask(self, message: str) -> str:
         return self._settings().mask.message(message)
 
@@ -85,7 +104,7 @@ class Calls:
             from echolocate.frontends.dsh.page import requests
 
             answer = await requests.handle(client, arguments)
-            self._follow(self._settings())
+            self.follow_settings()
             return answer
         if op == "search":
             return await _search(client, arguments, seconds, self._log)
@@ -101,21 +120,6 @@ class Calls:
         with contextlib.suppress(SettingsError):
             return self._client.settings()
         return self._followed or Settings(home_folder(self._environ), {}, self._environ)
-
-    def _follow(self, settings: Settings) -> list[stages.InstallStage]:
-        """Start what these settings need and end what they no longer have. Returns the stages that calls wait for."""
-        if settings is not self._followed:
-            self._names |= dict.fromkeys(key_variables(settings))
-            for removed in self._followed.servers.keys() - settings.servers.keys() if self._followed else ():
-                self._client.resources.get(Servers).keep_only(removed, ())
-            self._followed = settings
-        if settings.general["ocr"]:
-            self._setup.start(stages.OCR)
-        wanted = {stages.MCP: settings.servers, stages.REDIS: settings.general["store"]}
-        needed = [stage for stage, setting in wanted.items() if setting]
-        for stage in needed:
-            self._setup.start(stage)
-        return needed
 
 
 async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, log: Log) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Setup:
         self._tasks: dict[InstallStage, asyncio.Task[None]] = {}
         self._downloads: dict[InstallStage, str] = {}  # the stages being installed, and what each fetched last
         self._failures: dict[InstallStage, tuple[float, InstallFailed]] = {}
-        self._is_ready = False
+        self.is_ready = False
 
     @property
     def tasks(self) -> Iterable[asyncio.Task[None]]:
@@ -92,7 +92,7 @@ class Setup:
                     self._packages.activate(earlier)
             for name in stage.preloads:
                 await asyncio.to_thread(import_module, name)
-            self._is_ready = True
+            self.is_ready = True
         except Exception as error:
             self._downloads.pop(stage, None)
             if stage is BASE and isinstance(error, NoWheel):
@@ -110,7 +110,7 @@ class Setup:
         self._report()
 
     def _report(self) -> None:
-        base = self._status(BASE) or {"state": "ready" if self._is_ready else "starting", "detail": "", "fix": ""}
+        base = self._status(BASE) or {"state": "ready" if self.is_ready else "starting", "detail": "", "fix": ""}
         self._wire.send({"event": "status", **base, "extras": list(filter(None, map(self._status, LATER)))})
 
     def _status(self, stage: InstallStage) -> dict[str, Any] | None:

@@ -27,7 +27,11 @@ BASE = InstallStage(
     ("echolocate.frontends.dsh.calls", "echolocate.calls.read"),
 )
 MCP = InstallStage(
-    "plugin-mcp", Note("the MCP client", "MCP 客户端"), ("mcp",), ("mcp",), ("echolocate.engines.mcp.session",)
+    "plugin-mcp",
+    Note("the MCP client", "MCP 客户端"),
+    ("mcp", "cryptography"),
+    ("mcp",),
+    ("echolocate.engines.mcp.session",),
 )
 REDIS = InstallStage("plugin-redis", Note("the Redis client", "Redis 客户端"), ("redis",), ("redis",))
 PDF = InstallStage("plugin-pdf", Note("the PDF reader", "PDF 读取组件"), ("pypdfium2",), ("pypdfium2",))
