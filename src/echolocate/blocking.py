@@ -11,7 +11,7 @@ from typing import Any, TypeVar, Unpack
 
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
 from echolocate.client import AsyncClient
-from echolocate.core.results import ReadResult, SearchResult
+from echolocate.core.results import Progress, ReadResult, SearchResult
 
 T = TypeVar("T")
 
@@ -26,9 +26,11 @@ def search_x(query: str, **options: Unpack[XOptions]) -> SearchResult:
     return _background().run(lambda client: client.search_x(query, **options))
 
 
-def read(url: str, query: str | None = None, **options: Unpack[ReadOptions]) -> ReadResult:
+def read(
+    url: str, query: str | None = None, *, progress: Progress | None = None, **options: Unpack[ReadOptions]
+) -> ReadResult:
     """One part of a page as Markdown or, with `query`, the passages that answer it. Raises `ReadFailed`."""
-    return _background().run(lambda client: client.read(url, query, **options))
+    return _background().run(lambda client: client.read(url, query, progress=progress, **options))
 
 
 class _Background:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from echolocate.calls import arguments, search
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
+from echolocate.core.errors import UsageError
 from echolocate.core.resources import Resources
-from echolocate.core.results import ReadResult, SearchResult
+from echolocate.core.results import Progress, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
 from echolocate.routing.call import Call
 from echolocate.routing.shared_state import SharedState
@@ -69,14 +70,23 @@ class AsyncClient:
             call, arguments.request_of(query, given, call.settings.general["maxResults"]), stand_in
         )
 
-    async def read(self, url: str, query: str | None = None, **options: Unpack[ReadOptions]) -> ReadResult:
-        """One part of a page as Markdown or, with `query`, the passages that answer it. Raises `ReadFailed`."""
+    async def read(
+        self, url: str, query: str | None = None, *, progress: Progress | None = None, **options: Unpack[ReadOptions]
+    ) -> ReadResult:
+        """One part of a page as Markdown or, with `query`, the passages that answer it. Raises `ReadFailed`.
+
+        With `whole_site`, the passages come from the pages under `url`, and `progress` is called as they are read.
+        """
         from echolocate.calls.read import read_page
 
         given = arguments.known(options, ReadOptions)
         call = self._call(given)
         request = _excerpt_request(query, given)
         target = _target(call, web_url(coerce.word(url, "The URL")), request.question, given)
+        if coerce.switch(given.get("whole_site", False), "whole_site"):
+            from echolocate.calls.site.answer import read_site
+
+            return await read_site(call, target, request, progress)
         return await read_page(call, target, request)
 
     async def read_file(
@@ -86,6 +96,8 @@ class AsyncClient:
         from echolocate.calls.file import read_file
 
         given = arguments.known(options, ReadOptions)
+        if coerce.switch(given.get("whole_site", False), "whole_site"):
+            raise UsageError("A whole site is read from a web address, not from a file.")
         whole_page = coerce.switch(given.get("whole_page", False), "whole_page")
         return await read_file(self._call(given), expanded(path), _excerpt_request(query, given), whole_page)
 

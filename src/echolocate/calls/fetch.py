@@ -6,13 +6,15 @@ address. Each stage is a race of its own: a slow page is no reason to hand its a
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from echolocate.calls import report
 from echolocate.core import note
-from echolocate.core.document import Document, Omission
+from echolocate.core.document import Document, Navigation, Omission
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
@@ -83,7 +85,7 @@ class Copy(NamedTuple):
     def is_cacheable(self) -> bool:
         """A download that broke off may be whole the next time."""
         is_cut = Omission("cut") in self.document.omitted and not self.document.needs_scripts
-        return not (is_cut or self.document.garbled)
+        return not ((is_cut and self.engine == "local") or self.document.garbled)
 
 
 class Fetched(NamedTuple):
@@ -91,7 +93,18 @@ class Fetched(NamedTuple):
     route: Route
 
 
-async def fetch(call: Call, target: Target, searched_with: str = "") -> Fetched:
+Admit = Callable[[str], Awaitable[None]]
+
+
+class Crawling(NamedTuple):
+    """What a crawl adds to a read. It shares the cache of ordinary reads, but asks no third party."""
+
+    admit: Admit
+    """Awaited before each request, with its address. It may raise `Failure`."""
+    needs_navigation: bool = False
+
+
+async def fetch(call: Call, target: Target, searched_with: str = "", crawling: Crawling | None = None) -> Fetched:
     """`searched_with` is the chosen engine of a search that goes on to read its results."""
     url, _, fragment = target.url.partition("#")
     if not fragment.startswith(("/", "!")):  # those are a single-page app's own paths
@@ -101,18 +114,44 @@ async def fetch(call: Call, target: Target, searched_with: str = "") -> Fetched:
         steps = (step for step in route.steps if step.engine.is_third_party or not step.engine.hosts)
         route = replace(route, steps=tuple(steps) or route.steps)
     # An answer serves only the calls that could have got it themselves.
-    general = call.settings.general
-    policy = Policy(
-        general["proxy"], call.settings.environ, guarded=not target.allow_private, doh_url=general["dohURL"]
-    )
-    key = fingerprint(call, route, "read", target._replace(fresh=False), general["cloudRead"], policy.name)
+    cloud_read = call.settings.general["cloudRead"]
+    key = fingerprint(call, route, "read", target._replace(fresh=False), cloud_read, reach_of(call, target))
     codec = Codec(Copy.to_json, Copy.from_json, Copy.is_cacheable)
-    return Fetched(await cached(call, key, _Stages(call, route, target).run, codec), route)
+    if crawling:
+        route = replace(route, steps=tuple(step for step in route.steps if _may_crawl(step.engine)))
+        codec = codec._replace(decode=partial(_crawled_copy, route, crawling))
+    stages = _Stages(call, route, target, crawling.admit if crawling else None)
+    return Fetched(await cached(call, key, stages.run, codec), route)
+
+
+def reach_of(call: Call, target: Target) -> object:
+    """Equal for two reads only if the proxy and the guard let them reach the same addresses."""
+    general = call.settings.general
+    return Policy(general["proxy"], call.settings.environ, not target.allow_private, general["dohURL"]).name
+
+
+def _may_crawl(engine: Engine) -> bool:
+    """A site's own reader asks an API, which lies outside the crawl."""
+    return not engine.is_third_party and not engine.hosts
+
+
+def _crawled_copy(route: Route, crawling: Crawling, value: list[Any]) -> Copy:
+    """Raises for a cached copy that does not serve the crawl, which makes it a miss."""
+    copy = Copy.from_json(value)
+    stage = {engine.id: engine.stage for engine in route.engines}[copy.engine]
+    if (
+        crawling.needs_navigation
+        and stage == "local"
+        and copy.document.is_main_content
+        and not copy.document.navigation
+    ):
+        raise LookupError("an ordinary read keeps no menus")
+    return copy
 
 
 class _Stages:
-    def __init__(self, call: Call, route: Route, target: Target) -> None:
-        self._call, self._route, self._target = call, route, target
+    def __init__(self, call: Call, route: Route, target: Target, admit: Admit | None) -> None:
+        self._call, self._route, self._target, self._admit = call, route, target, admit
         self._failures: list[Failure] = []
         self._seen_here: Failure | None = None  # by a reader on this machine, whose view of the page we trust most
         self._remarks: list[str] = list(route.skipped)
@@ -126,6 +165,8 @@ class _Stages:
                 break
             if not await self._may_ask(stage):
                 continue
+            if self._admit:  # before the attempt, whose time is not for waiting
+                await self._admit(self._target.url)
             race = Race(self._call, await line_up(self._call, steps, "read"), self._ask, is_final=_is_final)
             await race.run()
             if race.good and (answer := race.good[0].answer):
@@ -143,6 +184,7 @@ class _Stages:
 
     async def _ask(self, engine: Engine, context: EngineContext) -> Answer[Copy]:
         assert engine.read
+        context.admit = self._admit
         page, mask = await engine.read(context, self._target), self._call.settings.mask
         if isinstance(page, Document):
             return Answer(Copy(masked(page, mask), engine.id))
@@ -152,7 +194,8 @@ class _Stages:
 
     async def _may_ask(self, stage: Stage) -> bool:
         if stage == "browser":  # which reads pages, and not the files that a download could not convert
-            return self._seen_here is None or self._seen_here.kind in _WORTH_ANOTHER_WAY
+            worth_it = (Kind.SCRIPT_ONLY,) if self._admit else _WORTH_ANOTHER_WAY  # a crawl takes no for an answer
+            return self._seen_here is None or self._seen_here.kind in worth_it
         if stage != "cloud":
             return True
         from echolocate.routing.cloud import why_not_cloud
@@ -188,7 +231,7 @@ class _Stages:
 
     def _failure(self) -> ReadFailed:
         call, route, seen = self._call, self._route, self._seen_here
-        if seen and seen.kind in _WORTH_ANOTHER_WAY and not call.engine:
+        if seen and seen.kind in _WORTH_ANOTHER_WAY and not call.engine and not self._admit:
             self._explain_absent_stages()
         cause = seen or next((failure for failure in self._failures if failure.kind.concerns_page), None)
         if cause or self._failures:
@@ -251,4 +294,11 @@ def masked(document: Document, mask: Mask) -> Document:
             one._replace(url=one.url and without_password(mask.content(one.url))) for one in document.omitted
         ),
         notes=tuple(map(mask.message, document.notes)),
+        navigation=document.navigation and _masked_navigation(document.navigation, mask),
     )
+
+
+def _masked_navigation(navigation: Navigation, mask: Mask) -> Navigation:
+    if not mask.finds(" ".join(map(" ".join, navigation.references))):
+        return navigation
+    return navigation._replace(references=tuple(one for one in navigation.references if not mask.finds(" ".join(one))))

@@ -10,12 +10,14 @@ from urllib.parse import unquote
 from echolocate.calls import report
 from echolocate.calls.fetch import Fetched, fetch, masked
 from echolocate.calls.query import site_operators
+from echolocate.calls.site.scope import is_front_page
 from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.core.results import Attempt, Item, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
+from echolocate.excerpt.across import is_listing
 from echolocate.excerpt.joining import joined
 from echolocate.excerpt.paging import ExcerptRequest, View, excerpt
 from echolocate.process.workers import Workers
@@ -41,6 +43,10 @@ _FROM_THE_REST = Note(
     "正文没有匹配，因此这些内容取自整个网页（含评论和侧栏）。",
 )
 _WHOLE_OFFSETS = Note("These offsets need whole_page.", "")
+_TRY_THE_SITE = Note(
+    "This is a front or index page. To answer the question from the pages under it, set whole_site.",
+    "这是首页或索引页。要从其下的网页中查找答案，请设置 whole_site。",
+)
 _TOO_LATE = Note(
     "The page was read, but the deadline passed before its passages were found.", "网页已读取，但查找段落时超时。"
 )
@@ -64,6 +70,7 @@ async def read_page(call: Call, target: Target, request: ExcerptRequest) -> Read
         reading = await _with_further_pages(call, target, request, reading)
         reading = await _with_the_rest(call, target, request, reading)
     fetched, document, view = reading
+    try_the_site = [_TRY_THE_SITE] if request.question and not request.offset and _only_leads_on(document, view) else []
     anew = [_DOWNLOADED_ANEW] if request.offset and fetched.copy.age is None else []
     return replace(
         result_of(document, view),
@@ -73,10 +80,20 @@ async def read_page(call: Call, target: Target, request: ExcerptRequest) -> Read
         model=fetched.copy.value.model,
         duration=call.elapsed,
         uncertainty=fetched.copy.value.uncertainty,
-        warnings=report.warnings_of(call, fetched.route, fetched.copy, (*document.notes, *view.notes, *anew)),
+        warnings=report.warnings_of(
+            call, fetched.route, fetched.copy, (*document.notes, *view.notes, *anew, *try_the_site)
+        ),
         attempts=report.attempts_of(call),
         cache_age=fetched.copy.age,
     )
+
+
+def _only_leads_on(document: Document, view: View) -> bool:
+    """Whether this is a front or index page, and what it has for the question is no more than a link."""
+    if document.is_source or document.draft or not host_of(document.url):
+        return False
+    is_unanswered = view.coverage < _ENOUGH_COVERAGE or view.absent > 0
+    return is_listing(document.content[:_INLINE_CHARS]) or (is_unanswered and is_front_page(document.url))
 
 
 def result_of(document: Document, view: View) -> ReadResult:

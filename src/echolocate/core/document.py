@@ -53,6 +53,29 @@ class Omission(NamedTuple):
     """Where it is. Comments with no address are on the page itself, and `whole_page` gives them."""
 
 
+class Reference(NamedTuple):
+    """A link or an index's entry, as evidence of what the page at `url` is about."""
+
+    url: str
+    name: str
+    context: str = ""
+    """The words around it, such as its description and the entries above it."""
+
+
+class Index(NamedTuple):
+    """A file in which a site lists its pages."""
+
+    kind: Literal["llms", "sitemap", "mkdocs", "sphinx", "sphinx-folders"]
+    """With `sphinx-folders`, pages are `name/` and not `name.html`."""
+    url: str
+
+
+class Navigation(NamedTuple):
+    references: tuple[Reference, ...]
+    """Every link of the page, those in its menus too."""
+    indexes: tuple[Index, ...]
+
+
 class Edit(NamedTuple):
     start: int
     end: int
@@ -98,6 +121,8 @@ class Document:
     """The page has more text, such as menus and side bars, which `whole_page` gives."""
     needs_scripts: bool = False
     """This is the best that could be had without running the page's scripts, and a browser may do better."""
+    navigation: Navigation | None = None
+    """Set only for a web page that a crawl read."""
 
     def edited(self, edits: Sequence[Edit]) -> Document:
         """With pieces of `content` replaced, and every position moved to match. `edits` are in order and apart."""
@@ -137,4 +162,9 @@ class Document:
             "notes": tuple(map(note.from_json, fields["notes"])),
             "draft": Draft._make(fields["draft"]) if fields.get("draft") else None,
         }
+        if fields.get("navigation"):
+            references, indexes = fields["navigation"]
+            rebuilt["navigation"] = Navigation(
+                tuple(map(Reference._make, references)), tuple(map(Index._make, indexes))
+            )
         return cls(**{**fields, **rebuilt})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -30,7 +31,7 @@ class Attempt:
     """US dollars."""
     credits: float | None = None
     url: str | None = None
-    """The page, when a search also read its results."""
+    """The page, when a search also read its results or a site was crawled."""
     sample: str | None = None
     """The masked start of an unreadable reply."""
 
@@ -136,6 +137,29 @@ class SearchResult(Result):
         return {"items": [item.to_json() for item in self.items]}
 
 
+@dataclass(frozen=True)
+class Crawled:
+    """How much of a site has been read."""
+
+    url: str
+    """The address that the pages lie under."""
+    pages_read: int
+    pages_known: int
+    requests: int
+    """Those that were sent; a page from the cache takes none."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "pagesRead": self.pages_read,
+            "pagesKnown": self.pages_known,
+            "requests": self.requests,
+        }
+
+
+Progress = Callable[[Crawled], None]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadResult(Result):
     url: str
@@ -155,6 +179,8 @@ class ReadResult(Result):
     published_at: str | None = None
     omitted: tuple[Omission, ...] = ()
     """What belongs to the page but is not in its text."""
+    site: Crawled | None = None
+    """Set with `whole_site`. Then `links` are the addresses of the passages, best first."""
 
     def _body(self) -> dict[str, Any]:
         return _present(
@@ -163,6 +189,7 @@ class ReadResult(Result):
             finalUrl=self.final_url,
             content=self.content,
             links=[link._asdict() for link in self.links],
+            site=self.site and self.site.to_json(),
             totalChars=self.total_chars,
             offset=self.offset or None,
             nextOffset=self.next_offset,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from echolocate.core.document import Document
 from echolocate.excerpt.exact import Phrase
 from echolocate.excerpt.matching import Matches, find_matches
-from echolocate.excerpt.ranking import rank
+from echolocate.excerpt.ranking import Standing, rank
 from echolocate.excerpt.segments import Segments
 from echolocate.excerpt.selection import GAP, Selection
 from echolocate.excerpt.structure import Structure
@@ -55,12 +55,20 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
     return Focus(passages, {phrase: len(found) for phrase, found in matches.phrases.items()}, matches.coverage)
 
 
-def _best_passages(segments: Segments, matches: Matches, question: str, max_chars: int) -> str:
-    ranked = rank(segments, matches.terms, question, most=20 + max_chars // 60)
+def best_first(
+    segments: Segments, matches: Matches, question: str, max_chars: int, standing: Standing | None = None
+) -> list[int]:
+    """The segments worth quoting within `max_chars`. Quoted phrases narrow them."""
+    ranked = rank(segments, matches.terms, question, 20 + max_chars // 60, standing)
     if quoted := [one for phrase, found in matches.phrases.items() if phrase.is_quoted for one in found]:
-        ranked = _holding(segments, ranked, quoted)
-    elif not all(found for phrase, found in matches.phrases.items() if phrase.is_quoted):
-        ranked = ranked[:_MOST_NEAR_MISSES]
+        return _holding(segments, ranked, quoted)
+    if not all(found for phrase, found in matches.phrases.items() if phrase.is_quoted):
+        return ranked[:_MOST_NEAR_MISSES]
+    return ranked
+
+
+def _best_passages(segments: Segments, matches: Matches, question: str, max_chars: int) -> str:
+    ranked = best_first(segments, matches, question, max_chars)
     selection = Selection(segments, max_chars)
     best = ranked[0]
     if not selection.take(best, place=0):

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from itertools import accumulate
+from typing import NamedTuple, Protocol
 
 from echolocate.excerpt.exact import BLANK, Phrase, phrases_in
-from echolocate.excerpt.segments import Segments
 from echolocate.excerpt.structure import ANCHOR
 from echolocate.text.markdown import LINK_TARGET
 from echolocate.text.terms import fold, is_unspaced, keywords, pairs, stem
@@ -47,6 +47,7 @@ class Occurrence(NamedTuple):
 
 
 class Term(NamedTuple):
+    name: str
     weight: float
     occurrences: dict[int, Occurrence]
     """The best occurrence in each segment that has one."""
@@ -61,10 +62,40 @@ class Matches(NamedTuple):
     """The share of the question's words that the text has."""
 
 
+class Pieces(Protocol):
+    """A text in pieces, as `Segments` is."""
+
+    text: str
+    starts: list[int]
+    ends: list[int]
+
+
+class _Texts:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.text = "\n".join(texts)
+        self.starts = [0, *accumulate(len(text) + 1 for text in texts)][:-1]
+        self.ends = [start + len(text) for start, text in zip(self.starts, texts, strict=True)]
+
+
+Held = dict[str, float]
+"""The terms of a question that a text has, by name, each with its quality."""
 _Judge = Callable[[str, int], float]
 
 
-def find_matches(segments: Segments, question: str) -> Matches:
+def held_by(texts: Sequence[str], question: str) -> list[Held]:
+    held: list[Held] = [{} for _ in texts]
+    for term in find_matches(_Texts(texts), question).terms:
+        for number, occurrence in term.occurrences.items():
+            held[number][term.name] = occurrence.quality
+    return held
+
+
+def merged(held: Held, other: Held, share: float = 1.0) -> Held:
+    """The better of each term, where those of `other` count for `share`."""
+    return held | {term: share * quality for term, quality in other.items() if share * quality > held.get(term, 0.0)}
+
+
+def find_matches(segments: Pieces, question: str) -> Matches:
     # Addresses and anchors are blanked: they repeat a page's words without saying anything.
     folded = _UNSPOKEN.sub(lambda target: BLANK * len(target[0]), fold(segments.text))
     question = question[:2000]
@@ -73,7 +104,7 @@ def find_matches(segments: Segments, question: str) -> Matches:
     roots = {stem(word): word for word in words if not is_unspaced(word)}
 
     def literal(key: str, weight: float, judge: _Judge = lambda _text, _at: 1.0) -> Term:
-        return Term(weight, _find(segments, folded, key, judge, {}))
+        return Term(key, weight, _find(segments, folded, key, judge, {}))
 
     found = [_word_term(segments, folded, root) for root in roots]
     found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
@@ -84,7 +115,7 @@ def find_matches(segments: Segments, question: str) -> Matches:
         positions = phrase.find(folded)
         phrases[phrase] = [max(0, bisect_right(segments.starts, at) - 1) for at in positions]
         occurrences = {segment: Occurrence(1.0, at) for segment, at in zip(phrases[phrase], positions, strict=True)}
-        found.append(Term(_PHRASE_WEIGHT, occurrences))
+        found.append(Term(f'"{phrase.text}"', _PHRASE_WEIGHT, occurrences))
     if not any(map(_is_present, found)):
         return Matches([], phrases, 0.0)
     # A Han character has a meaning of its own, which helps to rank but is too weak to count as a match.
@@ -100,7 +131,7 @@ def _distinct(keys: list[str]) -> list[str]:
     return list(dict.fromkeys(keys))[:_MOST_TERMS]
 
 
-def _word_term(segments: Segments, folded: str, root: str) -> Term:
+def _word_term(segments: Pieces, folded: str, root: str) -> Term:
     occurrences = _find(
         segments, folded, root[:_SHARED_START] if root.isalpha() else root, partial(_judge_word, root), {}
     )
@@ -109,11 +140,11 @@ def _word_term(segments: Segments, folded: str, root: str) -> Term:
             _find(segments, folded, other, partial(_judge_kindred, other), occurrences)
     if not occurrences and len(root) >= _SHARED_START and root.isalpha():
         _find(segments, folded, root[:2], partial(_judge_misspelt, root), occurrences)
-    return Term(1.0 if len(root) > 1 or root.isdigit() else 0.4, occurrences)
+    return Term(root, 1.0 if len(root) > 1 or root.isdigit() else 0.4, occurrences)
 
 
 def _find(
-    segments: Segments, folded: str, key: str, judge: _Judge, occurrences: dict[int, Occurrence]
+    segments: Pieces, folded: str, key: str, judge: _Judge, occurrences: dict[int, Occurrence]
 ) -> dict[int, Occurrence]:
     at = folded.find(key)
     while at >= 0:

@@ -35,7 +35,7 @@ def outline(structure: Structure) -> tuple[Heading, ...]:
         kept += [peers[index * len(peers) // count] for index in range(count)]
     kept.sort(key=lambda label: label.start)
     return tuple(
-        Heading(label.level, _shortened(_words(structure, label)), label.start, label.anchor) for label in kept
+        Heading(label.level, _shortened(words_of(structure, label)), label.start, label.anchor) for label in kept
     )
 
 
@@ -44,7 +44,7 @@ def _is_defined(label: Label) -> bool:
     return label.kind == "term" and label.until > label.end + 2
 
 
-def _words(structure: Structure, label: Label) -> str:
+def words_of(structure: Structure, label: Label) -> str:
     """A label's first line, without its markup."""
     lines = structure.text[label.start : min(label.end, label.start + 1000)].splitlines()
     line = ANCHOR.sub("", next((line for line in lines if line.strip() and "```" not in line), ""))
@@ -71,7 +71,7 @@ def locate(document: Document, structure: Structure, fragment: str) -> int | Non
         return text.rfind("\n", 0, at) + 1
     if slug := _slug(name.removeprefix("user-content-")):
         for label in structure.labels:
-            if label.kind != "lead-in" and slug in (_slug(label.anchor), _slug(_words(structure, label))):
+            if label.kind != "lead-in" and slug in (_slug(label.anchor), _slug(words_of(structure, label))):
                 return label.start
         return next((offset for anchor, offset in document.anchors.items() if _slug(anchor) == slug), None)
     return 0 if not name else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -71,11 +72,19 @@ class View:
 
 def excerpt(document: Document, request: ExcerptRequest) -> View:
     """The view for `request`, with the default sizes, and within its bytes as well as its characters."""
-    question, offset, fragment, max_chars, max_bytes = request
-    chars = max_chars or (FOCUS_CHARS if question and not offset else PART_CHARS)
-    most_bytes = max_bytes if max_chars else min(max_bytes or PART_BYTES, PART_BYTES)
+    question, offset, fragment, max_chars, _ = request
+
+    def view_in(chars: int) -> View:
+        return view(document, question=question, offset=offset, fragment=fragment, max_chars=chars)
+
+    return within_bytes(view_in, max_chars or (FOCUS_CHARS if question and not offset else PART_CHARS), request)
+
+
+def within_bytes(view_in: Callable[[int], View], chars: int, request: ExcerptRequest) -> View:
+    """The view in `chars` characters, or in as many fewer as the request's bytes call for."""
+    most_bytes = request.max_bytes if request.max_chars else min(request.max_bytes or PART_BYTES, PART_BYTES)
     while True:
-        shown = view(document, question=question, offset=offset, fragment=fragment, max_chars=chars)
+        shown = view_in(chars)
         size = len(shown.content.encode(errors="replace"))
         if not most_bytes or size <= most_bytes or chars == 1:
             return shown

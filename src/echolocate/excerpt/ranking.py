@@ -10,7 +10,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from echolocate.excerpt.matching import Term
@@ -46,12 +46,19 @@ _NUMBER = re.compile(
 )
 
 
-def rank(segments: Segments, terms: list[Term], question: str, most: int) -> list[int]:
+Standing = Callable[[int], float]
+"""What a segment's score is multiplied by, for what is known of it from outside the text."""
+
+
+def rank(
+    segments: Segments, terms: list[Term], question: str, most: int, standing: Standing | None = None
+) -> list[int]:
     """The segments worth quoting, best first, from around the `most` strongest matches."""
     weights = [term.weight * _rarity(segments, term) for term in terms]
     own = _own_scores(terms, weights)
+    standing = standing or (lambda _: 1.0)
     candidates: set[int] = set()
-    for segment in heapq.nlargest(most, _telling(segments, terms), key=own.__getitem__):
+    for segment in heapq.nlargest(most, _telling(segments, terms), key=lambda one: own[one] * standing(one)):
         after = _SECTION_REACH if segments.is_entry(segment) else 3
         candidates.update(range(max(0, segment - 2), min(len(segments), segment + after + 1)))
 
@@ -71,7 +78,7 @@ def rank(segments: Segments, terms: list[Term], question: str, most: int) -> lis
         for index, credit in nearby.items():
             repeated = min(credit, qualities.get(index, 0.0))
             score += weights[index] * (credit - repeated + _REPEAT_BONUS * repeated)
-        scores[segment] = score and score * _promise(segments, segment, wants_number)
+        scores[segment] = score and score * _promise(segments, segment, wants_number) * standing(segment)
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     return [segment for segment in ranked if not segments.is_setting(segment)] or ranked

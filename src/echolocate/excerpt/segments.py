@@ -102,7 +102,8 @@ class Segments:
     def is_setting(self, segment: int) -> bool:
         """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
         is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self.leads_in(segment))
-        return is_title or self.is_entry(segment) or segment in self.frame(segment)
+        opens_entries = self.quote(segment).endswith((":", "：")) and self.is_entry(segment + 1)
+        return is_title or opens_entries or self.is_entry(segment) or segment in self.frame(segment)
 
     def leads_in(self, segment: int) -> bool:
         """Whether `segment` introduces the next block: as the sentence before code or a table, or as a title."""

@@ -25,7 +25,9 @@ class Selection:
         self._segments = segments
         self._max_chars = max_chars
         self._chosen: list[int] = []
-        self._length = 0
+        self.length = 0
+        self.room = max_chars
+        """The most that `length` may come to. Several selections that share a budget have theirs set."""
 
     def take(self, segment: int, *, place: int) -> bool:
         """Add the match of rank `place` with as much of its setting as fits. Only the best may go without any."""
@@ -113,7 +115,7 @@ class Selection:
 
     def _add(self, group: Iterable[int]) -> bool:
         """Add all of `group` if it fits, else none of it."""
-        chosen, length = self._chosen, self._length
+        chosen, length = self._chosen, self.length
         added: list[int] = []
         for segment in group:
             place = bisect_left(chosen, segment)
@@ -124,10 +126,10 @@ class Selection:
                 length += self._segments.size(segment) + joints - len(self._joint(before, after))
                 insort(chosen, segment)
                 added.append(segment)
-            if length > self._max_chars + _GAPS_REFUND:
+            if length > self.room + _GAPS_REFUND:
                 break
-        if length <= self._max_chars:
-            self._length = length
+        if length <= self.room:
+            self.length = length
             return True
         for segment in added:
             del chosen[bisect_left(chosen, segment)]

@@ -66,7 +66,13 @@ def read_source(source: Source) -> Document:
 
 
 def read_response(
-    body: bytes, url: str, status: int, headers: dict[str, str], whole_page: bool, ocr: bool = False
+    body: bytes,
+    url: str,
+    status: int,
+    headers: dict[str, str],
+    whole_page: bool,
+    ocr: bool = False,
+    with_navigation: bool = False,
 ) -> Document | Redirect:
     """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
     try:
@@ -97,7 +103,13 @@ def read_response(
         # A "not found" notice that goes on to the home page must not turn into that page.
         if not (is_moving and failure.kind in (Kind.SCRIPT_ONLY, Kind.UNUSABLE)):
             raise
-    return Redirect(target) if is_moving else document
+    if is_moving:
+        return Redirect(target)
+    if with_navigation and html:
+        from echolocate.extraction.navigation import navigation_of
+
+        return replace(document, navigation=navigation_of(html, url))
+    return document
 
 
 def read_pages(draft: Draft, url: str, numbers: tuple[int, ...]) -> Document:

@@ -16,7 +16,7 @@ from typing import Any
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions, request_of
 from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, ReadFailed, SearchFailed, UsageError
-from echolocate.core.results import ReadResult, Result, SearchResult
+from echolocate.core.results import Progress, ReadResult, Result, SearchResult
 from echolocate.frontends.cli import LEGACY_PIPE
 from echolocate.settings import files
 from echolocate.settings.values import engine_id
@@ -47,8 +47,8 @@ async def answer(client: AsyncClient, flags: dict[str, Any]) -> int:
     if output and output.is_dir():
         raise UsageError(f"-o names a file, and {output} is a folder.")
     started = time.monotonic()
-    with _sign_of_life("Reading" if reads else "Searching"):
-        results = await (_read(client, flags) if reads else _search(client, flags))
+    with _sign_of_life("Reading" if reads else "Searching") as progress:
+        results = await (_read(client, flags, progress) if reads else _search(client, flags))
 
     report = {
         "mode": "fetch" if reads else "search",
@@ -88,7 +88,7 @@ def _entry(result: Result) -> dict[str, Any]:
     return {**({"url": result.url} if isinstance(result, ReadResult) else {}), **result.to_json()}
 
 
-async def _read(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
+async def _read(client: AsyncClient, flags: dict[str, Any], progress: Progress | None) -> list[Result]:
     """One entry for each address and file. The call fails only if none of them can be read."""
     # Scripts that share one set of flags between searching and reading pass these along, to no effect.
     _refuse_strays(flags.keys() - {"max_results"}, "-u" if "url" in flags else "--file", ReadOptions)
@@ -98,7 +98,7 @@ async def _read(client: AsyncClient, flags: dict[str, Any]) -> list[Result]:
         web_url(coerce.word(url, "The URL"))
     question, options = flags.get("query"), _options(flags, ReadOptions)
     outcomes = await asyncio.gather(
-        *(client.read(url, question, **options) for url in urls),
+        *(client.read(url, question, progress=progress, **options) for url in urls),
         *(client.read_file(path, question, **options) for path in paths),
         return_exceptions=True,
     )
@@ -214,7 +214,7 @@ def _unavailable(query: str, source: Any, failure: SearchFailed) -> SearchResult
     )
 
 
-def _sign_of_life(doing: str) -> AbstractContextManager[object]:
+def _sign_of_life(doing: str) -> AbstractContextManager[Progress | None]:
     if not sys.stderr.isatty():
         return nullcontext()
     from echolocate.frontends.cli.terminal import waiting

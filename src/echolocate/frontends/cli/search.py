@@ -66,6 +66,7 @@ def parser() -> argparse.ArgumentParser:
     add("--offset", metavar="N", help="start here: the nextOffset of the last part")
     add("--max-chars", metavar="N", help="the size of the part: 8000, or 4000 with -q")
     add("--whole-page", action="store_true", help="keep menus, side bars and comments")
+    add("--whole-site", action="store_true", help="answer -q from the pages under this address")
     add("--allow-private-network", action="store_true", help="read this machine and the local network")
     return parser
 

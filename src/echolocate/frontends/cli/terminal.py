@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from echolocate.core.results import ReadResult, Result, SearchResult
+from echolocate.core.note import is_ours
+from echolocate.core.results import Crawled, Progress, ReadResult, Result, SearchResult
 from echolocate.excerpt.omissions import describe
 from echolocate.text.clean import cut, visible
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.status import Status
 
 _QUIET_SECONDS = 0.7
 _SNIPPET_CHARS = 320
@@ -25,16 +28,34 @@ def console(stderr: bool = False) -> Console:
 
 
 @contextmanager
-def waiting(doing: str) -> Iterator[None]:
-    """A spinner, once the wait is long enough to wonder about."""
+def waiting(doing: str) -> Iterator[Progress]:
+    """A spinner, once the wait is long enough to wonder about or a crawl has something to tell."""
+    spinners: list[Status] = []
+    lock = threading.Lock()
+
+    def spinner() -> Status:
+        with lock:
+            if not spinners:
+                spinners.append(stack.enter_context(console(stderr=True).status(f"{doing}…")))
+            return spinners[0]
+
     with ExitStack() as stack:
-        timer = threading.Timer(_QUIET_SECONDS, lambda: stack.enter_context(console(stderr=True).status(f"{doing}…")))
+        timer = threading.Timer(_QUIET_SECONDS, spinner)
         timer.start()
         try:
-            yield
+            yield lambda site: spinner().update(f"{doing}… {_pages(site)}")
         finally:
             timer.cancel()
             timer.join()
+
+
+def _pages(site: Crawled) -> str:
+    return f"{site.pages_read:,} of {site.pages_known:,} known pages"
+
+
+def _with_flags(warning: str) -> str:
+    """Our notes name a read's options as the library and the tools do."""
+    return re.sub(r"\bwhole_(page|site)\b", r"--whole-\1", warning) if is_ours(warning) else warning
 
 
 def show(results: Sequence[Result]) -> None:
@@ -47,7 +68,7 @@ def show(results: Sequence[Result]) -> None:
         for doubt in result.uncertainty:
             out.print(f"? {visible(doubt)}", style="yellow")
         for warning in result.warnings:
-            out.print(f"! {visible(warning)}", style="yellow")
+            out.print(f"! {visible(_with_flags(warning))}", style="yellow")
         if result.engine:
             age = "" if result.cache_age is None else f" · cached {round(result.cache_age)} s ago (--fresh asks again)"
             status = "" if result.status == "ok" else f" · {result.status}"
@@ -96,6 +117,8 @@ def _page(out: Console, result: ReadResult) -> None:
     if result.next_offset is not None:
         extent = f"Characters {result.offset:,} to {result.next_offset:,} of {result.total_chars:,}"
         out.print(f"{extent}. Go on with --offset {result.next_offset}, or ask with -q.", style="dim")
+    elif result.site:
+        out.print(f"Read {_pages(result.site)} under {result.site.url}", style="dim", soft_wrap=True)
     elif result.focused:
         what = "The nearest passages" if result.nearest else "Passages"
         out.print(f"{what} from {result.total_chars:,} characters.", style="dim")

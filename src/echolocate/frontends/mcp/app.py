@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, ReadFailed, SettingsError
 from echolocate.core.failure import Kind
+from echolocate.core.results import Progress
 from echolocate.core.version import __version__
 from echolocate.frontends.mcp.access import AccessRules, Refusal
 from echolocate.frontends.mcp.exchange import Exchanges
@@ -86,10 +87,10 @@ class App:
         except SettingsError:
             return "broken"
 
-    async def _run_tool(self, client: AsyncClient, name: str, arguments: object) -> ToolReply:
+    async def _run_tool(self, client: AsyncClient, name: str, arguments: object, progress: Progress) -> ToolReply:
         """Two kinds of error describe the server's own machine, and so are for its owner alone."""
         try:
-            return await self._metrics.run_tool(client, name, arguments)
+            return await self._metrics.run_tool(client, name, arguments, progress)
         except SettingsError as error:
             _log.error("%s", error)
             raise EcholocateError("The server's settings are broken. Ask its owner to run: echolocate doctor") from None

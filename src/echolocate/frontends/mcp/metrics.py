@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from echolocate.client import AsyncClient
 from echolocate.core.errors import CallFailed, UsageError
-from echolocate.core.results import Attempt
+from echolocate.core.results import Attempt, Progress
 from echolocate.frontends.tools.run import ToolReply, run_tool
 from echolocate.frontends.tools.schemas import TOOLS
 from echolocate.frontends.tools.text import on_a_server
@@ -33,11 +33,11 @@ class Metrics:
         )
         self._cached = Counter("echolocate_cache_hits", "Answers from the cache.", registry=registry)
 
-    async def run_tool(self, client: AsyncClient, name: str, arguments: object) -> ToolReply:
+    async def run_tool(self, client: AsyncClient, name: str, arguments: object, progress: Progress) -> ToolReply:
         """`tools.run.run_tool`, counted."""
         started, outcome = time.monotonic(), "cancelled"
         try:
-            reply = await run_tool(client, name, arguments, word_fix=on_a_server)
+            reply = await run_tool(client, name, arguments, progress, word_fix=on_a_server)
         except Exception as error:
             outcome = "invalid" if isinstance(error, UsageError) else "failed"
             self._count(error.attempts if isinstance(error, CallFailed) else ())

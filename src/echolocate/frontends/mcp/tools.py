@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import logging
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 from mcp import types
@@ -13,6 +14,7 @@ from mcp.server import Server, ServerRequestContext
 
 from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, SettingsError
+from echolocate.core.results import Crawled, Progress
 from echolocate.core.version import __version__
 from echolocate.frontends.tools.run import ToolReply
 from echolocate.frontends.tools.schemas import TOOLS
@@ -26,7 +28,7 @@ INSTRUCTIONS = (
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
 _log = logging.getLogger("echolocate")
 
-RunTool = Callable[[AsyncClient, str, object], Awaitable[ToolReply]]
+RunTool = Callable[[AsyncClient, str, object, Progress], Awaitable[ToolReply]]
 
 
 class ToolServer:
@@ -71,10 +73,12 @@ class ToolServer:
             ]
         )
 
-    async def _call(self, _: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         # The SDK cancels through AnyIO, which interrupts every later await too. In a task of its own the call is
         # cancelled once, and can still record its attempts and end its child processes.
-        self._calls.add(call := asyncio.create_task(self._answer(params.name, params.arguments)))
+        self._calls.add(call := asyncio.create_task(self._answer(context, params.name, params.arguments)))
         call.add_done_callback(self._calls.discard)
         try:
             return await asyncio.shield(call)
@@ -82,14 +86,32 @@ class ToolServer:
             if not call.cancelling():
                 call.cancel()
 
-    async def _answer(self, name: str, arguments: object) -> types.CallToolResult:
+    async def _answer(self, context: ServerRequestContext[Any], name: str, arguments: object) -> types.CallToolResult:
         try:
-            return _result((await self._run(self._client, name, arguments)).text)
+            async with _notifying(context) as progress:
+                return _result((await self._run(self._client, name, arguments, progress)).text)
         except EcholocateError as error:
             return _result(failure_text(error, self._word_fix), failed=True)
         except Exception as error:  # its text was never masked, so it goes neither to the model nor to the log
             _log.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             return _result(f"echolocate failed with {type(error).__name__}. Its log says where.", failed=True)
+
+
+@asynccontextmanager
+async def _notifying(context: ServerRequestContext[Any]) -> AsyncIterator[Progress]:
+    """Progress goes to a client that asked for it, in order, and none after the result."""
+    sends: list[asyncio.Task[None]] = []
+
+    def progress(site: Crawled) -> None:
+        message = f"Read {site.pages_read:,} of {site.pages_known:,} known pages"
+        sends.append(asyncio.create_task(context.session.report_progress(site.pages_read, message=message)))
+
+    try:
+        yield progress
+        await asyncio.gather(*sends, return_exceptions=True)
+    finally:
+        for send in sends:
+            send.cancel()
 
 
 def _result(text: str, failed: bool = False) -> types.CallToolResult:

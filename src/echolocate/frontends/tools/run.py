@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from echolocate.client import AsyncClient
 from echolocate.core.errors import CallFailed, SearchFailed, UsageError
-from echolocate.core.results import ReadResult, SearchResult
+from echolocate.core.results import Progress, ReadResult, SearchResult
 from echolocate.frontends.tools import text
 from echolocate.frontends.tools.arguments import checked
 from echolocate.frontends.tools.schemas import TOOLS
@@ -46,6 +46,7 @@ async def run_tool(
     client: AsyncClient,
     name: str,
     arguments: object,
+    progress: Progress | None = None,
     *,
     seconds: float | None = None,
     ceiling: Budget = text.DEFAULT,
@@ -65,7 +66,7 @@ async def run_tool(
     if seconds is not None:
         options["timeout_ms"] = max(1, min(int(seconds * 1000), settings.general["timeoutMs"]))
     if name == "read_page":
-        reply = await _read(client, options, ceiling if "max_chars" in options else text.DEFAULT)
+        reply = await _read(client, options, ceiling if "max_chars" in options else text.DEFAULT, progress)
     elif name == "x_search":
         reply = _reply([(options["query"], await client.search_x(**options))], word_fix)
     else:
@@ -100,10 +101,10 @@ def _reply(outcomes: Sequence[Outcome], word_fix: WordFix) -> ToolReply:
     return ToolReply(reply, results, truncated, tuple(outcomes))
 
 
-async def _read(client: AsyncClient, options: dict[str, Any], budget: Budget) -> ToolReply:
+async def _read(client: AsyncClient, options: dict[str, Any], budget: Budget, progress: Progress | None) -> ToolReply:
     # The frame around the content (title, notes, outline) is usually well under a fifth of the default budget.
     room = Budget(budget.chars - 1900, budget.bytes - 3500)
     if "max_chars" in options:
         options["max_chars"] = min(coerce.integer(options["max_chars"], "max_chars", 1), room.chars)
-    result = await client.read(max_bytes=room.bytes, **options)
+    result = await client.read(max_bytes=room.bytes, progress=progress, **options)
     return ToolReply(text.page_text(result, budget=budget), (result,), result.focused or result.next_offset is not None)

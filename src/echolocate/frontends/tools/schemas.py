@@ -84,6 +84,9 @@ READ_PAGE = Tool(
         offset=_field("integer", "Where to start: the next offset of the last part, or one from the outline."),
         max_chars=_field("integer", "The size of the part. The default is 8000, or 4000 with a query."),
         whole_page=_field("boolean", "Keep menus, side bars and comments too."),
+        whole_site=_field(
+            "boolean", "Answer `query` from all pages under this address, such as a manual's front page. Slower."
+        ),
         fresh=_FRESH,
     ),
     "readPageTool",

@@ -38,6 +38,12 @@ def _line(template: str, **values: str | float) -> Note:
     return Note(template, template, **values)
 
 
+_SITE_PASSAGES = _line(
+    " Passages come best first, each under the address to cite; […] marks a gap."
+    " For a whole section, call read_page on its address."
+)
+
+
 def on_a_terminal(fix: Fix) -> str:
     return _with_command(fix, "they can run `{command}` in a terminal")
 
@@ -91,11 +97,13 @@ def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True)
     notes = notes_of(result)
     omitted = [one for one in result.omitted if one.url != result.final_url][:_MOST_OMISSIONS]
     head = [
-        _line("Page read {origin}.", origin=_origin(result)),
+        _line("{what} read {origin}.", what=own("Site" if result.site else "Page"), origin=_origin(result)),
         _extent(result),
         *_left_out(result.omitted, result.final_url),
     ]
     facts = [f"Page: {result.final_url[:300]}" + (f" · published {result.published_at}" if result.published_at else "")]
+    if result.site:
+        facts = [f"Pages under: {result.site.url[:300]}"]
     facts += [f"Title: {cut(result.title, 150)}"] if result.title else []
     headings = result.outline if result.focused or not result.offset else ()
     outline = [f"{'#' * heading.level} {cut(heading.text, 60)} @{heading.offset}" for heading in headings]
@@ -124,6 +132,13 @@ def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True)
 
 def _extent(result: ReadResult) -> Note:
     total, start = result.total_chars, result.offset
+    if result.site:
+        return _line(
+            "Read {read:,} of {known:,} known pages.{passages}",
+            read=result.site.pages_read,
+            known=result.site.pages_known,
+            passages=_SITE_PASSAGES if result.content else own(""),
+        )
     if result.focused:
         what = "The nearest passages, which are not exact matches," if result.nearest else "Passages that match,"
         return _line(

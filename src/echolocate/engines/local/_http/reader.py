@@ -53,7 +53,9 @@ async def _convert(session: Session, download: Download, target: Target, deadlin
     url, status, headers, body, _ = download
     try:
         async with asyncio.timeout_at(deadline):
-            return await session.workers.run(read_response, body, url, status, headers, target.whole_page, target.ocr)
+            return await session.workers.run(
+                read_response, body, url, status, headers, target.whole_page, target.ocr, session.is_crawl
+            )
     except TimeoutError:
         message = (
             "The site delivered the page, but the time ran out while this machine converted it."

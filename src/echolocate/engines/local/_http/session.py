@@ -43,7 +43,10 @@ class Session:
         self._budget = context.resources.get(MemoryBudget)
         self._policy = context.policy(guarded=not target.allow_private)
         self._ocr = target.ocr
-        self._accept = HTML if target.whole_page else MARKDOWN_FIRST
+        self._admit = context.admit
+        self.is_crawl = context.admit is not None
+        self._has_asked = False
+        self._accept = HTML if target.whole_page or self.is_crawl else MARKDOWN_FIRST
         self._headers = {"Accept-Language": accept_language(target.language, context.environ)}
         if target.fresh:
             self._headers["Cache-Control"] = "no-cache"
@@ -100,6 +103,9 @@ class Session:
 
     async def _ask(self, url: Url, accept: str, patience: float) -> Download | Size | str:
         """One request: its download, the size for which there is no room yet, or the reference that it redirects to."""
+        if self._admit and self._has_asked:
+            await self._admit(url.url)
+        self._has_asked = True
         exchange = self._http.browse(url, self._policy, {**self._headers, "Accept": accept}, self._cookies)
         clock = asyncio.timeout_at(min(self._now() + patience, self._deadline))
         lateness = "did not answer in time"

@@ -1,0 +1,132 @@
+"""A crawl as a result: its best passages, and an account of what was not read."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+
+from echolocate.calls import report
+from echolocate.calls.site.crawl import Crawl, Ending
+from echolocate.calls.site.gate import MOST_REQUESTS
+from echolocate.core.document import Document
+from echolocate.core.errors import ReadFailed, UsageError
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
+from echolocate.core.results import Progress, ReadResult
+from echolocate.engines.kit.declaration import Target
+from echolocate.excerpt.across import excerpt_across
+from echolocate.excerpt.paging import ExcerptRequest, View
+from echolocate.net.url import locate
+from echolocate.process.workers import Workers
+from echolocate.routing.call import Call
+from echolocate.text.clean import visible
+from echolocate.text.secrets import without_password
+
+_CRAWL_SHARE = 0.8  # of the call's time; the rest is for finding the passages
+_MOST_PAGES = 10  # whose passages are ranked against each other
+_WEAK = 0.5  # of the question's weight, in the best passage
+
+_NOT_CRAWLED = Note("The site was not crawled.", "未能抓取该网站。")
+_ONE_PAGE = Note("The page itself can still be read, without whole_site.", "不使用 whole_site 时仍可读取该网页本身。")
+_TOO_LATE = Note("The deadline passed before the site's passages were found.", "查找网站中的段落时超时。")
+_NO_OTHER_PAGE = Note(
+    "No other page was found under this address. To search more of the site, give the address of its front page.",
+    "该地址下没有找到其他网页。要查找网站的更多内容，请给出其首页地址。",
+)
+_MAY_BE_ELSEWHERE = Note(
+    "No passage has most of the question, so the answer may be on a page that was not read. Try the site's own words, "
+    "or the address of one section.",
+    "没有段落包含问题的大部分内容，答案可能在未读取的网页中。请改用网站的用词，或给出某个栏目的地址。",
+)
+_ENDINGS = {
+    "budget": Note("The crawl stopped at its limit of {n} requests.", "抓取已达到 {n} 次请求的上限。", n=MOST_REQUESTS),
+    "time": Note(
+        "The crawl stopped early: the deadline came, at the pace that the site allows.",
+        "按网站允许的速度，抓取因超时而提前结束。",
+    ),
+    "refused": Note(
+        "The crawl stopped early, because the site refused its requests.", "网站拒绝了请求，抓取提前结束。"
+    ),
+}
+
+
+async def read_site(call: Call, target: Target, request: ExcerptRequest, progress: Progress | None) -> ReadResult:
+    _check(call, target, request)
+    url = without_password(target.url)
+    crawling = call.branch(call.left * _CRAWL_SHARE, inherit=True)
+    crawling.attempts = call.attempts
+    crawl = Crawl(crawling, target, request.question, progress or (lambda _: None))
+    try:
+        ending = await crawl.run()
+        if not crawl.pages:
+            raise crawl.failures[0] if crawl.failures else Failure(Kind.TIMEOUT, _ENDINGS["time"])
+        view = await _passages(call, crawl, request)
+    except Failure as failure:
+        remarks = [failure.message, *([_ONE_PAGE] if failure.kind is Kind.BLOCKED else [])]
+        fixes = [failure.fix] if failure.fix else []
+        raise report.failure(ReadFailed, _NOT_CRAWLED, failure.kind, call, remarks, fixes, url=url) from None
+    first = next(iter(crawl.pages.values()))
+    ages = [page.copy.age for page in crawl.pages.values() if page.copy.age is not None]
+    quiet = call.branch(0)  # a page that failed is counted in a note, and is no engine's failure
+    return ReadResult(
+        url=url,
+        final_url=first.copy.value.document.url,
+        engine=first.copy.value.engine,
+        title=first.copy.value.document.title,
+        content=visible(view.content),
+        links=view.links,
+        total_chars=sum(len(page.copy.value.document.content) for page in crawl.pages.values()),
+        focused=True,
+        nearest=view.absent > 0,
+        site=crawl.extent,
+        duration=call.elapsed,
+        warnings=report.warnings_of(quiet, first.route, first.copy, (*view.notes, *_account(crawl, ending))),
+        attempts=report.attempts_of(call),
+        cache_age=max(ages) if len(ages) == len(crawl.pages) else None,
+    )
+
+
+def _check(call: Call, target: Target, request: ExcerptRequest) -> None:
+    if not request.question:
+        raise UsageError("Reading a whole site needs a query: the question to answer from its pages.")
+    if request.offset:
+        raise UsageError("An offset is a place in one page. To read on, give that page's address, not the whole site.")
+    chosen = call.settings.engines.get(call.engine)
+    if chosen and chosen.is_third_party:
+        raise UsageError(f"A whole site is read on this machine, so {chosen.id} cannot be used for it.")
+    try:
+        locate(target.url)
+    except ValueError as error:
+        raise UsageError(f"The address cannot be read: {error}.") from None
+
+
+async def _passages(call: Call, crawl: Crawl, request: ExcerptRequest) -> View:
+    frontier = crawl.frontier
+    standings, weights = frontier.standings(), frontier.weights()
+    best = sorted(crawl.pages, key=lambda key: (-standings[key] * frontier.coverage(key, weights), key))[:_MOST_PAGES]
+    pages: list[Document] = [crawl.pages[key].copy.value.document for key in best]
+    pages = [replace(page, navigation=None, links=(), draft=None) for page in pages]
+    try:
+        async with asyncio.timeout(call.left):
+            return await call.resources.get(Workers).run(
+                excerpt_across, pages, [standings[key] for key in best], request
+            )
+    except TimeoutError:
+        raise Failure(Kind.TIMEOUT, _TOO_LATE) from None
+
+
+def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:
+    if ending in _ENDINGS:
+        yield _ENDINGS[ending]
+    if crawl.failures:
+        yield Note("Pages that could not be read: {n}.", "有 {n} 个网页无法读取。", n=len(crawl.failures))
+    if crawl.disallowed:
+        yield Note(
+            "Pages that robots.txt rules out: {n:,}.", "有 {n:,} 个网页被 robots.txt 排除。", n=len(crawl.disallowed)
+        )
+    weights = crawl.frontier.weights()
+    if ending == "complete" and len(crawl.frontier.leads) == 1 and not crawl.disallowed:
+        yield _NO_OTHER_PAGE
+    elif ending != "complete" and all(crawl.frontier.coverage(key, weights) < _WEAK for key in crawl.pages):
+        yield _MAY_BE_ELSEWHERE

@@ -1,0 +1,204 @@
+"""Reading the pages under an address that are most likely to answer a question.
+
+    1. robots.txt, then the given page, which shows where the site keeps its search index
+    2. that index, or else llms.txt, or else the sitemap
+    3. a few of the most promising pages at a time; the links of each add to what is known of the others
+
+It ends when a passage has nearly all of the question and no unread page promises as much, or when the budget is spent.
+What comes from the cache counts against the budget too, so the same question gets the same pages.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from echolocate.calls.fetch import Crawling, Fetched, fetch
+from echolocate.calls.site.evidence import Findings, references_of, study_index, study_page
+from echolocate.calls.site.frontier import Choice, Frontier
+from echolocate.calls.site.gate import DISALLOWED, MOST_REQUESTS, Gate
+from echolocate.calls.site.scope import Scope, page_key
+from echolocate.core.document import Document, Index
+from echolocate.core.errors import ReadFailed
+from echolocate.core.failure import Failure, Kind
+from echolocate.core.note import Note
+from echolocate.core.results import Crawled, Progress
+from echolocate.engines.kit.declaration import Target
+from echolocate.net.url import locate
+from echolocate.process.workers import Workers
+from echolocate.routing.call import Call
+from echolocate.text.secrets import without_password
+
+Ending = Literal["answered", "complete", "budget", "time", "refused"]
+
+_AT_ONCE = 3
+_MOST_SITEMAPS = 3
+_MOST_REFUSALS = 3
+_MAY_HAVE_AN_INDEX = (Kind.MISSING, Kind.SCRIPT_ONLY)
+_LEAVES = Note("The page redirects out of the crawled address.", "该网页跳转到了抓取范围之外。")
+
+
+class Crawl:
+    def __init__(self, call: Call, target: Target, question: str, progress: Progress) -> None:
+        self.scope = Scope.under(locate(target.url))
+        self.frontier = Frontier(question, self.scope.url, target.language)
+        self.pages: dict[str, Fetched] = {}
+        """By `page_key`, in the order of reading."""
+        self.failures: list[ReadFailed | Failure] = []
+        self.disallowed: set[str] = set()
+        self._call, self._target, self._question, self._progress = call, target, question, progress
+        self._gate = Gate(call, target)
+        self._workers = call.resources.get(Workers)
+        self._steps = 1  # robots.txt
+
+    @property
+    def extent(self) -> Crawled:
+        return Crawled(self.scope.url, len(self.pages), len(self.frontier.leads), self._gate.requests)
+
+    async def run(self) -> Ending:
+        """Raises `Failure` or `ReadFailed` if the site gives nothing to start from."""
+        try:
+            async with asyncio.timeout(self._call.left):
+                await self._begin()
+                return await self._follow()
+        except TimeoutError:
+            return "time"
+
+    async def _begin(self) -> None:
+        start = locate(self._target.url)
+        if not await self._gate.allowed([start.url]):
+            raise Failure(Kind.BLOCKED, DISALLOWED)
+        self._steps += 1
+        try:
+            first = await self._fetch(self._target, Crawling(self._gate.admit, needs_navigation=True))
+        except ReadFailed as error:
+            if error.kind not in _MAY_HAVE_AN_INDEX:
+                raise
+            self.frontier.mark_tried(start.url)
+            await self._read_indexes(())
+            if len(self.frontier.leads) == 1:
+                raise
+            return
+        document = first.copy.value.document
+        self.scope = self._scope_from(document)
+        self.frontier = Frontier(self._question, Scope.beside(locate(document.url)).url, self._target.language)
+        await self._study(start.url, first)
+        await self._read_indexes(document.navigation.indexes if document.navigation else ())
+
+    def _scope_from(self, first: Document) -> Scope:
+        """What lies under the given address, or under the one that it moved to, or else beside it."""
+        landed = locate(first.url)
+        scope = self.scope._replace(root=landed.root) if self.scope.holds(landed) else Scope.under(landed)
+        own = page_key(landed.url)
+        under = (url for one in references_of(first) if (url := scope.page_at(one.url)) and page_key(url) != own)
+        if scope != Scope.under(landed) or next(under, None):
+            return scope
+        return Scope.beside(landed)
+
+    async def _read_indexes(self, declared: tuple[Index, ...]) -> None:
+        """The first index that lists some page is enough."""
+        robots = await self._gate.robots(self.scope.root)
+        folders = dict.fromkeys((self.scope.url, self.scope.root.url))
+        sitemaps = self._nearest_first(robots.sitemaps) or [f"{folder}sitemap.xml" for folder in folders]
+        usual = [Index("llms", f"{folder}llms.txt") for folder in folders]
+        for index in dict.fromkeys((*declared, *usual)):
+            if (await self._read_index(index)).leads:
+                self.frontier.has_search_index = index.kind != "llms"
+                return
+        for _ in range(_MOST_SITEMAPS):
+            if not sitemaps:
+                return
+            findings = await self._read_index(Index("sitemap", sitemaps.pop(0)))
+            if findings.leads and not robots.sitemaps:
+                sitemaps = [url for url in sitemaps if url != f"{self.scope.root.url}sitemap.xml"]
+            sitemaps = self._nearest_first(findings.sitemaps) + sitemaps
+
+    def _nearest_first(self, sitemaps: Sequence[str]) -> list[str]:
+        """Those on this site. One whose address names the crawled folder is likeliest to list its pages."""
+        names = [name for name in self.scope.folder.split("/") if name]
+        own = [url for url in sitemaps[:1000] if self.scope.is_own(url)]
+        return sorted(own, key=lambda url: -sum(name in url for name in names))
+
+    async def _read_index(self, index: Index) -> Findings:
+        async def admit(url: str) -> None:
+            if not self.scope.is_own(url):
+                raise Failure(Kind.BLOCKED, _LEAVES)
+            await self._gate.admit(url)
+
+        self._steps += 1
+        with suppress(Failure):  # the links still lead somewhere
+            file = await self._gate.file(index.url, admit)
+            if file.text:
+                found = index._replace(url=file.url)
+                findings = await self._workers.run(study_index, found, file.text, self.scope, self._question)
+                await self._learn(findings)
+                return findings
+        return Findings({})
+
+    async def _follow(self) -> Ending:
+        while True:
+            room = MOST_REQUESTS - max(self._steps, self._gate.requests)
+            choices = self.frontier.best(max(1, min(_AT_ONCE, room)))
+            if ending := self._why_end(choices, room):
+                return ending
+            for choice in choices:
+                self.frontier.mark_tried(choice.url)
+            self._steps += len(choices)
+            async with asyncio.TaskGroup() as reads:
+                for choice in choices:
+                    reads.create_task(self._read(choice.url))
+
+    def _why_end(self, choices: list[Choice], room: int) -> Ending | None:
+        refusals = [failure for failure in self.failures if failure.kind is Kind.BLOCKED and failure.status]
+        if len(refusals) >= _MOST_REFUSALS or any(failure.status == 429 for failure in self.failures):
+            return "refused"
+        if self._gate.is_out_of_time:
+            return "time"
+        if not choices:
+            return "complete"
+        if self.frontier.is_answered(choices[0]):
+            return "answered"
+        return "budget" if room <= 0 else None
+
+    async def _read(self, url: str) -> None:
+        try:
+            fetched = await self._fetch(self._gate.with_login(url), Crawling(self._admit_page))
+            # The browser follows redirects by itself, and a cached copy may come from an ordinary read.
+            landed = locate(fetched.copy.value.document.url)
+            if not (self.scope.holds(landed) and await self._gate.allowed([landed.url])):
+                raise Failure(Kind.BLOCKED, _LEAVES)
+            await self._study(url, fetched)
+        except (ReadFailed, Failure) as failure:
+            self.failures.append(failure)
+
+    async def _admit_page(self, url: str) -> None:
+        if not self.scope.holds(locate(url)):
+            raise Failure(Kind.BLOCKED, _LEAVES)
+        await self._gate.admit(url)
+
+    async def _fetch(self, target: Target, crawling: Crawling) -> Fetched:
+        branch = self._call.branch(self._call.left, inherit=True)
+        try:
+            return await fetch(branch, target, crawling=crawling)
+        finally:
+            url = without_password(target.url)
+            self._call.attempts += [replace(attempt, url=url) for attempt in branch.attempts]
+
+    async def _study(self, url: str, fetched: Fetched) -> None:
+        document = fetched.copy.value.document
+        findings = await self._workers.run(study_page, replace(document, draft=None), self.scope, self._question)
+        landed = self.scope.page_at(document.url) or document.url
+        assert findings.page
+        self.frontier.mark_read(url, landed, findings.page)
+        await self._learn(findings)
+        if page_key(landed) not in self.pages:
+            self.pages[page_key(landed)] = fetched
+            self._progress(self.extent)
+
+    async def _learn(self, findings: Findings) -> None:
+        new = [lead.url for key, lead in findings.leads.items() if key not in self.frontier.leads]
+        self.disallowed.update(set(new) - set(await self._gate.allowed(new)))
+        self.frontier.learn({key: lead for key, lead in findings.leads.items() if lead.url not in self.disallowed})

@@ -1,0 +1,124 @@
+"""What a page or an index says about where a question's answer is. These functions run in a worker."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from urllib.parse import unquote
+
+from echolocate.calls.site.scope import Scope, page_key
+from echolocate.core.document import Document, Index, Reference
+from echolocate.excerpt.across import PageMatch, match_page
+from echolocate.excerpt.matching import Held, held_by, merged
+from echolocate.extraction.indexes import read_index
+
+_IN_CONTEXT = 0.65  # what a term counts for around a link, beside 1 in the link's own words
+_NAME_CHARS = 50  # a longer name or context holds a term more by chance
+_CONTEXT_CHARS = 300
+_LISTS_EVERYTHING = re.compile(
+    r"(?i)\W*(?:(?:complete |full |general |global |keyword |permuted |alphabetical |main |site |module )*"
+    r"(?:index|(?:table of )?contents|toc|site ?map)(?: on one page)?"
+    r"|(?:all|list of(?: all)?) (?:doc\w*|pages|topics|articles|commands|modules)|总?目录|索引|网站地图|站点地图)\W*"
+)
+_LISTS_MUCH = re.compile(
+    r"(?i)\b(?:doc(?:s|umentation|uments)|reference|manual|guides?|api|index|topics|how-?tos?|faqs?|commands)\b"
+    r"|文档|手册|指南|参考|教程"
+)
+
+
+@dataclass
+class Lead:
+    """What is known of a page that has not been read."""
+
+    url: str
+    title: Held = field(default_factory=dict)
+    """The question's terms in its address, and in the names that it is given as a whole."""
+    mentions: list[Held] = field(default_factory=list)
+    """The terms of each link to it or to one of its sections."""
+    body: Held = field(default_factory=dict)
+    """The terms of its text, where a search index tells."""
+    breadth: float = 0.0
+    """From 0 to 1: how likely it is to list many other pages."""
+
+    @property
+    def is_listing(self) -> bool:
+        """It is called an index or a table of contents."""
+        return self.breadth == 1
+
+    def add(self, other: Lead) -> None:
+        self.title = merged(self.title, other.title)
+        self.mentions += other.mentions
+        self.body = merged(self.body, other.body)
+        self.breadth = max(self.breadth, other.breadth)
+
+
+@dataclass
+class Findings:
+    leads: dict[str, Lead]
+    """By `page_key`."""
+    page: PageMatch | None = None
+    sitemaps: Sequence[str] = ()
+
+
+def study_page(document: Document, scope: Scope, question: str) -> Findings:
+    return Findings(_leads(references_of(document), scope, question), match_page(document, question))
+
+
+def references_of(document: Document) -> Sequence[Reference]:
+    if document.navigation and document.navigation.references:
+        return document.navigation.references
+    return [Reference(link.url, link.text) for link in document.links]
+
+
+def study_index(index: Index, text: str, scope: Scope, question: str) -> Findings:
+    catalogue = read_index(index, text)
+    leads = _leads(catalogue.references, scope, question)
+    sizes = Counter(url for urls in catalogue.postings.values() for url in urls)
+    usual_size = sizes.total() / max(1, len(sizes))
+    lead_at = {url: leads.get(page_key(scope.page_at(url))) for url in sizes}
+    words = list(catalogue.postings)
+    for word, held in zip(words, held_by(words, question), strict=True):
+        for url in catalogue.postings[word] if held else ():
+            if lead := lead_at[url]:
+                lead.body = merged(lead.body, held, _by_chance(sizes[url], 2 * usual_size))
+    return Findings(leads, sitemaps=catalogue.sitemaps)
+
+
+def _leads(references: Iterable[Reference], scope: Scope, question: str) -> dict[str, Lead]:
+    page_at = cache(scope.page_at)
+    places = ((page_at(re.sub("#(?![/!]).*", "", one.url)), one) for one in references)
+    kept = [(url, reference) for url, reference in places if url]
+    urls = list(dict.fromkeys(url for url, _ in kept))
+    paths = [unquote(url.removeprefix(scope.url)).removesuffix(".html") for url in urls]
+    texts = [*paths, *(text for _, reference in kept for text in (reference.name, reference.context))]
+    held = iter(held_by(texts, question))
+
+    leads: dict[str, Lead] = {}
+    keys = {url: page_key(url) for url in urls}
+    for url in urls:
+        leads.setdefault(keys[url], Lead(url, next(held)))
+    for url, reference in kept:
+        lead = leads[keys[url]]
+        name = merged({}, next(held), _by_chance(len(reference.name), _NAME_CHARS))
+        mention = merged(name, next(held), _IN_CONTEXT * _by_chance(len(reference.context), _CONTEXT_CHARS))
+        if mention and mention not in lead.mentions[-20:]:
+            lead.mentions.append(mention)
+        if "#" not in reference.url:
+            lead.title = merged(lead.title, name)
+            lead.breadth = max(lead.breadth, _breadth(url, reference.name))
+    return leads
+
+
+def _by_chance(size: float, usual: float) -> float:
+    """What a match is worth in a text of this size."""
+    return float((usual / max(size, usual)) ** 0.2)
+
+
+def _breadth(url: str, name: str) -> float:
+    if _LISTS_EVERYTHING.fullmatch(name):
+        return 1.0
+    is_folder = url.endswith(("/", "/index.html"))
+    return 0.4 * bool(len(name) < 40 and _LISTS_MUCH.search(name)) + 0.2 * is_folder

@@ -1,0 +1,142 @@
+"""The pages that a crawl knows of, and which of them to read next. Pure."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from echolocate.calls.site.evidence import Lead
+from echolocate.calls.site.scope import page_key
+from echolocate.excerpt.across import PageMatch
+from echolocate.excerpt.matching import Held, merged
+
+MOST_KNOWN = 60_000
+_IN_TITLE = 0.8  # what a term of the page's title counts for in a mention of one of its sections
+_ANYWHERE = 0.35  # the weight of all mentions together, beside 1 for the best one
+_IN_BODY = 0.8
+_FOR_BREADTH = 1.0
+_BREADTH_FADE = 0.75  # with each listing page that has been read
+_GOOD = 0.85  # of the question's weight, in one passage
+_RIVAL = 0.7  # of the best page's promise: a page with as much is read even when the answer is good
+_ASIDE = re.compile(
+    r"(?i)(?<![a-z])(?:change(?:s|log)|release(?:s|log|[-_]?notes)?|relnotes|whats-?new|news|history|archives?|tags?"
+    r"|all|print|search)(?![a-z])|\?"
+)
+_ABOUT_CHANGES = re.compile(
+    r"(?i)\b(?:new|chang\w+|releas\w+|version|added|removed|deprecat\w+|\d+\.\d+)\b|版本|更新|新增"
+)
+_LANGUAGE = re.compile(r"(?i)/(de|es|fr|it|ja|ko|pl|pt|ru|tr|uk|zh)(?:[-_][a-z]{2,4})?(?=/)")
+
+
+class Choice(NamedTuple):
+    url: str
+    promise: float
+
+
+class Frontier:
+    def __init__(self, question: str, home: str, language: str) -> None:
+        """`home` is the folder of the first page: its version and its language are preferred."""
+        self.leads: dict[str, Lead] = {}
+        self.matches: dict[str, PageMatch] = {}
+        self.has_search_index = False
+        self._tried: set[str] = set()
+        self._listings_read = 0
+        self._home, self._language = home, language[:2]
+        self._is_about_changes = bool(_ABOUT_CHANGES.search(question))
+
+    def learn(self, leads: dict[str, Lead]) -> None:
+        for key, lead in leads.items():
+            if key in self.leads:
+                self.leads[key].add(lead)
+            elif len(self.leads) < MOST_KNOWN:
+                self.leads[key] = lead
+
+    def mark_tried(self, url: str) -> None:
+        self._tried.add(page_key(url))
+        self._listings_read += self.leads.setdefault(page_key(url), Lead(url)).breadth >= 0.4
+
+    def mark_read(self, asked: str, landed: str, match: PageMatch) -> None:
+        """After a redirect, what was said of the old address holds for the new one."""
+        key = page_key(landed)
+        self._tried.update((key, page_key(asked)))
+        self.matches[key] = match
+        lead = self.leads.setdefault(key, Lead(landed))
+        if key != page_key(asked):
+            lead.add(self.leads.pop(page_key(asked), Lead(asked)))
+
+    def best(self, count: int) -> list[Choice]:
+        """The most promising pages that have not been tried. Among equals, those that were met first."""
+        weights = self.weights()
+        for_breadth = 0.0 if self.has_search_index else _FOR_BREADTH * _BREADTH_FADE**self._listings_read
+        choices = (
+            Choice(lead.url, (_promise(lead, weights) + for_breadth * lead.breadth + 0.01) * self._fit(lead.url))
+            for key, lead in self.leads.items()
+            if key not in self._tried
+        )
+        return heapq.nlargest(count, choices, key=lambda choice: choice.promise)
+
+    def is_answered(self, rival: Choice) -> bool:
+        """Whether some passage has nearly all of the question, and `rival` promises clearly less than its page."""
+        weights = self.weights()
+        return any(
+            self.coverage(key, weights) >= _GOOD and rival.promise < _RIVAL * _promise(self.leads[key], weights)
+            for key in self.matches
+            if not self.leads[key].is_listing
+        )
+
+    def standings(self) -> dict[str, float]:
+        """For each page that was read, how much the site's own structure speaks for it. The most is 1."""
+        weights = self.weights()
+        promises = {key: _promise(self.leads[key], weights) for key in self.matches}
+        most = max(promises.values(), default=0.0) or 1.0
+        standings = {}
+        for key, promise in promises.items():
+            lead = self.leads[key]
+            standings[key] = (0.5 if lead.is_listing else 0.6 + 0.4 * promise / most) * self._fit(lead.url)
+        return standings
+
+    def coverage(self, key: str, weights: dict[str, float]) -> float:
+        return max((_share(held, weights) for held in self.matches[key].best), default=0.0)
+
+    def weights(self) -> dict[str, float]:
+        """Each term's share of the question, by its rarity among the site's pages and in the text read so far."""
+        pages: Counter[str] = Counter()
+        for lead in self.leads.values():
+            pages.update({*lead.title, *lead.body, *(term for mention in lead.mentions for term in mention)})
+        blocks: Counter[str] = Counter()
+        for match in self.matches.values():
+            blocks.update(match.counts)
+        all_blocks = sum(match.blocks for match in self.matches.values())
+        rarities = {
+            term: math.log(1 + len(self.leads) / (pages[term] + 1))
+            + 0.5 * math.log(2 + all_blocks / (blocks[term] + 1))
+            for term in sorted({*pages, *blocks})
+        }
+        total = sum(rarities.values())
+        return {term: rarity / total for term, rarity in rarities.items()}
+
+    def _fit(self, url: str) -> float:
+        """Less than 1 for a page that seldom has the answer, whatever its words."""
+        rest = url.removeprefix(self._home)
+        fit = 1.0 if rest != url else 0.7
+        if _ASIDE.search(rest) and not self._is_about_changes:
+            fit *= 0.5
+        if (language := _LANGUAGE.search("/" + rest)) and language[1].lower() != self._language:
+            fit *= 0.5
+        return fit
+
+
+def _promise(lead: Lead, weights: dict[str, float]) -> float:
+    title = merged({}, lead.title, _IN_TITLE)
+    best = max((_share(merged(title, mention), weights) for mention in lead.mentions), default=_share(title, weights))
+    anywhere = dict(title)
+    for mention in lead.mentions:
+        anywhere = merged(anywhere, mention)
+    return best + _ANYWHERE * _share(anywhere, weights) + _IN_BODY * _share(lead.body, weights)
+
+
+def _share(held: Held, weights: dict[str, float]) -> float:
+    return sum(weights.get(term, 0.0) * quality for term, quality in held.items())

@@ -1,0 +1,212 @@
+"""The passages of several pages of a site that answer a question, best first, each under its own address."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from bisect import bisect_right
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+from echolocate.core.document import Document, Edit, Label, Link
+from echolocate.core.note import Note, own
+from echolocate.excerpt.focus import best_first
+from echolocate.excerpt.matching import Held, Matches, find_matches, held_by, merged
+from echolocate.excerpt.outline import words_of
+from echolocate.excerpt.paging import ExcerptRequest, View, within_bytes
+from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.selection import Selection
+from echolocate.excerpt.structure import Structure
+from echolocate.text import markdown
+from echolocate.text.language import language_of
+
+SITE_CHARS = 7000
+_BEST_BLOCKS = 20
+_IN_LABEL = 0.9  # what a term counts for in a heading above a block
+_MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
+_REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
+_TARGET = re.compile(markdown.LINK_TARGET)
+_LINK_WORDS = re.compile(r"\[([^\[\]]*+)\]\(")
+_LINE = re.compile(r"[^\n]+")
+_NO_MATCH = Note("Nothing on the pages that were read matches the question.", "已读取的网页中没有与问题匹配的内容。")
+_OTHER_SCRIPT = Note(
+    "Matching is by words, and the site is in another language. Ask in the site's language.",
+    "匹配按词进行，而网站使用另一种语言，请用网站的语言提问。",
+)
+
+
+class PageMatch(NamedTuple):
+    """How well one page matches, in a form that can be weighed later, when more of the site is known."""
+
+    blocks: int
+    counts: Counter[str]
+    """How many blocks have each term."""
+    best: list[Held]
+    """The terms in and above each of its best blocks."""
+
+
+def match_page(document: Document, question: str) -> PageMatch:
+    structure = Structure(_prose(document))
+    held = held_by([structure.text[block.start : block.end] for block in structure.blocks], question)
+    counts = Counter(term for one in held for term in one)
+    starts = [block.start for block in structure.blocks]
+    telling = (number for number, block in enumerate(structure.blocks) if held[number] and not block.level)
+    best = []
+    for number in heapq.nlargest(
+        _BEST_BLOCKS,
+        telling,
+        key=lambda number: sum(quality / counts[term] ** 0.3 for term, quality in held[number].items()),
+    ):
+        terms = held[number]
+        for label in structure.labels_over(starts[number]):
+            terms = merged(terms, held[max(0, bisect_right(starts, label.start) - 1)], _IN_LABEL)
+        best.append(terms)
+    return PageMatch(len(held), counts, best)
+
+
+def excerpt_across(pages: Sequence[Document], standings: Sequence[float], request: ExcerptRequest) -> View:
+    """`standings` scale the scores of each page's passages. The view's links are the passages' addresses."""
+    site = _Site([_titled(_prose(page)) for page in pages])
+    segments, question = site.segments, request.question
+    matches = find_matches(segments, question)
+    chars = request.max_chars or SITE_CHARS
+    ranked = []
+    if matches.terms:
+        ranked = best_first(segments, matches, question, chars, lambda segment: standings[site.page_of(segment)])
+    notes = tuple(_about_the_question(pages, question, matches))
+    absent = sum(not found for found in matches.phrases.values())
+
+    def view(max_chars: int) -> View:
+        passages = site.passages(ranked, max_chars)
+        content = "\n\n".join(_heading(source) + text for source, text in passages.items())
+        return View(content, tuple(passages), 0, None, len(segments.text), focused=True, notes=notes, absent=absent)
+
+    return within_bytes(view, chars, request)
+
+
+def is_listing(text: str) -> bool:
+    """Whether a page is a table of contents or an index: it points to answers, and has none."""
+    lines = _LINE.findall(text)
+    return len(lines) >= 10 and sum(map(_only_points, lines)) > _MOSTLY * len(lines)
+
+
+class _Site:
+    """Pages as one text, so that a term's rarity and the passages' scores are comparable."""
+
+    def __init__(self, pages: Sequence[Document]) -> None:
+        self._pages = pages
+        texts = [_closed(page.content) + "\n\n" for page in pages]
+        self._starts = [0, *accumulate(map(len, texts))][:-1]
+        labels = [
+            label._replace(start=label.start + shift, end=label.end + shift, until=label.until + shift)
+            for page, shift in zip(pages, self._starts, strict=True)
+            for label in page.labels
+        ]
+        self._structure = Structure(Document("".join(texts), labels=tuple(labels)))
+        self.segments = Segments(self._structure)
+
+    def page_of(self, segment: int) -> int:
+        return bisect_right(self._starts, self.segments.starts[segment]) - 1
+
+    def passages(self, ranked: Sequence[int], max_chars: int) -> dict[Link, str]:
+        selections: dict[Link, Selection] = {}
+        seen: set[str] = set()
+        left = max_chars
+        for place, segment in enumerate(ranked):
+            words = self.segments.quote(segment)
+            if len(words) > _REPEATED_CHARS and words in seen:
+                continue
+            seen.add(words)
+            source = self._source(segment)
+            selection = selections.get(source) or Selection(self.segments, max_chars // 2 if place else max_chars)
+            overhead = 0 if source in selections else len(_heading(source)) + 2
+            before = selection.length
+            selection.room = before + left - overhead
+            if selection.take(segment, place=place):
+                selections[source] = selection
+                left -= overhead + selection.length - before
+        return {source: str(selection) for source, selection in selections.items()}
+
+    def _source(self, segment: int) -> Link:
+        page = self._pages[self.page_of(segment)]
+        labels = (scope.label for scope in reversed(self.segments.scopes(segment)))
+        label = next((label for label in labels if label.anchor), None)
+        if label is None or "#" in page.url:
+            return Link(page.title, page.url)
+        return Link(words_of(self._structure, label)[:200], f"{page.url}#{quote(label.anchor, safe='/:@!$&*+,;=%')}")
+
+
+def _heading(source: Link) -> str:
+    return f"From <{source.url}>:\n\n"
+
+
+def _closed(text: str) -> str:
+    """A listing that a page leaves open must not swallow the pages after it."""
+    for last in deque(markdown.blocks(text), maxlen=1):
+        if last.kind == "code" and last.body_end == last.end:
+            return text + "\n" + re.findall("`{3,}|~{3,}", text[last.start : last.body])[0]
+    return text
+
+
+def _titled(page: Document) -> Document:
+    """Under its title, unless a heading governs it already: "Notes" or "Options" alone does not say of what."""
+    page = replace(page, labels=tuple(_citable_labels(page)))
+    size = len(page.content)
+    if not (page.title and size) or any(one.level and one.until - one.start > 0.9 * size for one in page.labels):
+        return page
+    title = f"# {page.title[:100]}"
+    page = page.edited([Edit(0, 0, f"{title}\n\n")])
+    return replace(page, labels=(Label("heading", 0, len(title), len(page.content), 1), *page.labels))
+
+
+def _citable_labels(page: Document) -> list[Label]:
+    """A Markdown file's headings have no ids. They get those that renderers give them, which a read also finds."""
+    structure = Structure(page)
+    if page.labels or page.is_main_content:
+        return structure.labels
+    slugs = (re.sub(r"[^\w -]", "", words_of(structure, label)).lower().replace(" ", "-") for label in structure.labels)
+    return [label._replace(anchor=slug) for label, slug in zip(structure.labels, slugs, strict=True)]
+
+
+def _prose(document: Document) -> Document:
+    """Without the lines that only point elsewhere, and with the links within the site reduced to their words."""
+    if is_listing(document.content):
+        return replace(document, content="", labels=(), anchors={})
+    text, host = document.content, urlsplit(document.url).netloc
+    titles = {label.start for label in document.labels if label.kind in ("heading", "term")}
+    edits = []
+    for block in markdown.blocks(text):
+        for line in _LINE.finditer(text, block.start, block.end) if block.kind != "code" else ():
+            targets = _TARGET.findall(line[0])
+            if targets and all(f"//{host}/" in target or "//" not in target for target in targets):
+                is_dropped = block.kind == "text" and line.start() not in titles and _only_points(line[0])
+                edits.append(Edit(line.start(), line.end(), "" if is_dropped else markdown.unlinked(line[0])))
+    return document.edited(edits)
+
+
+def _only_points(line: str) -> bool:
+    """Whether a line is links, with no more than a few words to name them."""
+    if "](" not in line or len(line) > 2000:
+        return False
+    words = markdown.unlinked(line)
+    linked = sum(map(len, _LINK_WORDS.findall(line)))
+    is_entry = line.rstrip().endswith(")") and len(words) - linked < 50 and line.lstrip().startswith(("-", "*", "+"))
+    return is_entry or len(words.strip(" \t*+->:.0123456789")) <= linked + 3
+
+
+def _about_the_question(pages: Sequence[Document], question: str, matches: Matches) -> Iterator[str]:
+    for phrase, found in matches.phrases.items():
+        if not found:
+            yield Note(
+                '"{phrase}" does not occur in the pages that were searched.',
+                "查找过的网页中没有出现“{phrase}”。",
+                phrase=own(phrase.text),
+            )
+    if not matches.terms:
+        yield _NO_MATCH
+    if language_of(question) != language_of("".join(page.content[:2000] for page in pages[:3])):
+        yield _OTHER_SCRIPT
