@@ -28,14 +28,15 @@ _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 # Forms that no stemmer joins, and words that questions and pages commonly use for one another.
 _KINDRED_WORDS = """
     begin began begun start; build built; buy bought purchase; choose chose chosen; die died death dead dying;
-    born birth; find found discover; give gave given; grow grew grown; hold held; lead led; leave left; lose lost loss;
+    born birth; find found discover determine; give gave given; grow grew grown; hold held; lead led; leave left; lose lost loss;
     make made create; meet met; pay paid; run ran; say said; sell sold sale; send sent; speak spoke spoken;
     spend spent; take took taken; teach taught; think thought; win won winner; write wrote written author;
     fight fought; become became; come came; see saw seen; know knew known; use used using usage; child children;
     man men; woman women; people person population; marry wife husband spouse; name called; big large size;
     price cost fee pricing; max maximum limit; min minimum; delete remove; install setup; error exception fail;
     config configure setting; option flag parameter argument; folder directory; upgrade update; disable off;
-    auth authentication login; env environment; repo repository; require need prerequisite; license licence
+    auth authentication login; env environment; repo repository; require need prerequisite; license licence;
+    enable activate; abort cancel terminate; show display; change modify alter; get retrieve obtain
 """
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 
@@ -88,6 +89,11 @@ def held_by(texts: Sequence[str], question: str) -> list[Held]:
         for number, occurrence in term.occurrences.items():
             held[number][term.name] = occurrence.quality
     return held
+
+
+def term_weights(question: str) -> dict[str, float]:
+    """Every term of a question, by name."""
+    return {term.name: term.weight for term in find_matches(_Texts([question]), question).terms}
 
 
 def merged(held: Held, other: Held, share: float = 1.0) -> Held:

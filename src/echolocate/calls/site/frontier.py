@@ -11,14 +11,14 @@ from typing import NamedTuple
 from echolocate.calls.site.evidence import Lead
 from echolocate.calls.site.scope import page_key
 from echolocate.excerpt.across import PageMatch
-from echolocate.excerpt.matching import Held, merged
+from echolocate.excerpt.matching import Held, merged, term_weights
 
 MOST_KNOWN = 60_000
 _IN_TITLE = 0.8  # what a term of the page's title counts for in a mention of one of its sections
 _ANYWHERE = 0.35  # the weight of all mentions together, beside 1 for the best one
 _IN_BODY = 0.8
-_FOR_BREADTH = 1.0
-_BREADTH_FADE = 0.75  # with each listing page that has been read
+_BREADTH_FADE = 0.8
+_UNSEEN = 0.6  # a term that the site has not used so far may not be its word at all
 _GOOD = 0.85  # of the question's weight, in one passage
 _RIVAL = 0.7  # of the best page's promise: a page with as much is read even when the answer is good
 _ASIDE = re.compile(
@@ -26,7 +26,7 @@ _ASIDE = re.compile(
     r"|all|print|search)(?![a-z])|\?"
 )
 _ABOUT_CHANGES = re.compile(
-    r"(?i)\b(?:new|chang\w+|releas\w+|version|added|removed|deprecat\w+|\d+\.\d+)\b|版本|更新|新增"
+    r"(?i)\b(?:new in|changed|changes|changelog|releas\w+|version|added|removed|deprecat\w+)\b|版本|新增"
 )
 _LANGUAGE = re.compile(r"(?i)/(de|es|fr|it|ja|ko|pl|pt|ru|tr|uk|zh)(?:[-_][a-z]{2,4})?(?=/)")
 
@@ -42,8 +42,9 @@ class Frontier:
         self.leads: dict[str, Lead] = {}
         self.matches: dict[str, PageMatch] = {}
         self.has_search_index = False
+        self._terms = term_weights(question)
         self._tried: set[str] = set()
-        self._listings_read = 0
+        self._read_by_breadth: Counter[float] = Counter()
         self._home, self._language = home, language[:2]
         self._is_about_changes = bool(_ABOUT_CHANGES.search(question))
 
@@ -56,7 +57,7 @@ class Frontier:
 
     def mark_tried(self, url: str) -> None:
         self._tried.add(page_key(url))
-        self._listings_read += self.leads.setdefault(page_key(url), Lead(url)).breadth >= 0.4
+        self._read_by_breadth[self.leads.setdefault(page_key(url), Lead(url)).breadth] += 1
 
     def mark_read(self, asked: str, landed: str, match: PageMatch) -> None:
         """After a redirect, what was said of the old address holds for the new one."""
@@ -70,9 +71,8 @@ class Frontier:
     def best(self, count: int) -> list[Choice]:
         """The most promising pages that have not been tried. Among equals, those that were met first."""
         weights = self.weights()
-        for_breadth = 0.0 if self.has_search_index else _FOR_BREADTH * _BREADTH_FADE**self._listings_read
         choices = (
-            Choice(lead.url, (_promise(lead, weights) + for_breadth * lead.breadth + 0.01) * self._fit(lead.url))
+            Choice(lead.url, (_promise(lead, weights) + self._for_breadth(lead) + 0.01) * self._fit(lead.url))
             for key, lead in self.leads.items()
             if key not in self._tried
         )
@@ -110,13 +110,21 @@ class Frontier:
         for match in self.matches.values():
             blocks.update(match.counts)
         all_blocks = sum(match.blocks for match in self.matches.values())
-        rarities = {
-            term: math.log(1 + len(self.leads) / (pages[term] + 1))
-            + 0.5 * math.log(2 + all_blocks / (blocks[term] + 1))
-            for term in sorted({*pages, *blocks})
-        }
+        rarities = {}
+        for term, weight in self._terms.items():
+            among_pages = math.log(1 + len(self.leads) / (pages[term] + 1))
+            in_text = math.log(2 + all_blocks / (blocks[term] + 1))
+            is_seen = pages[term] or blocks[term]
+            rarities[term] = weight * (among_pages + 0.5 * in_text) * (1 if is_seen else _UNSEEN)
         total = sum(rarities.values())
         return {term: rarity / total for term, rarity in rarities.items()}
+
+    def _for_breadth(self, lead: Lead) -> float:
+        """What a page is worth for the pages that it may list. That falls with each one as broad that was read."""
+        if self.has_search_index or not lead.breadth:
+            return 0.0
+        as_broad = sum(count for breadth, count in self._read_by_breadth.items() if breadth >= lead.breadth)
+        return lead.breadth * _BREADTH_FADE**as_broad
 
     def _fit(self, url: str) -> float:
         """Less than 1 for a page that seldom has the answer, whatever its words."""

@@ -49,6 +49,8 @@ class EngineContext:
         self.timeout = timeout  # the attempt's seconds, to pass on to a vendor; the core enforces them
         self.visitor = visitor  # gives a random id that all of this user's processes share
         self.last_reply: Reply | None = None
+        self.admit: Callable[[str], Awaitable[None]] | None = None
+        """Set during a crawl. A reader awaits it before each request after its first, and it may raise `Failure`."""
 
     async def get(
         self,

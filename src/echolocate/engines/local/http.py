@@ -9,12 +9,22 @@ from echolocate.engines.kit.declaration import Description, Engine, Group, Targe
 if TYPE_CHECKING:
     from echolocate.core.document import Document
     from echolocate.engines.kit.context import EngineContext
+    from echolocate.engines.local._http.download import Download
 
 
 async def read(context: EngineContext, target: Target) -> Document:
     from echolocate.engines.local._http import reader
 
     return await reader.read(context, target)
+
+
+async def download(context: EngineContext, target: Target) -> Download:
+    """A file as it is, whatever its status. Raises `Failure`."""
+    from echolocate.engines.local._http.session import Session
+    from echolocate.net.url import locate
+
+    with Session(context, target) as session:
+        return (await session.get(locate(target.url), "*/*"))[1]
 
 
 ENGINES = [
