@@ -3,6 +3,8 @@
 import pytest
 
 from echolocate import AsyncClient, Kind, ReadFailed
+from echolocate.calls.fetch import Copy
+from echolocate.core.document import Document, Omission
 from tests.support.client import configure, tavily_reply
 from tests.support.server import Response
 
@@ -99,3 +101,8 @@ async def test_garbled_text_is_flagged_and_not_cached(server, client):
     )
     pages = [await client.read(f"{SITE}/old") for _ in range(2)]
     assert "garbled" in pages[0].warnings[0] and pages[1].cache_age is None
+
+
+@pytest.mark.parametrize(("engine", "is_kept"), [("exa-free", True), ("local", False)])
+def test_a_vendors_cut_copy_is_cached_since_it_would_be_cut_again(engine, is_kept):
+    assert Copy(Document(ARTICLE, omitted=(Omission("cut"),)), engine).is_cacheable() is is_kept

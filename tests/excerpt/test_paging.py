@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echolocate.core.document import Document, Link
+from echolocate.core.document import Document, Label, Link
 from echolocate.core.errors import UsageError
 from echolocate.excerpt.outline import MOST_HEADINGS
 from echolocate.excerpt.paging import view
@@ -133,3 +133,19 @@ def test_links_are_those_of_the_part_shown():
 def test_impossible_requests_are_usage_errors(offset, max_chars):
     with pytest.raises(UsageError):
         view(MANUAL, offset=offset, max_chars=max_chars)
+
+
+def test_a_part_of_a_table_has_whole_rows():
+    rows = "".join(f"| {number} | name {number} | district {number} | {number * 7} |\n" for number in range(200))
+    document = Document(f"| id | name | district | score |\n| --- | --- | --- | --- |\n{rows}")
+    for offset in range(2000, 2050):
+        part = view(document, offset=offset, max_chars=300).content
+        assert all(line.startswith("| ") and line.count("|") == 5 for line in part.splitlines()), part
+
+
+def test_pages_are_listed_when_there_are_hardly_any_headings():
+    pages = [f"[Page {number}]\n\n{'Words. ' * 50}\n\n" for number in range(1, 9)]
+    size = len(pages[0])
+    labels = [Label("page", at, at + 8, at + size) for at in range(0, 8 * size, size)]
+    document = Document("".join(pages) + "# End\n\nWords.", labels=tuple(labels))
+    assert len(view(document, max_chars=500).outline) == 9

@@ -118,7 +118,7 @@ async def fetch(call: Call, target: Target, searched_with: str = "", crawling: C
     key = fingerprint(call, route, "read", target._replace(fresh=False), cloud_read, reach_of(call, target))
     codec = Codec(Copy.to_json, Copy.from_json, Copy.is_cacheable)
     if crawling:
-        route = replace(route, steps=tuple(step for step in route.steps if _may_crawl(step.engine)))
+        route = replace(route, steps=tuple(step for step in route.steps if may_crawl(step.engine)))
         codec = codec._replace(decode=partial(_crawled_copy, route, crawling))
     stages = _Stages(call, route, target, crawling.admit if crawling else None)
     return Fetched(await cached(call, key, stages.run, codec), route)
@@ -130,7 +130,7 @@ def reach_of(call: Call, target: Target) -> object:
     return Policy(general["proxy"], call.settings.environ, not target.allow_private, general["dohURL"]).name
 
 
-def _may_crawl(engine: Engine) -> bool:
+def may_crawl(engine: Engine) -> bool:
     """A site's own reader asks an API, which lies outside the crawl."""
     return not engine.is_third_party and not engine.hosts
 

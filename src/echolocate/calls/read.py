@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -32,6 +33,7 @@ EXTRA_SECONDS = 10.0
 """A page that the caller did not name holds up the reply no longer than this."""
 MOST_FURTHER_PAGES = 4
 _INLINE_CHARS = 300_000
+_SAMPLE_CHARS = 100_000
 _ENOUGH_COVERAGE = 0.6
 
 _DOWNLOADED_ANEW = Note(
@@ -39,8 +41,11 @@ _DOWNLOADED_ANEW = Note(
     "",
 )
 _FROM_THE_REST = Note(
-    "The main content did not match, so this comes from the whole page, with its comments and side bars.",
-    "正文没有匹配，因此这些内容取自整个网页（含评论和侧栏）。",
+    "The main content lacked words of the question, so this comes from the whole page, with comments and side bars.",
+    "正文缺少问题中的词，因此这些内容取自整个网页（含评论和侧栏）。",
+)
+_NEXT_FAILED = Note(
+    "A further page could not be read, so it was not searched.", "后续某一页无法读取，因此没有在其中查找。"
 )
 _WHOLE_OFFSETS = Note("These offsets need whole_page.", "")
 _TRY_THE_SITE = Note(
@@ -90,10 +95,14 @@ async def read_page(call: Call, target: Target, request: ExcerptRequest) -> Read
 
 def _only_leads_on(document: Document, view: View) -> bool:
     """Whether this is a front or index page, and what it has for the question is no more than a link."""
-    if document.is_source or document.draft or not host_of(document.url):
+    if document.is_source or document.draft:
         return False
     is_unanswered = view.coverage < _ENOUGH_COVERAGE or view.absent > 0
-    return is_listing(document.content[:_INLINE_CHARS]) or (is_unanswered and is_front_page(document.url))
+    if document.is_main_content and is_listing(document.content[:_SAMPLE_CHARS]):
+        return True
+    with suppress(ValueError):  # a cloud reader may report any address
+        return is_unanswered and is_front_page(document)
+    return False
 
 
 def result_of(document: Document, view: View) -> ReadResult:
@@ -188,8 +197,11 @@ async def _with_further_pages(call: Call, target: Target, request: ExcerptReques
         try:
             pages.append((await fetch(branch, target._replace(url=url))).copy.value.document)
         except ReadFailed:
-            break  # the reply names that page as omitted
-    call.attempts += branch.attempts
+            call.warnings.append(_NEXT_FAILED)  # the reply names that page as omitted
+            break
+        finally:
+            call.attempts += [replace(attempt, url=url) for attempt in branch.attempts]
+            branch.attempts = []
     if len(pages) == 1:
         return first
     document = joined(pages[0], pages[1:])

@@ -31,7 +31,7 @@ def warnings_of(call: Call, route: Route, shared: Cached[Any], notes: Iterable[s
             error=one.error or "",
         )
         for one in attempts_of(call)
-        if not one.ok
+        if not one.ok and one.url is None  # with an address, it is about another page than the one asked for
     ]
     borrowed = [_BORROWED] if shared.borrowed else []
     return _masked(call, (*route.skipped, *call.warnings, *failed, *notes, *borrowed, *_about_the_setup(call)))

@@ -33,6 +33,9 @@ _TARGET = re.compile(markdown.LINK_TARGET)
 _LINK_WORDS = re.compile(r"\[([^\[\]]*+)\]\(")
 _LINE = re.compile(r"[^\n]+")
 _NO_MATCH = Note("Nothing on the pages that were read matches the question.", "已读取的网页中没有与问题匹配的内容。")
+_NO_ROOM = Note(
+    "Some passages match, but none fits in so few characters.", "有匹配的段落，但指定的字符数太少，无法容纳。"
+)
 _OTHER_SCRIPT = Note(
     "Matching is by words, and the site is in another language. Ask in the site's language.",
     "匹配按词进行，而网站使用另一种语言，请用网站的语言提问。",
@@ -83,7 +86,8 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
     def view(max_chars: int) -> View:
         passages = site.passages(ranked, max_chars)
         content = "\n\n".join(_heading(source) + text for source, text in passages.items())
-        return View(content, tuple(passages), 0, None, len(segments.text), focused=True, notes=notes, absent=absent)
+        told = (*notes, _NO_ROOM) if ranked and not passages else notes
+        return View(content, tuple(passages), 0, None, len(segments.text), focused=True, notes=told, absent=absent)
 
     return within_bytes(view, chars, request)
 
@@ -148,7 +152,8 @@ def _closed(text: str) -> str:
     """A listing that a page leaves open must not swallow the pages after it."""
     for last in deque(markdown.blocks(text), maxlen=1):
         if last.kind == "code" and last.body_end == last.end:
-            return text + "\n" + re.findall("`{3,}|~{3,}", text[last.start : last.body])[0]
+            fence = re.findall("`{3,}|~{3,}", text[last.start : last.body])[0]
+            return f"{text}\n{fence}"
     return text
 
 

@@ -28,7 +28,7 @@ _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 # Forms that no stemmer joins, and words that questions and pages commonly use for one another.
 _KINDRED_WORDS = """
     begin began begun start; build built; buy bought purchase; choose chose chosen; die died death dead dying;
-    born birth; find found discover determine; give gave given; grow grew grown; hold held; lead led; leave left; lose lost loss;
+    born birth; find found discover determine; give gave given; grow grew grown; hold held; lead led;
     make made create; meet met; pay paid; run ran; say said; sell sold sale; send sent; speak spoke spoken;
     spend spent; take took taken; teach taught; think thought; win won winner; write wrote written author;
     fight fought; become became; come came; see saw seen; know knew known; use used using usage; child children;
@@ -36,7 +36,8 @@ _KINDRED_WORDS = """
     price cost fee pricing; max maximum limit; min minimum; delete remove; install setup; error exception fail;
     config configure setting; option flag parameter argument; folder directory; upgrade update; disable off;
     auth authentication login; env environment; repo repository; require need prerequisite; license licence;
-    enable activate; abort cancel terminate; show display; change modify alter; get retrieve obtain
+    enable activate; abort cancel terminate; show display; change modify alter; get retrieve obtain;
+    leave left; lose lost loss
 """
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 

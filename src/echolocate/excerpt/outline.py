@@ -11,6 +11,7 @@ from echolocate.excerpt.structure import ANCHOR, Structure
 from echolocate.text.markdown import Block, heading_text
 
 MOST_HEADINGS = 30
+_FEW_HEADINGS = 4  # with fewer, a PDF's pages are the way around it
 _LONGEST_HEADING = 60
 _LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _QUOTED_TEXT = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
@@ -21,7 +22,10 @@ def outline(structure: Structure) -> tuple[Heading, ...]:
     labels = [label for label in structure.labels if label.kind == "heading" or _is_defined(label)]
     levels: dict[int, list[Label]] = {}
     above: list[Label] = []
-    for label in labels or [label._replace(level=2) for label in structure.labels if label.kind == "page"]:
+    pages = [label._replace(level=2) for label in structure.labels if label.kind == "page"]
+    if len(labels) < min(_FEW_HEADINGS, len(pages)):
+        labels = sorted([*labels, *pages], key=lambda label: label.start)
+    for label in labels:
         while above and above[-1].until <= label.start:
             above.pop()
         if label.kind == "term":

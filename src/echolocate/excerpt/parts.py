@@ -30,6 +30,9 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
     opening = text[first.start : first.body] if first else ""
     if len(opening) > max_chars // 2:
         opening = ""
+    if first and opening and first.kind == "table":  # without its first cells, a row's values stand under wrong headers
+        row = text[text.rfind("\n", 0, start) + 1 : start]
+        opening += row if len(opening + row) <= max_chars * 3 // 4 else ""
     cut_label = next((label for label in structure.labels if label.start < start < label.end), None)
     if not opening and cut_label and start - cut_label.start < max_chars // 4:
         opening = text[cut_label.start : start]
@@ -44,7 +47,10 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
     if end is not None:
         return opening + text[start:end], end
     closing = ""
-    if (last := block_at(limit)) and last.kind == "code":
+    last = block_at(limit)
+    if last and last.kind == "table" and (row_start := text.rfind("\n", start, limit) + 1):
+        return opening + text[start:row_start], row_start
+    if last and last.kind == "code":
         closing = text[last.body_end : last.end]
     if not closing or len(closing) >= (limit - start) // 4:
         end = markdown.last_break(text, start, limit)

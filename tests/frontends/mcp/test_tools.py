@@ -103,7 +103,7 @@ async def test_tools_that_are_off_are_not_listed_and_broken_settings_are_explain
 
 @pytest.mark.parametrize(
     ("error", "start"),
-    [(UsageError("错\ud800" + "误" * 50_000), "错?误"), (KeyError("tvly-secret"), "echolocate failed")],
+    [(UsageError("错\ud800" + "误" * 50_000), "错误"), (KeyError("tvly-secret"), "echolocate failed")],
 )
 async def test_any_error_becomes_a_result_that_fits_and_leaks_nothing(caplog, error, start):
     async def fail(*_):
@@ -136,3 +136,20 @@ async def test_stdio_ends_cleanly_in_the_middle_of_a_call(server, end):
     assert process.returncode == 0
     assert b"Traceback" not in log
     assert all(json.loads(line)["jsonrpc"] for line in output.splitlines())
+
+
+@pytest.mark.parametrize("mode", MODES)
+async def test_a_crawl_reports_its_progress(server, mode):
+    configure({"allowPrivateNetwork": True})
+    prose = "<p>Bats find their way in the dark by listening to echoes.</p>" * 20
+    server.on("/docs/", f'<main>{prose}</main><nav><a href="owls">Owls</a></nav>')
+    told = []
+
+    async def on_progress(progress, total, message):
+        told.append((progress, message))
+
+    async with over_stdio(mode) as client:
+        arguments = {"url": f"{server.url}/docs/", "query": "walrus", "whole_site": True}
+        assert "Read 2 of 2" in text_of(await client.call_tool("read_page", arguments, progress_callback=on_progress))
+        await until(lambda: len(told) == 2)
+    assert told == [(1, "Read 1 of 2 known pages"), (2, "Read 2 of 2 known pages")]

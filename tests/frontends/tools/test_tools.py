@@ -85,6 +85,20 @@ async def test_a_gateways_placeholders_mean_unset(server, call):
     assert 'search "bats": 2 results' in text and 'search "None"' in text and "Filter" not in text
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"queries": "null", "query": "bats"},
+        {"queries": [" "], "query": "bats", "count": 3},
+        {"queries": ["['bats']"], "read": False, "since": "any", "sites": ["*"]},
+        {"queries": "bats", "exclude_sites": "[a.example]", "read": "false"},
+    ],
+)
+async def test_other_ways_to_ask_for_one_search(server, call, arguments):
+    tavily_at(server)
+    assert 'search "bats": 2 results' in await call("web_search", **arguments)
+
+
 async def test_the_model_is_told_of_a_stand_in(server, call):
     tavily_at(server)
     assert "DEGRADED" in await call("x_search", query="bats")

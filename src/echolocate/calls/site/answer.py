@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from echolocate.calls import report
+from echolocate.calls.fetch import may_crawl
 from echolocate.calls.site.crawl import Crawl, Ending
 from echolocate.calls.site.gate import MOST_REQUESTS
 from echolocate.core.document import Document
@@ -16,10 +17,12 @@ from echolocate.core.note import Note
 from echolocate.core.results import Progress, ReadResult
 from echolocate.engines.kit.declaration import Target
 from echolocate.excerpt.across import excerpt_across
+from echolocate.excerpt.omissions import describe
 from echolocate.excerpt.paging import ExcerptRequest, View
 from echolocate.net.url import locate
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
+from echolocate.routing.routes import read_route
 from echolocate.text.clean import visible
 from echolocate.text.secrets import without_password
 
@@ -68,7 +71,6 @@ async def read_site(call: Call, target: Target, request: ExcerptRequest, progres
         raise report.failure(ReadFailed, _NOT_CRAWLED, failure.kind, call, remarks, fixes, url=url) from None
     first = next(iter(crawl.pages.values()))
     ages = [page.copy.age for page in crawl.pages.values() if page.copy.age is not None]
-    quiet = call.branch(0)  # a page that failed is counted in a note, and is no engine's failure
     return ReadResult(
         url=url,
         final_url=first.copy.value.document.url,
@@ -81,7 +83,9 @@ async def read_site(call: Call, target: Target, request: ExcerptRequest, progres
         nearest=view.absent > 0,
         site=crawl.extent,
         duration=call.elapsed,
-        warnings=report.warnings_of(quiet, first.route, first.copy, (*view.notes, *_account(crawl, ending))),
+        warnings=report.warnings_of(
+            call, first.route, first.copy, (*_about_the_sources(crawl, view), *view.notes, *_account(crawl, ending))
+        ),
         attempts=report.attempts_of(call),
         cache_age=max(ages) if len(ages) == len(crawl.pages) else None,
     )
@@ -92,9 +96,8 @@ def _check(call: Call, target: Target, request: ExcerptRequest) -> None:
         raise UsageError("Reading a whole site needs a query: the question to answer from its pages.")
     if request.offset:
         raise UsageError("An offset is a place in one page. To read on, give that page's address, not the whole site.")
-    chosen = call.settings.engines.get(call.engine)
-    if chosen and chosen.is_third_party:
-        raise UsageError(f"A whole site is read on this machine, so {chosen.id} cannot be used for it.")
+    if not any(map(may_crawl, read_route(call.settings, target.url, call.engine).engines)):
+        raise UsageError("A whole site is read on this machine, and the chosen readers do not include local.")
     try:
         locate(target.url)
     except ValueError as error:
@@ -106,7 +109,7 @@ async def _passages(call: Call, crawl: Crawl, request: ExcerptRequest) -> View:
     standings, weights = frontier.standings(), frontier.weights()
     best = sorted(crawl.pages, key=lambda key: (-standings[key] * frontier.coverage(key, weights), key))[:_MOST_PAGES]
     pages: list[Document] = [crawl.pages[key].copy.value.document for key in best]
-    pages = [replace(page, navigation=None, links=(), draft=None) for page in pages]
+    pages = [replace(page, navigation=None, links=()) for page in pages]
     try:
         async with asyncio.timeout(call.left):
             return await call.resources.get(Workers).run(
@@ -114,6 +117,17 @@ async def _passages(call: Call, crawl: Crawl, request: ExcerptRequest) -> View:
             )
     except TimeoutError:
         raise Failure(Kind.TIMEOUT, _TOO_LATE) from None
+
+
+def _about_the_sources(crawl: Crawl, view: View) -> Iterator[str]:
+    """What a read of each cited page would have warned of."""
+    cited = {link.url.partition("#")[0] for link in view.links}
+    for page in crawl.pages.values():
+        document = page.copy.value.document
+        if document.url.partition("#")[0] in cited:
+            missing = [describe(one) for one in document.omitted if one.kind in ("cut", "paywall")]
+            notes = [*document.notes, *(Note("Not included: {what}.", "未包含：{what}。", what=one) for one in missing)]
+            yield from (Note("{url}: {note}", "{url}：{note}", url=document.url, note=note) for note in notes)
 
 
 def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:

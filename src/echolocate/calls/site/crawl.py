@@ -38,6 +38,9 @@ _AT_ONCE = 3
 _MOST_SITEMAPS = 3
 _MOST_REFUSALS = 3
 _MAY_HAVE_AN_INDEX = (Kind.MISSING, Kind.SCRIPT_ONLY)
+_LONG_FILE = Note(
+    "This is a long file, not a site. Read it without whole_site.", "这是长文件而非网站，请不使用 whole_site 读取。"
+)
 _LEAVES = Note("The page redirects out of the crawled address.", "该网页跳转到了抓取范围之外。")
 
 
@@ -86,7 +89,7 @@ class Crawl:
         self.scope = self._scope_from(document)
         self.frontier = Frontier(self._question, Scope.beside(locate(document.url)).url, self._target.language)
         await self._study(start.url, first)
-        await self._read_indexes(document.navigation.indexes if document.navigation else ())
+        await self._read_indexes(_declared_indexes(document))
 
     def _scope_from(self, first: Document) -> Scope:
         """What lies under the given address, or under the one that it moved to, or else beside it."""
@@ -98,23 +101,25 @@ class Crawl:
             return scope
         return Scope.beside(landed)
 
-    async def _read_indexes(self, declared: tuple[Index, ...]) -> None:
+    async def _read_indexes(self, declared: Sequence[Index]) -> None:
         """The first index that lists some page is enough."""
         robots = await self._gate.robots(self.scope.root)
-        folders = dict.fromkeys((self.scope.url, self.scope.root.url))
-        sitemaps = self._nearest_first(robots.sitemaps) or [f"{folder}sitemap.xml" for folder in folders]
-        usual = [Index("llms", f"{folder}llms.txt") for folder in folders]
-        for index in dict.fromkeys((*declared, *usual)):
+        # At a slow pace, files that may not exist would take the turns of the pages.
+        may_guess = robots.delay * MOST_REQUESTS / 2 < self._call.left
+        folders = list(dict.fromkeys((self.scope.url, self.scope.root.url))) if may_guess else []
+        for index in dict.fromkeys((*declared, *(Index("llms", f"{folder}llms.txt") for folder in folders))):
             if (await self._read_index(index)).leads:
                 self.frontier.has_search_index = index.kind != "llms"
                 return
+        sitemaps = self._nearest_first(robots.sitemaps)
+        guesses = [] if sitemaps else [f"{folder}sitemap.xml" for folder in folders]
         for _ in range(_MOST_SITEMAPS):
-            if not sitemaps:
+            if not (sitemaps or guesses):
                 return
-            findings = await self._read_index(Index("sitemap", sitemaps.pop(0)))
-            if findings.leads and not robots.sitemaps:
-                sitemaps = [url for url in sitemaps if url != f"{self.scope.root.url}sitemap.xml"]
+            findings = await self._read_index(Index("sitemap", (sitemaps or guesses).pop(0)))
             sitemaps = self._nearest_first(findings.sitemaps) + sitemaps
+            if findings.leads:
+                guesses = []
 
     def _nearest_first(self, sitemaps: Sequence[str]) -> list[str]:
         """Those on this site. One whose address names the crawled folder is likeliest to list its pages."""
@@ -172,7 +177,8 @@ class Crawl:
                 raise Failure(Kind.BLOCKED, _LEAVES)
             await self._study(url, fetched)
         except (ReadFailed, Failure) as failure:
-            self.failures.append(failure)
+            if not (isinstance(failure, Failure) and failure.kind in (Kind.LIMIT, Kind.TIMEOUT)):  # never asked for
+                self.failures.append(failure)
 
     async def _admit_page(self, url: str) -> None:
         if not self.scope.holds(locate(url)):
@@ -189,7 +195,9 @@ class Crawl:
 
     async def _study(self, url: str, fetched: Fetched) -> None:
         document = fetched.copy.value.document
-        findings = await self._workers.run(study_page, replace(document, draft=None), self.scope, self._question)
+        if document.draft:
+            raise Failure(Kind.UNUSABLE, _LONG_FILE)
+        findings = await self._workers.run(study_page, document, self.scope, self._question)
         landed = self.scope.page_at(document.url) or document.url
         assert findings.page
         self.frontier.mark_read(url, landed, findings.page)
@@ -202,3 +210,9 @@ class Crawl:
         new = [lead.url for key, lead in findings.leads.items() if key not in self.frontier.leads]
         self.disallowed.update(set(new) - set(await self._gate.allowed(new)))
         self.frontier.learn({key: lead for key, lead in findings.leads.items() if lead.url not in self.disallowed})
+
+
+def _declared_indexes(page: Document) -> Sequence[Index]:
+    if page.url.endswith("/README.md"):  # docsify keeps its menu beside that, as a list like the one in llms.txt
+        return [Index("llms", page.url.removesuffix("README.md") + "_sidebar.md")]
+    return page.navigation.indexes if page.navigation else ()

@@ -65,7 +65,7 @@ class Frontier:
         self._tried.update((key, page_key(asked)))
         self.matches[key] = match
         lead = self.leads.setdefault(key, Lead(landed))
-        if key != page_key(asked):
+        if page_key(asked) not in self.matches:
             lead.add(self.leads.pop(page_key(asked), Lead(asked)))
 
     def best(self, count: int) -> list[Choice]:

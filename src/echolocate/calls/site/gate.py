@@ -124,7 +124,8 @@ class Gate:
         url, shared_state = locate(address), self._call.shared_state
         delay = self._robots.get(url.origin, Robots()).delay
         rate = Rate(1, delay) if delay > RATE.seconds / RATE.requests else RATE
-        key = f"site:{digest(url.authority.removeprefix('www.'))}"
+        # robots.txt has turns of its own, since the delay that it sets is not known when it is asked for.
+        key = f"site:{digest(url.authority.removeprefix('www.'), url.origin in self._robots)}"
         self.requests += 1
         slot = await shared_state.reserve(key, rate, 0, max(0.0, self._call.left - 1))
         if slot is None:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from echolocate.core.document import Document
 from echolocate.net.url import Url, locate
 from echolocate.text.urls import without_tracking
 
 _LONGEST_URL = 1000
+_FEW_PAGES = 3
 _FOLDER_PAGE = re.compile(r"(?<=/)(?:index|default)(?:\.html?|\.php|\.aspx?|\.md)$", re.IGNORECASE)
+_FRONT = re.compile(r"(?:^|/(?:docs?|documentation|manual|guide|api|reference|wiki|help|latest|stable))/?$")
 _NO_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|m?js|map|json|xml|rss|atom|woff2?|ttf|mp[34]|webm|zip|t?gz|bz2|xz|zst|7z"
     r"|tar|whl|jar|exe|msi|dmg|deb|rpm|apk|iso|pdf|epub|docx?|xlsx?|pptx?|inv|ipynb|py)$"
@@ -76,7 +79,10 @@ def page_key(url: str) -> str:
     return unquote(_FOLDER_PAGE.sub("", url)).removesuffix(".md").removesuffix(".html").removesuffix("/")
 
 
-def is_front_page(url: str) -> bool:
-    """Whether the address names a folder, or a place so near the root that it usually is one."""
-    path = urlsplit(url).path or "/"
-    return path.endswith("/") or bool(_FOLDER_PAGE.search(path)) or re.fullmatch(r"/[\w-]+", path) is not None
+def is_front_page(document: Document) -> bool:
+    """Whether a page stands at the head of others, by its address or by its links."""
+    url = locate(document.url)
+    if _FOLDER_PAGE.search(url.path) or _FRONT.search(url.path):
+        return True
+    scope = Scope.under(url)
+    return len({page_key(page) for link in document.links[:300] if (page := scope.page_at(link.url))}) > _FEW_PAGES

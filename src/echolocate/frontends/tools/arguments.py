@@ -15,6 +15,9 @@ from echolocate.text import coerce
 # What gateways that must fill every field send for "not set".
 _PLACEHOLDERS = frozenset({"", "null", "none", "undefined", "nil", "n/a", "[]", "{}"})
 _UNSET_AT_ZERO = ("max_results", "max_chars")
+_COUNT_NAMES = ("count", "limit", "num_results")  # what other search tools call max_results
+_FILTERS = ("since", "until", "sites", "region", "language")
+_ANYTHING = ("any", "all", "*")
 _WORDS = ("query", "queries")  # where "null" may be what is asked about
 _LONGEST_LIST = 50_000
 
@@ -26,13 +29,18 @@ def checked(name: str, arguments: object) -> dict[str, Any]:
         raise UsageError(f"The arguments of {name} must be an object.")
     given = {key: value for key, value in (arguments or {}).items() if value not in (None, "", [], {})}
     if name == "web_search" and "query" in given:  # the name that every other search tool uses
-        given.setdefault("queries", given.pop("query"))
+        query, queries = given.pop("query"), given.get("queries")
+        if all(map(_is_placeholder, queries if isinstance(queries, list) else [queries])):
+            given["queries"] = query
+    for alias in _COUNT_NAMES if "max_results" in schema["properties"] else ():
+        if alias in given:
+            given.setdefault("max_results", given.pop(alias))
     required, kept = schema["required"][0], {}
     for key, value in given.items():
         if key not in schema["properties"]:
             raise UsageError(f"{name} has no argument {key[:40]!r}. {coerce.nearest(key, schema['properties'])}")
-        if schema["properties"][key]["type"] == "array" and isinstance(value, str):
-            value = _as_list(value)
+        if schema["properties"][key]["type"] == "array":
+            value = _as_list(value, is_words=key in _WORDS)
         if isinstance(value, list) and key not in _WORDS:
             value = [item for item in value if not _is_placeholder(item)]
         if key == required or not _is_unset(key, value):
@@ -53,11 +61,19 @@ def _is_placeholder(value: object) -> bool:
 def _is_unset(key: str, value: object) -> bool:
     if key in _WORDS:  # a page about Python may well be asked for None
         return value in ("null", "undefined")
+    if key == "read" and str(value).lower() == "false":
+        return True
+    if key in _FILTERS and str(value[0] if isinstance(value, list) and len(value) == 1 else value).lower() in _ANYTHING:
+        return True
     return value == [] or _is_placeholder(value) or (key in _UNSET_AT_ZERO and value in (0, "0", -1))
 
 
-def _as_list(value: str) -> Any:
-    """Models send one item without its list, or the list as text, in JSON or as Python writes it."""
+def _as_list(value: object, is_words: bool) -> Any:
+    """Models send one item without its list, or the list as text: in JSON, as Python writes it, or inside a list."""
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        value = value[0]
+    if not isinstance(value, str):
+        return value
     if value.lstrip().startswith("[") and len(value) < _LONGEST_LIST:
         for parse in (json.loads, ast.literal_eval):
             try:
@@ -67,7 +83,7 @@ def _as_list(value: str) -> Any:
                 continue
             if isinstance(parsed, list) and all(isinstance(item, str | None) for item in parsed):
                 return parsed
-    return [value]
+    return [value if is_words else value.strip().removeprefix("[").removesuffix("]")]
 
 
 def _queries(value: object) -> list[str]:

@@ -11,7 +11,7 @@ from echolocate.core.note import Note
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
 from echolocate.engines.local._http.download import Download
-from echolocate.engines.local._http.session import TRY_FEWER, Session
+from echolocate.engines.local._http.session import TRY_FEWER, Session, broken_off
 from echolocate.engines.local._http.sources import read_source
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.net.url import locate
@@ -37,7 +37,7 @@ async def read(context: EngineContext, target: Target) -> Document:
             except Failure as failure:
                 # Half a PDF seems damaged, and half a page seems empty. Neither is the cause.
                 if download.fault and failure.kind in (Kind.UNUSABLE, Kind.SCRIPT_ONLY):
-                    raise session.unreachable(url, download.fault) from None
+                    raise broken_off(url, download) from None
                 if failure.kind is Kind.SCRIPT_ONLY:
                     return await read_source(session, url, download, target, failure)
                 raise

@@ -27,6 +27,7 @@ MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,appl
 MAX_REDIRECTS = 20
 TRY_FEWER = Fix(Note("Try again, with fewer large pages at once", "请重试，并减少同时读取的大网页"))
 
+_TRY_AGAIN = Fix(Note("Try again", "请重试"))
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _NOT_ABOUT_ACCEPT = frozenset({401, 429, 503})  # asking again would change nothing, or do harm
 _DOWNLOAD_SHARE = 0.9  # of the attempt's time, so that a slow site is reported as that before the core gives up
@@ -83,7 +84,7 @@ class Session:
                     accept = HTML  # some sites fail in any manner of way at the mere mention of Markdown
                 case Download() as download:
                     if download.fault and not (partial and download.body):
-                        raise self.unreachable(url, download.fault)
+                        raise broken_off(url, download)
                     return url, download
 
     def redirected(self, url: Url, reference: str) -> Url:
@@ -97,7 +98,7 @@ class Session:
             message = "The page redirects to something that is no http or https address."
             raise Failure(Kind.UNREACHABLE, message) from None
 
-    def unreachable(self, url: Url, cause: str) -> Failure:
+    def _unreachable(self, url: Url, cause: str) -> Failure:
         failure = errors.host_failure(self._policy.destination(url), cause)
         return Failure(Kind.UNREACHABLE, failure.message, fix=failure.fix)
 
@@ -117,7 +118,7 @@ class Session:
                 return await self._receive(response, url.url)
         except TimeoutError:
             was_held_up = self._seconds_queued > self.timeout * _LONG_QUEUE
-            raise (_busy() if was_held_up else self.unreachable(url, lateness)) from None
+            raise (_busy() if was_held_up else self._unreachable(url, lateness)) from None
         except Failure as failure:
             if failure.kind is not Kind.NETWORK or isinstance(failure, errors.ProxyFailure):
                 raise
@@ -150,6 +151,11 @@ class Session:
         except TimeoutError:
             raise _busy() from None
         self._seconds_queued += self._now() - began
+
+
+def broken_off(url: Url, download: Download) -> Failure:
+    """The host answered, so neither the network nor the proxy is what to mend."""
+    return Failure(Kind.UNREACHABLE, f"{url.authority} {download.fault}", fix=_TRY_AGAIN)
 
 
 def _busy() -> Failure:

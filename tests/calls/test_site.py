@@ -1,0 +1,231 @@
+"""Answering a question from the pages under an address, on loopback sites."""
+
+import asyncio
+import gzip
+import json
+
+import pytest
+
+from echolocate import AsyncClient, ReadFailed, UsageError
+from echolocate.calls.site import gate
+from echolocate.engines.kit.options import Rate
+from echolocate.frontends.tools.run import run_tool
+from tests.support.client import cli, configure
+from tests.support.server import Response, Server
+
+QUESTION = "How much does a walrus weigh?"
+FACT = "A grown walrus weighs 912 kg."
+FILLER = "".join(f"<p>The harbour was dredged again in week {week}, as the plan had said.</p>" for week in range(12))
+
+
+def page(title, body="", head=""):
+    return f"<html><title>{title}</title>{head}<body><main><h1>{title}</h1>{FILLER}{body}</main></body></html>"
+
+
+def menu(*links):
+    return "<nav><ul>" + "".join(f'<li><a href="{url}">{words}</a></li>' for url, words in links) + "</ul></nav>"
+
+
+def plain(text):
+    return Response(text.encode(), headers={"content-type": "text/plain"})
+
+
+def moved(url):
+    return Response(status=302, headers={"location": url})
+
+
+ANSWER = page("Seals", f'<h2 id="mass">Mass</h2><p>{FACT}</p>')
+OTHERS = [(f"p{number}.html", f"Topic {number}") for number in range(40)]
+
+
+def site(server, files, others=False):
+    if others:
+        files = {f"/docs/{name}": page(words) for name, words in OTHERS} | files
+    server.on("/", lambda request: files.get(request.path, Response("Not found", 404)))
+    return f"{server.url}/docs/"
+
+
+def paths(server):
+    return [request.path for request in server.requests]
+
+
+@pytest.fixture
+async def client(monkeypatch):
+    monkeypatch.setattr(gate, "RATE", Rate(1000))
+    configure({"allowPrivateNetwork": True})
+    async with AsyncClient() as client:
+        yield client
+
+
+async def test_a_menu_leads_to_the_answer_which_is_cited_by_its_anchor(server, client):
+    front = page("Manual", menu(*OTHERS, ("seals.html", "Walrus weight")))
+    url = site(server, {"/docs/": front, "/docs/seals.html": ANSWER}, others=True)
+    told = []
+    result = await client.read(url, QUESTION, whole_site=True, progress=told.append)
+    assert result.content.startswith(f"From <{url}seals.html#mass>:") and FACT in result.content
+    assert result.links[0] == ("Mass", f"{url}seals.html#mass")
+    counts = {"url": url, "pagesRead": 4, "pagesKnown": 42, "requests": len(server.requests)}
+    assert result.to_json()["site"] == counts
+    assert [one.pages_read for one in told] == [1, 2, 3, 4]
+
+    server.requests.clear()
+    assert FACT in (await client.read(result.links[0].url)).content
+    again = await client.read(url, QUESTION, whole_site=True)
+    assert again.content == result.content and again.cache_age is not None and not server.requests
+
+
+SPHINX = {"docnames": ["index", "x"], "titles": ["Manual", "Seals"], "terms": {"walru": 1, "weigh": [1]}}
+MKDOCS = {"docs": [{"location": "x.html#mass", "title": "Mass", "text": f"<p>{FACT}</p>"}]}
+
+
+@pytest.mark.parametrize(
+    ("head", "name", "index"),
+    [
+        (
+            '<script src="_static/doctools.js"></script>',
+            "/docs/searchindex.js",
+            f"Search.setIndex({json.dumps(SPHINX)})",
+        ),
+        ('<script>var base_url = ".";</script><!-- MkDocs -->', "/docs/search/search_index.json", json.dumps(MKDOCS)),
+        ("", "/llms.txt", "# Manual\n\n- [Seals](/docs/x.html): the weight of a walrus\n- [Out](/blog/walrus)"),
+    ],
+)
+async def test_an_index_finds_a_page_that_no_link_names(server, client, head, name, index):
+    url = site(
+        server, {"/docs/": page("Manual", menu(*OTHERS), head), "/docs/x.html": ANSWER, name: plain(index)}, True
+    )
+    assert FACT in (await client.read(url, QUESTION, whole_site=True)).content
+    assert "/blog/walrus" not in paths(server) and len(server.requests) < 12
+
+
+async def test_a_packed_sitemap_named_by_robots_serves_a_folder_with_no_front_page(server, client):
+    pages = f"<urlset><url><loc>{server.url}/docs/walrus.html</loc></url></urlset>"
+    files = {
+        "/robots.txt": plain(f"Sitemap: {server.url}/maps.xml"),
+        "/maps.xml": plain(f"<sitemapindex><sitemap><loc>{server.url}/one.xml.gz</loc></sitemap></sitemapindex>"),
+        "/one.xml.gz": Response(gzip.compress(pages.encode())),
+        "/docs/walrus.html": ANSWER,
+    }
+    assert FACT in (await client.read(site(server, files), QUESTION, whole_site=True)).content
+
+
+async def test_neither_a_link_nor_a_redirect_gets_past_robots_or_the_scope(server, client):
+    with Server() as other:
+        names = ["secret/a.html", "/blog/a.html", f"{other.url}/docs/a.html", "in", "out", "away", "logout", "a.zip"]
+        files = {
+            "/robots.txt": plain("User-agent: echolocate\nDisallow: /docs/secret/"),
+            "/docs/": page("Manual", menu(*((name, "Walrus weight") for name in names))),
+            "/docs/in": moved("/docs/secret/b.html"),
+            "/docs/out": moved("/blog/b.html"),
+            "/docs/away": moved(f"{other.url}/docs/b.html"),
+        }
+        result = await client.read(site(server, files), QUESTION, whole_site=True)
+        assert not other.requests
+    assert {path for path in paths(server) if not path.endswith((".txt", ".xml"))} == files.keys() - {"/robots.txt"}
+    assert {"Pages that robots.txt rules out: 1.", "Pages that could not be read: 3."} <= set(result.warnings)
+
+
+@pytest.mark.parametrize("robots", [plain("User-agent: *\nDisallow: /"), Response("down", 503)])
+async def test_a_site_that_may_not_be_crawled_gets_no_other_request(server, client, robots):
+    with pytest.raises(ReadFailed, match=r"robots\.txt"):
+        await client.read(site(server, {"/robots.txt": robots, "/docs/": ANSWER}), QUESTION, whole_site=True)
+    assert paths(server) == ["/robots.txt"]
+
+
+async def test_the_guard_comes_first(server, client):
+    configure({"allowPrivateNetwork": False})
+    with pytest.raises(ReadFailed) as raised:
+        await client.read(site(server, {}), QUESTION, whole_site=True)
+    assert raised.value.kind == "forbidden" and not server.requests
+
+
+async def test_a_question_with_no_answer_stops_at_the_budget_and_says_so(server, client):
+    url = site(server, {"/docs/": page("Manual", menu(*OTHERS))}, others=True)
+    text = (await run_tool(client, "read_page", {"url": url, "query": QUESTION, "whole_site": True})).text
+    assert len(server.requests) == 20
+    assert "Read 15 of 41 known pages" in text and "limit of 20 requests" in text and "Nothing on the pages" in text
+
+
+async def test_too_many_requests_ends_the_crawl(server, client):
+    files = {f"/docs/{name}": Response("Slow down", 429) for name, _ in OTHERS}
+    result = await client.read(
+        site(server, {"/docs/": page("Manual", menu(*OTHERS)), **files}), QUESTION, whole_site=True
+    )
+    assert len(server.seen("/docs/p")) == 3 and any("refused" in warning for warning in result.warnings)
+
+
+async def test_two_clients_share_a_hosts_crawl_delay(server, client):
+    files = {"/robots.txt": plain("User-agent: *\nCrawl-delay: 0.2"), "/docs/": ANSWER, "/more/": ANSWER}
+    site(server, files)
+    async with AsyncClient() as second:
+        await asyncio.gather(
+            client.read(f"{server.url}/docs/", QUESTION, whole_site=True),
+            second.read(f"{server.url}/more/", QUESTION, whole_site=True),
+        )
+    assert len(set(paths(server))) == len(server.requests) == 9
+    assert server.requests[-1].at - server.requests[0].at > 0.2 * 6
+
+
+async def test_a_slow_pace_is_spent_on_pages_and_ends_with_what_there_is(server, client):
+    files = {
+        "/robots.txt": plain("User-agent: *\nCrawl-delay: 600"),
+        "/docs/": page("Seals", f"<p>{FACT}</p>{menu(*OTHERS)}"),
+    }
+    result = await client.read(site(server, files), QUESTION, whole_site=True)
+    assert FACT in result.content and any("pace" in warning for warning in result.warnings)
+    assert paths(server) == ["/robots.txt", "/docs/"]
+
+
+async def test_a_page_with_nothing_under_it_stands_for_its_folder(server, client):
+    url = site(server, {"/docs/intro": page("Intro", menu(("seals", "Seals"))), "/docs/seals": ANSWER})
+    await client.read(f"{url}intro")  # whose cached copy has no menus
+    result = await client.read(f"{url}intro", QUESTION, whole_site=True)
+    assert FACT in result.content and result.site.url == url
+
+
+async def test_a_login_goes_to_every_page_and_into_no_reply(server, client):
+    url = site(server, {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": ANSWER})
+    result = await client.read(url.replace("//", "//me:hunter2@"), QUESTION, whole_site=True)
+    assert all("authorization" in request.headers for request in server.requests)
+    assert FACT in result.content and "hunter2" not in json.dumps(result.to_json())
+
+
+async def test_no_cloud_reader_hears_of_a_blocked_page(server, client):
+    with Server() as vendor:
+        configure({"readChain": "local,jina", "jina.baseURL": vendor.url, "cloudRead": "always"})
+        url = site(server, {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": Response("No", 403)})
+        await client.read(url, QUESTION, whole_site=True)
+        with pytest.raises(UsageError, match="on this machine"):
+            await client.read(url, QUESTION, whole_site=True, engine="jina")
+        assert not vendor.requests
+
+
+async def test_a_markdown_page_is_cited_by_its_heading(server, client):
+    text = f"# Seals\n\nAbout seals.\n\n## Body mass\n\n{FACT}\n"
+    files = {"/docs/": page("Manual"), "/docs/llms.txt": plain("- [Seals](seals.md)"), "/docs/seals.md": plain(text)}
+    result = await client.read(site(server, files), QUESTION, whole_site=True)
+    assert result.links[0].url.endswith("/docs/seals.md#body-mass")
+
+
+@pytest.mark.parametrize(("query", "options"), [("", {}), (QUESTION, {"offset": 10})])
+async def test_a_wrong_call_sends_nothing(server, client, query, options):
+    with pytest.raises(UsageError):
+        await client.read(server.url, query, whole_site=True, **options)
+    assert not server.requests
+
+
+async def test_only_a_front_page_with_no_answer_suggests_the_whole_site(server, client):
+    url = site(server, {"/docs/": page("Manual"), "/2027/harbour/": page("Harbour")})
+
+    async def suggests(url, question):
+        return any("whole_site" in warning for warning in (await client.read(url, question)).warnings)
+
+    assert await suggests(url, QUESTION)
+    assert not await suggests(url, "When was the harbour dredged?")
+    assert not await suggests(f"{server.url}/2027/harbour/", QUESTION)
+
+
+def test_the_command(server):
+    url = site(server, {"/": page("Manual", menu(("seals", "Seals"))), "/seals": ANSWER}).removesuffix("docs/")
+    [result] = cli("-u", url, "-q", QUESTION, "--whole-site", "--allow-private-network", check=0).json["results"]
+    assert FACT in result["content"] and result["site"]["pagesRead"] == 2
