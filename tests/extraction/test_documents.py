@@ -130,6 +130,14 @@ def test_ticks_and_symbols_are_shown(sign, shown):
     assert extract(word(f"<w:p>{run('甲')}<w:r>{sign}</w:r>{run('乙')}</w:p>")).content == f"甲{shown}乙"
 
 
+def test_white_text_is_left_out_only_on_bare_paper():
+    white, dark = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="1F3864"/>'
+    body = f"""<w:tbl><w:tr><w:tc><w:p>{run("Cell", white)}</w:p></w:tc></w:tr></w:tbl>
+        <w:p>{run("Plain")}{run("Obey", white)}{run("Tiny", '<w:sz w:val="2"/>')}</w:p>
+        <w:p><w:pPr>{dark}</w:pPr>{run("Banner", white)}</w:p>"""
+    assert re.findall(r"\w+", extract(word(body)).content) == ["Cell", "Plain", "Banner"]
+
+
 def test_a_row_of_a_word_table_comes_with_both_rows_of_its_header():
     def row(*cells):
         written = (f"<w:tc><w:tcPr>{how}</w:tcPr><w:p>{run(text)}</w:p></w:tc>" for text, how in cells)

@@ -8,12 +8,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from echolocate.extraction.formats.office import numbering, slides, symbols, workbook
+from echolocate.extraction.formats.office import hidden, numbering, slides, symbols, workbook
 
 # Private-use characters.
 RAISED, LOWERED, LEVEL, SLIDE = "\U0010fff0", "\U0010fff1", "\U0010fff2", "\U0010fff3"
 
-_HIDDEN_RUN = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')
 _POSITION = re.compile(r'vertAlign (?:w:)?val="(super|sub)script"|<a:rPr[^>]* baseline="(-?)[1-9]')
 _RUN_TEXT = re.compile(r"(<(?:[wa]:)?t(?: [^>]*)?>)([^<]*)")
 _FIRST_SHAPE = re.compile(r"<p:grpSpPr ?/>|</p:grpSpPr>")
@@ -35,7 +34,7 @@ def mark_package(parts: dict[str, bytes]) -> dict[str, bytes]:
     raised_styles = _styles(styles)
     for name in parts:
         if re.fullmatch(r"word/(?:document\d*|footnotes|endnotes)\.xml", name):
-            text = numbering.with_levels(texts.get(name), styles, lists)
+            text = numbering.with_levels(hidden.with_white_text_hidden(texts.get(name), styles), styles, lists)
             texts.put(name, _each_run(text, "w:r", lambda run: _word_run(run, comments, raised_styles)))
         elif name == "word/numbering.xml":
             texts.put(name, numbering.mark_numerals(lists))
@@ -102,7 +101,7 @@ def _word_run(run: str, comments: dict[str, str], raised_styles: dict[str, str])
     if reference := re.search(r'<w:commentReference w:id="(\d+)"', run):
         return f'<w:r><w:t xml:space="preserve">{comments.get(reference[1], "")}</w:t>'
     run = symbols.as_text(run)
-    if _HIDDEN_RUN.search(run):
+    if hidden.is_hidden(run):
         return _RUN_TEXT.sub(r"\1", run)
     style = re.search(r'<w:rStyle w:val="([^"]+)"', run)
     return _positioned(run, raised_styles.get(style[1], "") if style else "")
