@@ -5,29 +5,37 @@ import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from bench.support.programs import ROOT, both_sides, install
 from tests.support.shared import SHARED
 from tests.support.tools import offline
 
-DOORS = ("command-line", "library", "mcp-stdio", "plugin")
-SECTIONS = ("machine", *DOORS, "first-start", "scaling", "faults", "soak", "routing", "serve", "focus", "extraction")
-NEED_AN_INDEX = ("first-start",)
+BY_ROW = ("command-line", "library", "mcp-stdio", "plugin", "sizes")
+SPEED = ("machine", "free-pool", "network", *BY_ROW, "first-start", "browser", "faults", "soak", "routing", "serve")
+ACCURACY = ("focus", "extraction", "labels", "markup", "pdf-tables", "whole-site")
+MOSTLY_WAITS = "free-pool"
+"""It runs beside the others."""
+NEEDS_AN_INDEX = "first-start"
 """The others run in a network namespace that has only loopback, where the system allows one."""
-NEED_THE_CORPUS = ("focus", "extraction")
+OUTSIDE_DATA = {
+    "focus": [SHARED / "corpus"],
+    "extraction": ["--corpus", SHARED / "corpus"],
+    "markup": ["--corpus", SHARED / "corpus"],
+    "pdf-tables": [SHARED / "samples" / "pdf-tables"],
+}
+"""The arguments of the sections that need it. The last is its folder."""
 
 
 def run(section, words):
-    """Show the section's Markdown as it comes, and return it; None if the section fails."""
+    """Show the section's Markdown, and return it; None if the section fails."""
     python, environ = both_sides() if section == "extraction" else (sys.executable, None)
-    command = [python, "-m", f"bench.{section.replace('-', '_')}", *words]
-    command = command if section in NEED_AN_INDEX else offline(command)
-    lines = []
-    with subprocess.Popen(command, cwd=ROOT, env=environ, stdout=subprocess.PIPE, encoding="utf-8") as process:
-        for line in process.stdout:
-            print(line, end="", flush=True)
-            lines.append(line)
-    return None if process.returncode else "".join(lines).strip()
+    command = [python, "-m", f"bench.{section.replace('-', '_')}", *OUTSIDE_DATA.get(section, words)]
+    command = command if section == NEEDS_AN_INDEX else offline(command)
+    started = time.monotonic()
+    done = subprocess.run(command, cwd=ROOT, env=environ, stdout=subprocess.PIPE, encoding="utf-8")
+    print(f"## {section} ({time.monotonic() - started:.0f} s)\n\n{done.stdout}", flush=True)
+    return None if done.returncode else done.stdout.strip()
 
 
 def write(section, markdown, pages):
@@ -42,33 +50,43 @@ def write(section, markdown, pages):
     return written
 
 
-def main():
+def parse_flags():
     parser = argparse.ArgumentParser("python scripts/bench.py", description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"by default all: {', '.join(SECTIONS)}")
+    help_sections = f"by default: {', '.join(SPEED)}. Only when named: {', '.join(ACCURACY)}"
+    parser.add_argument("sections", nargs="*", metavar="SECTION", default=SPEED, help=help_sections)
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--write", action="store_true", help="replace the `<!-- measured: SECTION -->` blocks in docs/")
-    help_only = f"in {', '.join(DOORS)}: only the rows whose label holds these words"
+    help_only = f"in {', '.join(BY_ROW)}: only the rows whose label holds these words"
     choice.add_argument("--only", metavar="WORDS", action="append", default=[], help=help_only)
     flags = parser.parse_args()
-    if unknown := [section for section in flags.sections if section not in SECTIONS]:
-        parser.error(f"there is no section {unknown[0]!r}. Choose from: {', '.join(SECTIONS)}")
-    if flags.only and not (flags.sections and set(flags.sections) <= set(DOORS)):
-        parser.error(f"--only needs one or more of these sections: {', '.join(DOORS)}")
+    for section in flags.sections:
+        if section not in (*SPEED, *ACCURACY):
+            parser.error(f"there is no section {section!r}. Choose from: {', '.join((*SPEED, *ACCURACY))}")
+        if section in OUTSIDE_DATA and not (folder := OUTSIDE_DATA[section][-1]).is_dir():
+            parser.error(f"{section} needs the data in {folder}")
+    if flags.only and not set(flags.sections) <= set(BY_ROW):
+        parser.error(f"--only needs one or more of these sections: {', '.join(BY_ROW)}")
+    return flags
 
-    install()
+
+def main():
+    flags = parse_flags()
+    install(with_crawl4ai="browser" in flags.sections)
     failed = []
-    for section in flags.sections or SECTIONS:
-        print(f"\n## {section}\n", flush=True)
-        if section in NEED_THE_CORPUS and not (SHARED / "corpus").is_dir():
-            print("Skipped: the corpus is not at ../shared/corpus.")
-            continue
-        started = time.monotonic()
-        markdown = run(section, flags.only)
-        print(f"({section} took {time.monotonic() - started:.0f} s)", file=sys.stderr)
-        if markdown is None:
-            failed.append(section)
-        elif flags.write and not write(section, markdown, sorted(ROOT.glob("docs/*.md"))):
-            print(f"No page in docs/ has `<!-- measured: {section} -->`.", file=sys.stderr)
+    with ThreadPoolExecutor(1) as in_turn, ThreadPoolExecutor(1) as beside:
+        runs = {
+            (beside if section == MOSTLY_WAITS else in_turn).submit(run, section, flags.only): section
+            for section in flags.sections
+        }
+        try:
+            for done in as_completed(runs):
+                section, markdown = runs[done], done.result()
+                if markdown is None:
+                    failed.append(section)
+                elif flags.write and not write(section, markdown, sorted(ROOT.glob("docs/*.md"))):
+                    print(f"No page in docs/ has `<!-- measured: {section} -->`.", file=sys.stderr)
+        finally:
+            in_turn.shutdown(cancel_futures=True)  # Ctrl-C must not start the next section
     return f"These failed, and were not written: {', '.join(failed)}" if failed else 0
 
 

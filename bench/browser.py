@@ -14,13 +14,13 @@ import time
 from pathlib import Path
 from statistics import median
 
+from bench.support.programs import CRAWL4AI
 from bench.support.tables import figure, print_head, print_row, ratio
 from echolocate.settings.edit import update
 from tests.support.server import Server
 from tests.support.tools import TOOLS, program
 from tests.support.web_apps import APPS, FACT, serve_app
 
-PEER = TOOLS / "crawl4ai" / "bin" / "python"
 BYTE_CODE = TOOLS / "browser-bench-byte-code"
 PAUSE_SECONDS = 1.0
 
@@ -70,9 +70,9 @@ def measure(python, side, chromium, url, reads):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", default=PEER, help="a Python that has crawl4ai")
-    parser.add_argument("--starts", type=int, default=3, help="new processes for each app and side")
-    parser.add_argument("--warm", type=int, default=3, help="further reads in each")
+    parser.add_argument("--peer", default=CRAWL4AI / "python", help="a Python that has crawl4ai")
+    parser.add_argument("--starts", type=int, default=2, help="new processes for each app and side")
+    parser.add_argument("--warm", type=int, default=2, help="further reads in each")
     flags = parser.parse_args()
     chromium = program("chromium", "chromium-browser", "google-chrome")
     titles = [f"{state}: {column}" for state in ("Cold", "Warm") for column in ("ours, ms", "crawl4ai", "ratio")]

@@ -1,9 +1,8 @@
 """Tool calls to a running MCP server on stdio. Both sides search the same SearXNG stand-in."""
 
-from bench.library import blocking
 from bench.support import jobs, peers
 from bench.support.compare import US, Side, print_comparison
-from bench.support.doors import mcp, resident
+from bench.support.doors import mcp
 from bench.support.programs import OURS
 from bench.support.standin import stand_in
 
@@ -11,16 +10,12 @@ OUR_SERVER = Side(US, mcp([OURS / "python", "-m", "echolocate", "mcp"], jobs.our
 
 
 def rows(web):
-    ours = OUR_SERVER
-    as_library = blocking("search(query)")._replace(name="ours, in Python", settings=ours.settings)
-    fetch, searxng = peers.mcp_server_fetch(), peers.mcp_searxng(web)
-    reads = (jobs.SMALL, jobs.ORDINARY, jobs.LARGE, jobs.MANY_READS, jobs.FOCUSED)
+    ours, searxng, floor = OUR_SERVER, peers.mcp_searxng(web), peers.bare_server(web)
     return [
-        (jobs.SEARCH, ours, searxng, as_library),
-        (jobs.MANY_SEARCHES, ours, searxng),
-        (jobs.X_SEARCH, ours, peers.scripts(web, resident)["floor: bare httpx2 request"]),
-        *((case, ours, fetch, searxng) for case in reads),
-        *((case, ours, searxng) for case in (jobs.CACHED, jobs.PDF, jobs.SEARCH_AND_READ)),
+        *((case, ours, searxng, floor) for case in (jobs.SEARCH, jobs.MANY_SEARCHES)),
+        (jobs.SMALL, ours, searxng),
+        (jobs.ORDINARY, ours, searxng, peers.mcp_server_fetch()),
+        *((case, ours, searxng) for case in (jobs.MANY_READS, jobs.PDF)),
     ]
 
 

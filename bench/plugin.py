@@ -4,19 +4,15 @@ dsh's web_fetch refuses loopback, so both sides reach a made-up site through the
 Its own search needs DeepSeek's service: the floor for a search is a plugin that makes one request.
 """
 
-import json
 import queue
-import statistics
 import tempfile
-from operator import itemgetter
 from pathlib import Path
 
 from bench.support import jobs
 from bench.support.compare import US, NoAnswer, Side, print_comparison
-from bench.support.doors import STORE_TIMEOUT, steps_of
-from bench.support.programs import OURS, surroundings
+from bench.support.doors import PATIENCE_SECONDS, steps_of
+from bench.support.programs import OURS
 from bench.support.standin import stand_in
-from bench.support.tables import figure
 from tests.support.dsh import Dsh, call
 from tests.support.scripted_model import ScriptedModel
 
@@ -38,9 +34,9 @@ def conversation(dsh, call_for):
 
         def arrive():
             try:
-                arrived.get(timeout=STORE_TIMEOUT)
+                arrived.get(timeout=PATIENCE_SECONDS)
             except queue.Empty:
-                raise NoAnswer(f"nothing within {STORE_TIMEOUT} s. {process.log()}") from None
+                raise NoAnswer(f"nothing within {PATIENCE_SECONDS} s. {process.log()}") from None
 
         # The last round comes twice: a result is seen only when the model is asked for the step after it.
         plans = [steps_of(one, call_for) for one in (*rounds, rounds[-1])]
@@ -88,28 +84,15 @@ def rows(web, with_plugin, plain):
     def their_tool(job):
         if job.kind in ("read", "focus"):
             return "web_fetch", {"url": job.url}
-        path = {"search": "/search", "x": "/2/search"}.get(job.kind)
-        return path and ("bare_request", {"url": f"{web}{path}?q={job.stem}"})
+        return ("bare_request", {"url": f"{web}/search?q={job.stem}"}) if job.kind == "search" else None
 
     ours = Side(US, conversation(with_plugin, jobs.our_tool), {"allowPrivateNetwork": "off"})
     fetch = Side("dsh's web_fetch", conversation(plain, their_tool))
-    floor = fetch._replace(name="floor: bare request")
-    reads = (jobs.SMALL, jobs.ORDINARY, jobs.LARGE, jobs.PDF, jobs.FOCUSED, jobs.FOCUSED_LARGE)
     return [
-        *((case, ours, floor) for case in (jobs.SEARCH, jobs.X_SEARCH)),
-        *((case, ours, fetch) for case in reads),
-        (jobs.SEARCH_AND_READ, ours, fetch._replace(name="bare request and web_fetch")),
+        (jobs.SEARCH, ours, fetch._replace(name="floor: one request")),
+        *((case, ours, fetch) for case in (jobs.ORDINARY, jobs.LARGE)),
+        (jobs.SEARCH_AND_READ, ours, fetch._replace(name="one request and web_fetch")),
     ]
-
-
-def print_added_time(web, dsh):
-    dsh.env |= surroundings(dsh.project, web)
-    (result,) = dsh.headless([call("stopwatch", url=f"{web}/search", count=500)]).results
-    if result["is_error"]:
-        raise SystemExit(result["text"])
-    ours, bare = map(statistics.median, itemgetter("ours", "bare")(json.loads(result["text"])))
-    print(f"\nWithout dsh's own step, a search takes {figure(ours)} ms and a bare request {figure(bare)} ms:", end=" ")
-    print(f"the plugin adds {figure(ours - bare)} ms. The target is 3 ms.")
 
 
 def main():
@@ -117,7 +100,6 @@ def main():
         with_plugin, plain = host(Path(folder, "ours"), web, True), host(Path(folder, "plain"), web, False)
         print_comparison(rows(web, with_plugin, plain), web, site=SITE, most_rounds=ROUNDS)
         print("\ndsh's web_fetch reads only the start of a long page, where we read all of it.")
-        print_added_time(web, with_plugin)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,14 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.engines.kit.declaration import Group
 from tests.support.simulation import Fake, Simulated, hits, now, simulate
 
-CALLS = 10_000
+CALLS = 4_000
 SEEDS = (1, 2, 3)
 PAID = {f"{name}.apiKey": (name,) for name in "abc"}
-POLICIES = {"echolocate": {}, "echolocate, paid engines": PAID, "sequential, 15 s": {"hedge": False, "cooldown": False}}
+POLICIES = {
+    "echolocate, free engines": {},
+    "echolocate, paid engines": PAID,
+    "One engine after another, 15 s each": {"hedge": False, "cooldown": False},
+}
 
 
 async def run(values, seed):

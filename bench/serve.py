@@ -20,7 +20,7 @@ from bench.support.programs import OURS, surroundings
 from bench.support.standin import read_message, stand_in
 from bench.support.tables import print_head, print_row
 
-TARGET_RATE = 300
+STEADY_RATE = 300
 HANDSHAKE, MODERN = HELLO["protocolVersion"], "2026-07-28"
 numbers = itertools.count()
 
@@ -76,24 +76,22 @@ def server(environ):
 
 
 def report(web, pid, port, seconds):
-    print_head("Measure", "Result", "Target")
+    print_head("Measure", "Result")
     asyncio.run(load(web, port, HANDSHAKE, 1))
     for version in (HANDSHAKE, MODERN):
-        before = processes.cpu_seconds(pid)
         times, errors, elapsed = asyncio.run(load(web, port, version, seconds))
-        cost = (processes.cpu_seconds(pid) - before) / len(times) * 1000
-        result = f"{len(times) / elapsed:.0f} searches a second, {cost:.2f} ms of CPU each, {errors} errors"
-        print_row(f"Flat out, protocol {version}", result, f"{TARGET_RATE} a second")
-    times, errors, _ = asyncio.run(load(web, port, HANDSHAKE, seconds, TARGET_RATE))
+        print_row(f"At full load, protocol {version}", f"{len(times) / elapsed:.0f} searches a second, {errors} errors")
+    times, errors, _ = asyncio.run(load(web, port, HANDSHAKE, seconds, STEADY_RATE))
     cuts = statistics.quantiles((took * 1000 for took in times), n=100)
-    result = f"median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms, {errors} errors"
-    print_row(f"Held at {TARGET_RATE} a second", result, "no errors")
-    print_row("Peak memory", f"{processes.megabytes(pid):.0f} MB", "")
+    print_row(
+        f"At {STEADY_RATE} searches a second", f"median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms, {errors} errors"
+    )
+    print_row("Peak memory", f"{processes.megabytes(pid):.0f} MB")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=8, help="the length of each load")
+    parser.add_argument("--seconds", type=float, default=5, help="the length of each load")
     parser.add_argument("--redis", metavar="URL", default="", help="a scratch server to use in place of SQLite")
     flags = parser.parse_args()
     with (

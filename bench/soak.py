@@ -8,31 +8,53 @@ import sys
 import tempfile
 
 from bench.support import processes
+from bench.support.inputs import QUESTION
 from bench.support.jobs import Job
-from bench.support.tables import figure, print_head, print_row, ratio
+from bench.support.tables import figure, print_head, print_row
 from echolocate import AsyncClient, CallFailed
 
 STOPS = (1_000, 10_000)
 CALLERS = 32
-READS, CANCELS = 0.05, 0.1
+CANCELS = 0.1
+MIX = (  # a job's kind, its page and its share of the calls
+    ("search", "ordinary", 0.93),
+    ("read", "ordinary", 0.04),
+    ("read", "pdf-5", 0.01),
+    ("read", "word-5", 0.005),
+    ("read", "excel-100", 0.005),
+    ("read", "app-5000", 0.005),
+    ("site", "manual-10", 0.005),
+)
+OUTCOMES = ("answered", "marked as partial", "cancelled", "failed", "wrong")
+
+
+def call_for(client, job):
+    if job.kind == "search":
+        return client.search(job.query)
+    return client.read(job.url, QUESTION, whole_site=True) if job.kind == "site" else client.read(job.url)
 
 
 async def one_call(client, web, number):
+    """How the call ended."""
     chance = random.Random(number)
-    reads = chance.random() < READS
-    job = Job("read", f"{web}/faulty", f"{number:07}") if reads else Job("search", web, f"{number:07}")
-    task = asyncio.create_task(client.read(job.url) if reads else client.search(job.query))
+    [(kind, page, _)] = chance.choices(MIX, [share for *_, share in MIX])
+    job = Job(kind, web if kind == "search" else f"{web}/faulty", f"{number:07}", page)
+    task = asyncio.create_task(call_for(client, job))
     if chance.random() < CANCELS:
-        asyncio.get_running_loop().call_later(chance.expovariate(1 / 0.02), task.cancel)
+        usual_seconds = 1 if page.startswith(("app", "manual")) else 0.02
+        asyncio.get_running_loop().call_later(chance.expovariate(1 / usual_seconds), task.cancel)
     try:
         result = await task
-        if reads and any(omission.kind == "cut" for omission in result.omitted):
-            return "marked as partial"
-        return "answered" if job.is_answered_by(str(result)) else "wrong"
     except CallFailed:
         return "failed"
     except asyncio.CancelledError:
         return "cancelled"
+    if job.is_answered_by(str(result)) and (kind == "search" or not result.omitted):
+        return "answered"
+    if kind != "search" and result.omitted:
+        return "marked as partial"
+    print(f"A wrong answer to {job}: {result}", file=sys.stderr)
+    return "wrong"
 
 
 async def holdings():
@@ -65,15 +87,10 @@ async def soak(web):
             stops.append(await holdings())
     stops.append(await holdings())
 
-    print_head("Held", *(f"After {stop:,} calls" for stop in STOPS), "Ratio", "Once closed")
+    print_head("Held", *(f"After {stop:,} calls" for stop in STOPS), "Once closed")
     for name in stops[0]:
-        early, late, closed = (stop[name] for stop in stops)
-        print_row(name, figure(early), figure(late), ratio(late, early), figure(closed))
-    tally = ", ".join(
-        f"{outcomes[name]:,} {name}" for name in ("answered", "marked as partial", "cancelled", "failed", "wrong")
-    )
-    print(f"\n{CALLERS} callers; {READS:.0%} of calls read a page. A tenth of all requests hang, drip, break off,")
-    print(f"or get an error or garbage. Calls: {tally}.")
+        print_row(name, *(figure(stop[name]) for stop in stops))
+    print(f"\nCalls: {', '.join(f'{outcomes[name]:,} {name}' for name in OUTCOMES)}.")
     return int(outcomes["wrong"] > 0)
 
 

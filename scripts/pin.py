@@ -2,7 +2,7 @@
 
 runtime.txt        the dependencies in pyproject.toml
 dev.txt            those, and requirements/dev.in
-bench.txt          the peers in requirements/bench.in
+bench*.txt         the peers in requirements/bench*.in
 plugin.txt         what the dsh plugin installs at its first start
 plugin-*.txt       what it adds when that is first wanted
 """
@@ -36,7 +36,8 @@ def main(upgrade: bool) -> None:
     pin("dev", [*everything, *tools], python, upgrade=upgrade)
     pin("runtime", runtime, python)
     base = pin("plugin", [line for line in runtime if name_of(line) not in (*LATER, *NEVER_IN_DSH)], python)
-    pin("bench", (PINS / "bench.in").read_text("utf-8").splitlines(), python)
+    for peers in sorted(PINS.glob("bench*.in")):
+        pin(peers.stem, peers.read_text("utf-8").splitlines(), python)
     for stage in stages.LATER:
         pin(stage.name, [line for line in everything if name_of(line) in stage.packages], python, installed=base)
 

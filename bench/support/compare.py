@@ -1,9 +1,8 @@
 """Sides take turns at the same jobs, so that they meet the same noise. A wrong reply is never timed."""
 
-import argparse
 import contextlib
-import itertools
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from bench.support.programs import surroundings
 from bench.support.tables import figure, print_head, print_row, ratio
 
 US = "echolocate"
-ROW_SECONDS = 2.5
+ROW_SECONDS = 2
 FEWEST_ROUNDS = 5
 SLOW_SECONDS = 5
 """A side that has spent this long on a row sits out the rest of it."""
@@ -30,9 +29,7 @@ class Side(NamedTuple):
     door: Callable
     """Takes the rounds, the variables and a `Peak`. Yields each round's seconds and replies."""
     settings: dict | None = None
-    full_store: bool = False
-    answers: bool = True
-    """Off for a yardstick that only has to run."""
+    variables: dict | None = None
 
 
 class Run:
@@ -63,7 +60,7 @@ class Run:
         try:
             seconds, replies = next(self.door)
             for job, reply in zip(jobs, replies, strict=True):
-                if self.side.answers and not job.is_answered_by(reply):
+                if not job.is_answered_by(reply):
                     raise NoAnswer(f"the reply lacks what was asked for\n{reply}")
         except NoAnswer as error:
             self.failure = str(error).strip()
@@ -88,12 +85,18 @@ def measure(case, sides, web, site="", most_rounds=300):
     return runs
 
 
-def play_all(case, sides, web, count):
-    """A `Run` for each side, in which every one of `count` rounds is timed."""
-    rounds = rounds_of(case, web, count)
+def play_all(case, sides, web, count, site="", warm_up=0):
+    """A `Run` for each side, in which `count` rounds are timed, after `warm_up` that are not."""
+    rounds = rounds_of(case, site or web, warm_up + count)
     with _started(case, sides, web, rounds) as runs:
-        for jobs, run in itertools.product(rounds, runs):
-            run.play(jobs)
+        due = time.monotonic()
+        for jobs in rounds:
+            time.sleep(max(0, due - time.monotonic()))
+            due = time.monotonic() + case.seconds_apart
+            for run in runs:
+                run.play(jobs)
+    for run in runs:
+        del run.times[:warm_up]
     return runs
 
 
@@ -104,7 +107,7 @@ def _started(case, sides, web, rounds):
         runs = []
         for side in sides:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
-            runs.append(Run(side, rounds, surroundings(folder, web, side.settings, side.full_store)))
+            runs.append(Run(side, rounds, surroundings(folder, web, side.settings) | (side.variables or {})))
             stack.callback(runs[-1].door.close)
         yield runs
         for run in runs:
@@ -113,21 +116,23 @@ def _started(case, sides, web, rounds):
                 raise SystemExit(f"{case.label}: {US} gave no answer: {run.failure[:1000]}")
 
 
-def print_comparison(rows, web, characters=True, **options):
-    """`rows` are a case, our side, and the peers. Words on the command line choose among them."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("only", nargs="*", metavar="WORDS", help="measure only the rows whose label holds one of these")
-    only = parser.parse_args().only or [""]
-    print_head("Job", "Beside", "ms, ours / theirs", "Ratio", "Peak MB", "Ratio", *["Characters"] * characters)
+def chosen(label):
+    """Words on the command line choose the rows whose label holds one of them."""
+    return any(words.lower() in label.lower() for words in sys.argv[1:] or [""])
+
+
+def print_comparison(rows, web, **options):
+    """`rows` are a case, our side, and the peers."""
+    print_head("Job", "Beside", "ms, ours / theirs", "Ratio", "Peak MB")
     failures = []
     for case, *sides in rows:
-        if not any(words.lower() in case.label.lower() for words in only):
+        if not chosen(case.label):
             continue
         ours, *peers = measure(case, sides, web, **options)
         for peer in peers:
-            pairs = [pair(ours, peer, lambda run: run.milliseconds), pair(ours, peer, lambda run: run.peak.megabytes)]
-            sizes = [pair(ours, peer, lambda run: run.characters)[0]] * characters
-            print_row(case.label if peer is peers[0] else "", peer.side.name, *pairs[0], *pairs[1], *sizes)
+            times = pair(ours, peer, lambda run: run.milliseconds)
+            memory, _ = pair(ours, peer, lambda run: run.peak.megabytes)
+            print_row(case.label if peer is peers[0] else "", peer.side.name, *times, memory)
         failures += [(case.label, peer) for peer in peers if peer.failure]
     print_failures(failures)
 

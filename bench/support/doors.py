@@ -14,7 +14,7 @@ from pathlib import Path
 from bench.support.compare import NoAnswer
 from bench.support.jobs import PAGES_READ
 
-STORE_TIMEOUT = 20
+PATIENCE_SECONDS = 20
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 
 
@@ -27,7 +27,7 @@ def command(argv_for):
                 started = time.perf_counter()
                 processes = [stack.enter_context(_running(argv_for(job), environ)) for job in jobs]
                 peak.pids = [process.pid for process in processes]
-                with _patience(processes, STORE_TIMEOUT + len(jobs)):
+                with _patience(processes, PATIENCE_SECONDS + len(jobs)):
                     replies = [process.communicate()[0] for process in processes]
                     seconds = time.perf_counter() - started
                     for process in processes:
@@ -61,6 +61,10 @@ def resident(python, setup, expression):
 
 def steps_of(jobs, call_for):
     """The calls of each step. `call_for` gives a tool's name and arguments, or None where no one tool does the job."""
+    if jobs[0].kind == "turn":
+        # A side with no follow-up call has handed over whole pages, which hold the answer already.
+        follow_up = call_for(jobs[0]._replace(kind="follow-up"))
+        return steps_of([jobs[0]._replace(kind="search and read")], call_for) + ([[follow_up]] if follow_up else [])
     if call_for(jobs[0]):
         return [[call_for(job) for job in jobs]]
     (job,) = jobs
@@ -139,7 +143,7 @@ def _running(argv, environ):
 
 
 @contextlib.contextmanager
-def _patience(processes, seconds=STORE_TIMEOUT):
+def _patience(processes, seconds=PATIENCE_SECONDS):
     """A timer, because waiting with a timeout polls, and would round every time up."""
     expired = threading.Event()
 

@@ -6,9 +6,12 @@ import random
 import textwrap
 import zlib
 
+from tests.support import office
+
 MARK = "markmark"
 """The stand-in replaces it with a word of the URL, so that a reply proves which request it answers."""
 QUESTION = "when was the Halvorsen lighthouse automated"
+FOLLOW_UP = "what does the bulletin of the harbour board describe"
 LEAD = f"Bulletin {MARK} of the harbour board describes the work on the coast this year, and what it has cost."
 FACT = f"The Halvorsen lighthouse was automated in 1974 under permit {MARK}, and its last keeper left that winter."
 TITLE = "A year of work on the northern coast"
@@ -75,24 +78,47 @@ def page(size, share=0.9):
     return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>{body}</body></html>'.encode()
 
 
-def nested(depth):
-    """An article whose every paragraph lies one element deeper than the last."""
-    prose = Prose(depth)
-    paragraphs = [prose.paragraph(2) for _ in range(depth)]
-    paragraphs[depth * 4 // 5] = FACT
-    return _bare("".join(f"<div><p>{paragraph}</p>" for paragraph in paragraphs) + "</div>" * depth)
-
-
 def long_table(rows):
-    return _bare(f"{_table(Prose(rows), rows)}<p>{FACT}</p>")
+    return _bare(f"<p>{LEAD}</p>{_table(Prose(rows), rows)}<p>{FACT}</p>")
 
 
-def text(size):
-    """About `size` characters of Markdown."""
+def app(size):
+    """A page whose script draws an article of about `size` bytes."""
+    script = f"""
+fetch("../article-{size}/{MARK}").then(async (reply) => {{
+  if (reply.ok) document.getElementById("root").innerHTML = await reply.text()
+}})"""
+    return f'<!DOCTYPE html><title>{TITLE}</title><div id="root"></div><script>{script}</script>'.encode()
+
+
+def article(size):
     prose = Prose(size)
-    sections = _fill(size, lambda: "\n\n".join([f"## {prose.title()}", *(prose.paragraph() for _ in range(4))]))
-    sections.insert(len(sections) * 4 // 5, FACT)
-    return "\n\n".join([LEAD, *sections]).encode()
+    sections = "".join(_fill(size, lambda: _section(prose)))
+    return f"<article><h1>{TITLE}</h1><p>{LEAD}</p>{sections}<p>{FACT}</p></article>".encode()
+
+
+def manual(pages, name):
+    """One page of a site that has no search index. The front page, whose `name` is empty, lists the others."""
+    prose, answer = Prose(f"{pages}/{name}"), pages * 4 // 5
+    if name:
+        fact = f"<p>{FACT}</p>" * (name == str(answer))
+        return _bare("".join(_fill(15_000, lambda: _section(prose))) + fact)
+    titles = ["The Halvorsen lighthouse" if number == answer else prose.title() for number in range(pages)]
+    links = "".join(f'<li><a href="{number}">{title}</a></li>' for number, title in enumerate(titles))
+    return _bare(f"<p>{prose.paragraph()}</p><ul>{links}</ul>")
+
+
+def word_file(pages):
+    """About 3,000 characters a page."""
+    prose = Prose(pages)
+    paragraphs = [LEAD, *(prose.paragraph() for _ in range(8 * pages)), FACT]
+    return office.word("".join(f"<w:p>{office.run(paragraph)}</w:p>" for paragraph in paragraphs))
+
+
+def excel_file(rows):
+    prose = Prose(rows)
+    records = ([prose.title(2), *prose.words(2), prose.chance.randrange(10**5)] for _ in range(rows))
+    return office.workbook([prose.words(4), [LEAD], *records, [FACT]])
 
 
 def pdf(pages):
@@ -130,8 +156,8 @@ def _fill(size, make):
     return parts
 
 
-def _bare(article):
-    return f"<!DOCTYPE html><title>{TITLE}</title><article><h1>{TITLE}</h1><p>{LEAD}</p>{article}</article>".encode()
+def _bare(content):
+    return f"<!DOCTYPE html><title>{TITLE}</title><article><h1>{TITLE}</h1>{content}</article>".encode()
 
 
 def _section(prose):

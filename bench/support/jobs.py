@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bench.support.inputs import QUESTION
+from bench.support.inputs import FOLLOW_UP, MARK, QUESTION
 
 RESULTS = 8
 PAGES_READ = 3
@@ -14,31 +14,26 @@ class Case(NamedTuple):
     kind: str
     page: str = "ordinary"
     at_once: int = 1
-    repeated: bool = False
-    """Otherwise no query or URL comes twice, and no cache can help."""
+    seconds_apart: float = 0
+    """From the start of one round to the start of the next."""
 
 
 SEARCH = Case("Search", "search")
 MANY_SEARCHES = Case(f"{AT_ONCE} searches at once", "search", at_once=AT_ONCE)
-FULL_STORE = Case("Search, full store", "search")
-X_SEARCH = Case("X search", "x")
 SMALL = Case("Read 5 KB", "read", "small")
 ORDINARY = Case("Read 100 KB", "read")
-CACHED = Case("Read 100 KB again", "read", repeated=True)
 MANY_READS = Case(f"{AT_ONCE} reads at once", "read", at_once=AT_ONCE)
 LARGE = Case("Read 5 MB", "read", "large")
-PDF = Case("Read a 500-page PDF", "read", "pdf")
-FOCUSED = Case("Focused read, 100 KB", "focus")
-FOCUSED_LARGE = Case("Focused read, 5 MB", "focus", "large")
-FOCUSED_PDF = Case("Focused read, PDF", "focus", "pdf")
+PDF = Case("Read a 500-page PDF", "read", "pdf-500")
 SEARCH_AND_READ = Case(f"Search and read {PAGES_READ}", "search and read")
+TURN = Case(f"Search, read {PAGES_READ}, ask again", "turn", seconds_apart=10)
 
 
 class Job(NamedTuple):
     kind: str
     site: str
     stem: str
-    """Seven characters that no other job has."""
+    """Seven characters that no other job has, so that no cache can help."""
     page: str = "ordinary"
     rank: int = 0
 
@@ -52,29 +47,31 @@ class Job(NamedTuple):
 
     @property
     def url(self):
-        return f"{self.site}/page/{self.page}/{self.mark}"
+        return f"{self.site}/page/{self.page}/{self.mark}{'/' * (self.kind == 'site')}"
 
     def results(self, count=RESULTS):
         """The reading of each of this search's top results."""
         return [self._replace(kind="read", rank=rank) for rank in range(count)]
 
     def is_answered_by(self, reply):
-        if self.kind == "search":
-            wanted = [result.url for result in self.results()]
-        elif self.kind == "x":
-            wanted = [f"Post {result.mark}" for result in self.results()]
-        elif self.kind == "search and read":
-            wanted = [f"permit {result.mark}" for result in self.results(PAGES_READ)]
-        else:
-            wanted = [f"{'permit' if self.kind == 'focus' else 'Bulletin'} {self.mark}"]
-        return all(words in reply for words in wanted)
+        mark = MARK if self.page.startswith(("word", "excel")) else self.mark  # the stand-in cannot edit a zip file
+        facts = [f"permit {result.mark}" for result in self.results(PAGES_READ)]
+        wanted = {
+            "search": [result.url for result in self.results()],
+            "vendor's sample": [": 1 result"],
+            "read": [f"Bulletin {mark}"],
+            "focus": [f"permit {mark}"],
+            "site": [f"permit {mark}"],
+            "search and read": facts,
+            "turn": [*facts, f"Bulletin {mark}"],
+        }
+        return all(words in reply for words in wanted[self.kind])
 
 
 def rounds_of(case, site, count):
     """For each round, the jobs that are asked at once."""
     return [
-        [Job(case.kind, site, f"k{turn * (not case.repeated):03}x{n:02}", case.page) for n in range(case.at_once)]
-        for turn in range(count)
+        [Job(case.kind, site, f"k{turn:03}x{n:02}", case.page) for n in range(case.at_once)] for turn in range(count)
     ]
 
 
@@ -82,8 +79,10 @@ def our_tool(job):
     """The name and arguments of the tool call that does `job`, in MCP and in dsh."""
     return {
         "search": ("web_search", {"queries": [job.query]}),
-        "x": ("x_search", {"query": job.query}),
+        "vendor's sample": ("web_search", {"queries": [f"how bats echolocate {job.stem}"]}),
         "read": ("read_page", {"url": job.url}),
         "focus": ("read_page", {"url": job.url, "query": QUESTION}),
+        "follow-up": ("read_page", {"url": job.url, "query": FOLLOW_UP}),
+        "site": ("read_page", {"url": job.url, "query": QUESTION, "whole_site": True}),
         "search and read": ("web_search", {"queries": [job.query], "read": PAGES_READ}),
     }[job.kind]

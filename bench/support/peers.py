@@ -1,32 +1,27 @@
 """The peers as a user would call them, with their documented settings for loopback pages."""
 
+from pathlib import Path
+
 from bench.support.compare import Side
 from bench.support.doors import mcp
 from bench.support.jobs import PAGES_READ, RESULTS
-from bench.support.programs import KEY, MCP_SEARXNG, PEERS
-from echolocate.calls.read import PART_CHARS
+from bench.support.programs import KEY, MCP_SEARXNG, OURS, PEERS
+from echolocate.excerpt.paging import PART_CHARS
 from tests.support.tools import npm_tool, program
 
+_BARE_SERVER = Path(__file__).with_name("bare_server.py")
 _WHOLE_PAGE = 999_999
-TRAFILATURA_OPTIONS = 'output_format="markdown", include_links=True'
-_TRAFILATURA = f"""
+_TRAFILATURA = """
+import certifi, os
+if "REQUESTS_CA_BUNDLE" in os.environ:
+    certifi.where = lambda: os.environ["REQUESTS_CA_BUNDLE"]
 from trafilatura import extract, fetch_url
 from trafilatura.settings import use_config
 config = use_config()
 config.set("DEFAULT", "SSRF_PROTECTION", "off")
-def read(url, fast=True):
+def read(url):
     page = fetch_url(url, config=config)
-    return extract(page, url, fast=fast, {TRAFILATURA_OPTIONS}, config=config)
-"""
-# No peer here searches X, and only an MCP server reads a PDF. The floors for those do the least that the job needs.
-_BARE_REQUEST = """
-import httpx2
-http = httpx2.Client()
-"""
-PDF_TEXT = """
-import pypdfium2
-def pdf_text(body):
-    return "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(body))
+    return extract(page, url, fast=True, output_format="markdown", include_links=True, config=config)
 """
 
 
@@ -39,11 +34,8 @@ def scripts(web, door):
     sources = {
         "tavily-python": (tavily, search),
         "tavily-python, async": (tavily.replace("TavilyClient", "AsyncTavilyClient"), f"await {search}"),
-        "trafilatura": (_TRAFILATURA, "read(url, fast=False)"),
         "trafilatura, fast": (_TRAFILATURA, "read(url)"),
         "tavily-python and trafilatura": (tavily + threads + _TRAFILATURA, read_top),
-        "floor: bare httpx2 request": (_BARE_REQUEST, f"http.get('{web}/2/search', params={{'q': query}}).json()"),
-        "floor: httpx2 and pypdfium2": (_BARE_REQUEST + PDF_TEXT, "pdf_text(http.get(url).content)"),
     }
     return {name: Side(name, door(PEERS / "python", *source)) for name, source in sources.items()}
 
@@ -68,6 +60,15 @@ def mcp_searxng(web):
     limits = {"MCP_TOOL_MAX_IN_FLIGHT": "256", "MCP_TOOL_RATE_MAX": "10000", "MCP_TOOL_RATE_WINDOW_MS": "1000"}
     variables = {"SEARXNG_URL": web, "MCP_HTTP_ALLOW_PRIVATE_URLS": "true", **limits}
     return Side("mcp-searxng", mcp(argv, call_for, variables))
+
+
+def bare_server(web):
+    """The floor for any server on the MCP SDK: it makes the request, and hands over the reply as it came."""
+
+    def call_for(job):
+        return "get", {"url": f"{web}/search?q={job.stem}" if job.kind == "search" else job.url}
+
+    return Side("floor: the MCP SDK and one request", mcp([OURS / "python", "-P", _BARE_SERVER], call_for))
 
 
 def _length(job):

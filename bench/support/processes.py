@@ -1,7 +1,6 @@
 """What a process and its descendants hold. Linux only: it reads /proc."""
 
 import contextlib
-import os
 import re
 import threading
 from pathlib import Path
@@ -38,11 +37,6 @@ def own_megabytes(pid, peak=True):
         if found := re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
             return int(found[1]) / 1024
     return 0
-
-
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def open_files(pid):

@@ -1,4 +1,4 @@
-"""The web on loopback, in a process of its own: Tavily, SearXNG, FxTwitter, a site, and a proxy that leads only here.
+"""The web on loopback, in a process of its own: Tavily, SearXNG, a site, and a proxy that leads only here.
 
 A path may start with a fault, as in /hang/search. /faulty/ picks one at random for a tenth of its requests.
 """
@@ -17,12 +17,19 @@ from bench.support import inputs
 from bench.support.jobs import RESULTS, Job
 
 SLOW_SECONDS = 0.5
-_HTML, _JSON = "text/html; charset=utf-8", "application/json"
+_HTML, _JSON, _BYTES = "text/html; charset=utf-8", "application/json", "application/octet-stream"
 _DOCUMENTS = {
     "small": lambda: (_HTML, inputs.page(3_000, share=0.5)),
     "ordinary": lambda: (_HTML, inputs.page(97_000, share=0.2)),
     "large": lambda: (_HTML, inputs.page(4_990_000, share=0.98)),  # dsh refuses more than 5,000,000
-    "pdf": lambda: ("application/pdf", inputs.pdf(500)),
+    # These take a size, as in pdf-500.
+    "table": lambda rows: (_HTML, inputs.long_table(rows)),
+    "pdf": lambda pages: ("application/pdf", inputs.pdf(pages)),
+    "word": lambda pages: (_BYTES, inputs.word_file(pages)),
+    "excel": lambda rows: (_BYTES, inputs.excel_file(rows)),
+    "app": lambda size: (_HTML, inputs.app(size)),
+    "article": lambda size: (_HTML, inputs.article(size)),
+    "manual": lambda pages, name="": (_HTML, inputs.manual(pages, name)),
 }
 _FAULTS = ("hang", "drip", "reset", "cut", "error")
 _prose = inputs.Prose(0)
@@ -90,7 +97,7 @@ async def _answer(reader, writer, site, chance):
     if fault == "slow":
         await asyncio.sleep(SLOW_SECONDS)
     if fault in ("error", "garbage"):
-        status, kind, reply = 500 if fault == "error" else 200, "application/octet-stream", chance.randbytes(300)
+        status, kind, reply = 500 if fault == "error" else 200, _BYTES, chance.randbytes(300)
     else:
         status, kind, reply = _route(path, json.loads(body)["query"] if body else _query_in(url), site)
     sent = b"" if method == "HEAD" else reply[: len(reply) // 4] if fault == "cut" else reply
@@ -103,14 +110,14 @@ def _query_in(url):
 
 
 def _route(path, query, site):
-    if found := re.fullmatch(r"/page/(\w+)/(\w{8})", path):
-        kind, document = _document(found[1])
-        return 200, kind, document.replace(inputs.MARK.encode(), found[2].encode())
-    if path not in ("/search", "/2/search"):
+    if found := re.fullmatch(r"/page/([a-z]+)(?:-(\d+))?/(\w{8})/?(\d+)?", path):
+        name, size, mark, chapter = found.groups()
+        kind, document = _document(name, *filter(None, (size and int(size), chapter)))
+        return 200, kind, document.replace(inputs.MARK.encode(), mark.encode())
+    if path != "/search":
         return 404, "text/plain", b"Not found"
     pages = Job("search", site, query.split()[-1]).results()
-    make = _post if path == "/2/search" else _result
-    results = [make(page, *words) for page, words in zip(pages, _RESULTS, strict=True)]
+    results = [_result(page, *words) for page, words in zip(pages, _RESULTS, strict=True)]
     return 200, _JSON, json.dumps({"query": query, "results": results}).encode()
 
 
@@ -119,18 +126,9 @@ def _result(page, title, snippet):
     return {"url": page.url, "title": title, "content": snippet, "score": 1 - page.rank / 10}
 
 
-def _post(page, title, _):
-    return {
-        "url": f"https://x.com/keeper{page.rank}/status/{1_900_000_000_000_000_000 + page.rank}",
-        "text": f"Post {page.mark}. {title}",
-        "author": {"name": "Keeper", "screen_name": f"keeper{page.rank}"},
-        "created_timestamp": 1_773_475_200,
-    }
-
-
 @functools.cache
-def _document(name):
-    return _DOCUMENTS[name]()
+def _document(name, *arguments):
+    return _DOCUMENTS[name](*arguments)
 
 
 def _head(status, kind, length):

@@ -1,0 +1,26 @@
+"""The least that a server on the MCP SDK can do: bare_server.py, whose one tool returns the body at a URL."""
+
+import asyncio
+
+import wreq
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+http = wreq.Client(no_proxy=True)
+
+
+async def call_tool(_, params):
+    response = await http.get(params.arguments["url"])
+    return types.CallToolResult(content=[types.TextContent(text=await response.text())])
+
+
+async def main():
+    server = Server("bare", on_call_tool=call_tool, get_tool_input_schema=lambda _: None)
+    server.middleware.clear()
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,55 @@
+"""The smallest Word and Excel files that hold a given text."""
+
+import io
+import zipfile
+
+OFFICE = "http://schemas.openxmlformats.org"
+RELATIONS = f"{OFFICE}/officeDocument/2006/relationships"
+
+
+def package(parts):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return packed.getvalue()
+
+
+def relations(*targets):
+    listed = (
+        f'<Relationship Id="r{n}" Type="{RELATIONS}/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(targets)
+    )
+    return f'<Relationships xmlns="{OFFICE}/package/2006/relationships">{"".join(listed)}</Relationships>'
+
+
+def office(main, parts):
+    types = f'<Types xmlns="{OFFICE}/package/2006/content-types"/>'
+    return package({"[Content_Types].xml": types, "_rels/.rels": relations(("officeDocument", main)), **parts})
+
+
+def word(body):
+    xml = f'<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>'
+    return office("word/document.xml", {"word/document.xml": xml})
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def workbook(rows, merged=()):
+    def cell(column, number, value):
+        return f'<c r="{chr(65 + column)}{number}" t="inlineStr"><is><t>{value}</t></is></c>' if value else ""
+
+    data = "".join(
+        f'<row r="{n}">{"".join(cell(at, n, value) for at, value in enumerate(row))}</row>'
+        for n, row in enumerate(rows, 1)
+    )
+    merges = "".join(f'<mergeCell ref="{span}"/>' for span in merged)
+    sheet = f"<sheetData>{data}</sheetData><mergeCells>{merges}</mergeCells>"
+    spaces = f'xmlns="{OFFICE}/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
+    parts = {
+        "xl/workbook.xml": f'<workbook {spaces}><sheets><sheet name="预算" sheetId="1" r:id="r0"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml")),
+        "xl/worksheets/sheet1.xml": f"<worksheet {spaces}>{sheet}</worksheet>",
+    }
+    return office("xl/workbook.xml", parts)
