@@ -209,6 +209,7 @@ var en_default = {
   "card.stopped": "Stopped",
   "card.cut": "more were left out",
   "card.passages": "Matching passages, of {total} characters",
+  "card.site": "{read} of {known} known pages read",
   "card.part": "Characters {from} to {to} of {total}",
   "card.inspect": "Inspect",
   "card.search": "Search the web",
@@ -362,6 +363,7 @@ var zh_default = {
   "card.stopped": "已停止",
   "card.cut": "其余已省略",
   "card.passages": "匹配的段落，全文 {total} 个字符",
+  "card.site": "已读取 {known} 个已知网页中的 {read} 个",
   "card.part": "第 {from} 至 {to} 个字符，全文 {total} 个",
   "card.inspect": "查看详情",
   "card.search": "网页搜索",
@@ -610,12 +612,13 @@ function Sources({ sources }) {
   );
   return h("ol.sources", sources.map(source));
 }
-function Excerpt({ url, title, excerpt, omitted = [], notes }) {
+function Excerpt({ url, title, excerpt, omitted = [], site, notes }) {
   return h(
     "div.page",
     h(Link, { url }, title || url),
     title && h("p.hint", url),
     excerpt && h("p.excerpt", { tabIndex: 0 }, excerpt),
+    site && h(Sources, site),
     ...omitted.map(({ text, url: url2 }) => h("p.hint.warn", say(text), url2 && " ", url2 && h(Link, { url: url2 }, url2))),
     h(Notes, { notes })
   );
@@ -665,7 +668,8 @@ function WebFetchCard({ block, inspect }) {
     typeof url === "string" && h("div.page", h(Link, { url }, url))
   );
 }
-function extent({ focused, nearest, offset = 0, nextOffset, totalChars }) {
+function extent({ site, focused, nearest, offset = 0, nextOffset, totalChars }) {
+  if (site) return t("card.site", { read: amount(site.read), known: amount(site.known) });
   const total = amount(totalChars);
   if (focused) return t(nearest ? "card.nearest" : "card.passages", { total });
   if (!offset && !nextOffset) return counted("characters", totalChars);
@@ -1437,7 +1441,7 @@ function ReadingOptions({ reading, setReading }) {
   );
 }
 function Verdict({ view, result }) {
-  const size = result.page ? counted("characters", result.page.totalChars) : counted("results", result.sources.length);
+  const size = result.page ? extent(result.page) : counted("results", result.sources.length);
   const engines = listed(result.engines.map((engine) => nameOf(view, engine)));
   return h(
     "p.verdict",

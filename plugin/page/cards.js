@@ -57,7 +57,8 @@ export function WebFetchCard({ block, inspect }) {
   )
 }
 
-function extent({ focused, nearest, offset = 0, nextOffset, totalChars }) {
+export function extent({ site, focused, nearest, offset = 0, nextOffset, totalChars }) {
+  if (site) return t('card.site', { read: amount(site.read), known: amount(site.known) })
   const total = amount(totalChars)
   if (focused) return t(nearest ? 'card.nearest' : 'card.passages', { total })
   if (!offset && !nextOffset) return counted('characters', totalChars)

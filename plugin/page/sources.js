@@ -16,12 +16,13 @@ export function Sources({ sources }) {
   return h('ol.sources', sources.map(source))
 }
 
-export function Excerpt({ url, title, excerpt, omitted = [], notes }) {
+export function Excerpt({ url, title, excerpt, omitted = [], site, notes }) {
   return h(
     'div.page',
     h(Link, { url }, title || url),
     title && h('p.hint', url),
     excerpt && h('p.excerpt', { tabIndex: 0 }, excerpt),
+    site && h(Sources, site),
     ...omitted.map(({ text, url }) => h('p.hint.warn', say(text), url && ' ', url && h(Link, { url }, url))),
     h(Notes, { notes }),
   )

@@ -1,6 +1,7 @@
 /** The try box: one real call on the whole route, with its attempts on a timeline. */
 
 import React from 'react'
+import { extent } from './cards.js'
 import { Button, h } from './dom.js'
 import { Failure, Notes, TaskError } from './notices.js'
 import { Excerpt, Sources } from './sources.js'
@@ -72,7 +73,7 @@ function ReadingOptions({ reading, setReading }) {
 }
 
 function Verdict({ view, result }) {
-  const size = result.page ? counted('characters', result.page.totalChars) : counted('results', result.sources.length)
+  const size = result.page ? extent(result.page) : counted('results', result.sources.length)
   const engines = listed(result.engines.map((engine) => nameOf(view, engine)))
   return h(
     'p.verdict',

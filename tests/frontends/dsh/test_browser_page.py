@@ -405,6 +405,8 @@ def test_the_try_box_answers_from_a_whole_site(ui, server):
     ui.panel.get_by_label("Answer from the whole site").check()
     run_in_try_box(ui, start)
     expect(ui.panel.locator(".excerpt")).to_contain_text("holes of old trees")
+    expect(ui.panel).to_contain_text("2 of 2 known pages read")
+    expect(ui.panel.locator(".sources").get_by_role("link").first).to_have_attribute("href", re.compile("/docs/roosts"))
 
 
 # Set-up and layout

@@ -76,11 +76,14 @@ def test_a_git_install_builds_its_environment_once(tmp_path, server, mirror, hom
     feed = server.on("/feed", Response(feed, headers={"content-type": "application/rss+xml"}))
     office = server.on("/memo.rtf", rb"{\rtf1\ansi Roosts are counted in June.\par}")
     steps = [call("read_page", url=url) for url in (f"{server.url}/page", pdf, feed, office)]
-    _, paper, entries, memo = texts(dsh.headless(steps))
+    server.on("/robots.txt", b"User-agent: *\nDisallow: /private\n")
+    steps.append(call("read_page", url=f"{server.url}/page", query="moths", whole_site=True))
+    _, paper, entries, memo, site = texts(dsh.headless(steps))
+    assert "echoes of their calls" in site
     assert "Bats hear their echoes." in paper
     assert "Moth counts" in entries
     assert "Roosts are counted in June." in memo
-    assert folders(home) == ["plugin", "plugin-feed", "plugin-office", "plugin-pdf"]
+    assert folders(home) == ["plugin", "plugin-feed", "plugin-office", "plugin-pdf", "plugin-robots"]
     assert len(server.seen("/paper")) == 1
 
 

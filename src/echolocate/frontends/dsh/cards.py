@@ -8,7 +8,7 @@ from typing import Any
 from echolocate.core.errors import CallFailed, EcholocateError, SettingsError
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
-from echolocate.core.results import Item, ReadResult, Result, SearchResult
+from echolocate.core.results import Crawled, Item, ReadResult, Result, SearchResult
 from echolocate.excerpt.omissions import describe
 from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.readable import readable
@@ -78,8 +78,15 @@ def page(result: ReadResult, excerpt_chars: int = _EXCERPT_CHARS) -> Card:
         "nearest": result.nearest,
         "excerpt": cut(readable(result.content), excerpt_chars),
         "omitted": omitted,
+        **(_site(result, result.site) if result.site else {}),
         "notes": notes(result),
     }
+
+
+def _site(result: ReadResult, site: Crawled) -> Card:
+    """How much of the site was read, and the pages that the passages come from."""
+    pages = [{"url": link.url, "title": link.text} for link in result.links]
+    return {"site": {"read": site.pages_read, "known": site.pages_known, "sources": pages}}
 
 
 def notes(result: Result) -> list[explain.Said]:

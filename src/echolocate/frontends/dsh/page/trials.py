@@ -62,8 +62,7 @@ async def attempt(
         passed_over = routes.passed_over(settings, ability, route, await status.cooling(settings, shared_state))
         try:
             if ability == "read":
-                options: Json = {"whole_site": True} if whole_site else {}
-                result = await trial.read(text, question, fresh=True, max_chars=EXCERPT_CHARS, **options)
+                result = await trial.read(text, question, fresh=True, max_chars=EXCERPT_CHARS, whole_site=whole_site)
             else:
                 result = await (trial.search_x if ability == "x" else trial.search)(text, fresh=True)
         except CallFailed as error:
