@@ -22,7 +22,7 @@ _BESIDE_CELLS = Note(
 _SIGNS = {
     _HIDDEN: (b' hidden="1"', b' hidden="true"', b' state="hidden"'),
     _UNCALCULATED: (b"</f><v></v>", b"</f><v />", b"</f><v/>", b"</f></c>"),
-    _BESIDE_CELLS: (b"<comment ", b"<hyperlink ", b"<a:t>"),
+    _BESIDE_CELLS: (b"<comment ", b"<hyperlink ", b"<a:t>", b"<office:annotation"),
 }
 # Chinese Excel's built-in formats, such as 2026年3月4日, which the converter shows as a count of days.
 _DATE, _TIME = 14, 21
@@ -44,7 +44,7 @@ def about_package(parts: dict[str, bytes]) -> Workbook:
     sheets = re.findall(rb"<(?:sheet|table:table) [^>]*", listing)
     shown = next((sheet for sheet in sheets if not re.search(rb'state="(?:hidden|veryHidden)', sheet)), b"")
     name = re.search(rb'name="([^"]*)"', shown)
-    folders = ("xl/worksheets/", "xl/workbook.xml", "xl/comments", "xl/drawings/")
+    folders = ("xl/worksheets/", "xl/workbook.xml", "xl/comments", "xl/drawings/", "content.xml")
     searched = [part for path, part in parts.items() if path.startswith(folders)]
     notes = [note for note, signs in _SIGNS.items() if any(sign in part for sign in signs for part in searched)]
     return Workbook(unescape(name[1].decode(errors="replace")) if name else "Sheet", tuple(notes))
