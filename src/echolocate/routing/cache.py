@@ -18,7 +18,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from echolocate.routing.call import Call
@@ -43,8 +43,7 @@ class Codec(NamedTuple, Generic[T]):
     is_cacheable: Callable[[T], bool]
 
 
-@dataclass(frozen=True)
-class Cached(Generic[T]):
+class Cached(NamedTuple, Generic[T]):
     value: T
     age: float | None = None
     """Set when it came from the cache."""
@@ -79,7 +78,7 @@ class Flights:
         flight.callers += 1
         try:
             answer = await asyncio.shield(flight.task)
-            return replace(answer, borrowed=True) if borrowed else answer
+            return answer._replace(borrowed=True) if borrowed else answer
         finally:
             flight.callers -= 1
             if self._flights.get(name) is flight and (flight.task.done() or not flight.callers):

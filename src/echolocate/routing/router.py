@@ -67,9 +67,8 @@ class Router:
             steps = [step for step in route.steps if not url or step.engine.takes(url)]
             steps = self._with_site_readers(steps, url)
         else:
-            readers = [engine for engine in self._able("read") if not url or engine.takes(url)]
-            readers = [engine for engine in readers if not self._why_not_reading(engine, searched_with)]
-            route, steps = Route(()), self._in_reading_order(readers, searched_with)
+            automatic = self._automatic_read(searched_with) if searched_with else self._reading
+            route, steps = Route(()), [step for step in automatic if not url or step.engine.takes(url)]
         if searched_with:
             searching = self.search(searched_with).engines
             steps = [step for step in steps if step.engine in searching or not step.engine.is_third_party]
@@ -141,6 +140,10 @@ class Router:
     def _searching(self) -> list[Engine]:
         return self.search().engines
 
+    @cached_property
+    def _reading(self) -> list[RouteStep]:
+        return self._automatic_read("")
+
     @property
     def _confinement(self) -> Obstacle | None:
         """A search chain, or single mode, also keeps X queries and addresses from companies that it does not name."""
@@ -188,7 +191,7 @@ class Router:
         engines = [engine for engine in self._able("search") if not self._why_not_automatic(engine, "search")]
         return Route(tuple(sorted(map(self._step, engines), key=place)))
 
-    def _in_reading_order(self, readers: Sequence[Engine], searched_with: str) -> list[RouteStep]:
+    def _automatic_read(self, searched_with: str) -> list[RouteStep]:
         """Stage by stage. In the cloud: the vendors that the user searches with or has a key for, `free`, the rest."""
         searching = self.search(searched_with).engines if searched_with else self._searching
 
@@ -203,6 +206,7 @@ class Router:
                 return stage, 0, searching.index(engine)
             return stage, 1 if self._settings.options(engine).keys else 3, 0
 
+        readers = [engine for engine in self._able("read") if not self._why_not_reading(engine, searched_with)]
         return sorted(map(self._step, readers), key=place)
 
     def _with_site_readers(self, steps: list[RouteStep], url: str) -> list[RouteStep]:
