@@ -47,7 +47,9 @@ class SmallWeb:
         parts = urlsplit(page["url"] or "")
         target = parts._replace(scheme="", netloc="", fragment="").geturl() if parts.path.strip("/") else ""
         target = target or f"/{page['id']}"
-        html = page["html"].replace(f"{parts.scheme}://{parts.netloc}", self._server.url) if page["url"] else page["html"]
+        html = (
+            page["html"].replace(f"{parts.scheme}://{parts.netloc}", self._server.url) if page["url"] else page["html"]
+        )
         self._by_target[unquote(target)] = Response(html, headers=_NO_SCRIPTS)
         return target
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from echolocate.net import system_proxy
 from echolocate.net.policy import Policy
-from echolocate.net.proxy import Choice, describe, ignored_pac, proxy_for
+from echolocate.net.proxy import ProxyChoice, describe, ignored_pac, proxy_for
 from echolocate.net.system_proxy import SystemProxy, from_macos, from_windows
 
 A, B = "http://a.lan:1", "http://b.lan:2"
@@ -132,4 +132,4 @@ def test_a_password_is_never_described(scheme, marks):
 
 @pytest.mark.parametrize(("url", "port"), [("socks5://a.lan", 1080), ("socks://a.lan:80", 80), ("https://a.lan/", 443)])
 def test_default_ports(url, port):
-    assert Choice(url).locate().port == port
+    assert ProxyChoice(url).locate().port == port

@@ -27,17 +27,22 @@ def office(main, parts):
     return package({"[Content_Types].xml": types, "_rels/.rels": relations(("officeDocument", main)), **parts})
 
 
-def word(body):
-    xml = f'<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>'
-    return office("word/document.xml", {"word/document.xml": xml})
+def word(body, **others):
+    space = f'xmlns:w="{OFFICE}/wordprocessingml/2006/main"'
+    parts = {f"word/{name}.xml": f"<w:{name} {space}>{xml}</w:{name}>" for name, xml in others.items()}
+    parts["word/_rels/document.xml.rels"] = relations(*((name, f"{name}.xml") for name in others))
+    parts["word/document.xml"] = f"<w:document {space}><w:body>{body}</w:body></w:document>"
+    return office("word/document.xml", parts)
 
 
 def run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def workbook(rows, merged=()):
+def workbook(rows, merged=(), styles=""):
     def cell(column, number, value):
+        if isinstance(value, int):
+            return f'<c r="{chr(65 + column)}{number}" s="1"><v>{value}</v></c>'
         return f'<c r="{chr(65 + column)}{number}" t="inlineStr"><is><t>{value}</t></is></c>' if value else ""
 
     data = "".join(
@@ -49,7 +54,8 @@ def workbook(rows, merged=()):
     spaces = f'xmlns="{OFFICE}/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
     parts = {
         "xl/workbook.xml": f'<workbook {spaces}><sheets><sheet name="预算" sheetId="1" r:id="r0"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml")),
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")),
+        "xl/styles.xml": f"<styleSheet {spaces}>{styles}</styleSheet>",
         "xl/worksheets/sheet1.xml": f"<worksheet {spaces}>{sheet}</worksheet>",
     }
     return office("xl/workbook.xml", parts)

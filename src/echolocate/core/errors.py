@@ -35,6 +35,8 @@ class CallFailed(EcholocateError):
     Its text is worded for a terminal. Other front ends word it from the parts, which hold no secret.
     """
 
+    _after_success = "no results"  # what an attempt that did not fail came to
+
     def __init__(
         self,
         headline: str,
@@ -60,7 +62,7 @@ class CallFailed(EcholocateError):
         lines = []
         for attempt in self.attempts:
             key = "" if attempt.key_index is None else f" (key {attempt.key_index + 1})"
-            lines.append(f"{attempt.engine}{key}: {attempt.error or 'no results'}")
+            lines.append(f"{attempt.engine}{key}: {attempt.error or self._after_success}")
         return lines
 
     def __str__(self) -> str:
@@ -76,3 +78,5 @@ class SearchFailed(CallFailed):
 
 class ReadFailed(CallFailed):
     """The page could not be read. `kind` tells missing from blocked and so on; `status` is the page's own."""
+
+    _after_success = "the page was downloaded"

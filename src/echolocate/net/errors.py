@@ -15,7 +15,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.net.policy import Destination
-from echolocate.net.proxy import Choice
+from echolocate.net.proxy import ProxyChoice
 from echolocate.net.url import Url
 
 WREQ_CONNECT_ERRORS = (wreq.ConnectionError, wreq.ProxyConnectionError, wreq.TlsError, wreq.TimeoutError)
@@ -61,16 +61,16 @@ class UntrustedCertificate(Failure):
     """The host's chain of certificates may only lack a link."""
 
 
-def proxy_failure(proxy: Choice, cause: str) -> ProxyFailure:
+def proxy_failure(proxy: ProxyChoice, cause: str) -> ProxyFailure:
     message = f"the proxy {proxy.shown} (from {proxy.source}) {cause}"
     return ProxyFailure(Kind.NETWORK, message, fix=Fix.set("proxy", "URL", _MEND_PROXY))
 
 
-def login_failure(proxy: Choice) -> ProxyFailure:
+def login_failure(proxy: ProxyChoice) -> ProxyFailure:
     return proxy_failure(proxy, "wants a user name and password, or refused those in its URL")
 
 
-def usable_proxy(proxy: Choice) -> Url:
+def usable_proxy(proxy: ProxyChoice) -> Url:
     try:
         return proxy.locate()
     except ValueError as error:

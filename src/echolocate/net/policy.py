@@ -34,6 +34,6 @@ class Destination(NamedTuple):
 
     url: Url
     """The scheme, host and port."""
-    proxy: proxy.Choice
+    proxy: proxy.ProxyChoice
     guarded: bool = False
     doh_url: str = ""

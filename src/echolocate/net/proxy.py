@@ -16,7 +16,7 @@ _SCHEMES = {"http": "http", "https": "https", "socks": "socks5h", "socks5": "soc
 _SOCKS_PORT = 1080
 
 
-class Choice(NamedTuple):
+class ProxyChoice(NamedTuple):
     url: str = ""
     """Empty for a direct connection."""
     source: str = ""
@@ -66,33 +66,33 @@ def ignored_pac(setting: str, environ: Mapping[str, str]) -> str:
     return "" if choice.source else system_proxy.pac_url()
 
 
-def choose(url: Url, setting: str, environ: Mapping[str, str]) -> Choice:
+def choose(url: Url, setting: str, environ: Mapping[str, str]) -> ProxyChoice:
     if _is_loopback(url.host):
-        return Choice()
+        return ProxyChoice()
     choice, exceptions = _configured(url.scheme, setting, environ)
     if not choice.url:
         return choice
     is_exempt = any(_exempts(entry, url) for entry in re.findall(r"[^\s,;]+", exceptions.lower()))
     system = system_proxy.current()
     if is_exempt or (choice.source == system.source and system.bypasses(url.host)):
-        return Choice()
+        return ProxyChoice()
     return choice
 
 
-def _configured(scheme: str, setting: str, environ: Mapping[str, str]) -> tuple[Choice, str]:
+def _configured(scheme: str, setting: str, environ: Mapping[str, str]) -> tuple[ProxyChoice, str]:
     """The proxy for a scheme, and the list of hosts that bypass it."""
     exceptions = environ.get("no_proxy") or environ.get("NO_PROXY", "")
     if setting.strip().lower() == "off":
-        return Choice("", SETTING), ""
+        return ProxyChoice("", SETTING), ""
     if url := _proxy_url(setting):
-        return Choice(url, SETTING), exceptions
+        return ProxyChoice(url, SETTING), exceptions
     for name in (f"{scheme}_proxy", f"{scheme.upper()}_PROXY", "all_proxy", "ALL_PROXY"):
         if url := _proxy_url(environ.get(name, "")):
-            return Choice(url, name), exceptions
+            return ProxyChoice(url, name), exceptions
     system = system_proxy.current()
     if url := _proxy_url(system.proxies.get(scheme) or system.proxies.get("socks", "")):
-        return Choice(url, system.source), f"{exceptions},{system.exceptions}"
-    return Choice(), ""
+        return ProxyChoice(url, system.source), f"{exceptions},{system.exceptions}"
+    return ProxyChoice(), ""
 
 
 def _proxy_url(typed: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from echolocate.engines.kit import Failure, Reply
-from echolocate.net.proxy import Choice
+from echolocate.net.proxy import ProxyChoice
 
 
 class Remote(NamedTuple):
@@ -14,7 +14,7 @@ class Remote(NamedTuple):
 
     url: str
     headers: Mapping[str, str]
-    proxy: Choice
+    proxy: ProxyChoice
     has_key: bool
 
 

@@ -53,7 +53,7 @@ _THROTTLED = 502
 Json = dict[str, Any]
 
 
-class Backoff:
+class ApiPause:
     """When the API may be asked again. Any reply can name a wait, and an address that ignores it is banned."""
 
     until = 0.0
@@ -64,7 +64,7 @@ class Backoff:
 
 @shortcut
 async def read(context: EngineContext, target: Target) -> Document:
-    if (wait := context.resources.get(Backoff).until - time.monotonic()) > 0:
+    if (wait := context.resources.get(ApiPause).until - time.monotonic()) > 0:
         raise Failure(Kind.RATE, "the API asked for a pause", wait)
     # The API calls unix.stackexchange.com "unix", and ru.stackoverflow.com "ru.stackoverflow".
     site = host_of(target.url).removeprefix("www.").removesuffix(".com").removesuffix(".stackexchange")
@@ -139,7 +139,7 @@ async def _call(context: EngineContext, path: str) -> Json:
     reply = await context.get(path)
     body = body_of(reply)
     if backoff := number_of(dig(body, "backoff")):
-        context.resources.get(Backoff).until = time.monotonic() + backoff
+        context.resources.get(ApiPause).until = time.monotonic() + backoff
     if dig(body, "error_id") == _THROTTLED:
         stated = re.search(r"(\d{1,9}) seconds", str(body.get("error_message")))
         raise refusal(context, reply, kind=Kind.RATE, wait=stated and int(stated[1]))

@@ -19,7 +19,7 @@ from echolocate.engines.local._browser.devtools import MAX_MESSAGE, CommandError
 from echolocate.engines.local._browser.pool import BrowserPool
 from echolocate.engines.local._browser.process import Launch
 from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
-from echolocate.engines.local._browser.tab import FileInstead, Reply, Tab
+from echolocate.engines.local._browser.tab import FileInstead, ReplyHead, Tab
 from echolocate.engines.local._http.language import accept_language
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.extraction.warm_up import warm_up
@@ -122,7 +122,7 @@ class _Watch:
             raise Failure(Kind.SCRIPT_ONLY, "The page's scripts did not finish in time.") from None
         return self._noted(await self._judge(page), is_unfinished=True)
 
-    def _check_loaded(self) -> Reply:
+    def _check_loaded(self) -> ReplyHead:
         """Raises the reason why the tab shows no page."""
         if self._tab.load_error:
             url, error = self._tab.load_error
@@ -180,7 +180,7 @@ def _host(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
-def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
+def _read_snapshot(page: Json, reply: ReplyHead, target: Target) -> Document:
     shown = snapshot.address(page)  # a script may have changed it
     if shown.startswith("chrome-error:"):
         raise Failure(Kind.UNREACHABLE, "The page went on to an address that the browser may not or cannot open.")
@@ -188,11 +188,11 @@ def _read_snapshot(page: Json, reply: Reply, target: Target) -> Document:
     target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
     return _read(
-        snapshot.to_html(page).encode(errors="replace"), Reply(without_password(url), reply.status, headers), target
+        snapshot.to_html(page).encode(errors="replace"), ReplyHead(without_password(url), reply.status, headers), target
     )
 
 
-def _read(body: bytes, reply: Reply, target: Target) -> Document:
+def _read(body: bytes, reply: ReplyHead, target: Target) -> Document:
     outcome = read_response(body, reply.url, reply.status, reply.headers, target.whole_page, target.ocr)
     if isinstance(outcome, Redirect):
         raise Failure(Kind.SCRIPT_ONLY, "The page is about to move.", status=reply.status)

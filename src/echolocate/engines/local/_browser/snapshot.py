@@ -44,7 +44,7 @@ _CLEAR, _WHITE = "rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"
 _HIDDEN = "display:none"
 
 
-class Box(NamedTuple):
+class NodeLayout(NamedTuple):
     """Where and how a node is drawn."""
 
     style: Style
@@ -53,7 +53,7 @@ class Box(NamedTuple):
     width: float
     height: float
 
-    def covers(self, other: Box) -> bool:
+    def covers(self, other: NodeLayout) -> bool:
         across, down = other.left + other.width / 2 - self.left, other.top + other.height / 2 - self.top
         return 0 <= across <= self.width and 0 <= down <= self.height
 
@@ -101,10 +101,10 @@ class _Frame:
         return [self.text_of(name).lower() for name in self.nodes["nodeName"]]
 
     @cached_property
-    def boxes(self) -> dict[int, Box]:
+    def boxes(self) -> dict[int, NodeLayout]:
         layout = self.document["layout"]
         return {
-            node: Box(Style(*map(self.text_of, styles)), *bounds)
+            node: NodeLayout(Style(*map(self.text_of, styles)), *bounds)
             for node, styles, bounds in zip(layout["nodeIndex"], layout["styles"], layout["bounds"], strict=True)
             if styles
         }
@@ -125,7 +125,7 @@ class _Frame:
         return found
 
     @cached_property
-    def backdrops(self) -> list[Box]:
+    def backdrops(self) -> list[NodeLayout]:
         """The boxes that paint something behind text."""
         return [
             box
@@ -194,7 +194,7 @@ class _Frame:
     def is_placed(self, node: int) -> bool:
         return node in self.boxes and self.boxes[node].style.position in ("absolute", "fixed")
 
-    def is_disguised(self, node: int, text: Box) -> bool:
+    def is_disguised(self, node: int, text: NodeLayout) -> bool:
         """Whether text is too small to see, or has the colour of all that lies behind it."""
         if float(text.style.font_size.removesuffix("px") or 0) < 2:
             return True
@@ -271,5 +271,5 @@ class _Frame:
                 del attributes[name]
 
 
-def _has_colour(box: Box) -> bool:
+def _has_colour(box: NodeLayout) -> bool:
     return box.style.background_color != _CLEAR

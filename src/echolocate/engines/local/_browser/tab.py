@@ -27,7 +27,7 @@ _API_FILE = re.compile(r"/(?:(?:openapi|swagger)[\w.-]{0,40}\.(?:json|ya?ml)|api
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
 
 
-class Reply(NamedTuple):
+class ReplyHead(NamedTuple):
     """The server's answer for the page as a whole."""
 
     url: str
@@ -38,7 +38,7 @@ class Reply(NamedTuple):
 class FileInstead(Exception):
     """The answer is no web page. Its request is held back, so the browser neither shows nor saves it."""
 
-    def __init__(self, reply: Reply, request: str) -> None:
+    def __init__(self, reply: ReplyHead, request: str) -> None:
         self.reply = reply
         self.request = request
 
@@ -57,7 +57,7 @@ class Request(NamedTuple):
 class Tab:
     def __init__(self, devtools: DevTools) -> None:
         self.gateway = Gateway()
-        self.reply: Reply | None = None
+        self.reply: ReplyHead | None = None
         self.load_error: tuple[str, str] | None = None  # the page's address, and the browser's name for the error
         self.failed: list[Request] = []
         self.api_file = ""  # an OpenAPI file that the page has loaded
@@ -208,10 +208,10 @@ class Tab:
             self._send("Fetch.continueRequest", requestId=request)
         elif media_type in _PAGE_TYPES and not is_attached:
             if is_main and (status != 204 or not self.reply):
-                self.reply, self.load_error = Reply(url, status, headers), None
+                self.reply, self.load_error = ReplyHead(url, status, headers), None
             self._send("Fetch.continueRequest", requestId=request)
         elif is_main and (url == self._asked or not self.reply or (_is_text(media_type) and not is_attached)):
-            self._end(FileInstead(Reply(url, status, headers), request))
+            self._end(FileInstead(ReplyHead(url, status, headers), request))
         else:
             self._send("Fetch.failRequest", requestId=request, errorReason="Aborted")
 
