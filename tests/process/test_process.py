@@ -8,9 +8,9 @@ import pytest
 from echolocate.core.failure import Failure, Kind
 from echolocate.process.launch import child_environment, command_line
 from echolocate.process.run import fresh_folder, run
-from tests.support.programs import is_running, posix_only, script, until
+from tests.support.programs import is_running, script, until
 
-pytestmark = posix_only
+windows_only = pytest.mark.skipif(os.name != "nt", reason="only Windows runs batch files")
 
 # It leaves a child that ignores SIGTERM and holds stdout.
 WITH_CHILD = """
@@ -30,7 +30,7 @@ async def test_text_arrives_as_it_is_and_output_comes_back(tmp_path):
     text = 'a "b" & $(echo c) %PATH% 蝙蝠\nd'
     source = "import sys, json; print(json.dumps([sys.argv[1], sys.stdin.read()])); sys.exit('oh')"
     output = await python(source, tmp_path, text)
-    assert (output.status, json.loads(output.stdout), output.stderr) == (1, [text, ""], "oh\n")
+    assert (output.status, json.loads(output.stdout), output.stderr.strip()) == (1, [text, ""], "oh")
 
 
 @pytest.mark.parametrize("ending", ["print('done', flush=True); time.sleep(600)", "print('done', end='')"])
@@ -49,6 +49,21 @@ async def test_nothing_outlives_a_cancelled_run(tmp_path):
     await until(lambda: not is_running((tmp_path / "pid").read_text()))
 
 
+async def test_nothing_outlives_us_even_if_we_are_killed(tmp_path):
+    source = (
+        "import asyncio, os, pathlib, sys; from echolocate.process.run import run;"
+        "asyncio.run(run([sys.executable, '-c', sys.argv[1]], pathlib.Path.cwd(), os.environ))"
+    )
+    owner = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", source, WITH_CHILD + "time.sleep(600)", cwd=tmp_path
+    )
+    await until((tmp_path / "pid").exists)
+    assert is_running((tmp_path / "pid").read_text())
+    owner.kill()
+    await owner.wait()
+    await until(lambda: not is_running((tmp_path / "pid").read_text()))
+
+
 async def test_endless_output_is_refused_and_a_long_log_is_not(tmp_path):
     with pytest.raises(Failure, match="more than 8 MB"):
         await python("while True: print('x' * 65536, end='')", tmp_path)
@@ -58,7 +73,7 @@ async def test_endless_output_is_refused_and_a_long_log_is_not(tmp_path):
 
 
 async def test_a_missing_or_broken_program_is_a_matter_of_setup(tmp_path):
-    broken = tmp_path / "broken"
+    broken = tmp_path / "broken.exe"
     broken.write_bytes(b"\0")
     broken.chmod(0o755)
     for name in ("no-such-program", str(broken)):
@@ -92,10 +107,10 @@ def test_the_folder_holds_only_its_files_and_is_removed(tmp_path):
     ],
 )
 def test_an_npm_launcher_is_replaced_by_what_it_starts(tmp_path, batch, wanted):
-    script(tmp_path / "node", "")
+    node = script(tmp_path / "node", "")
     launcher = script(tmp_path / "tool.CMD", batch)
     command = command_line([launcher, '"a" & b'], {"PATH": str(tmp_path)})
-    assert command == [*(str(tmp_path / part) for part in wanted), '"a" & b']
+    assert command == [*(node if part == "node" else str(tmp_path / part) for part in wanted), '"a" & b']
 
 
 def test_another_batch_file_gets_only_plain_words(tmp_path):
@@ -103,6 +118,28 @@ def test_another_batch_file_gets_only_plain_words(tmp_path):
     assert command_line([launcher, "serve"], {}) == [launcher, "serve"]
     with pytest.raises(Failure, match="batch file"):
         command_line([launcher, "a & b"], {})
+
+
+@windows_only
+async def test_a_batch_file_is_found_by_its_name_and_takes_its_children_with_it(tmp_path):
+    folder = tmp_path / "我的 工具"
+    folder.mkdir()
+    (folder / "tool.py").write_text(WITH_CHILD + "print(sys.argv[1:], 'done', sep='\\n', flush=True); time.sleep(600)")
+    (folder / "tool.cmd").write_text('@"%PYTHON%" "%~dp0tool.py" %*\n')
+    environ = os.environ | {"PATH": str(folder), "PYTHON": sys.executable}
+    output = await run(["tool", "two words"], tmp_path, environ, lambda line: line == "done")
+    assert "['two words']" in output.stdout
+    await until(lambda: not is_running((tmp_path / "pid").read_text()))
+
+
+@windows_only
+async def test_any_text_passes_an_npm_launcher_unchanged(tmp_path):
+    script(tmp_path / "node", "import json, sys; print(json.dumps(sys.argv[2:]))")
+    (tmp_path / "tool.cmd").write_text('"%_prog%"  "%dp0%\\node_modules\\tool\\cli.js" %*\n')
+    text = 'a" & echo b > made & "%PATH% 蝙蝠\nc\\'
+    output = await run(["tool", text], tmp_path, os.environ | {"PATH": str(tmp_path)})
+    assert json.loads(output.stdout) == [text]
+    assert not (tmp_path / "made").exists()
 
 
 def test_a_child_gets_no_secret():
@@ -116,13 +153,15 @@ def test_a_child_gets_no_secret():
         "my_apikey",
     )
     environ = kept | dict.fromkeys(secrets, "x") | {"ECHOLOCATE_STORE": "x", "DB": "redis://:word@localhost"}
-    assert child_environment(environ, "off") == kept | {"NO_PROXY": "*", "no_proxy": "*"}
+    given = {name.upper(): value for name, value in child_environment(environ, "off").items()}
+    assert given == kept | {"NO_PROXY": "*"}
 
 
 def test_a_child_takes_our_proxy():
     environ = {"https_proxy": "http://me:word@localhost:1", "NO_PROXY": "corp.test"}
     assert child_environment(environ, "")["HTTPS_PROXY"] == "http://me:word@localhost:1"
     chosen = child_environment(environ, "http://localhost:2")
-    assert {chosen[name] for name in ("https_proxy", "HTTPS_PROXY", "HTTP_PROXY")} == {"http://localhost:2"}
-    assert chosen["no_proxy"].split(",")[:2] == ["corp.test", "localhost"]
+    names = ("HTTPS_PROXY", "HTTP_PROXY") if os.name == "nt" else ("https_proxy", "HTTPS_PROXY", "HTTP_PROXY")
+    assert {chosen[name] for name in names} == {"http://localhost:2"}
+    assert chosen["NO_PROXY"].split(",")[:2] == ["corp.test", "localhost"]
     assert "https_proxy" not in child_environment(environ, "off")

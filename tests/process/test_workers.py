@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,7 @@ from echolocate.core.errors import UsageError
 from echolocate.core.failure import Failure, Kind
 from echolocate.extraction.convert import extract
 from echolocate.process.workers import Workers
-from tests.support.programs import until
+from tests.support.programs import is_running, until
 
 JOBS = """
 import os, re
@@ -51,7 +50,6 @@ def allocate(megabytes):
     hoard.append(b"x" * (megabytes << 20))
     return len(hoard[-1])
 """
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and Linux's limits")
 
 
 @pytest.fixture
@@ -69,13 +67,6 @@ async def workers():
     pool = Workers()
     yield pool
     await pool.aclose()
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 async def pid_in(path):
@@ -107,7 +98,7 @@ async def test_a_crash_costs_only_its_own_job(workers, jobs):
     assert await workers.run(jobs.chatter) == "signal"
 
 
-@linux_only
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS and Wine enforce no limit on memory")
 async def test_memory_is_capped_and_a_bloated_worker_is_replaced(workers, jobs):
     with pytest.raises(Failure, match="memory"):
         await workers.run(jobs.allocate, 3000)
@@ -116,7 +107,6 @@ async def test_memory_is_capped_and_a_bloated_worker_is_replaced(workers, jobs):
     assert await workers.run(os.getpid) != before
 
 
-@linux_only
 async def test_a_stuck_job_delays_no_other_and_cancelling_kills_it(workers, jobs, tmp_path):
     stuck = asyncio.create_task(workers.run(jobs.stall, str(tmp_path / "pid")))
     pid = await pid_in(tmp_path / "pid")
@@ -136,7 +126,6 @@ async def test_the_pool_is_bounded_and_survives_cancelled_waiters():
     await pool.aclose()
 
 
-@linux_only
 async def test_an_idle_worker_retires():
     pool = Workers(idle_seconds=0.05)
     pid = await pool.run(os.getpid)
@@ -145,12 +134,11 @@ async def test_an_idle_worker_retires():
     await pool.aclose()
 
 
-@linux_only
 async def test_closing_ends_jobs_under_way(workers, jobs, tmp_path):
     stuck = asyncio.create_task(workers.run(jobs.stall, str(tmp_path / "pid")))
     pid = await pid_in(tmp_path / "pid")
     await workers.aclose()
-    assert not is_running(pid)
+    await until(lambda: not is_running(pid))
     with pytest.raises(Failure):
         await stuck
 
@@ -180,7 +168,6 @@ async def test_an_interpreter_that_cannot_start_is_named(workers, monkeypatch, t
         await workers.run(os.getpid)
 
 
-@linux_only
 async def test_a_stuck_worker_does_not_outlive_its_parent(jobs, tmp_path):
     script = (
         "import asyncio, sys; sys.path.append(sys.argv[1]); import worker_jobs;"

@@ -2,33 +2,67 @@
 
 import asyncio
 import contextlib
+import io
 import os
 import socket
 import subprocess
 import sys
+import time
+import zipfile
+from importlib.resources import files
 
 import pytest
 
-posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-ins are scripts with a #! line")
+_LONGEST_WAIT = 90  # seconds; it is only reached when a test fails, so it allows for a very busy machine
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX system")
 
 
 def script(path, source):
-    """An executable Python script."""
+    """A Python script as a program. On Windows it gets an .exe beside it, of the kind that pip makes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!{sys.executable}\n{source}", "utf-8")
     path.chmod(0o755)
-    return str(path)
+    if os.name != "nt" or path.suffix:
+        return str(path)
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as main:
+        main.writestr("__main__.py", f"import runpy; runpy.run_path({str(path)!a}, run_name='__main__')")
+    launcher = (files("distlib") / "t64.exe").read_bytes()
+    path.with_suffix(".exe").write_bytes(launcher + f'#!"{sys.executable}"\n'.encode() + archive.getvalue())
+    return f"{path}.exe"
 
 
 def is_running(pid):
+    if os.name == "nt":
+        import _winapi
+
+        try:
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(pid))
+        except OSError:
+            return False
+        is_over = _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_OBJECT_0
+        _winapi.CloseHandle(process)
+        return not is_over
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
 
 
 async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110 (it watches other processes)
+    """The first true value of `condition()`, which another task, thread or process brings about."""
+    async with asyncio.timeout(_LONGEST_WAIT):
+        while not (value := condition()):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
+    return value
+
+
+def block_until(condition, seconds=_LONGEST_WAIT):
+    """`until`, for a test with no event loop."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
 
 
 @contextlib.contextmanager

@@ -3,29 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-import os
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.process.launch import command_line
+from echolocate.process.tree import ProcessTree, apart
 
 MAX_OUTPUT = 8 << 20
 _STDERR_KEPT = 16 << 10
 _GRACE_SECONDS = 0.3  # for a program that has answered, or was told to stop, to finish by itself
-
-if sys.platform == "win32":
-    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
-else:
-    _APART: dict[str, Any] = {"start_new_session": True}
 
 
 class Output(NamedTuple):
@@ -57,16 +50,20 @@ def fresh_folder(parent: str, files: Mapping[str, str]) -> Iterator[Path]:
         ) from error
 
 
-async def run(words: Sequence[str], folder: Path, env: Mapping[str, str], is_last: Callable[[str], bool]) -> Output:
+async def run(
+    words: Sequence[str], folder: Path, env: Mapping[str, str], is_last: Callable[[str], bool] = lambda _: False
+) -> Output:
     """Runs until the program exits or `is_last` accepts a line of its stdout. `is_last` may raise to stop it."""
     command = command_line(words, env)
-    try:
-        transport, child = await asyncio.get_running_loop().subprocess_exec(
-            _Child, *command, stdin=subprocess.DEVNULL, cwd=folder, env={**env, "PWD": str(folder)}, **_APART
-        )
-    except OSError as error:
-        raise Failure(Kind.SETUP, f"{words[0]} could not be started: {error.strerror}") from error
-    try:
+    async with AsyncExitStack() as stack:
+        try:
+            transport, child = await asyncio.get_running_loop().subprocess_exec(
+                _Child, *command, stdin=subprocess.DEVNULL, cwd=folder, env={**env, "PWD": str(folder)}, **apart()
+            )
+            stack.callback(transport.close)
+            stack.push_async_callback(_end, ProcessTree(transport.get_pid()), child.exited)
+        except OSError as error:
+            raise Failure(Kind.SETUP, f"{words[0]} could not be started: {error.strerror}") from error
         while (line := await child.lines.get()) is not None and not is_last(line):
             pass
         # Not for longer: a program may stay after its answer, or leave a child that holds the pipes.
@@ -74,11 +71,6 @@ async def run(words: Sequence[str], folder: Path, env: Mapping[str, str], is_las
         if len(child.stdout) > MAX_OUTPUT:
             raise Failure(Kind.UNREADABLE, f"the program wrote more than {MAX_OUTPUT >> 20} MB")
         return Output(transport.get_returncode(), _decoded(child.stdout), _decoded(child.stderr))
-    finally:
-        try:
-            await _end_tree(transport.get_pid(), child.exited)
-        finally:
-            transport.close()
 
 
 class _Child(asyncio.SubprocessProtocol):
@@ -104,7 +96,7 @@ class _Child(asyncio.SubprocessProtocol):
                 *whole, rest = self.stdout[self._line_start :].split(b"\n")
                 self._line_start = len(self.stdout) - len(rest)
                 for line in filter(None, whole):
-                    self.lines.put_nowait(_decoded(line))
+                    self.lines.put_nowait(_decoded(line).removesuffix("\r"))
 
     def process_exited(self) -> None:
         self.exited.set_result(None)
@@ -118,18 +110,10 @@ def _decoded(data: bytearray) -> str:
     return data.decode("utf-8-sig", "replace")
 
 
-async def _end_tree(pid: int, exited: asyncio.Future[None]) -> None:
-    if sys.platform == "win32":
-        if not exited.done():  # afterwards the number may be another program's
-            taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-            command = [str(taskkill), "/T", "/F", "/PID", str(pid)]
-            await asyncio.to_thread(lambda: subprocess.run(command, capture_output=True, **_APART))
-    else:
-        try:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(pid, signal.SIGTERM)  # first, since it may be saving a refreshed sign-in
-            await asyncio.wait([exited], timeout=_GRACE_SECONDS)
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(pid, signal.SIGKILL)
+async def _end(tree: ProcessTree, exited: asyncio.Future[None]) -> None:
+    try:
+        tree.terminate()  # first, since it may be saving a refreshed sign-in
+        await asyncio.wait([exited], timeout=_GRACE_SECONDS)
+    finally:
+        tree.kill()
     await asyncio.wait([exited], timeout=_GRACE_SECONDS)

@@ -111,30 +111,10 @@ if sys.platform == "win32":
         return 0
 
     def _confine() -> None:
-        """Join a job object that caps this process's memory."""
-        import ctypes
-        from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
+        from echolocate.process.job import Job
 
-        class Limits(ctypes.Structure):  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-            _fields_ = (
-                ("times", c_uint64 * 2),
-                ("flags", c_uint32),
-                ("working_set", c_size_t * 2),
-                ("processes", c_uint32),
-                ("affinity", c_size_t),
-                ("priorities", c_uint32 * 2),
-                ("io_counters", c_uint64 * 6),
-                ("process_memory", c_size_t),
-                ("other_memory", c_size_t * 3),
-            )
-
-        limit_process_memory, extended_limits, this_process = 0x100, 9, c_void_p(-1)
-        kernel = ctypes.WinDLL("kernel32")
-        kernel.CreateJobObjectW.restype = c_void_p
-        job = c_void_p(kernel.CreateJobObjectW(None, None))
-        limits = Limits(flags=limit_process_memory, process_memory=MEMORY_LIMIT)
-        if kernel.SetInformationJobObject(job, extended_limits, ctypes.byref(limits), ctypes.sizeof(limits)):
-            kernel.AssignProcessToJobObject(job, this_process)
+        with contextlib.suppress(OSError):
+            Job(os.getpid(), memory=MEMORY_LIMIT)
 
 else:
 
@@ -147,15 +127,9 @@ else:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     def _confine() -> None:
-        """Cap memory (macOS does not enforce it), leave no core file, and on Linux die with the parent."""
+        """Cap memory (macOS does not enforce it), and leave no core file."""
         import resource
 
         with contextlib.suppress(ValueError, OSError):  # a tighter limit is already in force
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-        if sys.platform == "linux":
-            import ctypes
-
-            # The listening thread cannot run while native code holds the interpreter; a signal needs no thread.
-            set_parent_death_signal, kill = 1, 9
-            ctypes.CDLL(None).prctl(set_parent_death_signal, kill)

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.process.tree import ProcessTree, apart
 from echolocate.process.worker_main import HEADER, Outcome
 
 _Result = TypeVar("_Result")
@@ -30,7 +31,6 @@ _PATIENCE = 0.05  # seconds that a job waits for a busy worker before another is
 _SLOW = 0.25  # seconds after which a job no longer counts as about to finish
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from echolocate.process.worker_main import main; main()"
 _CLOSED = "The reader was closed before the page was converted."
-_CREATE_NO_WINDOW = 0x08000000
 # What Python and its libraries need to start. Nothing else is passed on, so no key is.
 _INHERITED = (
     *("PATH", "SYSTEMROOT", "WINDIR", "TEMP", "TMP", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE"),
@@ -42,6 +42,7 @@ _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VE
 class _Worker:
     def __init__(self, import_path: list[str], process: asyncio.subprocess.Process) -> None:
         self.process = process
+        self.tree = ProcessTree(process.pid)
         self.import_path = import_path
         self.busy_since = 0.0
         self.retirement: asyncio.TimerHandle | None = None
@@ -195,8 +196,7 @@ class Workers:
             self._idle.remove(worker)
         if worker.retirement:
             worker.retirement.cancel()
-        with contextlib.suppress(ProcessLookupError):
-            worker.process.kill()
+        worker.tree.kill()
         self._background(_reap(worker.process))
 
     def _fail_waiting(self, message: str) -> None:
@@ -220,7 +220,7 @@ async def _spawn() -> asyncio.subprocess.Process:
         stderr=asyncio.subprocess.DEVNULL,
         cwd=Path(sys.executable).anchor or None,
         env=environment | dict.fromkeys(_ONE_THREAD, "1"),
-        creationflags=_CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        **apart(has_children=False),
     )
 
 

@@ -17,6 +17,13 @@ LEGACY_PIPE = os.name == "nt" or ((sys.stdout and sys.stdout.encoding) or "utf-8
 """Whoever reads our output may decode it by a legacy code page, as PowerShell does."""
 
 
+def print_json(value: object) -> None:
+    """Where the reader may get the encoding wrong, the JSON is all ASCII, which every code page reads alike."""
+    import json
+
+    print(json.dumps(value, ensure_ascii=LEGACY_PIPE and not sys.stdout.isatty(), indent=2))
+
+
 def run() -> NoReturn:
     gc.disable()  # start-up makes many objects and no garbage; `loop` turns it on again
     for stream in (sys.stdout, sys.stderr):

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from echolocate.core.errors import EcholocateError
 from echolocate.core.failure import Failure
-from echolocate.process.launch import command_line
+from echolocate.process import run as child
 from echolocate.settings.files import home_folder
 from echolocate.text.clean import visible
 from echolocate.text.secrets import without_password
@@ -45,17 +44,18 @@ def run(words: Sequence[str]) -> str:
     """Run a program with no shell, away from any project whose settings it might load. Returns its output."""
     name = " ".join([Path(words[0]).name, *words[1:3]])
     try:
-        with tempfile.TemporaryDirectory(prefix="echolocate-", ignore_cleanup_errors=True) as folder:
-            command = command_line(words, os.environ)
-            done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
+        with child.fresh_folder("", {}) as folder:
+            try:
+                done = asyncio.run(asyncio.wait_for(child.run(words, folder, os.environ), _SECONDS))
+            except TimeoutError:
+                raise EcholocateError(f"`{name}` did not finish within {_SECONDS} s. Try it by hand.") from None
     except Failure as failure:
-        raise EcholocateError(f"`{name}` cannot be run: {failure}; {failure.fix}.") from None
-    except subprocess.TimeoutExpired:
-        raise EcholocateError(f"`{name}` did not finish within {_SECONDS} s. Try it by hand.") from None
-    if done.returncode:
-        said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
-        raise EcholocateError(f"`{name}` failed with exit code {done.returncode}:\n{without_password(visible(said))}")
-    return done.stdout.decode(errors="replace")
+        fix = f"; {failure.fix}" if failure.fix else ""
+        raise EcholocateError(f"`{name}` cannot be run: {failure}{fix}.") from None
+    if done.status:
+        said = (done.stdout + done.stderr).strip()[-2000:]
+        raise EcholocateError(f"`{name}` failed with exit code {done.status}:\n{without_password(visible(said))}")
+    return done.stdout
 
 
 def folder_from(variable: str, default: str) -> Path:

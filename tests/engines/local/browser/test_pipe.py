@@ -9,7 +9,7 @@ import pytest
 
 from echolocate.engines.local._browser.devtools import CommandError, DevTools, Disconnected
 from echolocate.engines.local._browser.installed import usual_places
-from echolocate.engines.local._browser.process import ProcessTree
+from echolocate.engines.local._browser.process import PipedProgram
 
 # It finds its pipes as Chromium does, and starts a child that stays connected to the test for as long as it lives.
 STAND_IN = r"""
@@ -32,8 +32,8 @@ while chunk := os.read(commands, 65536):
 """
 OWNER = """
 import os, sys
-from echolocate.engines.local._browser.process import ProcessTree
-tree = ProcessTree([sys.executable, "-c", *sys.argv[1:]], os.environ, open(os.devnull, "wb"))
+from echolocate.engines.local._browser.process import PipedProgram
+tree = PipedProgram([sys.executable, "-c", *sys.argv[1:]], os.environ, open(os.devnull, "wb"))
 sys.stdin.read()
 """
 
@@ -59,7 +59,7 @@ async def until_closed(reader, writer):
 async def test_commands_cross_the_pipe_and_the_whole_tree_is_ended(listener, tmp_path):
     port, connections = listener
     with (tmp_path / "log").open("wb") as log:
-        tree = ProcessTree([sys.executable, "-c", STAND_IN, port], os.environ, log)
+        tree = PipedProgram([sys.executable, "-c", STAND_IN, port], os.environ, log)
     devtools = DevTools(tree.commands, tree.replies)
     try:
         text = "蝙蝠\r\n\x1a\0" * 100_000
@@ -75,7 +75,6 @@ async def test_commands_cross_the_pipe_and_the_whole_tree_is_ended(listener, tmp
     tree.process.wait()
 
 
-@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere the browser itself quits when its pipe closes")
 async def test_the_tree_ends_when_its_owner_is_killed(listener):
     port, connections = listener
     owner = await asyncio.create_subprocess_exec(sys.executable, "-c", OWNER, STAND_IN, port, stdin=subprocess.PIPE)

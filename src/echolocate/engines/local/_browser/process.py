@@ -17,9 +17,9 @@ from echolocate.engines.local._browser.profile import Profile
 from echolocate.process.launch import child_environment, command_line
 
 if sys.platform == "win32":
-    from echolocate.engines.local._browser.windows import ProcessTree
+    from echolocate.engines.local._browser.windows import PipedProgram
 else:
-    from echolocate.engines.local._browser.posix import ProcessTree
+    from echolocate.engines.local._browser.posix import PipedProgram
 
 START_SECONDS = 20
 _LONGEST_SOCKET_FOLDER = 55  # bytes; the browser adds about 50, and a socket's path has at most 107
@@ -108,7 +108,7 @@ class Browser:
             env["TMPDIR"] = str(self._profile.path)  # else a killed browser leaves its socket behind
         try:
             with (self._profile.path / _LOG).open("wb") as log:
-                self._tree = ProcessTree(command, env, log)
+                self._tree = PipedProgram(command, env, log)
         except OSError:
             self._profile.remove()
             raise

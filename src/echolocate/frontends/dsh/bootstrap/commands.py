@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from echolocate.core.errors import EcholocateError
+from echolocate.process.tree import ProcessTree, apart
 
 Command = Sequence[str | Path]
 
 PYTHON = (sys.executable, "-E", "-P")
 """This interpreter with its site-packages, which this process runs without."""
 _TIMEOUT_SECONDS = 1800
-_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _CHECK_CONNECTION = (
     "Check the connection. To use a mirror or a proxy, put PIP_INDEX_URL=URL or HTTPS_PROXY=URL in the .env file in "
     "dsh's home folder and restart dsh."
@@ -33,7 +32,7 @@ class InstallFailed(EcholocateError):
 def has_module(module: str) -> bool:
     probe = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec({module!r}))"
     command = [*PYTHON, "-c", probe]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, creationflags=_NO_WINDOW)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **apart(has_children=False))
     return done.returncode == 0
 
 
@@ -46,8 +45,9 @@ async def run(command: Command, environ: Mapping[str, str], on_line: Callable[[s
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            creationflags=_NO_WINDOW,
+            **apart(),
         )
+        tree = ProcessTree(process.pid)
     except OSError as error:
         raise InstallFailed(f"it cannot be started ({error.strerror})") from None
     assert process.stdout
@@ -62,8 +62,7 @@ async def run(command: Command, environ: Mapping[str, str], on_line: Callable[[s
     except TimeoutError:
         raise InstallFailed(f"nothing, for {_TIMEOUT_SECONDS // 60} minutes") from None
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.kill()
+        tree.kill()
     output = "\n".join(lines)
     if process.returncode:
         raise InstallFailed(output or f"exit code {process.returncode}")
