@@ -12,7 +12,7 @@ const everywhere = readonly(`
 export default [
   { ignores: ['.tools/', '.venv/', 'plugin/client.js'] },
   {
-    files: ['**/*.js'],
+    files: ['**/*.{js,mjs}'],
     languageOptions: { ecmaVersion: 2025, sourceType: 'module', globals: everywhere },
     linterOptions: { reportUnusedDisableDirectives: 'error' },
     rules: {
@@ -36,6 +36,10 @@ export default [
       // An export that a later dsh drops would stop the plugin from loading.
       'no-restricted-imports': ['error', { patterns: ['@deepseek-ai/*'] }],
     },
+  },
+  {
+    files: ['**/*.mjs'],
+    languageOptions: { globals: readonly('Buffer process') },
   },
   {
     files: ['plugin/page/**/*.js'],

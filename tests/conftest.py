@@ -25,6 +25,7 @@ def fenced_children(tmp_path_factory):
             patch.setenv(name, value)
         for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
             patch.delenv(name)  # a proxy on loopback would be a way out
+        patch.delenv("PYTHONIOENCODING", raising=False)  # a user's pipes have the system's own encoding
         yield
 
 

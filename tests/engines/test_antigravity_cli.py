@@ -12,9 +12,7 @@ from echolocate.core.failure import Kind
 from echolocate.engines.kit.error_text import wait_in
 from echolocate.engines.kit.prompts import objects_in, quoted
 from tests.support.client import configure
-from tests.support.programs import is_running, posix_only, script
-
-pytestmark = posix_only
+from tests.support.programs import is_running, script
 
 ITEM = {"title": "Bats", "url": "https://example.com/bats", "snippet": "They echolocate.", "published_at": ""}
 ANSWER = {"summary": "Bats use sound.", "items": [ITEM], "uncertainty": ["One source only."]}

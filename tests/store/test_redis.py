@@ -101,7 +101,7 @@ async def test_a_silent_server_fails_the_whole_queue_after_one_wait(connect):
         store = connect(f"redis://127.0.0.1:{port}")
         calls = [call for _ in range(500) for call in (count(store), store.get(["k"]))]
         errors = await asyncio.gather(*calls, return_exceptions=True)
-    assert all(isinstance(error, StoreError) and "no answer within 1 s" in str(error) for error in errors)
+    assert not {repr(one) for one in errors if not (isinstance(one, StoreError) and "no answer within 1 s" in str(one))}
     assert len(connections) == 1
 
 

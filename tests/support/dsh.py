@@ -22,6 +22,7 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+from tests.support.programs import block_until
 from tests.support.scripted_model import ScriptedModel
 from tests.support.shared import ROOT
 from tests.support.tools import node_env, npm_tool, program
@@ -41,15 +42,6 @@ WEB_OVERLAY = """
 def call(name, before=None, **arguments):
     """One step of a script. `before` runs just before the model makes the call."""
     return {"name": name, "arguments": arguments, **({"before": before} if before else {})}
-
-
-def until(condition, seconds=60):
-    """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return value
 
 
 def git_url(folder):
@@ -154,7 +146,7 @@ class Dsh:
                 assert process.poll() is None, process.log()
                 return re.search(r"http://\S+\?token=\S+(?=\s)", process.log())
 
-            yield Web(until(address)[0], process)
+            yield Web(block_until(address)[0], process)
 
     @contextlib.contextmanager
     def running(self, profile, *words, model=None):

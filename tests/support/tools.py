@@ -1,4 +1,4 @@
-"""Real programs for the tests. `scripts/check.py` installs the system's share; npm packages come on first use."""
+"""Real programs for the tests. The system's are listed in `scripts/check.py`; npm packages come on first use."""
 
 import functools
 import os
@@ -25,12 +25,18 @@ def installer_env():
     return dict(_ENVIRON)
 
 
+def lacking(reason):
+    """Skip a test for something that this machine lacks. In our own CI, nothing may be lacking."""
+    __tracebackhide__ = True
+    (pytest.fail if _ENVIRON.get("ECHOLOCATE_TEST_STRICT") else pytest.skip)(reason)
+
+
 def program(*names):
-    """The first of these programs that is installed. Without one the test skips, or in our own CI fails."""
+    """The first of these programs that is installed."""
     for name in names:
         if found := shutil.which(name, path=node_env()["PATH"]):
             return found
-    return (pytest.fail if _ENVIRON.get("ECHOLOCATE_TEST_STRICT") else pytest.skip)(f"{names[0]} is not installed")
+    return lacking(f"{names[0]} is not installed")
 
 
 def npm_tool(package):
@@ -39,11 +45,22 @@ def npm_tool(package):
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "done").exists():
-            flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--loglevel=error"]
-            command = [program("npm"), "install", "--prefix", str(folder), *flags, package]
-            subprocess.run(command, env=_ENVIRON | node_env(), check=True, stdin=subprocess.DEVNULL)
+            _npm_install(package, folder)
             (folder / "done").touch()
     return folder / "node_modules"
+
+
+def _npm_install(package, folder):
+    flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--loglevel=error"]
+    node = subprocess.check_output([program("node"), "--version"], text=True).strip()
+    if int(re.search(r"\d+", node)[0]) < 22:
+        flags.append("--engine-strict")  # each package says whether it can run on so old a Node
+    command = [program("npm"), "install", "--prefix", folder, "--cache", TOOLS / "npm-cache", *flags, package]
+    done = subprocess.run(command, env=_ENVIRON | node_env(), stdin=subprocess.DEVNULL, capture_output=True)
+    said = done.stderr.decode(errors="replace")
+    if done.returncode and "EBADENGINE" in said:
+        lacking(f"{package} needs a newer Node.js than {node}")
+    assert done.returncode == 0, f"{package} could not be installed:\n{said}"
 
 
 def offline(argv):

@@ -18,7 +18,7 @@ from echolocate.engines.mcp.servers import PRESETS, declare
 from tests.support import search_server
 from tests.support.client import cli, configure
 from tests.support.network import Proxy, raw_server
-from tests.support.programs import dead_proxy, is_running, posix_only, script, until
+from tests.support.programs import dead_proxy, is_running, script, until
 from tests.support.server import Response
 
 KEY = "key/0123456789+abcdef"
@@ -162,7 +162,6 @@ async def test_a_hung_call_leaves_the_session_usable(remote, client):
     assert len(remote.sessions) == 1
 
 
-@posix_only
 async def test_a_program_is_kept_and_replaced_and_ended(monkeypatch, capfd):
     monkeypatch.setenv("OTHER_API_KEY", "another-vendors-key")
     add(command=STDIO, auth="env:MINE_KEY")
@@ -183,7 +182,6 @@ async def test_a_program_is_kept_and_replaced_and_ended(monkeypatch, capfd):
     assert capfd.readouterr().err == ""
 
 
-@posix_only
 async def test_a_caller_that_gives_up_does_not_end_a_starting_program(client, tmp_path, monkeypatch):
     gate = tmp_path / "starts"
     monkeypatch.setenv("STAND_IN_GATE", str(gate))
@@ -196,7 +194,6 @@ async def test_a_caller_that_gives_up_does_not_end_a_starting_program(client, tm
     assert [str((await told(client))["pid"])] == gate.read_text().split()
 
 
-@posix_only
 async def test_closing_ends_a_program_that_never_started(tmp_path, monkeypatch):
     gate = tmp_path / "starts"
     monkeypatch.setenv("STAND_IN_GATE", str(gate))
@@ -251,7 +248,6 @@ def test_from_the_command_line(remote):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@posix_only
 def test_a_preset_is_complete(preset, tmp_path):
     script(tmp_path / "npx", "")
     engine = declare("mine", {"preset": preset})

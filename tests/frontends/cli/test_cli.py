@@ -16,6 +16,7 @@ from echolocate.engines.kit.declaration import Group
 from echolocate.frontends.cli.answer import names_x
 from tests.engines.contract import case_of
 from tests.support.client import cli, configure, tavily_at, tavily_reply
+from tests.support.programs import block_until
 from tests.support.server import DRIP, HANG, Response
 
 KEY = "tvly-test-key-0123456789"
@@ -34,13 +35,6 @@ def crowd(count, work):
 def with_spare(server, first, **more):
     server.on("/spare/search", tavily_reply())
     tavily_at(server, first, **{"chain": "tavily,tavily-free", "tavily-free.baseURL": f"{server.url}/spare", **more})
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_search_prints_the_documented_json(server, tmp_path):
@@ -159,7 +153,7 @@ def test_twenty_identical_searches_make_one_request(server):
 def test_a_killed_leader_strands_nobody(server):
     tavily_at(server, lambda request: HANG if len(server.requests) == 1 else tavily_reply())
     with subprocess.Popen([sys.executable, "-m", "echolocate", "-q", "bats"]) as leader:
-        until(lambda: server.requests)
+        block_until(lambda: server.requests)
         leader.kill()
     assert cli("-q", "bats", check=0).json["results"][0]["items"]
 

@@ -18,6 +18,8 @@ BASE_PYTHON = Path(sys._base_executable).resolve()
 
 def wheels():
     """The folder with the wheels of every stage but the large one for OCR, downloaded once for each set of pins."""
+    if ready := installer_env().get("ECHOLOCATE_TEST_WHEELS"):  # under Wine, which installs nothing itself
+        return Path(ready)
     pins = sorted(path for path in (ROOT / "requirements").glob("plugin*.txt") if path.stem != stages.OCR.name)
     wanted = b"".join(path.read_bytes() for path in pins)
     folder = TOOLS / "wheels" / sys.implementation.cache_tag

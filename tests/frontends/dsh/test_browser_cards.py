@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from tests.frontends.dsh.hosts import ARTICLE, HOSTILE, texts
 from tests.support.client import configure
-from tests.support.dsh import call, until
+from tests.support.dsh import call
+from tests.support.programs import block_until
 from tests.support.server import HANG, Response
 
 MOTHS = {"organic": [{"link": "https://example.net/moths", "title": "Moths", "snippet": "Moths jam bats."}]}
@@ -90,7 +91,7 @@ def test_an_excerpt_is_readable_and_says_what_was_left_out(ui, server):
 def test_a_stop_is_shown_as_a_stop(ui, server):
     server.on("/serper/search", HANG)
     ui.send(call("web_search", queries=["moths"]))
-    until(lambda: server.seen("/serper"))
+    block_until(lambda: server.seen("/serper"))
     stop = ui.page.get_by_role("button", name=re.compile("^Stop(?!ped)"))
     stop.click()
     expect(stop).to_have_count(0)

@@ -10,8 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.frontends.dsh.hosts import KEY, processes_under, saved
-from tests.support.dsh import call, until
+from tests.support.dsh import call
 from tests.support.page_ui import button
+from tests.support.programs import block_until
 
 RIVAL = """
 const METAS = { none: {}, script: { sources: [{ url: 'javascript:window.hacked=1', title: 'Click me' }] },
@@ -79,7 +80,7 @@ def test_dshs_own_search_setting_is_reported_and_switched_back(own_stage):
     button(ui.page, "View Web search").click()
     ui.page.get_by_role("switch", name="Use the new Web Search API").click()
     button(ui.page, "Save").click()
-    until(lambda: ui.web.ask({"op": "host"})["host"]["overridden"]["search"])
+    block_until(lambda: ui.web.ask({"op": "host"})["host"]["overridden"]["search"])
 
     notice = ui.open_in_dialog().root.get_by_role("status").filter(has_text="dsh is sending searches")
     expect(ui.now.locator(".line").first).to_have_text("Searchdsh’s own choice answers, not these engines")
@@ -96,7 +97,7 @@ def test_switching_the_plugin_off_leaves_no_tool_and_no_process(own_stage, serve
     assert processes_under(ui.web.process.pid, "start.py")
     ui.page.get_by_role("switch", name="Enable echolocate").first.click()
     expect(ui.page.locator(".echolocate")).to_have_count(0)
-    until(lambda: not processes_under(ui.web.process.pid, "start.py"))
+    block_until(lambda: not processes_under(ui.web.process.pid, "start.py"))
 
     ui.turn(call("web_search", queries=["moths"]))
     assert not {"x_search", "read_page"} & ui.model.tools.keys()

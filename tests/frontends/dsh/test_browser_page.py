@@ -15,8 +15,9 @@ from tests.engines.contract import case_of
 from tests.frontends.dsh.hosts import HOSTILE, KEY, OTHER_KEY, processes_under, saved
 from tests.support import search_server
 from tests.support.client import configure, tavily_reply
-from tests.support.dsh import call, until
+from tests.support.dsh import call
 from tests.support.page_ui import button
+from tests.support.programs import block_until
 from tests.support.server import HANG, Response
 
 FREE = [engine for engine in discover().values() if engine.group is Group.FREE]
@@ -306,7 +307,7 @@ def test_a_stdio_server_is_added_tested_and_removed_with_its_process(ui):
     assert "mcp.mine.command" in saved()
     button(card, "Remove it and its key").click()
     expect(card).to_have_count(0)
-    until(lambda: not running(), 20)
+    block_until(lambda: not running(), 20)
 
 
 def test_a_path_in_a_command_is_shown_and_a_servers_host_is_named(ui):

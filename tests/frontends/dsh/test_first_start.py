@@ -14,7 +14,8 @@ from tests.frontends.dsh.hosts import ARTICLE, installed, texts
 from tests.frontends.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
 from tests.support import search_server
 from tests.support.client import configure, tavily_at
-from tests.support.dsh import Dsh, call, git_url, until
+from tests.support.dsh import Dsh, call, git_url
+from tests.support.programs import block_until
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Response
 
@@ -95,10 +96,10 @@ def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home
     configure({"xSearchTool": "off"})
     mirror.open.clear()
     with ScriptedModel(SEARCH) as model, dsh.running("headless", "go", model=model) as run:
-        until(mirror.downloads)
-        assert "x_search" not in until(lambda: model.offers)[0]  # the model does not wait for the packages
+        block_until(mirror.downloads)
+        assert "x_search" not in block_until(lambda: model.offers)[0]  # the model does not wait for the packages
         run.kill()
-    until(lambda: folders(home) == [])
+    block_until(lambda: folders(home) == [])
     write(home / "dsh/packages/draft-power-cut/uv/h11/__init__.py", "half a fi")
     mirror.open.set()
     earlier = len(mirror.downloads())
@@ -180,16 +181,16 @@ def test_a_wheel_with_another_hash_is_refused_and_the_page_can_try_again(tmp_pat
             python = web.ask({"op": "host"})["host"]["python"]
             return python["state"] == wanted and python
 
-        until(lambda: state("installing"))
+        block_until(lambda: state("installing"))
         mirror.open.set()
-        failed = until(lambda: state("failed"))
+        failed = block_until(lambda: state("failed"))
         assert "hash" in failed["detail"].lower()
         assert "PIP_INDEX_URL" in failed["fix"]
         assert "mirror-password" not in failed["detail"] + web.log()
         assert folders(home) == []
         mirror.tampered = False
         web.ask({"op": "retry"})
-        until(lambda: state("ready"))
+        block_until(lambda: state("ready"))
 
 
 @only_our_programs

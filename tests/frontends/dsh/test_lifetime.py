@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from echolocate.frontends.dsh.wire import parse
 from tests.frontends.dsh.hosts import Spy, installed, texts
 from tests.support.client import tavily_at, tavily_reply
-from tests.support.dsh import call, until
+from tests.support.dsh import call
+from tests.support.programs import block_until
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import HANG
 from tests.support.shared import ROOT
@@ -42,7 +43,7 @@ def test_a_crashed_child_is_replaced_on_the_next_call(tmp_path, server):
     assert "Python process stopped" in crashed
     assert "via tavily" in replaced
     assert len(spy.started()) == 2
-    until(lambda: not spy.alive(), 10)
+    block_until(lambda: not spy.alive(), 30)
 
 
 def test_the_child_ends_when_dsh_is_killed_in_the_middle_of_a_call(tmp_path, server):
@@ -53,10 +54,10 @@ def test_the_child_ends_when_dsh_is_killed_in_the_middle_of_a_call(tmp_path, ser
         ScriptedModel([call("web_search", queries=["bats"])]) as model,
         dsh.running("headless", "go", model=model) as run,
     ):
-        until(lambda: server.requests)
+        block_until(lambda: server.requests)
         assert spy.alive()
         run.kill()
-        until(lambda: not spy.alive(), 10)
+        block_until(lambda: not spy.alive(), 30)
 
 
 def test_stray_prints_and_odd_characters_do_not_corrupt_the_bridge(tmp_path, server):

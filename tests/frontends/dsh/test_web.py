@@ -8,7 +8,8 @@ import pytest
 
 from tests.frontends.dsh.hosts import ARTICLE, Spy, installed, texts
 from tests.support.client import configure, tavily_at, tavily_reply
-from tests.support.dsh import PACKAGE, call, until
+from tests.support.dsh import PACKAGE, call
+from tests.support.programs import block_until
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import HANG
 
@@ -28,7 +29,7 @@ def serving(dsh):
         def turn(session=None):
             first = len(model.offers)
             web.prompt(session or web.session(dsh.project))
-            until(lambda: len(model.offers) >= first + 2)
+            block_until(lambda: len(model.offers) >= first + 2)
             return model.offers[first], texts(model)[0]
 
         web.turn = turn
@@ -75,7 +76,7 @@ def test_with_our_row_off_dsh_has_its_own_providers_at_once_and_after_a_restart(
         assert "not registered" not in web.turn()[1]
         assert not server.seen("/tavily")
         switch(True)
-        until(lambda: "via tavily" in web.turn()[1])
+        block_until(lambda: "via tavily" in web.turn()[1])
 
 
 def test_saving_dshs_own_search_setting_leaves_fetch_working_once_we_are_removed(dsh, server):
@@ -86,7 +87,7 @@ def test_saving_dshs_own_search_setting_leaves_fetch_working_once_we_are_removed
     dsh.remove("web")
     with ScriptedModel([call("web_fetch", url=server.on("/page", ARTICLE))]) as model, dsh.web(model) as web:
         web.prompt(web.session(dsh.project))
-        (text,) = until(lambda: texts(model))
+        (text,) = block_until(lambda: texts(model))
     assert "not registered" not in text
     assert "non-public" in text or "trial 11" in text  # dsh's own fetch has answered
 
@@ -131,14 +132,14 @@ def test_stop_cancels_the_request_and_the_plugins_switch_leaves_nothing(dsh, ser
     with serving(dsh) as web:
         session = web.session(dsh.project)
         web.prompt(session)
-        until(lambda: server.requests)
+        block_until(lambda: server.requests)
         web.rpc("session/cancel", request={"sessionId": session})
         assert server.requests[0].hung_up.wait(8)  # sooner than the attempt's own timeout
         assert len(spy.alive()) == 1
 
         waiting = web.session(dsh.project)
         web.rpc("pluginManager/setBundleEnabled", name=PACKAGE, enabled=False)
-        until(lambda: not spy.alive(), 10)
+        block_until(lambda: not spy.alive(), 30)
         offer, _ = web.turn(waiting)
         assert not is_ours(offer)
         assert not {"x_search", "read_page"} & set(offer)
@@ -162,9 +163,9 @@ def test_the_route_needs_a_login_and_always_describes_the_host(dsh, server, tmp_
         python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
         python.chmod(0o755)
         assert web.ask({"op": "retry"})["host"]["python"]["state"] == "starting"
-        until(lambda: web.ask({"op": "host"})["host"]["python"]["state"] == "ready")
+        block_until(lambda: web.ask({"op": "host"})["host"]["python"]["state"] == "ready")
         assert set(web.ask({"op": "describe"})) == {"host", "result"}
 
         with pytest.raises(TimeoutError):
             web.ask({"op": "try", "ability": "search", "text": "bats", "changes": {}}, timeout=2)
-        assert until(lambda: server.requests)[0].hung_up.wait(8)
+        assert block_until(lambda: server.requests)[0].hung_up.wait(8)

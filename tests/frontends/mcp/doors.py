@@ -1,6 +1,5 @@
 """The real `echolocate mcp` and `echolocate serve`, and callers for them."""
 
-import asyncio
 import os
 import re
 import subprocess
@@ -11,6 +10,8 @@ from pathlib import Path
 
 import httpx2
 from mcp import Client, StdioServerParameters
+
+from tests.support.programs import until
 
 COMMAND = [sys.executable, "-m", "echolocate"]
 HEADERS = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
@@ -24,12 +25,6 @@ def over_stdio(mode="legacy"):
 
 def request(name, arguments):
     return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110 (it is another thread or process that makes it true)
-            await asyncio.sleep(0.01)
 
 
 class Served:

@@ -15,8 +15,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from echolocate.client import AsyncClient
 from echolocate.frontends.mcp.access import AccessRules
 from echolocate.frontends.mcp.app import MAX_BODY, App
-from tests.frontends.mcp.doors import HEADERS, request, serve, until
+from tests.frontends.mcp.doors import HEADERS, request, serve
 from tests.support.client import cli, configure, tavily_at, tavily_reply
+from tests.support.programs import until
 from tests.support.server import Response
 
 TOKEN = "a-long-random-token"

@@ -6,9 +6,10 @@ import threading
 import pytest
 
 from echolocate.settings.edit import update
-from tests.frontends.mcp.doors import serve, until
+from tests.frontends.mcp.doors import serve
 from tests.store.redis_server import PASSWORD, RedisServer
 from tests.support.client import tavily_reply
+from tests.support.programs import until
 from tests.support.server import Response
 
 

@@ -15,8 +15,9 @@ from echolocate.core.errors import UsageError
 from echolocate.frontends.mcp.tools import ToolServer
 from echolocate.frontends.tools.schemas import TOOLS
 from echolocate.frontends.tools.text import DEFAULT
-from tests.frontends.mcp.doors import COMMAND, over_stdio, request, serve, until
+from tests.frontends.mcp.doors import COMMAND, over_stdio, request, serve
 from tests.support.client import configure, tavily_at, tavily_reply
+from tests.support.programs import until
 from tests.support.server import HANG, Response
 
 MODES = ["legacy", "auto"]

@@ -14,6 +14,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.resources import Resources
 from echolocate.engines.local._browser import devtools, pool, process, reader
 from echolocate.engines.local._browser.profile import Profile
+from tests.support.programs import until
 from tests.support.reader import ARTICLE
 from tests.support.server import HANG, Response
 from tests.support.tools import program
@@ -67,12 +68,6 @@ def browsers(folder):
     return found
 
 
-async def eventually(condition):
-    async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110 (it watches other processes)
-            await asyncio.sleep(0.05)
-
-
 async def test_one_browser_is_shared_replaced_after_a_crash_and_ended_when_idle(read, page, folder, monkeypatch):
     own = Resources()
     try:
@@ -80,10 +75,10 @@ async def test_one_browser_is_shared_replaced_after_a_crash_and_ended_when_idle(
         [first] = browsers(folder)
         assert not processes(folder, "--remote-debugging-port")
         os.kill(first, signal.SIGKILL)
-        await eventually(lambda: not processes(folder, "--type="))
+        await until(lambda: not processes(folder, "--type="))
         monkeypatch.setattr(pool, "IDLE_SECONDS", 0.1)
         assert (await read(page, resources=own)).title == "Bats"
-        await eventually(lambda: not processes(folder) and not any(folder.iterdir()))
+        await until(lambda: not processes(folder) and not any(folder.iterdir()))
     finally:
         await own.aclose()
 
@@ -95,7 +90,7 @@ async def test_a_crash_fails_only_its_own_read(read, server, page, folder, victi
     own = Resources()
     try:
         reading = asyncio.create_task(read("/app", resources=own))
-        await eventually(lambda: server.seen("/hang"))
+        await until(lambda: server.seen("/hang"))
         for pid in processes(folder, victim):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
@@ -119,13 +114,13 @@ async def test_an_endless_script_is_stopped_and_the_text_is_read(read, server, p
 async def test_tabs_are_capped_and_a_cancelled_read_gives_up_its_own(read, server, page):
     server.on("/hang", HANG)
     reads = [asyncio.create_task(read(f"/hang/{number}")) for number in range(pool.MAX_TABS + 1)]
-    await eventually(lambda: len(server.requests) == pool.MAX_TABS)
+    await until(lambda: len(server.requests) == pool.MAX_TABS)
     await asyncio.sleep(0.3)
     assert len(server.requests) == pool.MAX_TABS
     for reading in reads:
         reading.cancel()
     await asyncio.gather(*reads, return_exceptions=True)
-    await eventually(lambda: all(request.hung_up.is_set() for request in server.requests))
+    await until(lambda: all(request.hung_up.is_set() for request in server.requests))
     assert (await read(page)).title == "Bats"
 
 
@@ -146,7 +141,7 @@ async def test_the_browser_ends_when_we_are_killed_and_its_profile_is_swept_late
     child.kill()
     await child.wait()
     assert started
-    await eventually(lambda: not processes(folder))
+    await until(lambda: not processes(folder))
     [abandoned] = folder.glob("echolocate-*")
     in_use = Profile()
     for path in (abandoned, in_use.path):
