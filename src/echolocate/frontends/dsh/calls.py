@@ -53,7 +53,7 @@ class Calls:
         self._followed: Settings | None = None
 
     async def answer(self, request: Message, deadline: float) -> Message:
-        op, arguments = request["op"], request.get("arguments")
+        op, arguments = request["op"], request.get("arguments", {})
         settings = self._settings()
         needed = self.follow_settings()
         if op == "page":
