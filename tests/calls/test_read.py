@@ -119,7 +119,8 @@ def test_words_after_search_are_the_query_and_json_survives_a_legacy_code_page(s
 
 
 async def test_a_further_page_that_fails_is_not_taken_for_the_first(server, read):
-    first = f'<article>{PROSE}</article><nav class="pagination"><a rel="next" href="/story/2">Next page</a></nav>'
-    server.on("/story/2", Response("Not found", 404))
-    text = await read(server.on("/story/1", first), query="walrus weight")
+    url = paged(server, 3)
+    pages = server._routes["/story"]
+    server.on("/story", lambda request: Response("Not found", 404) if request.params else pages(request))
+    text = await read(url, query="walrus weight")
     assert "A further page could not be read" in text and "did not answer" not in text

@@ -53,7 +53,7 @@ _TRY_THE_SITE = Note(
     "这是首页或索引页。要从其下的网页中查找答案，请设置 whole_site。",
 )
 _TOO_LATE = Note(
-    "The page was read, but the deadline passed before its passages were found.", "网页已读取，但查找段落时超时。"
+    "The page was read, but the deadline passed before the reply was made from it.", "网页已读取，但整理回复时超时。"
 )
 _TOO_LARGE = Note("The page is too large to search.", "网页太大，无法查找。")
 

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
@@ -23,10 +24,12 @@ from echolocate.excerpt.selection import Selection
 from echolocate.excerpt.structure import Structure
 from echolocate.text import markdown
 from echolocate.text.language import language_of
+from echolocate.text.terms import terms
 
 SITE_CHARS = 7000
 _BEST_BLOCKS = 20
 _IN_LABEL = 0.9  # what a term counts for in a heading above a block
+_APT_TITLE = 0.3
 _MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
 _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
 _TARGET = re.compile(markdown.LINK_TARGET)
@@ -64,10 +67,10 @@ def match_page(document: Document, question: str) -> PageMatch:
         telling,
         key=lambda number: sum(quality / counts[term] ** 0.3 for term, quality in held[number].items()),
     ):
-        terms = held[number]
+        found = held[number]
         for label in structure.labels_over(starts[number]):
-            terms = merged(terms, held[max(0, bisect_right(starts, label.start) - 1)], _IN_LABEL)
-        best.append(terms)
+            found = merged(found, held[max(0, bisect_right(starts, label.start) - 1)], _IN_LABEL)
+        best.append(found)
     return PageMatch(len(held), counts, best)
 
 
@@ -77,9 +80,21 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
     segments, question = site.segments, request.question
     matches = find_matches(segments, question)
     chars = request.max_chars or SITE_CHARS
+    asked = set(terms(question))
+
+    @cache
+    def aptness(label: Label) -> float:
+        """The share of a heading's words that the question has. A section named by it alone is about it."""
+        words = [word for word in terms(words_of(site.structure, label).partition("(")[0]) if not word.isdigit()]
+        return sum(word in asked for word in words) / max(1, len(words))
+
+    def standing(segment: int) -> float:
+        titles = [scope.label for scope in segments.scopes(segment) if scope.label.kind in ("heading", "term")]
+        return standings[site.page_of(segment)] * (1 + _APT_TITLE * aptness(titles[-1]) if titles else 1)
+
     ranked = []
     if matches.terms:
-        ranked = best_first(segments, matches, question, chars, lambda segment: standings[site.page_of(segment)])
+        ranked = best_first(segments, matches, question, chars, standing)
     notes = tuple(_about_the_question(pages, question, matches))
     absent = sum(not found for found in matches.phrases.values())
 
@@ -110,8 +125,8 @@ class _Site:
             for page, shift in zip(pages, self._starts, strict=True)
             for label in page.labels
         ]
-        self._structure = Structure(Document("".join(texts), labels=tuple(labels)))
-        self.segments = Segments(self._structure)
+        self.structure = Structure(Document("".join(texts), labels=tuple(labels)))
+        self.segments = Segments(self.structure)
 
     def page_of(self, segment: int) -> int:
         return bisect_right(self._starts, self.segments.starts[segment]) - 1
@@ -141,7 +156,7 @@ class _Site:
         label = next((label for label in labels if label.anchor), None)
         if label is None or "#" in page.url:
             return Link(page.title, page.url)
-        return Link(words_of(self._structure, label)[:200], f"{page.url}#{quote(label.anchor, safe='/:@!$&*+,;=%')}")
+        return Link(words_of(self.structure, label)[:200], f"{page.url}#{quote(label.anchor, safe='/:@!$&*+,;=%')}")
 
 
 def _heading(source: Link) -> str:

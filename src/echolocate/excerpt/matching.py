@@ -39,6 +39,10 @@ _KINDRED_WORDS = """
     enable activate; abort cancel terminate; show display; change modify alter; get retrieve obtain;
     leave left; lose lost loss
 """
+# Words that shape a question more than they name its subject.
+_LIGHT_WORDS = frozenset(
+    map(stem, "make get see want way own too just really possible thing something everything".split())
+)
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 
 
@@ -116,7 +120,9 @@ def find_matches(segments: Pieces, question: str) -> Matches:
     found = [_word_term(segments, folded, root) for root in roots]
     found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
     coverage = sum(map(_is_present, found)) / max(1, len(found))
-    found += [literal(name, 1.0, partial(_judge_name, name)) for name in _distinct(_IDENTIFIER.findall(fold(question)))]
+    for name in _distinct(_IDENTIFIER.findall(fold(question))):
+        is_compound = re.fullmatch("[a-z]+-[a-z]+", name)  # "command-line" is one idea, and its words count already
+        found.append(literal(name, 0.3 if is_compound else 1.0, partial(_judge_name, name)))
     phrases = {}
     for phrase in phrases_in(question):
         positions = phrase.find(folded)
@@ -147,7 +153,8 @@ def _word_term(segments: Pieces, folded: str, root: str) -> Term:
             _find(segments, folded, other, partial(_judge_kindred, other), occurrences)
     if not occurrences and len(root) >= _SHARED_START and root.isalpha():
         _find(segments, folded, root[:2], partial(_judge_misspelt, root), occurrences)
-    return Term(root, 1.0 if len(root) > 1 or root.isdigit() else 0.4, occurrences)
+    says_little = root in _LIGHT_WORDS or (len(root) == 1 and not root.isdigit())
+    return Term(root, 0.4 if says_little else 1.0, occurrences)
 
 
 def _find(

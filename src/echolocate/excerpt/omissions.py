@@ -17,10 +17,17 @@ _NAMES = {
     "cut": Note("a part that was cut or could not be read", "被截去或无法读取的部分"),
     "scan": Note("scanned pages", "扫描页"),
 }
+_PLURALS = {
+    "file": Note("embedded files", "内嵌文件"),
+    "attachment": Note("attachments", "附件"),
+    "video": Note("videos with no transcript", "没有文字稿的视频"),
+}
 
 
 def describe(omission: Omission) -> Note:
     name = _NAMES[omission.kind]
+    if (omission.count or 0) > 1:
+        name = _PLURALS.get(omission.kind, name)
     return (
         Note("{name} ({count:,})", "{name}（{count:,}）", name=name, count=omission.count) if omission.count else name
     )

@@ -15,8 +15,10 @@ from echolocate.text.urls import parse
 MOST_REFERENCES = 40_000
 _NAME_CHARS = 200
 _CONTEXT_CHARS = 300
+_HEADING_CHARS = 80
 _MOST_NODES = 60  # looked at for one element's words, so that the work for a link has a bound
 _MOST_ANCESTORS = 10
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
 _ENTRIES = frozenset({"li", "dt", "dd", "p", "tr"})
 _LISTS = frozenset({"ul", "ol", "dl", "table", "script", "style"})
 _RELATIONS = ("index", "contents", "toc")
@@ -41,7 +43,11 @@ def _references(tree: LexborHTMLParser, base: str) -> Iterator[Reference]:
             known[node.mem_id] = _words(node)
         return known[node.mem_id]
 
-    for node in tree.css("a[href], link[rel][href], frame[src], iframe[src]"):
+    heading = ""
+    for node in tree.css("h1, h2, h3, h4, a[href], link[rel][href], frame[src], iframe[src]"):
+        if node.tag in _HEADINGS:
+            heading = words(node)[:_HEADING_CHARS]
+            continue
         attributes = node.attributes
         relation, target = attributes.get("rel") or "", attributes.get("href") or attributes.get("src") or ""
         if "nofollow" in relation or (target.startswith("#") and not target.startswith(("#/", "#!"))):
@@ -53,7 +59,8 @@ def _references(tree: LexborHTMLParser, base: str) -> Iterator[Reference]:
             if (title := attributes.get("title")) and title not in name:
                 name = f"{name} {title}"
             context = " ".join(map(words, _surroundings(node)))
-            yield Reference(url, name[:_NAME_CHARS], "" if context == name else context[:_CONTEXT_CHARS])
+            context = "" if context == name else context[:_CONTEXT_CHARS]
+            yield Reference(url, name[:_NAME_CHARS], f"{context} {heading}".strip())
         elif node.tag != "link" or relation in _RELATIONS:
             yield Reference(url, relation or "contents")
 

@@ -18,9 +18,9 @@ from typing import Literal
 
 from echolocate.calls.fetch import Crawling, Fetched, fetch
 from echolocate.calls.site.evidence import Findings, references_of, study_index, study_page
-from echolocate.calls.site.frontier import Choice, Frontier
+from echolocate.calls.site.frontier import Frontier, NextPage
 from echolocate.calls.site.gate import DISALLOWED, MOST_REQUESTS, Gate
-from echolocate.calls.site.scope import Scope, page_key
+from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
@@ -46,7 +46,7 @@ _LEAVES = Note("The page redirects out of the crawled address.", "该网页跳�
 
 class Crawl:
     def __init__(self, call: Call, target: Target, question: str, progress: Progress) -> None:
-        self.scope = Scope.under(locate(target.url))
+        self.scope = CrawlScope.under(locate(target.url))
         self.frontier = Frontier(question, self.scope.url, target.language)
         self.pages: dict[str, Fetched] = {}
         """By `page_key`, in the order of reading."""
@@ -87,19 +87,19 @@ class Crawl:
             return
         document = first.copy.value.document
         self.scope = self._scope_from(document)
-        self.frontier = Frontier(self._question, Scope.beside(locate(document.url)).url, self._target.language)
+        self.frontier = Frontier(self._question, CrawlScope.beside(locate(document.url)).url, self._target.language)
         await self._study(start.url, first)
         await self._read_indexes(_declared_indexes(document))
 
-    def _scope_from(self, first: Document) -> Scope:
+    def _scope_from(self, first: Document) -> CrawlScope:
         """What lies under the given address, or under the one that it moved to, or else beside it."""
         landed = locate(first.url)
-        scope = self.scope._replace(root=landed.root) if self.scope.holds(landed) else Scope.under(landed)
+        scope = self.scope._replace(root=landed.root) if self.scope.holds(landed) else CrawlScope.under(landed)
         own = page_key(landed.url)
         under = (url for one in references_of(first) if (url := scope.page_at(one.url)) and page_key(url) != own)
-        if scope != Scope.under(landed) or next(under, None):
+        if scope != CrawlScope.under(landed) or next(under, None):
             return scope
-        return Scope.beside(landed)
+        return CrawlScope.beside(landed)
 
     async def _read_indexes(self, declared: Sequence[Index]) -> None:
         """The first index that lists some page is enough."""
@@ -112,7 +112,8 @@ class Crawl:
                 self.frontier.has_search_index = index.kind != "llms"
                 return
         sitemaps = self._nearest_first(robots.sitemaps)
-        guesses = [] if sitemaps else [f"{folder}sitemap.xml" for folder in folders]
+        has_contents = any(lead.is_listing for lead in self.frontier.leads.values())  # which tell more than addresses
+        guesses = [] if sitemaps or has_contents else [f"{folder}sitemap.xml" for folder in folders]
         for _ in range(_MOST_SITEMAPS):
             if not (sitemaps or guesses):
                 return
@@ -156,7 +157,7 @@ class Crawl:
                 for choice in choices:
                     reads.create_task(self._read(choice.url))
 
-    def _why_end(self, choices: list[Choice], room: int) -> Ending | None:
+    def _why_end(self, choices: list[NextPage], room: int) -> Ending | None:
         refusals = [failure for failure in self.failures if failure.kind is Kind.BLOCKED and failure.status]
         if len(refusals) >= _MOST_REFUSALS or any(failure.status == 429 for failure in self.failures):
             return "refused"

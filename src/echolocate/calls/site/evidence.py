@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import unquote
 
-from echolocate.calls.site.scope import Scope, page_key
+from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index, Reference
 from echolocate.excerpt.across import PageMatch, match_page
 from echolocate.excerpt.matching import Held, held_by, merged
@@ -19,9 +19,14 @@ _IN_CONTEXT = 0.65  # what a term counts for around a link, beside 1 in the link
 _NAME_CHARS = 50  # a longer name or context holds a term more by chance
 _CONTEXT_CHARS = 300
 _LISTS_EVERYTHING = re.compile(
-    r"(?i)\W*(?:(?:complete |full |general |global |keyword |permuted |alphabetical |main |site |module )*"
-    r"(?:index|(?:table of )?contents|toc|site ?map)(?: on one page)?"
-    r"|(?:all|list of(?: all)?) (?:doc\w*|pages|topics|articles|commands|modules)|总?目录|索引|网站地图|站点地图)\W*"
+    r"""\W*(?:
+        (?:(?:complete|full|general|global|main|alphabetical|permuted|(?:web)?site|title|keyword|subject|topic|concept
+             |module|class|function|command|option|api)\ )*
+        (?:index|(?:table\ of\ )?contents|toc|site\ ?map)(?:\ on\ one\ page)?
+      | (?:all|(?:alphabetical\ )?list(?:ing)?\ of(?:\ all)?)\ (?:doc\w*|pages|topics|articles|commands|modules)
+      | 总?目录|索引|网站地图|站点地图
+    )\W*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _LISTS_MUCH = re.compile(
     r"(?i)\b(?:doc(?:s|umentation|uments)|reference|manual|guides?|api|index|topics|how-?tos?|faqs?|commands)\b"
@@ -63,7 +68,7 @@ class Findings:
     sitemaps: Sequence[str] = ()
 
 
-def study_page(document: Document, scope: Scope, question: str) -> Findings:
+def study_page(document: Document, scope: CrawlScope, question: str) -> Findings:
     return Findings(_leads(references_of(document), scope, question), match_page(document, question))
 
 
@@ -73,7 +78,7 @@ def references_of(document: Document) -> Sequence[Reference]:
     return [Reference(link.url, link.text) for link in document.links]
 
 
-def study_index(index: Index, text: str, scope: Scope, question: str) -> Findings:
+def study_index(index: Index, text: str, scope: CrawlScope, question: str) -> Findings:
     catalogue = read_index(index, text)
     leads = _leads(catalogue.references, scope, question)
     sizes = Counter(url for urls in catalogue.postings.values() for url in urls)
@@ -87,7 +92,7 @@ def study_index(index: Index, text: str, scope: Scope, question: str) -> Finding
     return Findings(leads, sitemaps=catalogue.sitemaps)
 
 
-def _leads(references: Iterable[Reference], scope: Scope, question: str) -> dict[str, Lead]:
+def _leads(references: Iterable[Reference], scope: CrawlScope, question: str) -> dict[str, Lead]:
     page_at = cache(scope.page_at)
     places = ((page_at(re.sub("#(?![/!]).*", "", one.url)), one) for one in references)
     kept = [(url, reference) for url, reference in places if url]

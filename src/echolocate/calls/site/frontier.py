@@ -31,7 +31,7 @@ _ABOUT_CHANGES = re.compile(
 _LANGUAGE = re.compile(r"(?i)/(de|es|fr|it|ja|ko|pl|pt|ru|tr|uk|zh)(?:[-_][a-z]{2,4})?(?=/)")
 
 
-class Choice(NamedTuple):
+class NextPage(NamedTuple):
     url: str
     promise: float
 
@@ -68,17 +68,17 @@ class Frontier:
         if page_key(asked) not in self.matches:
             lead.add(self.leads.pop(page_key(asked), Lead(asked)))
 
-    def best(self, count: int) -> list[Choice]:
+    def best(self, count: int) -> list[NextPage]:
         """The most promising pages that have not been tried. Among equals, those that were met first."""
         weights = self.weights()
         choices = (
-            Choice(lead.url, (_promise(lead, weights) + self._for_breadth(lead) + 0.01) * self._fit(lead.url))
+            NextPage(lead.url, (_promise(lead, weights) + self._for_breadth(lead) + 0.01) * self._fit(lead.url))
             for key, lead in self.leads.items()
             if key not in self._tried
         )
         return heapq.nlargest(count, choices, key=lambda choice: choice.promise)
 
-    def is_answered(self, rival: Choice) -> bool:
+    def is_answered(self, rival: NextPage) -> bool:
         """Whether some passage has nearly all of the question, and `rival` promises clearly less than its page."""
         weights = self.weights()
         return any(

@@ -39,7 +39,7 @@ _SPENT = Note("The crawl has made all of its requests.", "本次抓取的请求�
 _NO_TURN = Note("The site's pace leaves no turn before the deadline.", "按该网站的限速，截止前轮不到本次请求。")
 
 
-class File(NamedTuple):
+class SiteFile(NamedTuple):
     url: str
     status: int
     text: str
@@ -86,10 +86,10 @@ class Gate:
             self._robots[url.origin] = await self._workers.run(_parse_robots, text) if text else Robots()
         return self._robots[url.origin]
 
-    async def file(self, url: str, admit: Admit) -> File:
+    async def file(self, url: str, admit: Admit) -> SiteFile:
         key = digest("file", url, reach_of(self._call, self._target), self._start.credentials)
         produce = partial(self._download, url, admit)
-        return (await cached(self._call, key, produce, Codec(list, File._make, File.is_settled))).value
+        return (await cached(self._call, key, produce, Codec(list, SiteFile._make, SiteFile.is_settled))).value
 
     def with_login(self, url: str) -> Target:
         """The target for `url`. A user and password in the crawl's address go only to that origin."""
@@ -102,7 +102,7 @@ class Gate:
     def _start(self) -> Url:
         return locate(self._target.url)
 
-    async def _download(self, url: str, admit: Admit) -> File:
+    async def _download(self, url: str, admit: Admit) -> SiteFile:
         await admit(url)
         call, general = self._call, self._call.settings.general
         context = EngineContext(
@@ -116,7 +116,7 @@ class Gate:
         )
         context.admit = admit
         got = await download(context, self.with_login(url))
-        return File(got.url, got.status, _text_of(got.body) if got.status == 200 else "")
+        return SiteFile(got.url, got.status, _text_of(got.body) if got.status == 200 else "")
 
     async def _take_turn(self, address: str) -> None:
         if self.requests >= MOST_REQUESTS:

@@ -24,19 +24,19 @@ _ACTION = re.compile(r"/(?:log|sign)[-_]?(?:out|off)/?(?:$|\?)|[?&](?:action|do|
 _ENCODED_STEP = re.compile(r"(?:%2f|%5c)(?:\.|%2e){2}|(?:\.|%2e){2}(?:%2f|%5c)", re.IGNORECASE)
 
 
-class Scope(NamedTuple):
+class CrawlScope(NamedTuple):
     """The pages under one folder of one host."""
 
     root: Url
     folder: str
 
     @classmethod
-    def under(cls, url: Url) -> Scope:
+    def under(cls, url: Url) -> CrawlScope:
         """`/docs`, `/docs/` and `/docs/index.html` all name the folder `/docs/`."""
         return cls(url.root, _FOLDER_PAGE.sub("", url.path).removesuffix("/") + "/")
 
     @classmethod
-    def beside(cls, url: Url) -> Scope:
+    def beside(cls, url: Url) -> CrawlScope:
         return cls(url.root, url.path[: url.path.rindex("/") + 1])
 
     @property
@@ -84,5 +84,5 @@ def is_front_page(document: Document) -> bool:
     url = locate(document.url)
     if _FOLDER_PAGE.search(url.path) or _FRONT.search(url.path):
         return True
-    scope = Scope.under(url)
+    scope = CrawlScope.under(url)
     return len({page_key(page) for link in document.links[:300] if (page := scope.page_at(link.url))}) > _FEW_PAGES

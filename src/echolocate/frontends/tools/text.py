@@ -16,6 +16,11 @@ from echolocate.frontends.tools.frame import BLANK_LINE
 from echolocate.text.clean import cut, one_line
 
 _NOTE_CHARS, _MOST_NOTES, _MOST_OMISSIONS = 240, 8, 8
+_WAYS = {
+    "pages": " The next one's address is below: call read_page on it.",
+    "images": " Their addresses are below; read_page reads them if OCR is on.",
+    "video": "",
+}
 
 Outcome = tuple[str, SearchResult | CallFailed]
 WordFix = Callable[[Fix], str]
@@ -170,7 +175,9 @@ def _left_out(omitted: Sequence[Omission], url: str) -> list[str]:
         if kind == "comments" and all(one.url and one.url.partition("#")[0] == url.partition("#")[0] for one in same):
             way = " The site did not send them with the page."
         elif any(one.url for one in same):
-            way = " Its address is below: call read_page on it." if kind != "video" else ""
+            usual = " Its address is below: call read_page on it."
+            several = " Their addresses are below: call read_page on them."
+            way = _WAYS.get(kind, several if len(same) > 1 else usual)
         else:
             way = " Set whole_page to get them." if kind == "comments" else ""
         lines.append(_line("Not included: {what}.{way}", what=what, way=own(way)))
