@@ -93,7 +93,8 @@ def lint(python):
     yield run("ruff check", python, "-m", "ruff", "check", ".")
     yield run("ruff format", python, "-m", "ruff", "format", "--check", ".")
     for system in ("linux", "win32", "darwin"):
-        yield run(f"mypy for {system}", python, "-m", "mypy", "--platform", system)
+        cache = ROOT / ".mypy_cache" / system
+        yield run(f"mypy for {system}", python, "-m", "mypy", "--platform", system, "--cache-dir", cache)
     yield run("import-linter", shutil.which("lint-imports"))
     if npx := shutil.which("npx"):
         cache = ROOT / ".tools" / "npm-cache"

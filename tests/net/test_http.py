@@ -154,13 +154,19 @@ async def test_a_stale_connection_costs_nothing(http, last_words, waits_for_a_re
     async def serve_once(reader, writer):
         await reader.readuntil(b"\r\n\r\n")
         writer.write(OK)
-        await (reader.read(1) if waits_for_a_request else asyncio.sleep(0.005))
+        await (reader.read(1) if waits_for_a_request else idle.acquire())
         writer.write(last_words)
+        said.append(last_words)
 
+    idle, said = asyncio.Semaphore(0), []
     async with raw_server(serve_once) as port:
         for _ in range(3):
             assert (await get(http, f"http://127.0.0.1:{port}/")).body == b"ok"
-            await asyncio.sleep(0.02)
+            if not waits_for_a_request:
+                said.clear()
+                idle.release()
+                await until(lambda: said)
+                await asyncio.sleep(0.1)  # for the client's own thread to hear it
 
 
 @pytest.mark.parametrize("answer", [HANG, DRIP])

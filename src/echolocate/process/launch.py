@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,14 +10,9 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.net.proxy import proxy_for
+from echolocate.process.environment import with_proxy, without_secrets
 from echolocate.process.programs import find_program
 
-_SECRET_NAME = re.compile(
-    r"(?i)^ECHOLOCATE_|(?:KEYS?|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(?:_|$)|_(?:AK|SK|PAT)$"
-)
-_URL_WITH_PASSWORD = re.compile(r"://[^/:@\s]*:[^/@\s]+@")
-_PROXY_NAMES = ("http_proxy", "https_proxy", "all_proxy")
-_LOOPBACK = "localhost,127.0.0.1,::1"
 # npm's launchers name their script relative to their own folder, as `%dp0%` or `%~dp0`.
 _NPM_SCRIPT = re.compile(r'%~?dp0%?\\((?:\.\.|node_modules)\\[^"%\r\n]+)"')
 _CMD_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
@@ -45,27 +39,8 @@ def command_line(words: Sequence[str], environ: Mapping[str, str]) -> list[str]:
 
 def child_environment(environ: Mapping[str, str], proxy: str, origin: str = "https://example.com") -> dict[str, str]:
     """`environ` less its secrets, with the proxy that our own requests to `origin` would take."""
-    kept = {
-        name: value
-        for name, value in environ.items()
-        if name.lower() in _PROXY_NAMES or not (_SECRET_NAME.search(name) or _URL_WITH_PASSWORD.search(value))
-    }
-    chosen = proxy_for(origin, proxy, environ)
-    is_off = proxy.strip().lower() == "off"
-    if is_off or chosen:
-        direct = "*" if is_off else ",".join(filter(None, (_either_case(kept, "no_proxy"), _LOOPBACK)))
-        settings = dict.fromkeys(_PROXY_NAMES, chosen) | {"no_proxy": direct}
-        kept = {name: value for name, value in kept.items() if name.lower() not in settings}
-        # Programs differ in the case that they read, except on Windows, where names have none.
-        for spell in (str.upper,) if os.name == "nt" else (str.upper, str.lower):
-            kept |= {spell(name): value for name, value in settings.items() if value}
-    if chosen.startswith("http"):
-        kept["NODE_USE_ENV_PROXY"] = "1"  # Node's fetch ignores the variables otherwise
-    return kept
-
-
-def _either_case(environ: Mapping[str, str], name: str) -> str:
-    return environ.get(name) or environ.get(name.upper(), "")
+    chosen = "off" if proxy.strip().lower() == "off" else proxy_for(origin, proxy, environ)
+    return with_proxy(without_secrets(environ), chosen)
 
 
 def _find(name: str, environ: Mapping[str, str]) -> Path:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.process.environment import only_for_python
 from echolocate.process.tree import ProcessTree, apart
 from echolocate.process.worker_main import HEADER, Outcome
 
@@ -31,11 +32,6 @@ _PATIENCE = 0.05  # seconds that a job waits for a busy worker before another is
 _SLOW = 0.25  # seconds after which a job no longer counts as about to finish
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from echolocate.process.worker_main import main; main()"
 _CLOSED = "The reader was closed before the page was converted."
-# What Python and its libraries need to start. Nothing else is passed on, so no key is.
-_INHERITED = (
-    *("PATH", "SYSTEMROOT", "WINDIR", "TEMP", "TMP", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE"),
-    *("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"),
-)
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -211,7 +207,6 @@ class Workers:
 
 
 async def _spawn() -> asyncio.subprocess.Process:
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     # -P keeps the working directory off the path. -S skips `site`, whose work is already in the path handed over.
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-S", "-c", _BOOTSTRAP, *_import_path()),
@@ -219,7 +214,7 @@ async def _spawn() -> asyncio.subprocess.Process:
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
         cwd=Path(sys.executable).anchor or None,
-        env=environment | dict.fromkeys(_ONE_THREAD, "1"),
+        env=only_for_python(os.environ) | dict.fromkeys(_ONE_THREAD, "1"),
         **apart(has_children=False),
     )
 
