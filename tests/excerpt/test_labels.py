@@ -146,3 +146,48 @@ def test_an_edit_keeps_each_label_on_its_text(text, data):
     edited = document.edited(edits)
     [label] = edited.labels
     assert (edited.content[label.start : label.end], label.until) == ("<X>", len(edited.content))
+
+
+@pytest.mark.parametrize("entry", ["<li>{}</li>", "<p><b>Option</b> {}</p>", "<p>第十二条 {}</p>"])
+def test_a_later_sentence_comes_with_the_start_of_its_item(entry):
+    texts = [f"Valve v{n}x lets the water out. {FILLER * 4}The walrus default is {n}00." for n in range(12)]
+    shown = view(page(f"<ul>{''.join(map(entry.format, texts))}</ul>"), question="walrus default", max_chars=900)
+    defaults = re.findall(r"is (\d+)00", shown.content)
+    assert len(defaults) > 3
+    assert re.findall(r"v(\d+)x", shown.content)[: len(defaults)] == defaults
+
+
+def test_the_empty_lines_of_a_quotation_are_no_passages():
+    document = page(f"<blockquote>{filler(20)}<p>A walrus.</p><p>Another walrus.</p>{filler(20)}</blockquote>")
+    shown = view(document, question="walrus", max_chars=400).content
+    assert "> A walrus.\n>\n> Another walrus." in shown
+    assert not re.search(r"(?m)^>\n\[…\]|\[…\]\n>$", shown)
+
+
+def test_a_table_of_contents_does_not_take_the_room_of_its_sections():
+    contents = "".join(f'<li><a href="#s{n}">Valve v{n}x</a></li>' for n in range(40))
+    sections = "".join(f'<h2 id="s{n}">Valve v{n}x</h2>{filler(1)}' for n in range(40))
+    shown = view(page(f"<ul>{contents}</ul>{sections}"), question="v17x", max_chars=1000).content
+    assert "## Valve v17x" in shown
+    assert "- Valve" not in shown
+
+
+@pytest.mark.parametrize("title", ["<b>Cargo by port</b>", "表1 各港吞吐量"])
+def test_a_row_comes_with_the_title_and_the_unit_of_its_table(title):
+    rows = "".join(f"<tr><td>port{n}x<td>{n}" for n in range(80))
+    document = page(f"{filler(3)}<p>{title}</p><p>单位：万吨</p><table><tr><th>Port<th>Cargo{rows}</table>")
+    shown = view(document, question="port57x", max_chars=600).content
+    assert all(words in shown for words in (title.strip("</b>"), "单位：万吨", "| port57x | 57 |"))
+
+
+@pytest.mark.parametrize("question", ["story57x", "author57x"])
+def test_a_row_with_no_first_cell_goes_with_the_row_above(question):
+    rows = "".join(f"<tr><td>{n}.<td>story{n}x<tr><td><td>by author{n}x" for n in range(80))
+    shown = view(page(f"<table><tr><th>Rank<th>Story{rows}</table>"), question=question, max_chars=300).content
+    assert "| 57. | story57x |\n|  | by author57x |" in shown
+
+
+def test_the_contents_of_a_book_come_after_its_text():
+    contents = "\n".join(f"2.{n}  Walrus valves of kind {n}  {n + 10}" for n in range(40))
+    document = Document(f"{contents}\n\n{FILLER * 9}\n\n{FILLER}The walrus valves open at noon. {FILLER}")
+    assert "open at noon" in view(document, question="walrus valves", max_chars=200).content

@@ -32,6 +32,7 @@ _SECTION_REACH = 24  # segments after a heading that its match makes worth a loo
 _PHRASE_SPAN = 24  # characters within which two terms that follow each other in the question read as a phrase
 _PHRASE_BONUS = 0.3
 _REPEAT_BONUS = 0.15  # for a term that is both in a segment and around it
+_IN_CONTENTS = 0.3  # what is left to a book's line that gives only a section's title and page
 _TYPICAL_SIZE = 150
 _VERY_COMMON = 50  # segments that hold a term
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
@@ -40,6 +41,7 @@ _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|large|big|often)\b|\b(?:when|year|date|percent|percentage|price|cost|version)\b"
     r"|多少|多久|几|幾|哪一?年|何时|何時|何年|时候|時候|时间|時間|价格|價格|版本"
 )
+_CONTENTS_LINE = re.compile(r"\d+(?:\.\d+)* +[^\W\d][^\n]{1,100}?(?:  |(?: ?\.){4,200} ?)\d{1,4}$", re.MULTILINE)
 _NUMBER = re.compile(
     r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half|hundred|thousand|million)\b"
     r"|[两兩三四五六七八九十百千]"
@@ -56,9 +58,13 @@ def rank(
     """The segments worth quoting, best first, from around the `most` strongest matches."""
     weights = [term.weight * _rarity(segments, term) for term in terms]
     own = _own_scores(terms, weights)
-    standing = standing or (lambda _: 1.0)
+
+    def worth(segment: int) -> float:
+        is_contents = _CONTENTS_LINE.match(segments.text, segments.starts[segment])
+        return (standing(segment) if standing else 1.0) * (_IN_CONTENTS if is_contents else 1.0)
+
     candidates: set[int] = set()
-    for segment in heapq.nlargest(most, _telling(segments, terms), key=lambda one: own[one] * standing(one)):
+    for segment in heapq.nlargest(most, _telling(segments, terms), key=lambda one: own[one] * worth(one)):
         after = _SECTION_REACH if segments.is_entry(segment) else 3
         candidates.update(range(max(0, segment - 2), min(len(segments), segment + after + 1)))
 
@@ -78,7 +84,7 @@ def rank(
         for index, credit in nearby.items():
             repeated = min(credit, qualities.get(index, 0.0))
             score += weights[index] * (credit - repeated + _REPEAT_BONUS * repeated)
-        scores[segment] = score and score * _promise(segments, segment, wants_number) * standing(segment)
+        scores[segment] = score and score * _promise(segments, segment, wants_number) * worth(segment)
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     return [segment for segment in ranked if not segments.is_setting(segment)] or ranked

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from echolocate.core.document import Label
-from echolocate.excerpt.structure import Structure
-from echolocate.text.markdown import SENTENCE_END, Block, last_break
+from echolocate.excerpt.structure import ANCHOR, Structure
+from echolocate.text.markdown import SENTENCE_END, Block, last_break, unlinked
 
 LONG_RUN = 30
 """A block of more segments than this is no paragraph, but a run of records or lines."""
@@ -18,6 +19,10 @@ _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
 _LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a question, an author
 _SHORTEST_STATEMENT = 12  # "Note" or "Example:" says nothing alone
+_LONGEST_ITEM = 20  # sentences
+_ITEM = re.compile(r"[>: ]{0,60}(?:[-*+]|\d{1,4}[.)]) ")
+_NAMED = re.compile(r"[>: ]{0,60}(?:\*\*[^*\n]{1,60}\*\*|第[\d〇一二三四五六七八九十百零 .]{1,8}[条條])")
+_EMPTY_CELL = re.compile(r"[>: ]{0,60}\| {0,60}\|")
 _LINE_END = re.compile("\n")
 
 
@@ -103,7 +108,38 @@ class Segments:
         """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
         is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self.leads_in(segment))
         opens_entries = self.quote(segment).endswith((":", "：")) and self.is_entry(segment + 1)
+        if self._is_in_contents(segment):
+            return True
         return is_title or opens_entries or self.is_entry(segment) or segment in self.frame(segment)
+
+    def _is_in_contents(self, segment: int) -> bool:
+        """Whether `segment` is a line in a long list that only repeats a heading."""
+        is_listed = len(self.siblings(segment)) > LONG_RUN and _ITEM.match(self.text, self.starts[segment])
+        return bool(is_listed) and _bare(self.quote(segment)) in self._headings
+
+    @cached_property
+    def _headings(self) -> set[str]:
+        return {_bare(self.text[block.start : block.end]) for block in self.blocks if block.level}
+
+    def subject(self, segment: int) -> list[int]:
+        """The first sentence of the list item or named paragraph that holds `segment`, which says what it is about."""
+        if self.block(segment).kind == "text":
+            for first in range(segment, max(segment - _LONGEST_ITEM, self.siblings(segment).start - 1), -1):
+                start = self.starts[first]
+                if self.starts_line(first):
+                    if _ITEM.match(self.text, start) or _NAMED.match(self.text, start):
+                        return [first]
+                    if not self.text[start].isspace():
+                        break
+        return []
+
+    def carries_on(self, row: int) -> bool:
+        """Whether a table's row has an empty first cell, and so belongs with a row above it."""
+        return _EMPTY_CELL.match(self.text, self.starts[row]) is not None
+
+    def starts_line(self, segment: int) -> bool:
+        start = self.starts[segment]
+        return start == 0 or self.text[start - 1] == "\n"
 
     def leads_in(self, segment: int) -> bool:
         """Whether `segment` introduces the next block: as the sentence before code or a table, or as a title."""
@@ -124,6 +160,10 @@ class Segments:
         return opening + ([siblings[-1]] if block.body_end < block.end else [])
 
 
+def _bare(line: str) -> str:
+    return unlinked(ANCHOR.sub("", line)).strip("#-*+ ")
+
+
 def _spans(text: str, block: Block, edges: Sequence[int]) -> Iterator[tuple[int, int]]:
     """No segment runs over one of `edges`, where a label or what it governs starts or ends."""
     if block.body > block.start:
@@ -136,7 +176,8 @@ def _spans(text: str, block: Block, edges: Sequence[int]) -> Iterator[tuple[int,
     for cut in [*cuts, block.body_end]:
         while start < cut:
             end = cut if cut - start <= longest else last_break(text, start, start + longest)
-            if piece := text[start:end].rstrip():
+            piece = text[start:end].rstrip()
+            if piece.strip("> " if block.kind == "text" else None):  # an empty line in a quotation is only its margin
                 # Indentation belongs to a line; the space after a full stop belongs to nobody.
                 skipped = 0 if start == block.body or text[start - 1] == "\n" else len(piece) - len(piece.lstrip())
                 yield start + skipped, start + len(piece)

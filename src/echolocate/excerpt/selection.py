@@ -37,7 +37,7 @@ class Selection:
         if any(self._add(self._with_labels(form)) for form in forms):
             return True
         # The budget is too small even for this one passage. Its nearest labels matter most.
-        for skipped in range(1, len(self._segments.scopes(segment)) + 1):
+        for skipped in range(1, max(len(self._segments.scopes(segment)), 1) + 1):
             if any(self._add(self._with_labels(form, skipped)) for form in forms[-2:]):
                 return True
         return False
@@ -69,10 +69,19 @@ class Selection:
                 if is_leader:
                     yield siblings
             if block.kind == "table":
+                if segments.carries_on(segment):
+                    yield [*frame, *self._row_above(segment), segment]
+                elif segment + 1 in siblings and segments.carries_on(segment + 1):
+                    yield [*frame, segment, segment + 1]
                 yield [*frame, segment]
             elif self._size(siblings) > small:  # a few lines of a short program are no use
                 nearby = range(segment - _NEARBY_LINES, segment + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _row_above(self, row: int) -> list[int]:
+        """The nearest row that has the first cell which `row` leaves empty."""
+        first = max(self._segments.siblings(row).start + 1, row - LONG_RUN)
+        return [above for above in range(first, row) if not self._segments.carries_on(above)][-1:]
 
     def _record(self, segment: int, room: int) -> range:
         """`segment` and the lines around it that fit in `room`. In JSON or a log, the answer tends to come after."""
@@ -100,7 +109,8 @@ class Selection:
         """`form` after the labels over each of its segments, less the `skipped` outermost."""
         form = list(form)
         scopes = dict.fromkeys(scope for segment in form for scope in self._segments.scopes(segment)[skipped:])
-        return [*(segment for scope in scopes for segment in self._shown(scope)), *form]
+        subject = [] if skipped else self._segments.subject(form[0])
+        return [*(segment for scope in scopes for segment in self._shown(scope)), *subject, *form]
 
     def _shown(self, scope: Scope) -> list[int]:
         """A label's text, or the telling part of a long one."""
@@ -139,7 +149,7 @@ class Selection:
         """What stands between two chosen segments. None is the excerpt's start or end."""
         segments = self._segments
         if before is None:
-            return f"{GAP} " if after is not None and not self._starts_line(after) else ""
+            return f"{GAP} " if after is not None and not segments.starts_line(after) else ""
         if after is None:
             return f" {GAP}" if before != segments.siblings(before)[-1] and not segments.frame(before) else ""
         if after == before + 1:
@@ -149,7 +159,7 @@ class Selection:
             return f"\n\n{reminder}\n\n{margin}"
         if segments.block_of[before] != segments.block_of[after]:
             return f"\n\n{GAP}\n\n{margin}"
-        if self._starts_line(after) or segments.frame(after):
+        if segments.starts_line(after) or segments.frame(after):
             return f"\n{GAP}\n"
         is_same_line = segments.text.find("\n", segments.ends[before], segments.starts[after]) < 0
         return f" {GAP} " if is_same_line else f"\n{margin}{GAP} "
@@ -164,10 +174,6 @@ class Selection:
             if scope.label.kind in ("heading", "term", "post") and not segments.frame(scope.own[0]):
                 return f"{GAP}\n\n{segments.quote(scope.own[0])} (continued)"
         return _ENDED
-
-    def _starts_line(self, segment: int) -> bool:
-        start = self._segments.starts[segment]
-        return start == 0 or self._segments.text[start - 1] == "\n"
 
     def __str__(self) -> str:
         before = [None, *self._chosen]

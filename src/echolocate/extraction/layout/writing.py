@@ -36,9 +36,8 @@ def written(blocks: Sequence[Passage | Table], tidy: Callable[[str], str] = str)
         elif block.kind == "heading":
             labels.append(Label("heading", span.start, span.stop, span.stop, block.level))
         elif (last := _last_governed(blocks, index, block)) > index:
-            labels.append(
-                Label("caption" if block.kind == "caption" else "lead-in", span.start, span.stop, spans[last].stop)
-            )
+            is_caption = block.kind == "caption" or isinstance(blocks[last], Table)
+            labels.append(Label("caption" if is_caption else "lead-in", span.start, span.stop, spans[last].stop))
     return text, labels
 
 
@@ -51,8 +50,10 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
     following = blocks[index + 1 : index + 3]
     kinds = list(map(_kind, following))
     if passage.is_a_tables_caption:
-        has_unit = kinds == ["text", "table"] and isinstance(following[0], Passage) and len(following[0].text) < 100
+        has_unit = kinds == ["text", "table"] and isinstance(following[0], Passage) and _is_brief(following[0])
         return index + (1 if kinds[:1] == ["table"] else 2 if has_unit else 0)
+    if passage.kind == "text" and kinds[:1] == ["table"] and _is_brief(passage):
+        return index + 1  # the table's title, or the unit of its figures
     leads_in = passage.kind == "text" and passage.text.endswith((":", "：")) and len(passage.text) < 300
     if leads_in and kinds[:1] == ["code"]:
         return index + 1
@@ -63,6 +64,10 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
                 break
             index += 1
     return index
+
+
+def _is_brief(passage: Passage) -> bool:
+    return len(passage.text) < 100
 
 
 def _passage(passage: Passage) -> str:

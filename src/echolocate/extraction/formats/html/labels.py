@@ -18,6 +18,7 @@ from echolocate.extraction.formats.html.page import EMPHASIS, STRONG, Block, Box
 _ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure"})
 _ASIDE_NAMES = re.compile(r"(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout|alert)(?:\s|$)")
 _MADE_UP_ID = re.compile(r"id-?[\d.]+$|index-\d+$")
+_TABLE_TITLE = re.compile(r"(?:Table|附?表) ?[\dA-Z一二三四五六七八九十]")
 _WORD = re.compile(r"[^\W\d]{2}")
 _MAX_WRAPPERS = 4
 _SHORT = 200  # characters of a paragraph that introduces what follows even without a colon
@@ -123,8 +124,16 @@ class _Finder:
                 last_line = piece.end - len(piece.lines[-1])
                 kind = "caption" if following.kind == "table" else "lead-in"
                 self.open(Label(kind, last_line, piece.end, 0, 0, anchor), end)  # type: ignore[arg-type]
+            elif (is_bold or _TABLE_TITLE.match(block.text)) and (end := self.end_of_table_after_unit(place)):
+                self.open(lead_in._replace(kind="caption"), end)
             elif is_bold and following.kind == "text" and not _is_bold_line(self.page.blocks[following.block]):
                 self.open(lead_in, following.block + 1)
+
+    def end_of_table_after_unit(self, place: int) -> int:
+        """A line such as "In thousands" may stand between a table and its title. 0 if no such table follows."""
+        pieces = self.written[place : place + 3]
+        is_titled = [piece.kind for piece in pieces] == ["text", "text", "table"]
+        return pieces[2].block + 1 if is_titled and pieces[2].start - pieces[0].start < 2 * _SHORT else 0
 
     def open_section(self, place: int, label: Label, scope: int, rank: int) -> None:
         while self.stack and self.stack[-1].rank >= rank and self.stack[-1].scope <= scope:
