@@ -208,3 +208,16 @@ def test_no_layout_loses_a_number_or_breaks_a_table_or_a_label(words, rules):
         if label.kind == "header":
             table = document.content[label.start : label.until].splitlines()
             assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table}) == 1
+
+
+def test_rows_in_lower_case_do_not_join_a_row_with_a_capital():
+    table = [("Law", "Name", "Takes"), ("beta", "beta", "shape"), ("Cauchy", "cauchy", "place, scale")]
+    table += [("chi-squared", "chisq", "df, ncp"), ("F", "f", "df1, df2"), ("gamma", "gamma", "shape, scale")]
+    shown = read(rows(XS, 700, *table, leading=12))
+    assert all(f"| {' | '.join(row)} |" in shown for row in table)
+
+
+def test_the_unit_between_a_caption_and_its_table_governs_the_rows():
+    drawing = text(50, 760, "Table 1. Staff by company") + text(50, 730, "[In thousands]") + rows(XS, 700, *STAFF)
+    captions = [caption for caption, _ in labelled(extract(pdf(drawing)), "caption")]
+    assert captions == ["Table 1. Staff by company", "[In thousands]"]

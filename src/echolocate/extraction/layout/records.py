@@ -87,7 +87,9 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
         is_indented = line[0].left > above[0].left + 1
         return (banded and (wrapped[0] or len(line) == 1)) or (runs_on[0] and (wrapped[0] or is_indented))
     name = next(cells[0] for cells in row if 0 in cells)
-    if name.text[0].isupper() and line[0].text[0].islower() and (banded or all(runs_on)):
+    # A list of names in lower case looks the same, but fills every column of each line.
+    is_wrapped = all(runs_on) and len(line) < len(above)
+    if name.text[0].isupper() and line[0].text[0].islower() and (banded or is_wrapped):
         return True
     if banded:
         return wrapped[0] or (runs_on[0] and len(shared) > 1 and all(wrapped[1:]))
