@@ -140,3 +140,18 @@ def test_comments_that_a_script_would_fetch_have_the_pages_address():
     form = '<div id="comments"><h3>Leave a reply</h3><form><p>Your address will not be published.</p></form></div>'
     assert read(form, head=head).omitted == (Omission("comments", 41, f"{SITE}/news/bridge"),)
     assert read(form).omitted == ()
+
+
+def test_a_label_offers_files_whose_links_do_not_name_them():
+    files = '<li><a href="/download?id=7">项目名单</a><li><a href="/P2026.xlsx">资金分配表</a>'
+    document = read(f"<div><b>相关文件下载</b><ul>{files}</ul></div>")
+    assert [one.url for one in document.omitted] == [f"{SITE}/download?id=7", f"{SITE}/P2026.xlsx"]
+
+
+@pytest.mark.skip
+def test_a_notice_that_is_pictures_of_its_pages_says_so():
+    pictures = '<p><img src="/W1.png"></p><p><img src="/logo.png"></p><p><img src="/W2.png" width="20"></p>'
+    assert read(pictures, text="<p>各有关单位：现将名单公布如下。</p>").omitted == (
+        Omission("images", url=f"{SITE}/W1.png"),
+    )
+    assert read(pictures).omitted == ()

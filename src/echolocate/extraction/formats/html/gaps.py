@@ -29,7 +29,7 @@ def between(before: LexborNode, after: LexborNode, cascade: Cascade) -> str:
     gaps = [styles.gap(cascade.declared(node), "right") for node in ending]
     gaps += [styles.gap(cascade.declared(node), "left") for node in starting]
     is_row = cascade.declared(around).get("display", "").endswith(("flex", "grid"))
-    if is_row or any(node.tag == "button" for node in (*ending, *starting)):
+    if is_row or any(node.tag in ("button", "kbd") for node in (*ending, *starting)):
         gaps.append(" ")
     return max(gaps)
 

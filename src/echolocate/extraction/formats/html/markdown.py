@@ -23,6 +23,7 @@ from echolocate.extraction.formats.html.page import (
     Post,
     Run,
 )
+from echolocate.extraction.formats.html.quotations import mark_quotations
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
@@ -41,6 +42,8 @@ class Markdown(NamedTuple):
 
 def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str = "") -> Markdown:
     """`chosen` need not be in order. `base` makes links absolute, and `url` tells those within the page."""
+    if page.posts:
+        mark_quotations(page)
     writer = _Writer(page, InlineWriter(base, url))
     waiting = page.posts[::-1]
     for index in chosen:
@@ -69,7 +72,7 @@ class _Writer:
     def add_byline(self, index: int, post: Post) -> None:
         if line := " ".join(self.inline.lines(post.byline)):
             box = self.page.blocks[index].box
-            holders = [holder for holder in self.holders(box) if holder.start <= post.start]
+            holders = [one for one in self.holders(box) if one.start <= post.start and one.tag != "blockquote"]
             self.add(index, "post", [line], holders, post)
 
     def add_block(self, index: int) -> None:

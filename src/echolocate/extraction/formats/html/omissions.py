@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.layout import LANDMARKS
+from echolocate.extraction.formats.html.lists import integer
 from echolocate.extraction.formats.html.metadata import Metadata
 from echolocate.extraction.formats.html.page import IMAGE, Block, Box, Embed, ParsedPage
 from echolocate.text.markdown import absolute
@@ -16,6 +17,7 @@ _MAX_LISTED = 10  # of one kind
 _NEAR = 12  # blocks after the text, where its attachments and notices may still be
 _LITTLE_TEXT = 400  # characters; with less, a page is there for what it embeds
 _LONGEST_TEASER = 4000  # bytes
+_LEAST_REST = 2000  # characters
 _MAX_LINE = 400  # characters of a line that offers files
 _MAX_STEPS = 16  # up from a box
 
@@ -31,7 +33,14 @@ _FURNITURE = re.compile(
     r"|buywithprime|newsletter|subscribe|signup|login|consent|cookie|tracking|pixel|\blikes?\b|\bshare\b|\bchat|\.(?:svg|png|gif)$"
 )
 _TRANSCRIPT = re.compile(r"(?:\w+ )?transcript\b|.{0,4}(?:文字稿|文字实录|逐字稿)", re.IGNORECASE)
-_ATTACHMENT_LABEL = re.compile(r"\W{0,2}(?:(?:相关|文件)?附件|attachments?\b|attached files?\b|downloads\W*$)", re.I)
+_ATTACHMENT_LABEL = re.compile(
+    r"\W{0,2}(?:(?:相关|相關|文件)?附件|(?:相关|相關)?(?:文件|文档|资料|表格|檔案)下[载載]"
+    r"|attachments?\b|attached files?\b|downloads\W*$)",
+    re.IGNORECASE,
+)
+_DOWNLOAD = re.compile(r"(?:down(?:load|file)|attach|getfile|fujian)[\w.]*[?/].*\d", re.IGNORECASE)
+_ORNAMENT = re.compile(r"icon|logo|avatar|qr|ewm|erweima|banner|btn|button|share|print|\.(?:gif|svg)\b|^data:")
+_LEAST_PICTURE = 300  # pixels
 _ATTACHMENT_NAMES = re.compile(r"attach|fujian|\battnm\b|annex", re.IGNORECASE)
 _PAYWALL_NOTICE = re.compile(
     r"(?:subscribe|sign (?:in|up)|log ?in|register|upgrade|become a \w+|(?:create an?|start (?:a|your)) [\w -]{0,30})"
@@ -68,7 +77,7 @@ def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omissi
 def embedded(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> list[Omission]:
     """The frames, files and players amid the chosen text, or anywhere on a page that has little text."""
     size = sum(len(page.blocks[index].text) for index in chosen[:_LITTLE_TEXT])
-    embeds = [embed for embed in page.embeds if not _is_in_landmark(embed.box)]
+    embeds = [embed for embed in page.embeds if embed.tag != "img" and not _is_in_landmark(embed.box)]
     if size >= _LITTLE_TEXT:
         first, last = min(chosen), max(chosen)
         embeds = [embed for embed in embeds if first - 2 <= embed.block <= last + 1]
@@ -77,7 +86,23 @@ def embedded(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> lis
         found.append(Omission("video"))  # a script sets the player up
     if found and any(_TRANSCRIPT.match(page.blocks[index].text) for index in chosen if page.blocks[index].box.heading):
         found = [omission for omission in found if omission.kind != "video"]
+    if chosen and size < _LITTLE_TEXT:
+        found += _pictures(page, metadata.base, chosen)
     return found[:_MAX_LISTED]
+
+
+def _pictures(page: ParsedPage, base: str, chosen: Sequence[int]) -> list[Omission]:
+    """A notice is often a line or two, and then pictures of its pages, each in a paragraph of its own."""
+    first, last = min(chosen), max(chosen)
+    urls = []
+    for tag, attributes, box, block in page.embeds:
+        is_alone = box.tag in ("p", "figure", "center") and box.start == box.end
+        if tag == "img" and is_alone and first <= block <= last + 1 and not _is_in_landmark(box):
+            source = attributes.get("data-src") or attributes.get("data-original") or attributes.get("src") or ""
+            is_small = integer(attributes.get("width"), _LEAST_PICTURE) < _LEAST_PICTURE
+            if source and not (is_small or _ORNAMENT.search(f"{source[:300]} {attributes.get('class')}".lower())):
+                urls.append(absolute(source[:2000], base))
+    return [Omission("images", url=url) for url in dict.fromkeys(urls) if url]
 
 
 def _is_in_landmark(box: Box) -> bool:
@@ -129,7 +154,7 @@ def find_attachments(page: ParsedPage, chosen: Sequence[int]) -> dict[int, list[
             label = None
             continue
         is_labelled = _ATTACHMENT_LABEL.match(block.text) is not None
-        links = _file_links(block)
+        links = _file_links(block, is_offered=is_labelled or label is not None)
         if links and not _is_in_landmark(block.box):
             is_alone = index <= last + 2 and len(block.text) < 15 + sum(
                 len(text) for text, _, link in block.runs if link
@@ -145,10 +170,10 @@ def find_attachments(page: ParsedPage, chosen: Sequence[int]) -> dict[int, list[
     return found
 
 
-def _file_links(block: Block) -> list[str]:
-    """A download script's address may not name the file, but then the link's text does."""
-    runs = block.runs
-    return [link for text, style, link in runs if link and style != IMAGE and _FILE.search(f"{link} {text}")]
+def _file_links(block: Block, *, is_offered: bool) -> list[str]:
+    """A download script's address may not name the file, but then the link's text does, or a label offers it."""
+    links = [(link, text) for text, style, link in block.runs if link and style != IMAGE]
+    return [link for link, text in links if _FILE.search(f"{link} {text}") or (is_offered and _DOWNLOAD.search(link))]
 
 
 def attached(attachments: dict[int, list[str]], base: str) -> list[Omission]:
@@ -156,6 +181,17 @@ def attached(attachments: dict[int, list[str]], base: str) -> list[Omission]:
     if len(urls) > _MAX_LISTED:
         return [Omission("attachment", len(urls))]
     return [Omission("attachment", url=url) for url in urls]
+
+
+def is_much_left_out(page: ParsedPage, chosen: Sequence[int]) -> bool:
+    """Whether the page has more plain text beside its main content than in it, as a shop's page has."""
+    kept = set(chosen)
+    least = max(_LEAST_REST, sum(len(page.blocks[index].text) for index in kept))
+    others = [block for index, block in enumerate(page.blocks) if index not in kept]
+    if sum(len(block.text) for block in others) <= least:
+        return False
+    runs = (run for block in others if not _is_in_landmark(block.box) for run in block.runs)
+    return sum(len(text.strip()) for text, _, link in runs if not link) > least
 
 
 def _is_paywall_notice(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -9,29 +10,56 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from echolocate.extraction.formats.html import formulas, tabs
 from echolocate.extraction.formats.html.cascade import Cascade, own_sheets
 from echolocate.extraction.formats.html.limits import MAX_SHADOW_MARKUP, refusal
+from echolocate.extraction.formats.html.split_tables import join_split_tables
 from echolocate.extraction.formats.html.styles import IN_SHADOW
 
 _SHADOW_ROOT = "template[shadowrootmode]"
 _MAX_SHADOW_DEPTH = 100
+_MAX_RATING = 40
+_RATING = re.compile(r"\d(?:[.,]\d+)? ?(?:out of \d|of 5|/ ?5\b|stars?\b|[颗顆]?星)", re.IGNORECASE)
+_SCRIPTED_ADDRESS = re.compile(r"""(?:window\.open\(|location(?:\.href)? ?=) ?(["'])([^"']{1,2000})\1 ?(?:[,);]|$)""")
 
 
 def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
     _Flattener().flatten(body, 0)
     formulas.adopt_scripts(tree)
-    _unmask_addresses(body)
+    for node in reversed(body.css("[data-cfemail], [role=img], a[onclick]")):
+        if "data-cfemail" in node.attrs:
+            _unmask_address(node)
+        elif node.tag == "a":
+            _give_address(node)
+        else:
+            _spell_rating(node)
+    for score in body.css("span.score:is(.likes, .dislikes)"):  # old Reddit has one ready for either vote
+        score.decompose(recursive=False)
     tabs.label_named_panels(body)
+    join_split_tables(body)
 
 
-def _unmask_addresses(body: LexborNode) -> None:
+def _unmask_address(masked: LexborNode) -> None:
     """Cloudflare masks all that looks like an email address, `package@1.2` too. The first byte is the key."""
-    for masked in reversed(body.css("[data-cfemail]")):
-        try:
-            key, *code = bytes.fromhex(masked.attrs.sget("data-cfemail"))
-        except ValueError:
-            continue
-        if masked.parent is not None and "/email-protection" in masked.parent.attrs.sget("href"):
-            del masked.parent.attrs["href"]
-        masked.replace_with(bytes(byte ^ key for byte in code).decode(errors="replace"))
+    try:
+        key, *code = bytes.fromhex(masked.attrs.sget("data-cfemail"))
+    except ValueError:
+        return
+    if masked.parent is not None and "/email-protection" in masked.parent.attrs.sget("href"):
+        del masked.parent.attrs["href"]
+    masked.replace_with(bytes(byte ^ key for byte in code).decode(errors="replace"))
+
+
+def _give_address(link: LexborNode) -> None:
+    """A link that only a script follows gets the address that the script would open."""
+    has_none = link.attrs.sget("href").strip("# ").lower().partition(":")[0] in ("", "javascript")
+    if has_none and (opened := _SCRIPTED_ADDRESS.search(link.attrs.sget("onclick"))):
+        link.attrs["href"] = opened[2]
+
+
+def _spell_rating(picture: LexborNode) -> None:
+    """Four stars of five are drawn as five icons, and only the label says how many are filled."""
+    label = picture.attrs.sget("aria-label")
+    if len(label) < _MAX_RATING and _RATING.search(label):
+        picture.insert_before(f" {label} ")
+        picture.decompose(recursive=False)
 
 
 class _Flattener:

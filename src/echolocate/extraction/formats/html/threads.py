@@ -21,6 +21,8 @@ _PLEA = "attach_nopermission"  # Discuz asks guests to register inside the first
 _MAX_NAME = 80
 _MAX_HEADER = 25  # blocks of a post before its message
 _MAX_STEPS = 12  # from a message up to its post
+_USER_CARD = re.compile(r"message-?user(?!-?content)", re.IGNORECASE)
+_MESSAGE_NAMES = ("postmsg", "postText")
 _ACCEPTED = re.compile(
     r"(?:^|\s)(?:accepted-?answer|is-accepted|best-?answer|best-text|wgt-best|(?:\w+--|is-?)solution)(?:\s|$)", re.I
 )
@@ -75,7 +77,10 @@ def _find_messages(features: Features, chances: Floats, *, is_declared: bool) ->
     # A sidebar may be marked up as a post is.
     is_aside = (columns["in_navigation"] + columns["aside"] > 0) & (chances < 0.2)
     is_central = (layout.total(is_aside) < 0.5 * (layout.end - layout.start)) & (features.reach < 3)
-    messages = layout.innermost(named["message"] & is_central)
+    is_named = named["message"] & ~_user_cards(features)
+    if is_declared:
+        is_named |= np.array([box.names.strip() in _MESSAGE_NAMES for box in features.boxes])
+    messages = layout.innermost(is_named & is_central)
     none = np.zeros_like(messages)
     if not is_declared:
         return messages, none
@@ -93,6 +98,14 @@ def _find_messages(features: Features, chances: Floats, *, is_declared: bool) ->
     if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
         return none, none
     return (unnamed if unnamed.any() else messages | others), none
+
+
+def _user_cards(features: Features) -> Flags:
+    """XenForo names the card beside a message almost as it names the message."""
+    cards = np.zeros_like(features.box_keywords["message"])
+    for index in np.flatnonzero(features.box_keywords["message"]).tolist():
+        cards[index] = _USER_CARD.search(features.boxes[index].names) is not None
+    return cards
 
 
 def _is_text_of_post(box: Box) -> bool:
@@ -133,7 +146,7 @@ def complete(features: Features, thread: Thread, chances: Floats, kept: Flags) -
     in_post = layout.spread(np.bincount(thread.boxes, minlength=len(layout.start))) > 0.5
     is_elsewhere = is_past & (chances < 0.9) | columns["in_teaser"] | columns["is_title"] & ~columns["headline"]
     is_question = (columns["headline_distance"] >= 0) & ~np.maximum.accumulate(in_post)
-    around &= in_post | is_question | ~is_elsewhere
+    around &= (in_post | is_question | ~is_elsewhere) & (layout.spread(_user_cards(features)) < 0.5)
 
     is_in_all = is_repeated & (columns["repeats"] == messages.sum()) & (features.size < 25)
     is_in_all &= columns["code"] + columns["heading"] == 0
@@ -194,7 +207,8 @@ def _in_every_post(features: Features, boxes: Integers) -> Flags:
 def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Post, list[int]]]:
     """Each post, and the blocks that its byline stands for.
 
-    The byline has the author, and the date if the model kept it. An answer is weighed by its score and its age too.
+    The byline has the author, and the date if it is marked as one or the model kept it.
+    An answer is weighed by its score and its age too.
     """
     layout, columns, blocks = features.layout, features.columns, features.blocks
     messages = np.flatnonzero(thread.messages)
@@ -203,9 +217,13 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     is_score = is_outside & np.array([block.text.startswith(VOTES_LABEL) for block in blocks])
     # The figures under a name are badges, however like a date.
     is_answer_date = is_date & columns["named_meta"] & (np.roll(columns["profile_link"], 1) == 0)
-    is_kept_date = is_date & kept
+    # The day on which a member joined looks like a post's date, but is seldom in a `time` element.
+    is_marked_date = is_date & np.array(["time" in block.names.split() for block in blocks])
+    is_post_date = is_marked_date if is_marked_date.sum() >= len(messages) else is_date & kept
     signs_of_author = _signs_of_author(features, thread, is_outside)
     has_answers = len(messages) - thread.remarks.sum() > 1 or is_score.any()
+
+    header_lines = _header_lines(features, messages)
 
     starts = np.maximum(layout.start[thread.boxes], layout.start[messages] - _MAX_HEADER)
     ends = np.minimum(layout.end[thread.boxes], [*starts[1:], len(blocks)])
@@ -217,11 +235,13 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
             author, details = names[-1:], [*dates[-1:], *span[is_score[span]][:1]]
             used = [*names, *dates, *details]
         else:
-            author, details = names[:1], list(span[(is_kept_date if names.size else is_date)[span]][:1])
+            author, details = names[:1], list(span[(is_post_date if names.size else is_date)[span]][:1])
             used = [*author, *details]
 
         wrappers = list(_up_to(features.boxes[message], features.boxes[box]))
         name = _declared_author(wrappers) or "".join(_name_in(blocks[index]) for index in author)
+        if not name and (line := header_lines.get(int(message))) is not None:
+            name, details, used = blocks[line].text, [], [line]
         parts = [blocks[index].text.replace(name, "", 1).strip(" ·•|") for index in details]
         if thread.remarks[message] and has_answers:
             parts.append("Comment")
@@ -230,6 +250,20 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
         byline = [(name or f"Post {number}", STRONG, ""), *((f" · {part}", 0, "") for part in parts if part)]
         anchor = next(filter(None, (wrapper.attributes.get("id") for wrapper in reversed(wrappers))), "")
         yield Post(wrappers[0].start, wrappers[0].end, byline, anchor if re.search(r"\d", anchor) else ""), used
+
+
+def _header_lines(features: Features, messages: Integers) -> dict[int, int]:
+    """By message, the one line with its author and date, which either opens it or stands just above it."""
+    layout, columns = features.layout, features.columns
+    has_name = (columns["profile_link"] > 0) | (columns["named_author"] > 0) | (columns["strong_share"] > 0.9)
+    is_header = has_name & (columns["says_when"] > 0) & (features.size < 2 * _MAX_NAME)
+    starts, ends = layout.start[messages], layout.end[messages]
+    # A line after the last message shows that this site signs below, and so the line above is the last post's.
+    is_signed_below = is_header[ends[-1] : ends[-1] + 1].any()
+    above = is_header[starts - 1] & (starts > [0, *ends[:-1]]) & ~is_signed_below
+    opening = is_header[starts] & (ends - starts > 1)
+    lines, found = (starts - 1, above) if above.sum() >= opening.sum() else (starts, opening)
+    return dict(zip(messages[found].tolist(), lines[found].tolist(), strict=True))
 
 
 def _signs_of_author(features: Features, thread: Thread, is_outside: Flags) -> list[Flags]:

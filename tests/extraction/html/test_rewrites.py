@@ -1,0 +1,59 @@
+"""What a page shows otherwise than its markup says. The pages are synthetic."""
+
+import pytest
+
+from tests.extraction.html.test_markdown import markdown
+
+WHOLE = "| Port | Depth | Fee |\n| --- | --- | --- |\n| Leith | 9 | 40 |\n| Hull | 11 | 55 |"
+HEADER = "<thead><tr><th>Port<th>Depth<th>Fee{}</thead>"
+ROWS = "<tr><td>Leith<td>9<td>40<tr><td>Hull<td>11<td>55"
+NAMES = "<tr><th>Port<tr><td>Leith<tr><td>Hull"
+FIGURES = "<tr><th>Depth<th>Fee<tr><td>9<td>40<tr><td>11<td>55"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div><table>{HEADER.format('')}</table></div>\n<div><div></div><table>{ROWS}</table></div>",
+        f'<table class="grid--fixed-left">{NAMES}</table><div><table>{FIGURES}</table></div>',
+        f'<div class="frozen"><table>{NAMES}</table></div><div><table>{FIGURES}</table></div>',
+    ],
+)
+def test_a_table_that_is_split_for_scrolling_is_one_table(html):
+    assert markdown(html) == WHOLE
+
+
+def test_a_header_may_have_a_cell_over_the_scroll_bar():
+    text = markdown(f"<table>{HEADER.format('<th>')}</table><table>{ROWS}</table>")
+    assert text.startswith("| Port | Depth | Fee |  |\n| --- | --- | --- | --- |\n| Leith | 9 | 40 |")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<table>{NAMES}</table><table>{FIGURES}</table>",
+        f'<table class="frozen">{NAMES}</table>Other ports<table>{FIGURES}</table>',
+        f'<table class="frozen">{NAMES}<tr><td>Wick</table><table>{FIGURES}</table>',
+        f"<table><tr><th>A<th>B<th>C</table><table>{FIGURES}</table>",
+    ],
+)
+def test_tables_that_only_follow_each_other_stay_apart(html):
+    assert markdown(html).endswith("\n\n| Depth | Fee |\n| --- | --- |\n| 9 | 40 |\n| 11 | 55 |")
+
+
+def test_a_frozen_copy_of_a_column_is_not_joined_on():
+    assert markdown(f'<table class="frozen">{NAMES}</table><table>{HEADER.format("")}{ROWS}</table>').endswith(WHOLE)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p><kbd>F</kbd><kbd>Tab</kbd></p>", "`F Tab`"),
+        ('<p>Rated<span role="img" aria-label="4 out of 5 stars">★★★★★</span></p>', "Rated 4 out of 5 stars"),
+        ('<p>Go <span role="img" aria-label="rocket">🚀</span></p>', "Go 🚀"),
+        ("""<a href="javascript:;" onclick="window.open('/f.doc')">Form</a>""", "[Form](https://example.com/f.doc)"),
+        ("""<a href="#" onclick="window.open('/f?id=' + id)">Form</a>""", "Form"),
+    ],
+)
+def test_keys_ratings_and_scripted_links(html, expected):
+    assert markdown(html) == expected
