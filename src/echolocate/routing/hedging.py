@@ -43,7 +43,7 @@ def delay(latencies: Sequence[int], scale: Scale) -> float:
     return min(max(p95, scale.least), most)
 
 
-class Budget(NamedTuple):
+class HedgeBudget(NamedTuple):
     """The paid hedges that one engine may still cause: a token bucket that its own requests fill."""
 
     balance: float = _FIRST_HEDGES
@@ -51,13 +51,13 @@ class Budget(NamedTuple):
     """The engine's count of requests this month, when the balance was written."""
 
     @classmethod
-    def load(cls, stored: object, calls: int) -> Budget:
+    def load(cls, stored: object, calls: int) -> HedgeBudget:
         match stored:
             case [int(balance) | float(balance), int(counted)]:
                 return cls(min(_MOST_SAVED, balance + max(0, calls - counted) * PAID_SHARE), calls)
         return cls(calls=calls)
 
-    def after_hedge(self, is_late: bool, last_hung: bool) -> Budget | None:
+    def after_hedge(self, is_late: bool, last_hung: bool) -> HedgeBudget | None:
         """What is left after one more paid hedge, or None if it cannot be afforded.
 
         Hangs come in clusters, so half of what the engine earns goes into a reserve, until that is full. Only a late

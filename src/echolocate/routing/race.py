@@ -14,7 +14,7 @@ Three kinds of candidate are held back:
 
     cooling          until every other has failed
     last resort      while there is any answer, or an attempt that is not yet overdue
-    paid             as a hedge, unless the slow engine's budget allows it (see `hedging.Budget`)
+    paid             as a hedge, unless the slow engine's budget allows it (see `hedging.HedgeBudget`)
 """
 
 from __future__ import annotations

@@ -159,7 +159,7 @@ class SharedState:
             calls = 0
 
         def change(stored: object) -> tuple[object, bool]:
-            left = hedging.Budget.load(stored, calls).after_hedge(is_late, now.last_hung)
+            left = hedging.HedgeBudget.load(stored, calls).after_hedge(is_late, now.last_hung)
             return left or stored, left is not None
 
         return await self.state.update(f"{STATE}hedges:{engine}", change, health.LONGEST_PAUSE)

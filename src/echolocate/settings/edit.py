@@ -27,7 +27,7 @@ _WAITS_FOR_ITS_PAIR = Note(
 )
 
 
-class Outcome(NamedTuple):
+class EditOutcome(NamedTuple):
     saved: dict[str, bool]
     """Each key as it is properly spelled, and whether it now has a stored value."""
     conflicts: dict[str, Any]
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 
 
 def update(home: Path, changes: Changes) -> dict[str, bool]:
-    """Apply all of `changes` or, with a `UsageError`, none. Returns `Outcome.saved`."""
+    """Apply all of `changes` or, with a `UsageError`, none. Returns `EditOutcome.saved`."""
     with files.locked(home):
         before = _stored(home)
         documents, outcome = _edited(before, changes, {})
@@ -47,7 +47,7 @@ def update(home: Path, changes: Changes) -> dict[str, bool]:
     return outcome.saved
 
 
-def save(home: Path, changes: Changes, started_from: Mapping[str, str]) -> Outcome:
+def save(home: Path, changes: Changes, started_from: Mapping[str, str]) -> EditOutcome:
     """Apply each change that can be taken. `started_from` has the `revision` of each key when its edit began."""
     with files.locked(home):
         before = _stored(home)
@@ -94,7 +94,7 @@ def _write(before: Settings, documents: Documents) -> None:
             files.write(before.home / name, documents[name])
 
 
-def _edited(before: Settings, changes: Changes, started_from: Mapping[str, str]) -> tuple[Documents, Outcome]:
+def _edited(before: Settings, changes: Changes, started_from: Mapping[str, str]) -> tuple[Documents, EditOutcome]:
     """The files' contents with every change that can be taken."""
     held: dict[str, str] = {}
     documents, outcome = _edited_without(held, before, changes, started_from)
@@ -108,9 +108,9 @@ def _edited(before: Settings, changes: Changes, started_from: Mapping[str, str])
 
 def _edited_without(
     held: Mapping[str, str], before: Settings, changes: Changes, started_from: Mapping[str, str]
-) -> tuple[Documents, Outcome]:
+) -> tuple[Documents, EditOutcome]:
     documents = {name: dict(before.documents.get(name, {})) for name in (files.CONFIG, files.KEYS)}
-    current, outcome = before, Outcome({}, {}, {})
+    current, outcome = before, EditOutcome({}, {}, {})
     for typed in sorted(changes, key=lambda typed: _turn(typed, changes[typed])):
         trial = copy.deepcopy(documents)
         try:

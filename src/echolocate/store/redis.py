@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.store import CACHE_BYTES, StoreError, T
-from echolocate.store.redis_link import Link
+from echolocate.store.redis_link import RedisLink
 
 PREFIX = "echolocate:"
 _DATA = f"{PREFIX}data:"
@@ -74,7 +74,7 @@ class RedisStore:
     """Updates that wait for one key are applied together, so a hot key costs a round trip a batch, not a call."""
 
     def __init__(self, url: str) -> None:
-        self._link = Link(url)
+        self._link = RedisLink(url)
         self._name = os.urandom(8).hex()
         self._waiting: dict[str, list[_Update]] = {}
         self._writers: set[asyncio.Task[None]] = set()

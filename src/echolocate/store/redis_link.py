@@ -38,7 +38,7 @@ class _Command(NamedTuple):
     reply: asyncio.Future[Any]
 
 
-class Link:
+class RedisLink:
     """Only its own task touches the connection, so a caller that is cancelled leaves no reply unread."""
 
     def __init__(self, url: str) -> None:

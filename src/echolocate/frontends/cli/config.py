@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import sys
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from echolocate.core.errors import UsageError
 from echolocate.engines.kit.declaration import Engine
+from echolocate.frontends.cli import print_json
 from echolocate.frontends.cli.terminal import table, value_text
 from echolocate.routing.routes import router_for
 from echolocate.settings import edit, files, keys
@@ -116,11 +116,7 @@ def _show(settings: Settings, as_json: bool) -> None:
     ]
     if as_json:
         values = {key: {**settings.get(key)._asdict(), "value": settings.shown(key)} for key in shown}
-        print(
-            json.dumps(
-                {"home": str(settings.home), "settings": values, "problems": remarks}, ensure_ascii=False, indent=2
-            )
-        )
+        print_json({"home": str(settings.home), "settings": values, "problems": remarks})
         return
     sources = {key: f"{settings.get(key).source} {settings.get(key).variable}".strip() for key in shown}
     print(f"Settings in {settings.home}\n")

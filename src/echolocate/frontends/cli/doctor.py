@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import platform
 import shlex
@@ -19,6 +18,7 @@ from echolocate.core.errors import SettingsError
 from echolocate.core.fix import Fix
 from echolocate.core.version import __version__
 from echolocate.engines.kit.declaration import Ability, Engine
+from echolocate.frontends.cli import print_json
 from echolocate.frontends.cli.loop import with_client
 from echolocate.frontends.cli.terminal import table, value_text
 from echolocate.net import guard, proxy
@@ -45,7 +45,10 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--probe", action="store_true", help="also make one real search on each ready engine")
     flags = parser.parse_args(argv)
     report = with_client(lambda client: examine(client, flags.probe))
-    print(json.dumps(report, ensure_ascii=False, indent=2) if flags.json else "\n".join(_lines(report)))
+    if flags.json:
+        print_json(report)
+    else:
+        print("\n".join(_lines(report)))
     return 0 if report["ok"] else 1
 
 

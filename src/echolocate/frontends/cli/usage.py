@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import json
 import re
 import time
 from typing import Any
 
 from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, UsageError
+from echolocate.frontends.cli import print_json
 from echolocate.frontends.cli.loop import with_client
 from echolocate.frontends.cli.terminal import table
 from echolocate.routing.usage import month_of
@@ -34,7 +34,7 @@ def main(argv: list[str]) -> int:
     except StoreError as error:
         raise EcholocateError(f"The usage counts cannot be read: {error}. Run: echolocate doctor") from None
     if flags.json:
-        print(json.dumps({"month": month, "engines": engines}, ensure_ascii=False, indent=2))
+        print_json({"month": month, "engines": engines})
     elif engines:
         header = (f"ENGINE ({month})", "CALLS", "LIMIT", "FAILURES", "LATENCY", "COST", "CREDITS")
         print(table(header, [_row(one) for one in engines]))

@@ -1,0 +1,25 @@
+"""The truth about now, as data: what `doctor` prints and the settings page draws."""
+
+from echolocate.status.changes import route_changes, tick
+from echolocate.status.next_calls import ABILITIES, NextRoute, PassedOver, Recipient, next_routes, recipients
+from echolocate.status.probes import Probe, check, probe
+from echolocate.status.records import Problem, clear_cooldown, cooling, problems, usage
+
+__all__ = [
+    "ABILITIES",
+    "NextRoute",
+    "PassedOver",
+    "Probe",
+    "Problem",
+    "Recipient",
+    "check",
+    "clear_cooldown",
+    "cooling",
+    "next_routes",
+    "probe",
+    "problems",
+    "recipients",
+    "route_changes",
+    "tick",
+    "usage",
+]

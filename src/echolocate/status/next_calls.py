@@ -1,0 +1,168 @@
+"""The routes that the next calls would take, who is passed over and why, and who receives the traffic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from echolocate.core.fix import Fix
+from echolocate.engines.kit.declaration import Ability, Engine, Group, Stage
+from echolocate.routing import ordering, readiness, routes
+from echolocate.routing.ordering import Candidate
+from echolocate.routing.route import Obstacle, Reason, Route, RouteStep
+from echolocate.routing.router import CLOUD_NEVER
+from echolocate.routing.shared_state import SharedState, limit_reached, limit_unknown
+from echolocate.settings.current import Settings
+from echolocate.settings.schema import CHAINS
+from echolocate.store import StoreError
+from echolocate.text.urls import host_of
+
+ABILITIES: tuple[Ability, ...] = ("search", "x", "read")
+
+
+class Step(NamedTuple):
+    engine: str
+    member: str
+    """`free` for the engines that take turns under that name, else the engine's id."""
+    stage: Stage
+    hosts: tuple[str, ...]
+    """If there are any, it reads only these sites."""
+    last_resort: bool
+
+
+class PassedOver(NamedTuple):
+    engine: str
+    """Empty for a general setting that stops every call."""
+    reason: Reason
+    cause: str
+    fix: Fix | None
+    expected: bool = True
+    """The user set it up or named it, or it would be on the route as installed."""
+    key_index: int | None = None
+    until: float | None = None
+
+
+class Recipient(NamedTuple):
+    name: str
+    host: str
+    receives: tuple[str, ...]
+    """`search` and `x` for queries, `read` for a page's address, and `dns` for its host name."""
+
+
+class NextRoute(NamedTuple):
+    steps: list[Step]
+    passed_over: list[PassedOver]
+    automatic: bool
+    stand_in: bool
+    """For X: the web search answers if these do not."""
+    recipients: list[Recipient]
+
+    @property
+    def members(self) -> list[str]:
+        return list(dict.fromkeys(step.member for step in self.steps))
+
+
+async def next_routes(settings: Settings, shared_state: SharedState) -> dict[Ability, NextRoute]:
+    """The routes that the next calls would take under `settings`, saved or not. No turn is taken."""
+    broken = [
+        PassedOver("", "broken", settings.mask.message(settings.problems[key]), settings.fix_for(key))
+        for key in settings.blocking_keys
+    ]
+    if broken:
+        return {ability: NextRoute([], broken, not settings[CHAINS[ability]], False, []) for ability in ABILITIES}
+    spent = await _at_their_limit(settings, shared_state)
+    found = {ability: await _next_route(settings, shared_state, ability, spent) for ability in ABILITIES}
+    if found["x"].automatic and found["search"].steps:
+        found["x"] = found["x"]._replace(stand_in=True, recipients=found["x"].recipients + found["search"].recipients)
+    return found
+
+
+def recipients(settings: Settings) -> list[Recipient]:
+    """Who can receive a query or an address under these settings."""
+    found: dict[tuple[str, str], tuple[str, ...]] = {}
+    for ability in ABILITIES:
+        for name, host, receives in _recipients(settings, route_for(settings, ability).engines, ability):
+            found[name, host] = found.get((name, host), ()) + receives
+    return [Recipient(name, host, receives) for (name, host), receives in found.items()]
+
+
+def route_for(settings: Settings, ability: Ability) -> Route:
+    router = routes.router_for(settings)
+    if ability == "read":
+        return router.read()
+    return router.x() if ability == "x" else router.search()
+
+
+async def _next_route(
+    settings: Settings, shared_state: SharedState, ability: Ability, spent: Mapping[str, Obstacle]
+) -> NextRoute:
+    route, now = route_for(settings, ability), shared_state.clock()
+    steps, passed_over = [], []
+    for step in route.steps:
+        obstacle = spent.get(step.engine.id)
+        if ability == "read" and step.engine.stage == "cloud" and settings.general["cloudRead"] == "never":
+            obstacle = CLOUD_NEVER
+        if obstacle:
+            passed_over.append(PassedOver(step.engine.id, *obstacle))
+        else:
+            steps.append(step)
+    candidates = await ordering.with_health(candidates_for(settings, steps, ability), settings, shared_state)
+    for one in candidates:
+        if one.cooling:
+            cause, fix = ordering.cooling_note(one, now), Fix(action="clear-state")
+            passed_over.append(
+                PassedOver(one.engine.id, "cooling", cause, fix, True, one.shown_key_index, one.health.until)
+            )
+    available = [one for one in candidates if not one.cooling]
+    if ability == "search" and settings.general["mode"] == "round-robin":
+        available = ordering.rotate_members(available, await shared_state.next_turn(ordering.ROUND_ROBIN_TURN))
+    asked = [
+        Step(engine.id, member, engine.stage, engine.hosts if ability == "read" else (), is_last_resort)
+        for engine, member, is_last_resort, _ in dict.fromkeys(one.step for one in available)
+    ]
+    passed_over += _left_out(settings, route, ability)
+    # A cooling engine is still asked when all others fail.
+    receiving = _recipients(settings, [step.engine for step in steps], ability)
+    return NextRoute(asked, passed_over, not route.named, False, receiving)
+
+
+def _left_out(settings: Settings, route: Route, ability: Ability) -> Iterable[PassedOver]:
+    unready = dict(route.unready)
+    for engine in settings.engines.values():
+        if engine.id in unready or (engine.can(ability) and engine not in route.engines):
+            reason, cause, fix = unready.get(engine.id) or routes.router_for(settings).why_left_out(engine, ability)
+            is_set_up = engine.group is not Group.PROGRAM and readiness.set_up_by_user(settings, engine)
+            is_default = reason in ("broken", "off", "cloud-never", "keyless-off") and engine.stage == "cloud"
+            expected = engine.id in unready or is_default or (is_set_up and reason != "not-named")
+            masked = settings.mask.message(cause)
+            yield PassedOver(engine.id, reason, cause if masked == cause else masked, fix, expected)
+
+
+async def _at_their_limit(settings: Settings, shared_state: SharedState) -> dict[str, Obstacle]:
+    limits = {name: limit for name in settings.engines if (limit := settings[f"{name}.monthlyLimit"])}
+    try:
+        uses = await shared_state.usage() if limits else {}
+    except StoreError as error:
+        return dict.fromkeys(limits, limit_unknown(error))
+    return {name: limit_reached(name, n) for name, n in limits.items() if name in uses and uses[name].calls >= n}
+
+
+def _recipients(settings: Settings, engines: Iterable[Engine], ability: Ability) -> list[Recipient]:
+    found, resolver = [], host_of(settings.general["dohURL"])
+    for engine in engines:
+        own_host = host_of(settings.options(engine).base_url)
+        usual_host = host_of((ability == "read" and engine.read_origin) or engine.origin)
+        if engine.is_third_party or own_host or usual_host:
+            found.append(Recipient(own_host or engine.vendor, own_host or usual_host, (ability,)))
+        elif engine.stage != "site" and resolver:
+            found.append(Recipient("DNS over HTTPS", resolver, ("dns",)))
+    return list(dict.fromkeys(found))
+
+
+def abilities_of(engine: Engine) -> list[Ability]:
+    return [ability for ability in ABILITIES if engine.can(ability)]
+
+
+def candidates_for(settings: Settings, steps: Iterable[RouteStep], ability: Ability) -> list[Candidate]:
+    via = settings.general["proxy"]
+    return [one for step in steps for one in ordering.candidates_of(step, ability, settings.options(step.engine), via)]
