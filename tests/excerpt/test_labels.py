@@ -191,3 +191,14 @@ def test_the_contents_of_a_book_come_after_its_text():
     contents = "\n".join(f"2.{n}  Walrus valves of kind {n}  {n + 10}" for n in range(40))
     document = Document(f"{contents}\n\n{FILLER * 9}\n\n{FILLER}The walrus valves open at noon. {FILLER}")
     assert "open at noon" in view(document, question="walrus valves", max_chars=200).content
+
+
+def test_a_short_entry_comes_whole():
+    entries = "".join(f"<h2>Story s{n}x</h2>{filler(1)}<p>Seen.</p><p>By Ann {n}.</p>" for n in range(40))
+    assert "By Ann 17." in view(page(entries), question="s17x", max_chars=2000).content
+
+
+@pytest.mark.parametrize(("name", "value"), [("Walrus:", "Valve"), ("Walrus", "9.1")])
+def test_a_short_value_under_its_name_is_a_passage(name, value):
+    document = page(f"{filler(9)}<p>{name}</p><p>{value}</p>{filler(9)}")
+    assert f"{name}\n\n{value}" in view(document, question="walrus", max_chars=400).content

@@ -227,7 +227,8 @@ def _next_page(pages: list[Document]) -> str:
 
 async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, main: Reading) -> Reading:
     """What the main content lacks may be in the comments or a side bar."""
-    is_answered = main.view.coverage >= _ENOUGH_COVERAGE and not main.view.absent
+    has_much_beside = any(one.kind == "rest" for one in main.document.omitted)
+    is_answered = main.view.coverage >= (1 if has_much_beside else _ENOUGH_COVERAGE) and not main.view.absent
     if is_answered or not main.document.is_main_content:
         return main
     branch = call.branch(EXTRA_SECONDS, inherit=True)

@@ -46,8 +46,11 @@ class Label(NamedTuple):
 class Omission(NamedTuple):
     """Something that belongs to a page but is not in its text."""
 
-    kind: Literal["pages", "comments", "frame", "file", "attachment", "paywall", "video", "images", "cut", "scan"]
-    """`pages` follow this one; a `file` is embedded; `cut` is text past a limit; `scan` counts pages of pictures."""
+    kind: Literal[
+        "pages", "comments", "rest", "frame", "file", "attachment", "paywall", "video", "images", "cut", "scan"
+    ]
+    """`pages` follow this one; the `rest` lies beside the main content; a `file` is embedded; `cut` is text past a
+    limit; `scan` counts pages of pictures."""
     count: int | None = None  # type: ignore[assignment]  # hides tuple.count
     url: str | None = None
     """Where it is. Comments with no address are on the page itself, and `whole_page` gives them."""

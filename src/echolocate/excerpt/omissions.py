@@ -8,6 +8,7 @@ from echolocate.core.note import Note
 _NAMES = {
     "pages": Note("further pages", "后续页面"),
     "comments": Note("comments", "评论"),
+    "rest": Note("side boxes and other text around the main content", "正文周围的侧栏和其他文字"),
     "frame": Note("content in a frame", "框架中的内容"),
     "file": Note("an embedded file", "内嵌文件"),
     "attachment": Note("an attachment", "附件"),

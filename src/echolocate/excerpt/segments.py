@@ -106,11 +106,16 @@ class Segments:
 
     def is_setting(self, segment: int) -> bool:
         """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
-        is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self.leads_in(segment))
+        is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self._is_name(segment))
         opens_entries = self.quote(segment).endswith((":", "：")) and self.is_entry(segment + 1)
         if self._is_in_contents(segment):
             return True
         return is_title or opens_entries or self.is_entry(segment) or segment in self.frame(segment)
+
+    def _is_name(self, segment: int) -> bool:
+        """Whether a short line names what follows it. A figure does not, nor does the value after "Maker:"."""
+        is_value = any(map(str.isdigit, self.quote(segment))) or (segment and self.quote(segment - 1)[-1] in ":：")
+        return self.leads_in(segment) and not is_value
 
     def _is_in_contents(self, segment: int) -> bool:
         """Whether `segment` is a line in a long list that only repeats a heading."""

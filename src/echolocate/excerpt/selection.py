@@ -48,6 +48,8 @@ class Selection:
         siblings, frame = segments.siblings(segment), segments.frame(segment)
         lead = [siblings[0] - 1] if segments.leads_in(siblings[0] - 1) else []
         small, is_leader = self._max_chars // 3, place < _LEADERS
+        if place < _WITH_PARAGRAPH and (entry := self._entry(segment)) and self._size(entry) <= small // 2:
+            yield entry
         if not frame:
             if segments.leads_in(segment):
                 sequel = segments.siblings(segment + 1)
@@ -77,6 +79,13 @@ class Selection:
             elif self._size(siblings) > small:  # a few lines of a short program are no use
                 nearby = range(segment - _NEARBY_LINES, segment + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _entry(self, segment: int) -> range:
+        """All that the nearest heading, term or byline governs. A default or an author is often on its last line."""
+        for scope in reversed(self._segments.scopes(segment)):
+            if scope.label.kind in ("heading", "term", "post"):
+                return range(scope.own.stop, scope.stop)
+        return range(0)
 
     def _row_above(self, row: int) -> list[int]:
         """The nearest row that has the first cell which `row` leaves empty."""

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from echolocate.core.document import Omission
 from echolocate.extraction.convert import read_response
-from echolocate.extraction.formats.html.extract import extract_html
+from echolocate.extraction.formats.html import omissions
+from echolocate.extraction.formats.html.extract import extract_html, parse
 from tests.extraction.html.test_selection import NEWS, site
 
 SITE = "https://example.com"
@@ -155,3 +156,14 @@ def test_a_notice_that_is_pictures_of_its_pages_says_so():
         Omission("images", url=f"{SITE}/W1.png"),
     )
     assert read(pictures).omitted == ()
+
+
+def test_much_text_beside_the_main_content_is_named():
+    teasers = "".join(
+        f"<p>Customers also bought kettle number {n}, which boils a litre in {n} s.</p>" for n in range(40)
+    )
+    page, _ = parse(f"<main>{TEXT}</main><div>{teasers}</div>", SITE)
+    main = range(len(NEWS["en"]))
+    assert omissions.rest(page, main) == Omission("rest")
+    assert omissions.rest(page, range(len(page.blocks))) is None
+    assert omissions.rest(parse(f"<main>{TEXT}</main><footer>{teasers}</footer>", SITE)[0], main) is None

@@ -50,6 +50,7 @@ def test_a_frozen_copy_of_a_column_is_not_joined_on():
     [
         ("<p><kbd>F</kbd><kbd>Tab</kbd></p>", "`F Tab`"),
         ('<p>Rated<span role="img" aria-label="4 out of 5 stars">★★★★★</span></p>', "Rated 4 out of 5 stars"),
+        ('<p><span class="score dislikes">8 points</span><span class="score">9 points</span></p>', "9 points"),
         ('<p>Go <span role="img" aria-label="rocket">🚀</span></p>', "Go 🚀"),
         ("""<a href="javascript:;" onclick="window.open('/f.doc')">Form</a>""", "[Form](https://example.com/f.doc)"),
         ("""<a href="#" onclick="window.open('/f?id=' + id)">Form</a>""", "Form"),
@@ -57,3 +58,9 @@ def test_a_frozen_copy_of_a_column_is_not_joined_on():
 )
 def test_keys_ratings_and_scripted_links(html, expected):
     assert markdown(html) == expected
+
+
+def test_a_gallery_is_described_once():
+    gallery = "".join(f'<p><img alt="The red kettle from all sides" src="/{n}.jpg"></p>' for n in range(5))
+    assert markdown(gallery).count("![") == 1
+    assert markdown('<p><img alt="Yes" src="/y.png"></p>' * 3).count("![") == 3

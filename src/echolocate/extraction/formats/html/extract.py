@@ -19,6 +19,7 @@ from echolocate.extraction.formats.html.metadata import (
     read_metadata,
 )
 from echolocate.extraction.formats.html.page import ParsedPage
+from echolocate.extraction.formats.html.prices import find_price
 from echolocate.extraction.formats.html.published import date_by_headline
 from echolocate.extraction.formats.html.selection import Selection, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
@@ -52,7 +53,7 @@ def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Pa
     selection = Selection(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
     chosen = selection.blocks
-    if missing := attachments.keys() - chosen:
+    if missing := {*attachments, *find_price(page.blocks, metadata.price, headline)}.difference(chosen):
         chosen = sorted([*chosen, *missing])
     page.posts = selection.posts
     markdown = write_markdown(page, chosen, metadata.base, url)
@@ -62,6 +63,7 @@ def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Pa
         omissions.paywall(page, metadata, selection.blocks),
         Omission("comments", selection.comments_dropped) if selection.comments_dropped else None,
         Omission("comments", selection.comments_unsent, url) if selection.comments_unsent and url else None,
+        None if selection.comments_dropped or selection.posts else omissions.rest(page, chosen),
         *omissions.embedded(page, metadata, chosen),
         *omissions.attached(attachments, metadata.base),
     )

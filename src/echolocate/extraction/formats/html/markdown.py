@@ -27,6 +27,7 @@ from echolocate.extraction.formats.html.quotations import mark_quotations
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
+_MAX_ICON_NAME = 20
 _MAX_TERM = 1500
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
 _SIGNATURE = re.compile(r"(?:func|method|member)[-_]signature|column_definition")
@@ -47,7 +48,7 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
     writer = _Writer(page, InlineWriter(base, url))
     waiting = page.posts[::-1]
     for index in chosen:
-        if _is_toolbar(page, index):
+        if _is_toolbar(page, index) or _is_another_view(page, index):
             continue
         # The thread's title may be in its first post, and stands above all of them.
         while waiting and waiting[-1].start <= index and page.blocks[index].box.heading != 1:
@@ -170,6 +171,14 @@ def _is_toolbar(page: ParsedPage, index: int) -> bool:
     if block.form is not Form.TEXT or block.box.tag != "div" or not is_toolbar_text(block.text):
         return False
     return any(near.form is Form.CODE for near in page.blocks[max(index - 1, 0) : index + 3])
+
+
+def _is_another_view(page: ParsedPage, index: int) -> bool:
+    """Each picture of a gallery has the same description. A short one may be a tick in a row of ticks."""
+    block, before = page.blocks[index], page.blocks[index - 1]
+    if not (index and block.form is before.form is Form.IMAGE):
+        return False
+    return block.runs[0][0] == before.runs[0][0] and len(block.runs[0][0]) > _MAX_ICON_NAME
 
 
 def _listing(block: Block) -> list[str]:

@@ -14,6 +14,7 @@ from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.inline import absolute
 from echolocate.extraction.formats.html.page import Block, ParsedPage
 from echolocate.extraction.formats.html.pagers import further_pages
+from echolocate.extraction.formats.html.prices import declared_price
 from echolocate.extraction.formats.html.published import declared_date
 
 _LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
@@ -43,6 +44,7 @@ class Metadata:
     comment_count: int
     """How many comments it says that it has. A script may fetch them."""
     further_pages: Omission | None
+    price: str
 
 
 def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
@@ -90,6 +92,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         is_paywalled=is_paywalled or meta.get("article:content_tier") == "locked",
         comment_count=max(map(_comment_count, entities), default=0),
         further_pages=further_pages(tree, address, base or address),
+        price=declared_price(meta, entities),
     )
 
 

@@ -17,7 +17,7 @@ _MAX_LISTED = 10  # of one kind
 _NEAR = 12  # blocks after the text, where its attachments and notices may still be
 _LITTLE_TEXT = 400  # characters; with less, a page is there for what it embeds
 _LONGEST_TEASER = 4000  # bytes
-_LEAST_REST = 2000  # characters
+_LEAST_REST = 1500  # characters
 _MAX_LINE = 400  # characters of a line that offers files
 _MAX_STEPS = 16  # up from a box
 
@@ -183,15 +183,15 @@ def attached(attachments: dict[int, list[str]], base: str) -> list[Omission]:
     return [Omission("attachment", url=url) for url in urls]
 
 
-def is_much_left_out(page: ParsedPage, chosen: Sequence[int]) -> bool:
-    """Whether the page has more plain text beside its main content than in it, as a shop's page has."""
+def rest(page: ParsedPage, chosen: Sequence[int]) -> Omission | None:
+    """A shop's page has much plain text beside its main content, and some of that is facts."""
     kept = set(chosen)
-    least = max(_LEAST_REST, sum(len(page.blocks[index].text) for index in kept))
+    least = max(_LEAST_REST, sum(len(page.blocks[index].text) for index in kept) // 2)
     others = [block for index, block in enumerate(page.blocks) if index not in kept]
     if sum(len(block.text) for block in others) <= least:
-        return False
+        return None
     runs = (run for block in others if not _is_in_landmark(block.box) for run in block.runs)
-    return sum(len(text.strip()) for text, _, link in runs if not link) > least
+    return Omission("rest") if sum(len(text.strip()) for text, _, link in runs if not link) > least else None
 
 
 def _is_paywall_notice(text: str) -> bool:

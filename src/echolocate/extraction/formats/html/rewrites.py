@@ -23,17 +23,17 @@ _SCRIPTED_ADDRESS = re.compile(r"""(?:window\.open\(|location(?:\.href)? ?=) ?([
 def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
     _Flattener().flatten(body, 0)
     formulas.adopt_scripts(tree)
-    for node in reversed(body.css("[data-cfemail], [role=img], a[onclick]")):
+    for node in reversed(body.css("[data-cfemail], [role=img], a[onclick], .score.likes, .score.dislikes")):
         if "data-cfemail" in node.attrs:
             _unmask_address(node)
         elif node.tag == "a":
             _give_address(node)
-        else:
+        elif node.attrs.get("role") == "img":
             _spell_rating(node)
-    for score in body.css("span.score:is(.likes, .dislikes)"):  # old Reddit has one ready for either vote
-        score.decompose(recursive=False)
+        else:  # old Reddit has a score ready for either vote
+            node.decompose(recursive=False)
     tabs.label_named_panels(body)
-    join_split_tables(body)
+    join_split_tables(tree.tags("table"))
 
 
 def _unmask_address(masked: LexborNode) -> None:

@@ -13,9 +13,9 @@ _FROZEN = re.compile(r"(?:fixed|sticky)[-_]*(?:left|col)|left[-_]*fixed|frozen|\
 _MAX_BETWEEN = 40  # nodes
 
 
-def join_split_tables(body: LexborNode) -> None:
+def join_split_tables(tables: list[LexborNode]) -> None:
     """The first part moves into the second, and leaves an empty table."""
-    for first, second in pairwise(body.css("table")):
+    for first, second in pairwise(tables):
         if first.css_first("td") is None:
             if _touch(first, second):
                 _move_header(first, second)

@@ -1,0 +1,36 @@
+"""A product's price. It is too short to look like content, so it is found by the figure that the page declares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from echolocate.extraction.formats.html.page import Block
+
+_AMOUNT = re.compile(r"(\d{1,9})(?:\.(\d\d?)0*)?")
+_REACH = 60  # blocks after the headline
+_LONGEST_LINE = 120
+
+
+def declared_price(meta: Mapping[str, str], entities: Sequence[dict[str, Any]]) -> str:
+    for entity in entities:
+        match entity.get("offers"):
+            case {"price": price} | {"lowPrice": price} | [{"price": price}, *_]:
+                return str(price)
+    return meta.get("product:price:amount") or meta.get("og:price:amount", "")
+
+
+def find_price(blocks: Sequence[Block], price: str, headline: int | None) -> list[int]:
+    """The first line under the headline that shows `price` with a currency, if there is one."""
+    amount = _AMOUNT.fullmatch(price.replace(",", ""))
+    if headline is None or not amount:
+        return []
+    units = f"{int(amount[1]):,}".replace(",", "[,. ]?")
+    cents = (amount[2] or "").ljust(2, "0")
+    figure = units + (r"(?:[.,]00)?" if cents == "00" else f"[., ]?{cents}")
+    shown = re.compile(
+        rf"(?:[$€£¥￥₹]|\b[A-Z]{{3}}) ?{figure}(?![.,]?\d)|(?<![\d.,]){figure} ?(?:[€元円]|[A-Z]{{3}}\b)"
+    )
+    lines = enumerate(blocks[headline : headline + _REACH], headline)
+    return [index for index, block in lines if len(block.text) < _LONGEST_LINE and shown.search(block.text)][:1]

@@ -1,0 +1,28 @@
+"""The line that shows a product's declared price. The pages are synthetic."""
+
+import json
+
+import pytest
+
+from echolocate.extraction.formats.html.extract import parse
+from echolocate.extraction.formats.html.prices import find_price
+
+
+@pytest.mark.parametrize(
+    ("offers", "shown"),
+    [
+        ({"price": 29.95}, "$29.95"),
+        ([{"price": "1299.00"}], "Now £1,299"),
+        ({"lowPrice": "34.9"}, "34,90 €"),
+        ({"price": "88"}, "88元"),
+        ({"price": "free"}, None),
+        ({"price": "29"}, None),
+    ],
+)
+def test_the_line_with_the_declared_price_is_found(offers, shown):
+    data = json.dumps({"@type": "Product", "offers": offers})
+    others = "<p>88 reviews</p><p>Spare lid $129.95</p><p>Gift wrap $29.50</p>"
+    html = f'<script type="application/ld+json">{data}</script><h1>Kettle</h1>{others}<p>{shown}</p>'
+    page, metadata = parse(html, "")
+    found = [page.blocks[index].text for index in find_price(page.blocks, metadata.price, 0)]
+    assert found == ([shown] if shown else [])
