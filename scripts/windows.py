@@ -24,6 +24,7 @@ TESTS = (
     "tests/frontends/setup",
     "tests/engines/local/browser/test_pipe.py",
     "tests/engines/mcp/test_servers.py",
+    "tests/engines/test_antigravity_cli.py",
     "tests/test_api.py",
 )
 IS_POSSIBLE = (sys.platform, platform.machine()) == ("linux", "x86_64")

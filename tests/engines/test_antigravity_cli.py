@@ -19,7 +19,7 @@ ANSWER = {"summary": "Bats use sound.", "items": [ITEM], "uncertainty": ["One so
 QUOTA = "Individual quota reached. Please upgrade your subscription to increase your limits. Resets in 94h19m9s."
 AGY = """
 import json, os, pathlib, sys, time
-files = {{str(path): path.read_text() for path in pathlib.Path().rglob("*") if path.is_file()}}
+files = {{path.as_posix(): path.read_text("utf-8") for path in pathlib.Path().rglob("*") if path.is_file()}}
 seen = {{"words": sys.argv[1:], "files": files, "env": list(os.environ), "pid": os.getpid()}}
 pathlib.Path({log!r}).write_text(json.dumps(seen))
 print({stderr!r}, file=sys.stderr, flush=True)

@@ -98,7 +98,7 @@ async def test_a_silent_server_fails_the_whole_queue_after_one_wait(connect):
         await reader.read()
 
     async with raw_server(silent) as port:
-        store = connect(f"redis://127.0.0.1:{port}")
+        store = connect(f"redis://127.0.0.1:{port}?socket_keepalive=false")  # Wine lacks its socket options
         calls = [call for _ in range(500) for call in (count(store), store.get(["k"]))]
         errors = await asyncio.gather(*calls, return_exceptions=True)
     assert not {repr(one) for one in errors if not (isinstance(one, StoreError) and "no answer within 1 s" in str(one))}

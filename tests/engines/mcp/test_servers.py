@@ -170,7 +170,7 @@ async def test_a_program_is_kept_and_replaced_and_ended(monkeypatch, capfd):
         first, second = await asyncio.gather(told(client), told(client, "moths"))
         assert (first["keys"], first["pid"]) == (["MINE_KEY"], second["pid"])
 
-        os.kill(first["pid"], signal.SIGKILL)
+        os.kill(first["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
         restarted = (await told(client))["pid"]
         assert restarted != first["pid"]
 

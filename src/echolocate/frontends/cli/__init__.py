@@ -30,7 +30,12 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the legacy code page
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        code = main(sys.argv[1:])
+        try:
+            code = main(sys.argv[1:])
+        except SystemExit as done:  # after --help or --version, whose text must be flushed here too
+            if not isinstance(done.code, int):
+                raise
+            code = done.code
         sys.stdout.flush()
     except OSError as error:
         # `| head` has seen enough. Windows calls a write to a closed pipe an invalid argument.

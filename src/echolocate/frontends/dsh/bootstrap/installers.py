@@ -13,6 +13,7 @@ from pathlib import Path
 
 from echolocate.frontends.dsh.bootstrap import early_settings, mirrors
 from echolocate.frontends.dsh.bootstrap.commands import PYTHON, Command, InstallFailed, has_module, run
+from echolocate.process.environment import with_proxy
 from echolocate.process.programs import find_program
 
 Progress = Callable[[str], None]
@@ -43,7 +44,7 @@ def any_available() -> bool:
 
 async def install(pins: Path, draft: Path, progress: Progress) -> Path:
     """Returns the folder, inside `draft`, that holds the packages. `progress` hears of each download."""
-    environ = _environment()
+    environ = with_proxy({**os.environ, "NO_COLOR": "1"}, early_settings.proxy())
     pip_mirror, uv_mirror = await asyncio.gather(mirrors.of_pip(environ), mirrors.of_uv(environ))
     installers = {}
     if find_program("uv", environ):
@@ -102,12 +103,3 @@ async def _with_pip(pins: Path, target: Path, environ: Mapping[str, str], on_lin
 
 def _can_run_pip() -> bool:
     return has_module("pip") or has_module("ensurepip")
-
-
-def _environment() -> dict[str, str]:
-    """This process's, with the proxy from our own settings."""
-    environ = {**os.environ, "NO_COLOR": "1"}
-    if proxy := early_settings.proxy():
-        environ = {name: value for name, value in environ.items() if name.upper() not in ("HTTP_PROXY", "HTTPS_PROXY")}
-        environ |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), proxy)
-    return environ
