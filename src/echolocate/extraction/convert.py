@@ -37,6 +37,8 @@ _DAMAGE = (
     "[\ufffd\ue000-\uf8ff\x00-\x08]|[ÂÃÐÑ][\x80-\xbf]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|[\xa1-\xff]{6}"
     "|锟斤拷|锛[^ -~]|銆[^ -~]|鐨[^ -~]"
 )
+# Every kind of damage starts so. One set of characters is found many times faster than a choice of patterns.
+_MAY_BE_DAMAGE = "[\ufffd\ue000-\uf8ff\x00-\x08\xa1-\xff锟锛銆鐨](?:(?<![\xa1-\xff])|[^ -~])"
 
 
 class Redirect(NamedTuple):
@@ -186,6 +188,8 @@ def _flag_damage(document: Document) -> Document:
     """Mark text in which more than one character in fifty shows a wrong encoding. A stray one harms nothing."""
     sample = document.content[:20_000]
     if sample.isascii() and "\x01" not in sample:  # a PDF font without a character map counts from 1
+        return document
+    if not re.search(_MAY_BE_DAMAGE, sample):
         return document
     sample = re.sub("\ufffd{4,}", "\ufffd" * 3, sample)  # a row of lost emoji is one blemish
     damaged = re.findall(_DAMAGE, sample)
