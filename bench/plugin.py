@@ -86,7 +86,7 @@ def rows(web, with_plugin, plain):
             return "web_fetch", {"url": job.url}
         return ("bare_request", {"url": f"{web}/search?q={job.stem}"}) if job.kind == "search" else None
 
-    ours = Side(US, conversation(with_plugin, jobs.our_tool), {"allowPrivateNetwork": "off"})
+    ours = Side(US, conversation(with_plugin, jobs.our_tool))
     fetch = Side("dsh's web_fetch", conversation(plain, their_tool))
     return [
         (jobs.SEARCH, ours, fetch._replace(name="floor: one request")),

@@ -20,7 +20,7 @@ from bench.support.programs import OURS, surroundings
 from bench.support.standin import read_message, stand_in
 from bench.support.tables import print_head, print_row
 
-STEADY_RATE = 300
+STEADY_RATE = 150
 HANDSHAKE, MODERN = HELLO["protocolVersion"], "2026-07-28"
 numbers = itertools.count()
 

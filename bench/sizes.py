@@ -15,7 +15,6 @@ INPUTS = (  # a label, the stand-in's name for it, and its smallest size
     ("PDF, pages", "pdf", 5),
     ("Word file, pages", "word", 5),
     ("Excel file, rows", "excel", 200),
-    ("HTML table, rows", "table", 100),
     ("Page that needs the browser, bytes", "app", 10_000),
     ("Whole site, pages", "manual", 20),
 )

@@ -49,10 +49,10 @@ async def one_call(client, web, number):
         return "failed"
     except asyncio.CancelledError:
         return "cancelled"
-    if job.is_answered_by(str(result)) and (kind == "search" or not result.omitted):
-        return "answered"
-    if kind != "search" and result.omitted:
+    if kind != "search" and (result.omitted or (kind == "site" and result.warnings)):
         return "marked as partial"
+    if job.is_answered_by(str(result)):
+        return "answered"
     print(f"A wrong answer to {job}: {result}", file=sys.stderr)
     return "wrong"
 
