@@ -38,7 +38,7 @@ def entries(html):
         while node and node.tag != "dd":
             if node.tag == "dt":
                 text = node.text().strip("\n ¶")
-                names += text.splitlines() if node.css_first("pre") else text.split(BREAK)
+                names += text.splitlines() if re.search("<pre|white-space: ?pre", node.html) else text.split(BREAK)
             node = node.prev
         for paragraph in (child for child in definition.iter() if child.tag == "p" and names):
             for sentence in re.split(r"(?<=[a-z]{3}\.)\s+(?=[A-Z])", " ".join(paragraph.text().split())):

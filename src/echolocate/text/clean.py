@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 
+_SELECTORS = "\ufe00-\ufe0f"
+_OF_EMOJI = f"{_SELECTORS}\u200c\u200d"
+# A pattern that starts with one set of characters is searched for many times faster than one that starts with a choice.
 HIDING = (
-    "[\u180e\u200b\u202a-\u202e\u2060-\u2069\u3164\ufeff\uffa0\U000e0000-\U000e0fff]"
-    "|[\ufe00-\ufe0f\u200c\u200d]{3,}|[\ufe00-\ufe0f]{2}"
+    f"[\u180e\u200b\u202a-\u202e\u2060-\u2069\u3164\ufeff\uffa0\U000e0000-\U000e0fff{_OF_EMOJI}]"
+    f"(?:(?<![{_OF_EMOJI}])|[{_OF_EMOJI}]{{2,}}|(?<=[{_SELECTORS}])[{_SELECTORS}])"
 )
 """What reorders text or hides words in it. An emoji keeps its selector and its joiner."""
 INVISIBLE = f"\x1b\\[[0-9;]{{0,20}}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]|{HIDING}"

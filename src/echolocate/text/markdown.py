@@ -24,7 +24,8 @@ _MARGIN = re.compile(r"(?:[ >]|(?:[-*+:]|\d{1,3}[.)]) ){0,40}")
 _INK = re.compile(r"\S")
 
 LINK_TARGET = r"\]\(<?(?P<target>(?:[^\s()<>\\]|\\.|\([^\s()]{0,200}\)){1,2000})>?(?: \"[^\"\n]{0,300}\")?\)"
-_LINK = re.compile(rf"(?P<image>!)?\[(?<!\\\[)(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){LINK_TARGET}")
+_LINK_START = r"[!\[](?:(?<=\[)|(?P<image>\[))(?<!\\\[)"  # `[` or `![`; a search skips quickly to a leading set
+_LINK = re.compile(rf"{_LINK_START}(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){LINK_TARGET}")
 _LINK_OR_CODE = re.compile(rf"`[^`\n]{{1,500}}`|<(?P<bare>https?://[^\s<>]{{1,2000}})>|{_LINK.pattern}")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 

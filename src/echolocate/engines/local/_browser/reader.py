@@ -193,7 +193,9 @@ def _read_snapshot(page: Json, reply: ReplyHead, target: Target) -> Document:
 
 
 def _read(body: bytes, reply: ReplyHead, target: Target) -> Document:
-    outcome = read_response(body, reply.url, reply.status, reply.headers, target.whole_page, target.ocr)
+    outcome = read_response(
+        body, reply.url, reply.status, reply.headers, target.whole_page, target.ocr, with_navigation=True
+    )
     if isinstance(outcome, Redirect):
         raise Failure(Kind.SCRIPT_ONLY, "The page is about to move.", status=reply.status)
     return replace(outcome, url=reply.url)
