@@ -36,12 +36,13 @@ DEBIAN_FOR_WINDOWS = {
     "wine64": "/usr/lib/wine/wine64",
 }
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
-MOST_SECOND_TRIES = 10
+TESTS_FAILED = 1  # pytest's exit code for that; any other failure means that the run was cut short
+MOST_SECOND_TRIES = 8
 
 
 class Step(NamedTuple):
     name: str
-    is_good: bool
+    code: int
     summary: str
 
 
@@ -54,11 +55,11 @@ def run(name, *command):
         for line in process.stdout:
             print(line, end="", flush=True)
             last = line.strip() or last
-    return Step(name, process.returncode == 0, last)
+    return Step(name, process.returncode, last)
 
 
 def skipped(name, reason):
-    return Step(name, "ECHOLOCATE_TEST_STRICT" not in os.environ, f"skipped: {reason}")
+    return Step(name, int("ECHOLOCATE_TEST_STRICT" in os.environ), f"skipped: {reason}")
 
 
 def is_installed(sign):
@@ -77,7 +78,7 @@ def install_system_packages():
     as_root = [] if os.geteuid() == 0 else ["sudo"]
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "Acquire::Retries=3"]
     run("apt update", *apt, "update")
-    if not run("apt install", *apt, "install", "-y", "--no-install-recommends", *missing).is_good:
+    if run("apt install", *apt, "install", "-y", "--no-install-recommends", *missing).code:
         sys.exit(f"These could not be installed: {', '.join(missing)}.")
 
 
@@ -97,8 +98,8 @@ def lint(python):
         yield run(f"mypy for {system}", python, "-m", "mypy", "--platform", system, "--cache-dir", cache)
     yield run("import-linter", shutil.which("lint-imports"))
     if npx := shutil.which("npx"):
-        cache = ROOT / ".tools" / "npm-cache"
-        yield run("ESLint", npx, "--yes", "--ignore-scripts", "--cache", cache, ESLINT, "--max-warnings=0", ".")
+        options = ("--yes", "--ignore-scripts", "--loglevel=error", "--cache", ROOT / ".tools" / "npm-cache")
+        yield run("ESLint", npx, *options, ESLINT, "--max-warnings=0", ".")
     else:
         yield skipped("ESLint", "Node.js is not installed")
 
@@ -110,16 +111,16 @@ def test(name, pytest, paths=()):
     """
     first = run(name, *pytest, "-q", "--cache-clear", "--durations=10", *IN_PARALLEL, *paths)
     failures = sum(map(int, re.findall(r"(\d+) (?:failed|error)", first.summary)))
-    if first.is_good or not 0 < failures <= MOST_SECOND_TRIES:
+    if first.code != TESTS_FAILED or not 0 < failures <= MOST_SECOND_TRIES:
         return [first]
     second = run(f"{name}, failures again", *pytest, "-q", "--last-failed", *paths)
-    return [first._replace(is_good=second.is_good), second]
+    return [first._replace(code=second.code), second]
 
 
 def test_on_windows(python):
     name = "pytest on Windows"
     if reason := windows.why_not():
-        return [skipped(name, reason) if windows.IS_POSSIBLE else Step(name, True, f"skipped: {reason}")]
+        return [skipped(name, reason) if windows.IS_POSSIBLE else Step(name, 0, f"skipped: {reason}")]
     return test(name, (python, ROOT / "scripts" / "windows.py"), windows.TESTS)
 
 
@@ -143,8 +144,8 @@ def main():
     steps = [*lint(python), *test_on_windows(python), *test("pytest", pytest)]
     print("\nEach test that was skipped is listed above, with its reason.\n")
     for step in steps:
-        print(f"{'ok' if step.is_good else 'FAILED':8}{step.name}: {step.summary or 'no findings'}")
-    return 0 if all(step.is_good for step in steps) else 1
+        print(f"{'FAILED' if step.code else 'ok':8}{step.name}: {step.summary or 'no findings'}")
+    return int(any(step.code for step in steps))
 
 
 if __name__ == "__main__":
