@@ -202,3 +202,8 @@ def test_a_short_entry_comes_whole():
 def test_a_short_value_under_its_name_is_a_passage(name, value):
     document = page(f"{filler(9)}<p>{name}</p><p>{value}</p>{filler(9)}")
     assert f"{name}\n\n{value}" in view(document, question="walrus", max_chars=400).content
+
+
+def test_an_error_message_comes_with_the_advice_after_it():
+    document = page(f"{filler(9)}<pre>OSError: Berth taken</pre><p>Set the flag for reuse, and go on.</p>{filler(9)}")
+    assert "Set the flag" in view(document, question="OSError: Berth taken", max_chars=900).content

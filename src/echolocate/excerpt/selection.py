@@ -66,6 +66,8 @@ class Selection:
                 yield [*lead, segment]
             yield [segment]
         elif not self._has(segment):
+            if not place and block.kind == "code" and self._size(siblings) <= small:
+                yield [*lead, *siblings, *self._sequel(siblings.stop, small)]
             if self._size(siblings) <= (self._max_chars if is_leader else small):
                 yield [*lead, *siblings]
                 if is_leader:
@@ -86,6 +88,16 @@ class Selection:
             if scope.label.kind in ("heading", "term", "post"):
                 return range(scope.own.stop, scope.stop)
         return range(0)
+
+    def _sequel(self, start: int, room: int) -> range:
+        """The whole blocks from `start` that fit in `room`. What to do about an error comes after its message."""
+        segments, stop = self._segments, start
+        while stop < len(segments) and not segments.is_entry(stop) and segments.scopes(stop) == segments.scopes(start):
+            end = segments.siblings(stop).stop
+            if self._size(range(start, end)) > room:
+                break
+            stop = end
+        return range(start, stop)
 
     def _row_above(self, row: int) -> list[int]:
         """The nearest row that has the first cell which `row` leaves empty."""

@@ -117,6 +117,16 @@ def test_a_table_that_goes_on_keeps_its_header_and_another_table_does_not_get_it
     assert "Company" not in pages[3]
 
 
+@pytest.mark.parametrize("header", [(), STAFF[:1]])
+def test_a_table_that_goes_on_keeps_its_caption_and_unit(header):
+    first = text(50, 760, "Table 1. Staff by company") + text(50, 730, "[In thousands]") + rows(XS, 700, *STAFF)
+    more = rows(XS, 700, *header, ("Delta", "9", "Layoff"), ("Echo", "10", "Closure"), ("Fox", "11", "Layoff"))
+    other = rows(XS, 700, ("Month", "Notices", "People"), ("May", "3", "40"), ("June", "4", "50"))
+    pages = read(first, more, more.replace("Delta", "Golf"), other).split("## Page ")
+    assert "Table 1. Staff by company [In thousands] (continued)\n\n| Company" in pages[2]
+    assert "Table 1" not in pages[3]
+
+
 def test_a_header_that_each_page_repeats_is_no_running_head():
     pages = [
         rows(XS, 770, STAFF[0], *((f"Firm {n}{k}", str(n * k), "Layoff") for k in (5, 7, 9)), leading=24)

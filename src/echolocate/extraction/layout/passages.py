@@ -25,6 +25,7 @@ _BULLET = re.compile(rf"(?:[{BULLETS.replace('§', '')}] ?|[\ue000-\uf8ff–-] )
 _COUNT = r"[一二三四五六七八九十\d]{1,3}"
 _NUMBERED = re.compile(rf"(?:\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]) |[（(]{_COUNT}[）)]|{_COUNT}、")
 _ENDS = (".", ":", ";", "?", "!", "。", "：", "；")
+_UNIT = re.compile(r"[单單]位 ?[:：]|\bunits?:|\bin (?:thousands|millions|billions|percent)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -41,6 +42,10 @@ class Passage:
     @property
     def is_a_tables_caption(self) -> bool:
         return self.kind == "caption" and not self.text.lower().startswith(("fig", "chart", "图"))
+
+    @property
+    def is_a_unit(self) -> bool:
+        return self.kind == "text" and len(self.text) < 100 and _UNIT.search(self.text) is not None
 
 
 class PageStyle:

@@ -36,6 +36,7 @@ from echolocate.extraction.layout.writing import written
 _STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
 _MOST_PAGE_CHARS = 60_000
 _LONGEST_TABLE = 60  # pages over which a header is carried
+_LONGEST_TITLED = 10  # and a caption. Each must be laid out, even where the header is printed on it
 _SAMPLED_PAGES = 8
 _SCAN_DPI = 200
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -81,7 +82,7 @@ class Book:
             blocks = [Passage("text", self.plain(number).text)]
         elif any(isinstance(block, Passage) and block.kind == "rows" for block in blocks):
             self.doubtful.add(number)
-        blocks = self._under_header(number, blocks)
+        blocks = [*self._title_from_before(number, blocks), *self._under_header(number, blocks)]
 
         def tidy(text: str) -> str:
             return plain.respelled(self._spelling(number).mended(text) if BREAK in text else text)
@@ -197,6 +198,20 @@ class Book:
             return blocks
         return [replace(table, rows=header + table.rows, header_rows=len(header)), *blocks[1:]]
 
+    def _title_from_before(self, number: int, blocks: Blocks) -> Blocks:
+        """The caption and the unit of a table that goes on from the page before. Its figures mean little without."""
+        for earlier in range(number - 1, max(0, number - _LONGEST_TITLED - 1), -1):
+            before = self._blocks(earlier) or []
+            if not (blocks and before and _goes_on(before[-1], blocks[0])):
+                break
+            if len(before) > 1:
+                above = [block for block in before[-3:-1] if isinstance(block, Passage)]
+                lines = [line.text for line in above if line.is_a_tables_caption or line.is_a_unit]
+                is_titled = lines and isinstance(before[-2], Passage)
+                return [Passage("caption", f"{' '.join(lines)} (continued)")] if is_titled else []
+            blocks = before
+        return []
+
     def _with_bookmarks(self, number: int, blocks: Blocks) -> Blocks:
         """A bookmark whose title is not printed on its page becomes a heading where it leads."""
         blocks = list(blocks)
@@ -208,6 +223,12 @@ class Book:
                 place = next((index for index, block in enumerate(blocks) if block.top > top - 5), len(blocks))
                 blocks.insert(place, Passage("heading", title, top - 5, level))
         return blocks
+
+
+def _goes_on(earlier: Passage | Table, later: Passage | Table) -> bool:
+    if not (isinstance(earlier, Table) and isinstance(later, Table)):
+        return False
+    return later.may_continue(earlier) or (later.header_rows > 0 and later.rows[0] == earlier.rows[0])
 
 
 def _digits(texts: Iterable[str]) -> Counter[str]:
