@@ -43,3 +43,8 @@ def home(tmp_path, monkeypatch):
 def server():
     with Server() as running:
         yield running
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as gzip's do, and parallel workers refuse to run unless they see the same names."""
+    return argname if isinstance(val, bytes) else None
