@@ -87,7 +87,9 @@ def test_the_skills_commands_run_with_no_path(user, server):
     text = (user / ".claude/skills/echolocate/SKILL.md").read_text("utf-8")
     assert re.match(r"---\nname: echolocate\ndescription: [^:\n]{1,1024}\n---\n", text)
     server.on("/tavily/search", {"results": [{"url": page, "title": "Bats", "content": "Bats hunt."}]})
-    *calls, doctor = re.search(r"```sh\n(.*?)\n```", text, re.DOTALL)[1].replace("'URL'", page).splitlines()
+    (user / "notes.txt").write_text("Bats hunt by echo.")
+    commands = re.search(r"```sh\n(.*?)\n```", text, re.DOTALL)[1]
+    *calls, doctor = commands.replace("'URL'", page).replace("'PATH'", "notes.txt").splitlines()
     for line in calls:
         assert json.loads(subprocess.check_output(["/bin/sh", "-c", line], env={"PATH": ""}, cwd=user))["results"]
     assert b"tavily" in subprocess.check_output(["/bin/sh", "-c", doctor], env={"PATH": ""}, cwd=user)
