@@ -33,6 +33,8 @@ def measure(samples: list[Sample]) -> dict[str, dict[str, float]]:
     """The extractors take turns on each page, so that a change in the machine's load falls on both."""
     outputs: dict[str, list[str]] = {name: [] for name in EXTRACTORS}
     times: dict[str, list[float]] = {name: [] for name in EXTRACTORS}
+    for extractor in EXTRACTORS.values():
+        extractor(samples[0])  # each loads its libraries on first use
     for sample in samples:
         for name, extractor in EXTRACTORS.items():
             start = time.process_time()

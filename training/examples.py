@@ -73,7 +73,7 @@ def _weighed(sample: Sample, features: Features, labels: Floats, *, is_shortened
 
 def _is_past_the_label(sample: Sample, features: Features, labels: Floats) -> Flags:
     """The labels of long texts often stop early, or skip listings. What goes on in the same vein teaches nothing."""
-    paths = features.layout.path[features.layout.own_box]
+    paths = features.layout.own_path
     content = features.size * labels
     order = np.arange(len(labels))
     end = np.argmax(np.cumsum(content) >= 0.98 * content.sum())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from echolocate.extraction.formats.html.features import Columns
+from echolocate.extraction.formats.html.layout import Columns
 from echolocate.extraction.formats.html.model import (
     SHARED,
     Model,
@@ -66,7 +66,7 @@ def fit_model(examples: Sequence[Example], networks: int = NETWORKS) -> Model:
 
 def fit_networks(
     examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str], count: int
-) -> tuple[Normaliser, tuple[Network, ...]]:
+) -> tuple[Normaliser, Network]:
     matrices = [as_matrix(page, names) for page in columns]
     some_rows = np.concatenate([matrix[:: len(matrix) // 100 + 1] for matrix in matrices])
     normaliser = Normaliser(some_rows.mean(axis=0), some_rows.std(axis=0) + np.float32(0.02))
@@ -74,7 +74,7 @@ def fit_networks(
     families = np.array([[name.startswith(prefixes) for name in names] for prefixes in BLINDFOLDS])
     blank = normaliser.apply(np.zeros_like(normaliser.mean))
     networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(count))
-    return normaliser, tuple(networks)
+    return normaliser, Network(*map(np.stack, zip(*networks, strict=True)))
 
 
 def make_lesson(example: Example, inputs: Floats) -> Lesson:

@@ -73,7 +73,7 @@ def test_a_table_past_the_limit_is_cut_and_says_so():
 
 
 def test_a_page_past_the_limit_is_cut_and_says_so(monkeypatch):
-    monkeypatch.setattr("echolocate.extraction.formats.html.walk.MAX_BLOCKS", 3)
+    monkeypatch.setattr("echolocate.extraction.formats.html.builder.MAX_BLOCKS", 3)
     document = extract_html("<div><p>a<p>b<p>c<p>d</div><p>e", whole_page=True)
     assert document.content == "a\n\nb\n\nc"
     assert "was cut" in document.notes[0]

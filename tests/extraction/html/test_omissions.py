@@ -149,7 +149,6 @@ def test_a_label_offers_files_whose_links_do_not_name_them():
     assert [one.url for one in document.omitted] == [f"{SITE}/download?id=7", f"{SITE}/P2026.xlsx"]
 
 
-@pytest.mark.skip
 def test_a_notice_that_is_pictures_of_its_pages_says_so():
     pictures = '<p><img src="/W1.png"></p><p><img src="/logo.png"></p><p><img src="/W2.png" width="20"></p>'
     assert read(pictures, text="<p>各有关单位：现将名单公布如下。</p>").omitted == (

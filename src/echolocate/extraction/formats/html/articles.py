@@ -60,7 +60,7 @@ def find_trimmings(features: Features, chances: Floats, kept: Flags) -> Flags:
     """Labels of adverts, credits of photographs, pointers to other articles, and the sign-off at the end."""
     layout, columns, size = features.layout, features.columns, features.size
     is_prose = kept & (size > 100) & (columns["link_share"] < 0.5)
-    paragraphs = np.bincount(layout.path[layout.own_box], size * is_prose)
+    paragraphs = np.bincount(layout.own_path, size * is_prose)
     if paragraphs.max() < max(_LEAST_PROSE, 0.5 * float(size[kept].sum())):
         return np.zeros_like(kept)
 
@@ -103,7 +103,7 @@ def find_strays(features: Features, chances: Floats, kept: Flags) -> Flags:
     is_data = columns["code"] + columns["table"] * (columns["link_share"] < 0.5) > 0
     sure = features.size * kept * (chances > 0.9) * (columns["table"] + columns["code"] == 0)
     is_paragraph = (sure > 0) & (features.size > 100)
-    paragraphs = np.bincount(layout.path[layout.own_box], sure * is_paragraph)
+    paragraphs = np.bincount(layout.own_path, sure * is_paragraph)
     if paragraphs.max() < max(_LEAST_ITEM if is_dated else _LEAST_PROSE, 0.65 * float(sure.sum())):
         return strays
     # On a shop's or a section's front page, the prose is a blurb far below the items that the page is for.

@@ -21,6 +21,7 @@ from echolocate.extraction.formats.html.styles import Declared
 
 _NOT_AT_REST = re.compile(r"::|(?<!\\)(?<!:not\():(?:before|after|hover|focus|active|visited|first-l)")
 _UNFOLDED = re.compile(r"active|open|show|current|selected|expanded|checked|target|visible|\.(?:on|in|cur|js)\b")
+_VEIL = ("visibility", "hidden")
 _INLINE = (2, 0, 0)
 _ASSUMED = (1, 1 << 30, 0)
 
@@ -59,6 +60,7 @@ class Cascade:
         self._matcher = selectors.Matcher(root)
         self._budget = MAX_MATCHING
         self._seen: set[str] = set()
+        self._lifted: set[int] = set()  # the places of rules
         self._waiting: dict[str, list[tuple[str, list[str], stylesheets.Rule, int]]] = defaultdict(list)
         self._by_subject: dict[str, list[_Selector]] = defaultdict(list)
         self._declared: dict[int, Declared] = {}
@@ -105,18 +107,30 @@ class Cascade:
         self._budget -= len(candidates)
         return candidates
 
+    def _matching(self, node: LexborNode, attributes: styles.Attributes) -> list[_Selector]:
+        return [
+            selector
+            for selector in self._candidates(node, attributes)
+            if selector.place not in self._lifted
+            and (
+                selector.is_plain
+                or (self._seen.issuperset(selector.names) and node.mem_id in self._matcher.select(selector.text))
+            )
+        ]
+
+    def lift_veil(self, node: LexborNode) -> None:
+        """A rule that makes the page itself invisible is lifted by a script, and then holds for no other element."""
+        for selector in self._matching(node, node.attributes):
+            if [declaration[:2] for declaration in stylesheets.declarations(selector.block)] == [_VEIL]:
+                self._lifted.add(selector.place)
+
     def declared(self, node: LexborNode) -> Declared:
         """The winning value of each property that is declared for the element itself."""
         identity = node.mem_id
         if (known := self._declared.get(identity)) is not None:
             return known
         attributes = node.attributes
-        blocks = [
-            (selector.rank, selector.block)
-            for selector in self._candidates(node, attributes)
-            if selector.is_plain
-            or (self._seen.issuperset(selector.names) and identity in self._matcher.select(selector.text))
-        ]
+        blocks = [(selector.rank, selector.block) for selector in self._matching(node, attributes)]
         declared = styles.implied(node.tag, attributes)
         if not self.is_complete and declared.get("display") == "none":  # a sheet that we lack insists on it
             blocks.append((_ASSUMED, "display:none"))

@@ -14,7 +14,7 @@ from echolocate.extraction import classify
 from echolocate.extraction.classify import Evidence
 from echolocate.extraction.format import Converted
 from echolocate.extraction.formats.html.embedded import embedded_text
-from echolocate.extraction.formats.html.extract import extract_html, extract_page
+from echolocate.extraction.formats.html.extract import collector_paused, extract_html, extract_page
 from echolocate.text import markdown
 
 _URL_MARKS = "%/:?#[]@!$&'()*+,;="
@@ -29,6 +29,7 @@ _FROM_DATA = Note(
 )
 
 
+@collector_paused()  # until the page has been freed
 def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     document, page = extract_page(html, url, whole_page=whole_page)
     main = Evidence(document.content, html=html)

@@ -21,12 +21,12 @@ from echolocate.extraction.formats.html.metadata import (
 from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.prices import find_price
 from echolocate.extraction.formats.html.published import date_by_headline
-from echolocate.extraction.formats.html.selection import Selection, main_content
+from echolocate.extraction.formats.html.selection import MainContent, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A large page makes millions of objects and no garbage, and collecting would scan them over and over."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -45,12 +45,12 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
     return extract_page(html, url, whole_page=whole_page)[0]
 
 
-@_collector_paused()
+@collector_paused()
 def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, ParsedPage]:
     """As `extract_html`, with the blocks that the document was chosen from."""
     page, metadata = parse(html, url, with_menus=whole_page)
     headline = find_headline(page.blocks, metadata)
-    selection = Selection(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
+    selection = MainContent(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
     chosen = selection.blocks
     if missing := {*attachments, *find_price(page.blocks, metadata.price, headline)}.difference(chosen):

@@ -21,14 +21,15 @@ from echolocate.extraction.formats.html.page import (
     SUBSCRIPT,
     SUPERSCRIPT,
     Run,
+    single_spaced,
 )
 
 _MARKS = ((STRUCK, "~~"), (STRONG, "**"), (EMPHASIS, "*"), (SUPERSCRIPT, "^"), (SUBSCRIPT, "~"))
+_MARKS_FROM = [sum(bit for bit, _ in _MARKS[level:]) for level in range(len(_MARKS) + 1)]
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"  # Chinese and Japanese, with their punctuation
 _WRAPPED_LINE = re.compile(rf"(?<=[{_UNSPACED}])[ \t]*+\n[ \t\n]*+(?=[{_UNSPACED}])")
 _WORDS_MEET = re.compile(rf"\w[\w:,)][^\W{_UNSPACED}]|.[^\W{_UNSPACED}][\w$€£]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ue000-\uf8ff]")
-_MAY_BE_SYNTAX = re.compile(r"[*_`<\]]")
 _RAW_TEX = re.compile(r"(\$\$[^$]{1,2000}\$\$|\$[^$\s][^$]{0,200}\$|\\[(\[].{1,500}?\\[)\]])")
 _SYNTAX = re.compile(r"`|<(?=[A-Za-z/!][^<>]{0,200}>)|\](?=\()")
 _STARS = re.compile(r"\*[^\s*][^*]{0,200}(?<!\s)\*")
@@ -89,21 +90,21 @@ class InlineWriter:
             if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
                 runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
             text = self._marked(runs, 0)
-        if not text.isascii():
+        if not (text.isascii() or text.isprintable()):
             text = _INVISIBLE.sub("", text)
             if "\n" in text:
                 text = _WRAPPED_LINE.sub("", text)
-        return [" ".join(words) for line in text.split(LINE_BREAK) if (words := line.split())]
+        return list(filter(None, map(single_spaced, text.split(LINE_BREAK))))
 
     def _marked(self, runs: list[Run], level: int) -> str:
         """Wrap the runs in each kind of mark in turn, so that the marks nest."""
         styles = 0
         for run in runs:
             styles |= run[1]
-        while level < len(_MARKS) and not styles & _MARKS[level][0]:
-            level += 1
-        if level == len(_MARKS):
+        if not styles & _MARKS_FROM[level]:
             return self._linked(runs)
+        while not styles & _MARKS[level][0]:
+            level += 1
         bit, mark = _MARKS[level]
         parts = []
         for is_marked, group in groupby(runs, key=lambda run: run[1] & bit):
@@ -146,7 +147,7 @@ class InlineWriter:
         return f"![{description}]({self._target(source) if source else ''})"
 
     def _link(self, runs: list[Run], reference: str) -> str:
-        label = " ".join("".join(run[0] for run in runs).split())
+        label = single_spaced("".join([run[0] for run in runs]))
         url = "" if reference.startswith("#") and not _ROUTE.match(reference) else self._target(reference)
         page, mark, fragment = url.partition("#")
         is_local = page == self._page and not _ROUTE.match(mark + fragment)
@@ -214,12 +215,12 @@ def _wrap(text: str, opening: str, closing: str) -> str:
     core = text.strip()
     if not core:
         return text
-    start = len(text) - len(text.lstrip())
+    start = text.index(core[0])
     return f"{text[:start]}{opening}{core}{closing}{text[start + len(core) :]}"
 
 
 def _escape(text: str) -> str:
-    if not _MAY_BE_SYNTAX.search(text):
+    if not ("*" in text or "_" in text or "`" in text or "<" in text or "](" in text):  # quicker than a pattern
         return text
     parts = _RAW_TEX.split(text)  # TeX that awaits MathJax is at the odd places, and stays as it is
     for i in range(0, len(parts), 2):

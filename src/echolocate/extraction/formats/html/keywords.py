@@ -19,7 +19,7 @@ class Keywords:
     def __init__(self, **groups: str) -> None:
         self.names = tuple(groups)
         entries = [(term, group) for group, terms in enumerate(groups.values()) for term in terms.split()]
-        terms = cut_into_terms([term for term, _ in entries])
+        [terms] = cut_into_terms([term for term, _ in entries])
         hashes = np.zeros(len(entries), dtype=np.uint32)
         hashes[terms.owners] = terms.hashes  # an entry's pair comes after its words, and replaces them
         order = np.argsort(hashes, kind="stable")
@@ -42,8 +42,7 @@ NAME_KEYWORDS = Keywords(
     message="""postbody post-body message-body message-content bb-wrapper cooked t-f pcb reply-content
         topic-content d-post postcontent usertext commtext answer-text
         best-text answer-content rich-content question-content post-message t-msgfont tpc-content read-tpc bbs-content
-        conttxt topic-text reply-text reply-body post-msg floor-content thread-content
-        message-user""",
+        conttxt topic-text reply-text reply-body post-msg floor-content thread-content""",
     remark="comment-body comment-content comment-text comment-copy comment-rtjson",
     forum="shreddit qapage discussion-forum js-discussion postlist postbit lemmy comment-node",
     post="post posts reply replies answer answers thread topic message floor plhin forum bbs question",

@@ -5,15 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from echolocate.extraction.formats.html.page import Block, ParsedPage
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 
+Columns = dict[str, NDArray[Any]]
+"""Each feature by name: flags or numbers, one for each block."""
+
 LEVELS = 4
 LANDMARKS = ("nav", "footer", "aside")
 """The tags that mark a part of a page as other than its content."""
+_MISSING = np.array([-1.0])
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -32,8 +38,8 @@ class Layout:
     depth: Integers
     path: Integers
     """For each box, a number that it shares with those reached through the same tags and classes."""
-    shape: Integers
-    """For each box, a number that it shares with those of the same tag and class."""
+    own_path: Integers
+    """For each block, the path of its own box."""
 
     def total(self, values: Floats | Integers | Flags) -> Floats:
         """For each box, the sum of a value over its blocks."""
@@ -78,7 +84,7 @@ def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]
     shapes: dict[str, int] = {}
     shape_of_names: dict[str, int] = {}
     paths: dict[tuple[int, int], int] = {}
-    rows = [(0, len(page.blocks), 0, 0, 0, 0)]
+    rows = [(0, len(page.blocks), 0, 0, 0)]
     for box, name in zip(page.boxes[1:], names[1:], strict=True):
         shape = shape_of_names.get(name)
         if shape is None:  # later classes and digits tell one post or row from the next
@@ -87,10 +93,8 @@ def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]
         parent = box.parent.index if box.parent else 0
         above = rows[parent]
         path = paths.setdefault((above[4], shape), len(paths) + 1)
-        rows.append((box.start, box.end, parent, above[3] + 1, path, shape))
-    starts, ends, parents, depths, path_ids, shape_ids = (
-        np.fromiter(chain.from_iterable(rows), np.intp).reshape(-1, 6).T
-    )
+        rows.append((box.start, box.end, parent, above[3] + 1, path))
+    starts, ends, parents, depths, path_ids = as_columns(rows, np.intp)
     texts_before = np.concatenate([[0], np.cumsum(has_text)])
     starts, ends = texts_before[starts], texts_before[ends]
 
@@ -105,29 +109,33 @@ def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]
     while len(ancestors) < LEVELS:
         ancestors.append(larger[ancestors[-1]])
     indices = np.flatnonzero(has_text)
-    return Layout(indices, own_box, np.array(ancestors), starts, ends, parents, depths, path_ids, shape_ids), blocks
+    own_path = path_ids[own_box]
+    layout = Layout(indices, own_box, np.array(ancestors), starts, ends, parents, depths, path_ids, own_path)
+    return layout, blocks
+
+
+def as_columns(rows: Sequence[tuple[float, ...]], dtype: DTypeLike) -> NDArray[Any]:
+    return np.fromiter(chain.from_iterable(rows), dtype).reshape(len(rows), -1).T.copy()
 
 
 def group_total(groups: Integers, values: Floats | Integers | Flags) -> Floats:
     """For each member, the sum of a value over its group."""
-    totals: Floats = np.bincount(groups, values).astype(float, copy=False)[groups]
+    totals: Floats = np.bincount(groups, values).astype(float, copy=False).take(groups)
     return totals
 
 
-def shifted(values: Floats, by: int) -> Floats:
-    """Each block's neighbour's value: the next one's for 1, the previous one's for -1. Past the ends it is -1."""
-    result = np.full(len(values), -1.0)
-    if by > 0:
-        result[:-by] = values[by:]
-    else:
-        result[-by:] = values[:by]
-    return result
+def beside(values: Floats | Integers | Flags) -> tuple[Floats, Floats]:
+    """Each block's previous neighbour's value, and its next one's. Past the ends it is -1."""
+    padded: Floats = np.concatenate([_MISSING, values, _MISSING], dtype=float)
+    return padded[:-2], padded[2:]
 
 
 def around(values: Floats, reach: int) -> tuple[Floats, Floats]:
     """For each block, the sums of a value over the blocks just before it and just after it."""
-    running = np.concatenate([np.zeros(reach + 1), np.cumsum(values), np.full(reach, values.sum())])
     size = len(values)
+    running = np.zeros(size + 2 * reach + 1)
+    running[reach + 1 : -reach] = values
+    running = running.cumsum()
     return running[reach : reach + size] - running[:size], running[2 * reach + 1 :] - running[reach + 1 : -reach]
 
 

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from echolocate.extraction.formats.html.features import Columns, Features
+from echolocate.extraction.formats.html.features import Features
+from echolocate.extraction.formats.html.layout import Columns
 from echolocate.extraction.formats.html.tokens import Floats, Integers, Terms, Vocabulary
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
@@ -72,7 +73,7 @@ class Surroundings:
         layout = features.layout
         count = len(features.size)
         place = np.arange(count)
-        paths = layout.path[layout.own_box]
+        paths = layout.own_path
         by_path = np.argsort(paths, kind="stable")
         ranges = [
             *(place + _NEIGHBOURS).clip(0, count),
@@ -88,11 +89,13 @@ class Surroundings:
         return cls(order, weights.astype(np.float32)[:, None], starts, ends, shares.astype(np.float32)[..., None])
 
     def means(self, encodings: Floats) -> Floats:
-        running = np.zeros((len(self.order) + 1, encodings.shape[1]), dtype=np.float32)
-        np.cumsum(encodings[self.order] * self.weights, axis=0, out=running[1:])
-        sums = running.take(self.ends, axis=0) - running.take(self.starts, axis=0)
-        means: Floats = (sums * self.shares).reshape(len(encodings), -1)
-        return means
+        *networks, count, width = encodings.shape
+        running = np.zeros((*networks, len(self.order) + 1, width), dtype=np.float32)
+        (encodings.take(self.order, axis=-2) * self.weights).cumsum(axis=-2, out=running[..., 1:, :])
+        sums = running.take(self.ends, axis=-2)
+        sums -= running.take(self.starts, axis=-2)
+        sums *= self.shares
+        return sums.reshape(*networks, count, -1)
 
 
 class Activations(NamedTuple):
@@ -103,6 +106,8 @@ class Activations(NamedTuple):
 
 
 class Network(NamedTuple):
+    """One network, or several whose weights are stacked along a first axis, and which then run together."""
+
     encoder: Floats
     encoder_bias: Floats
     judge: Floats
@@ -111,18 +116,22 @@ class Network(NamedTuple):
     output_bias: Floats
 
     def run(self, inputs: Floats, surroundings: Surroundings) -> Activations:
-        encodings = np.maximum(_product(inputs, self.encoder) + self.encoder_bias, 0)
-        with_surroundings = np.concatenate([encodings, surroundings.means(encodings[:, :SHARED])], axis=1)
-        judgements = np.maximum(_product(with_surroundings, self.judge) + self.judge_bias, 0)
-        scores = (judgements * self.output).sum(axis=1) + self.output_bias
+        encodings = _layer(inputs, self.encoder, self.encoder_bias)
+        with_surroundings = np.concatenate([encodings, surroundings.means(encodings[..., :SHARED])], axis=-1)
+        judgements = _layer(with_surroundings, self.judge, self.judge_bias)
+        scores = np.einsum("...bj,...j->...b", judgements, self.output) + self.output_bias
         return Activations(encodings, with_surroundings, judgements, (1 + np.tanh(scores / 2)) / 2)
 
 
-def _product(rows: Floats, weights: Floats) -> Floats:
+def _layer(rows: Floats, weights: Floats, bias: Floats) -> Floats:
     """A few rows at a time: a larger product wakes BLAS's threads, which then spin for longer than it took."""
-    whole = len(rows) - len(rows) % _BATCH
-    batches = rows[:whole].reshape(-1, _BATCH, rows.shape[1]) @ weights
-    return np.concatenate([batches.reshape(whole, weights.shape[1]), rows[whole:] @ weights])
+    count = rows.shape[-2]
+    whole = count - count % _BATCH
+    batches = rows[..., :whole, :].reshape(*rows.shape[:-2], -1, _BATCH, rows.shape[-1]) @ weights[..., None, :, :]
+    parts = batches.reshape(*weights.shape[:-2], whole, weights.shape[-1]), rows[..., whole:, :] @ weights
+    outputs: Floats = np.concatenate(parts, axis=-2)
+    outputs += bias[..., None, :]
+    return np.maximum(outputs, 0, out=outputs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,14 +141,13 @@ class Model:
     words: Lexicon
     names: Lexicon
     normaliser: Normaliser
-    networks: tuple[Network, ...]
+    networks: Network
 
     def chances(self, features: Features) -> Floats:
         """For each block with text, the chance that it is main content."""
         columns = features.columns | lexical_columns(self.words, self.names, features)
         inputs = self.normaliser.apply(as_matrix(columns, self.inputs))
-        surroundings = Surroundings.of(features)
-        chances: Floats = np.mean([network.run(inputs, surroundings).chances for network in self.networks], axis=0)
+        chances: Floats = self.networks.run(inputs, Surroundings.of(features)).chances.mean(axis=0)
         return chances
 
 
@@ -162,7 +170,7 @@ def as_matrix(columns: Columns, names: Sequence[str]) -> Floats:
     """A row for each block and a column for each feature, on a logarithmic scale."""
     if differing := columns.keys() ^ names:
         raise ValueError(f"The model was fitted to other features ({', '.join(sorted(differing))}). Fit it again.")
-    matrix = np.array([columns[name] for name in names], dtype=np.float32)
+    matrix = np.concatenate([columns[name] for name in names], dtype=np.float32).reshape(len(names), -1)
     scaled: Floats = np.copysign(np.log1p(np.abs(matrix)), matrix).T.copy()
     return scaled
 
@@ -170,19 +178,17 @@ def as_matrix(columns: Columns, names: Sequence[str]) -> Floats:
 @cache
 def load_model() -> Model:
     with np.load(MODEL_FILE) as arrays:
-        layers = [arrays[name].astype(np.float32) for name in Network._fields]
         return Model(
             inputs=tuple(arrays["features"].tolist()),
             words=Lexicon(Vocabulary(arrays["words"]), arrays["word_weights"].astype(np.float32)),
             names=Lexicon(Vocabulary(arrays["names"]), arrays["name_weights"].astype(np.float32)),
             normaliser=Normaliser(arrays["mean"], arrays["spread"]),
-            networks=tuple(Network(*network) for network in zip(*layers, strict=True)),
+            networks=Network(*(arrays[name].astype(np.float32) for name in Network._fields)),
         )
 
 
 def save_model(model: Model) -> None:
-    layers = zip(Network._fields, zip(*model.networks, strict=True), strict=True)
-    arrays: dict[str, Any] = {name: np.array(weights, dtype=np.float16) for name, weights in layers}
+    arrays: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in model.networks._asdict().items()}
     arrays |= {"words": model.words.vocabulary.hashes, "word_weights": model.words.weights}
     arrays |= {"names": model.names.vocabulary.hashes, "name_weights": model.names.weights}
     arrays |= {"mean": model.normaliser.mean, "spread": model.normaliser.spread}

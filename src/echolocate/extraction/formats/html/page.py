@@ -41,6 +41,12 @@ GAP: Final[Run] = ("", 0, "")
 """Stands between two elements that the source joins and a style sheet probably sets apart."""
 
 
+def single_spaced(text: str) -> str:
+    """Most text already is, and to split it takes longer than to find that out."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 class Form(Enum):
     TEXT = auto()
     IMAGE = auto()

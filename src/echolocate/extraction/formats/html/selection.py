@@ -2,7 +2,6 @@
 
 The model gives each block a chance, and the page is cut where its expected F1 is highest. That is right on average,
 but a reader needs some things to be right always. Each rule here gives one such guarantee, and its docstring names it.
-docs/extraction.md says what each costs or gains in word overlap.
 """
 
 from __future__ import annotations
@@ -13,21 +12,26 @@ import numpy as np
 
 from echolocate.extraction.formats.html import articles, comments, copies, tabs, threads
 from echolocate.extraction.formats.html.features import Features, describe
-from echolocate.extraction.formats.html.layout import LANDMARKS, group_total, latest, soonest
+from echolocate.extraction.formats.html.layout import LANDMARKS, beside, group_total, latest, soonest
 from echolocate.extraction.formats.html.metadata import Metadata
 from echolocate.extraction.formats.html.model import load_model
-from echolocate.extraction.formats.html.page import ParsedPage, Post
+from echolocate.extraction.formats.html.page import LINE_BREAK, ParsedPage, Post
 from echolocate.extraction.formats.html.tokens import Flags, Floats
 
 _MAX_JUDGED = 20_000  # blocks; a longer page is a book or a dump, and nearly all of it is content
 _FURNITURE = ("comment", "related", "share", "caption", "promotion", "navigation", "footer", "overlay", "meta")
 _FURNITURE_WORDS = ("rights", "subscribe", "advert", "byline", "share", "related", "navigation")
+_MAX_LABEL = 60
+_SURE_LEAD = 0.7
+_LEAST_BODY = 1500
+_MAX_SUMMARY = 250
+_LEAST_FACTS = 4
 _SIMPLE_PAGE = 40  # blocks
 _SIMPLE_MARKUP = 30  # different tags and classes
 _BARE_PAGE = 0.9  # of its text is neither link nor furniture
 
 
-class Selection(NamedTuple):
+class MainContent(NamedTuple):
     blocks: list[int]
     """Indices into the page's blocks, in the order in which they are to be written."""
     posts: list[Post]
@@ -36,9 +40,9 @@ class Selection(NamedTuple):
     """Those that the page has only a count of."""
 
 
-def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> Selection:
+def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> MainContent:
     if len(page.blocks) > _MAX_JUDGED or not any(block.text for block in page.blocks):
-        return Selection(_outside_landmarks(page), [])
+        return MainContent(_outside_landmarks(page), [])
     features = describe(page, metadata, headline)
     chosen, posts, dropped = choose(features, load_model().chances(features))
     shown = dropped or max(len(posts) - 1, 0)
@@ -52,7 +56,7 @@ def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> 
     has_text[features.layout.indices] = True
     # An image goes with the text on both sides of it.
     indices = np.flatnonzero(kept[latest(has_text)] & kept[soonest(has_text)]).tolist()
-    return Selection(_lead_first(features, chosen, indices), posts, dropped, unsent)
+    return MainContent(_lead_first(features, chosen, indices), posts, dropped, unsent)
 
 
 def _outside_landmarks(page: ParsedPage) -> list[int]:
@@ -88,19 +92,26 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
     is_manual = _is_manual(features)
     facts, photo_captions = articles.judge_captions(features)
 
-    kept = _best_cut(features, chances) | _simple_content(features, is_plain)
+    kept = _best_cut(features, chances)
+    kept &= ~_ends_of_menus(features, kept)
+    kept |= _simple_content(features, is_plain)
     if is_manual:
         kept |= _amid_content(features, kept) & (chances > 0.15) & ~columns["nav"]
         kept |= _footnotes(features)
+        if columns["declared_manual"][0] and kept.any():  # its headline has an anchor to cite
+            kept |= columns["headline"] & (columns["heading"] == 1)
     else:
-        kept &= ~articles.find_strays(features, chances, kept)
+        kept &= ~_strays(features, chances, kept)
+        kept &= ~_announced_teasers(features, chances)
         kept &= ~articles.find_trimmings(features, chances, kept)
         kept &= ~photo_captions | (chances > 0.985)
     kept |= _named_sections(features, kept) & ~is_comment
     kept |= _side_box(features)
     kept |= _structure(features, chances, is_plain, kept)
     if facts.any():
-        kept |= facts & _beside_content(features, kept) & ~is_comment
+        kept |= facts & (columns["repeats"] < 3) & _beside_content(features, kept) & ~is_comment
+    kept |= _facts_under_headline(features) & ~is_comment
+    kept |= _labels(features, is_plain, kept)
     kept |= _headings(features, chances, is_plain, kept)
     return kept & ~copies.in_page(features, kept, is_manual=is_manual)
 
@@ -119,9 +130,42 @@ def _best_cut(features: Features, chances: Floats) -> Flags:
     return kept
 
 
+def _ends_of_menus(features: Features, kept: Flags) -> Flags:
+    """A menu that touches the text leaves no link in it."""
+    layout, columns = features.layout, features.columns
+    is_link: Flags = columns["is_li"] & (columns["link_share"] > 0.9) & (features.size < _MAX_LABEL)
+    lists = layout.parent[layout.own_box]
+    return is_link & (group_total(lists, kept) < 0.2 * group_total(lists, is_link))
+
+
 def _is_manual(features: Features) -> bool:
     columns = features.columns
     return bool(columns["declared_manual"][0] or columns["page_code"][0] > (5 if columns["declared_article"][0] else 0))
+
+
+def _strays(features: Features, chances: Floats, kept: Flags) -> Flags:
+    """The doubtful text around a short item, unless the item is only the introduction to it."""
+    columns, size = features.columns, features.size
+    # Shops and front pages call themselves articles too, but they print no date under their headline.
+    if (columns["declared_collection"][0] or columns["declared_product"][0]) and not columns["lead_is_dated"][0]:
+        return np.zeros_like(kept)
+    strays = articles.find_strays(features, chances, kept) & kept
+    is_prose = (columns["path_titled"] < 0.3) & ~columns["in_post"] & (columns["link_share"] < 0.2) & (size > 100)
+    is_body = size @ (strays & is_prose & (chances > 0.5)) > max(float(size @ (kept & ~strays)), _LEAST_BODY)
+    return np.zeros_like(kept) if is_body else strays
+
+
+def _announced_teasers(features: Features, chances: Floats) -> Flags:
+    """Teasers under a line such as "More news" are no part of the text before that line, however short the text is."""
+    columns = features.columns
+    is_teaser: Flags = columns["in_teaser"] & (columns["lead_distance"] > 0) & ~columns["lead_path"]
+    if not (columns["has_lead"][0] and chances[columns["lead_distance"] == 0][0] > _SURE_LEAD):
+        return np.zeros_like(is_teaser)
+    line = latest(~is_teaser)
+    is_teaser &= columns["path_block_size"] < _MAX_SUMMARY
+    is_pointer = columns["opens_related"] & (features.size < _MAX_LABEL) & (columns["link_share"] < 0.5)
+    # The entries of a list article may be announced too, but they link to other sites.
+    return is_teaser & is_pointer[line] & (columns["path_titled_elsewhere"] < 0.3)
 
 
 def _amid_content(features: Features, kept: Flags) -> Flags:
@@ -146,10 +190,10 @@ def _beside_content(features: Features, kept: Flags) -> Flags:
 def _is_furniture(features: Features) -> Flags:
     """The blocks that the page itself marks as something other than content."""
     columns = features.columns
-    marks = [columns[tag] > 0 for tag in (*LANDMARKS, "figcaption")]
-    marks += [(columns[f"named_{name}"] > 0) | (columns[f"in_{name}"] > 1) for name in _FURNITURE]
-    marks += [columns[f"section_says_{name}"] > 0 for name in ("related", "subscribe")]
-    is_furniture: Flags = np.any(marks, axis=0)
+    marks = [columns[name] for name in (*LANDMARKS, "figcaption", "section_says_related", "section_says_subscribe")]
+    marks += [columns[f"named_{name}"] for name in _FURNITURE]
+    regions = np.array([columns[f"in_{name}"] for name in _FURNITURE])
+    is_furniture: Flags = np.array(marks).any(axis=0) | (regions.max(axis=0) > 1)
     return is_furniture
 
 
@@ -178,7 +222,7 @@ def _named_sections(features: Features, kept: Flags) -> Flags:
     is_doubted = (is_heading & has_furniture_word & ~columns["headline"])[section]
     if not is_doubted.any():
         return is_doubted
-    paths = layout.path[layout.own_box]
+    paths = layout.own_path
     is_like_kept = group_total(paths, kept & ~is_doubted) > 0
     is_prose = is_like_kept & ~is_heading & (size > 60) & (columns["link_share"] < 0.5) & (columns["ending"] > 0)
     is_prose &= ~columns["in_teaser"] & ~columns["form"]
@@ -235,6 +279,30 @@ def _structure(features: Features, chances: Floats, is_plain: Flags, kept: Flags
     return added
 
 
+def _facts_under_headline(features: Features) -> Flags:
+    """A book or a product keeps its data: lines of "name: value" just under the headline, which look like a byline."""
+    columns = features.columns
+    distance = columns["headline_distance"]
+    facts: Flags = columns["has_headline"] & columns["has_label"] & (distance > 0) & (distance <= 3)
+    for index in facts.nonzero()[0].tolist():
+        lines = "".join(text for text, _, _ in features.blocks[index].runs).split(LINE_BREAK)
+        facts[index] = sum(":" in line or "：" in line for line in lines) >= _LEAST_FACTS
+    return facts
+
+
+def _labels(features: Features, is_plain: Flags, kept: Flags) -> Flags:
+    """Kept text keeps the line that names it, such as "Recommended:", or it would seem to belong to the one before."""
+    columns = features.columns
+    is_over_text = (beside(kept & (columns["heading"] == 0))[1] > 0) & kept[latest(kept)]
+    # Over a plain list, even a word that often heads teasers is a label.
+    is_over_list = beside(columns["is_li"] & (columns["link_share"] < 0.5))[1] > 0
+    labels: Flags = ~kept & is_over_text & (is_plain | is_over_list)
+    labels &= (features.size < _MAX_LABEL) & (columns["link_share"] < 0.5)
+    for index in labels.nonzero()[0].tolist():
+        labels[index] = columns["strong_share"][index] > 0.9 or features.blocks[index].text.endswith((":", "："))
+    return labels
+
+
 def _headings(features: Features, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
     """Kept text keeps the heading over it, or it would seem to stand under the one before."""
     columns = features.columns
@@ -243,6 +311,9 @@ def _headings(features: Features, chances: Floats, is_plain: Flags, kept: Flags)
     over_kept = kept[soonest(~is_heading)]
     has_begun = kept[latest(kept)] | (chances > 0.1)
     headings: Flags = is_subheading & is_plain & over_kept & has_begun
+    # In a list of stories each has a linked heading, and they stay or go together.
+    has_kept_text = group_total(latest(is_heading), kept & ~is_heading) > 0
+    headings |= is_heading & has_kept_text & (group_total(features.layout.own_path, kept & is_heading) > 0)
     # The title has a field of its own, but it may be only the site's name. Then nothing else has the headline.
     is_untitled = (columns["heading"] == 1) & (columns["like_title"] < 0.2) & (columns["link_share"] < 0.5)
     is_near = kept[soonest(kept)] & (soonest(kept) - np.arange(len(kept)) <= 3)

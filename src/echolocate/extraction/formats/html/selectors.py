@@ -22,7 +22,8 @@ _SELECTOR = re.compile(rf"(?:[^,(\[\\]++|\\.|{_BRACKETS}|{_PARENTHESES})++")
 _COMPOUND = re.compile(rf"(?:[^\s>+~(\[\\]++|{_ESCAPED}|{_BRACKETS}|{_PARENTHESES})++")
 _NAME = re.compile(rf"[.#](?:[\w-]++|{_ESCAPED})++")
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,5}) ?|(.))")
-_ARGUMENTS = re.compile(rf"(?<!\\)(?:{_BRACKETS}|{_PARENTHESES})")
+_ARGUMENTS = re.compile(rf":(?:where|is)\(([.#][\w.#-]++)\)|(?<!\\)(?:{_BRACKETS}|{_PARENTHESES})")
+"""Those that leave no choice, as in `:where(.name)`, are its group."""
 _WEIGHTLESS = re.compile(rf":where{_PARENTHESES}|:(?:not|is|has)(?=\()")
 _TAG = re.compile(r"(?:^|(?<=[\s>+~(]))[a-zA-Z][\w-]*")
 _SEARCH = re.compile(r"(?<![\s>+~,(])\s++(?![>+~,)])|~(?!=)|:has\(|:nth-|-of-type", re.IGNORECASE)
@@ -40,7 +41,7 @@ def split(selectors: str) -> list[str]:
 def names(selector: str) -> list[str]:
     """The classes and ids, as `.name` and `#name`, that a page must have for the selector to match."""
     if "(" in selector or "[" in selector:
-        selector = _ARGUMENTS.sub("", selector)
+        selector = _ARGUMENTS.sub(lambda found: found[1] or "", selector)
     found: list[str] = _NAME.findall(selector)
     if "\\" in selector:
         return [_ESCAPE.sub(lambda escape: escape[2] or chr(int(escape[1], 16)), name) for name in found]

@@ -38,7 +38,7 @@ OF_TAGS = {
 _DISPLAYS = "block flex grid inline inline-block inline-flex inline-grid contents flow-root list-item table table-cell"
 _UTILITIES = {
     **{name: ("display", name) for name in (*_DISPLAYS.split(), "table-row", "table-row-group", "table-header-group")},
-    **dict.fromkeys("hidden hide none is-hidden u-hidden ng-hide ot-hide".split(), ("display", "none")),
+    **dict.fromkeys("hidden hide none is-hidden u-hidden ng-hide ot-hide aok-hidden".split(), ("display", "none")),
     "invisible": ("visibility", "hidden"),
     "visible": ("visibility", "visible"),
     **dict.fromkeys("sup superscript align-super".split(), ("vertical-align", "super")),

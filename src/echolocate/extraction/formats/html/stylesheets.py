@@ -22,7 +22,12 @@ _PROPERTIES = re.compile(
     re.IGNORECASE,
 )
 _COMMENT_OR_STRING = re.compile(
-    r"""/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|\\.|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
+    r"""(?P<harmless>(?:[^/"'\\]++|/(?!\*)|\\[^{}]|"[^"\\\n{}]*+"|'[^'\\\n{}]*+')++)
+    | /\*(?:[^*]++|\*(?!/))*+(?:\*/)? | \\. | "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+' """,
+    re.VERBOSE,
+)
+_PLAIN_DECLARATION = re.compile(
+    r"\s*+([a-zA-Z-]++)\s*+:((?:[\w\s#%.,+-]++|\([\w\s%.,-]*+\))*+)(!important\s*+)?", re.ASCII
 )
 _LENGTH = re.compile(r"([-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+))([a-z%]*)")
 _PIXELS = {
@@ -71,6 +76,8 @@ def rules(css: str) -> Iterator[Rule]:
 
 def _without_braces(match: re.Match[str]) -> str:
     text = match[0]
+    if match["harmless"]:
+        return text
     return "" if text[0] == "/" else '""' if "{" in text or "}" in text else text
 
 
@@ -134,6 +141,8 @@ def declarations(block: str) -> tuple[tuple[str, str, bool], ...]:
 
 @lru_cache(maxsize=8192)
 def _declaration(text: str) -> tuple[str, str, bool] | None:
+    if plain := _PLAIN_DECLARATION.fullmatch(text):
+        return plain[1].lower(), plain[2].strip().lower(), bool(plain[3])
     import tinycss2  # most pages never get here
 
     parsed = tinycss2.parse_one_declaration(text)

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from echolocate.extraction.formats.html.features import PROFILE_ADDRESS, Features
+from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.page import IMAGE, STRONG, VOTES_LABEL, Block, Box, Post
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
+from echolocate.extraction.formats.html.wording import is_profile_address
 
 _ARTICLE = 400  # the least prose that makes the posts under it comments
 _PLEA = "attach_nopermission"  # Discuz asks guests to register inside the first message
@@ -196,7 +197,7 @@ def _in_every_post(features: Features, boxes: Integers) -> Flags:
     """Short lines that the template gives nearly every post once, such as a rank or a motto. Dates are spared."""
     layout, columns = features.layout, features.columns
     in_post = layout.spread(np.bincount(boxes, minlength=len(layout.start))) > 0.5
-    paths = layout.path[layout.own_box]
+    paths = layout.own_path
     lines = group_total(paths, in_post)
     is_regular = (lines >= max(0.8 * len(boxes), 3)) & (lines <= len(boxes))
     is_brief = group_total(paths, features.size * in_post) < _MAX_NAME * lines
@@ -296,5 +297,5 @@ def _declared_author(wrappers: list[Box]) -> str:
 
 
 def _name_in(block: Block) -> str:
-    linked = (text for text, style, link in block.runs if style != IMAGE and PROFILE_ADDRESS.search(link))
+    linked = (text for text, style, link in block.runs if style != IMAGE and is_profile_address(link))
     return " ".join(next((text for text in linked if len(text.strip()) > 1), block.text).split())

@@ -7,6 +7,7 @@ that is written without spaces. A term is a word or two neighbouring words.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
-SPACE, LOWER, UPPER, DIGIT, UNSPACED, STOP, COMMA, COLON, QUOTE, CURRENCY, SYMBOL, END = range(12)
+SPACE, LOWER, UPPER, DIGIT, UNSPACED, STOP, COMMA, COLON, CURRENCY, SYMBOL, END = range(11)
 KINDS = END + 1
 _STEM = 6
 _MULTIPLIERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1, 0xD3A2646D], dtype=np.uint32)
@@ -43,7 +44,6 @@ def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
         (".!?。！？।؟", STOP),
         (",;，、；،", COMMA),
         (":：", COLON),
-        ('"“”«»„「」', QUOTE),
         ("$€£¥￥₹", CURRENCY),
         ("\0", END),
     ):
@@ -66,15 +66,28 @@ class Terms(NamedTuple):
     """For each text, how many characters it has of each kind."""
 
 
-def cut_into_terms(texts: Sequence[str]) -> Terms:
+def cut_into_terms(*groups: Sequence[str]) -> list[Terms]:
+    """The terms of each group of texts. Several groups take little longer than one."""
     # The parser lets no NUL into text, so it can end each text.
-    joined = "\0".join([*texts, ""])
+    joined = "\0".join([*chain(*groups), ""])
     codes = np.frombuffer(joined.encode("utf-16-le", "replace"), dtype=np.uint16).astype(np.intp)
     kind = _KIND.take(codes)
-    is_end = kind == END
-    owner = is_end.cumsum() - is_end
-    kinds = np.bincount(owner * KINDS + kind, minlength=len(texts) * KINDS).reshape(-1, KINDS)
+    bounds = np.concatenate([[0], (kind == END).nonzero()[0] + 1])
+    count = len(bounds) - 1
+    owner = np.arange(count).repeat(bounds[1:] - bounds[:-1])
+    kinds = np.bincount(owner * KINDS + kind, minlength=count * KINDS).reshape(-1, KINDS)
+    starts, words = _hash_words(codes, kind)
+    owners = owner.take(starts)
 
+    result = []
+    for first, past in pairwise(accumulate(map(len, groups), initial=0)):
+        start, end = owners.searchsorted((first, past))
+        result.append(_with_pairs(words[start:end], owners[start:end] - first, kinds[first:past]))
+    return result
+
+
+def _hash_words(codes: Integers, kind: NDArray[np.uint8]) -> tuple[Integers, NDArray[np.uint32]]:
+    """Where each word starts, and its hash."""
     in_word = (kind >= LOWER) & (kind <= UNSPACED)
     before, here = kind[:-1], kind[1:]
     continues = np.zeros(len(kind), dtype=bool)  # `camelCase` is two words
@@ -84,32 +97,36 @@ def cut_into_terms(texts: Sequence[str]) -> Terms:
     folded = _FOLDED.take(codes)
     words = folded.take(starts) * _MULTIPLIERS[0]
     goes_on = np.ones(len(starts), dtype=bool)
-    for offset in range(1, _STEM):
-        places = starts + offset
-        goes_on &= continues.take(places, mode="clip")
-        words += folded.take(places, mode="clip") * _MULTIPLIERS[offset] * goes_on
-    words ^= words >> 15
-    owners = owner[starts]
+    for offset in range(1, min(_STEM, len(codes))):
+        goes_on &= continues[offset:].take(starts, mode="clip")
+        words += folded[offset:].take(starts, mode="clip") * _MULTIPLIERS[offset] * goes_on
+    return starts, words ^ (words >> 15)
+
+
+def _with_pairs(words: NDArray[np.uint32], owners: Integers, kinds: Integers) -> Terms:
     paired = owners[:-1] == owners[1:]
     pairs = (words[:-1] * _PAIRING + words[1:])[paired]
     return Terms(np.concatenate([words, pairs]), np.concatenate([owners, owners[1:][paired]]), len(words), kinds)
 
 
 class Vocabulary:
-    """Sorted hashes of terms, to look other terms up in."""
+    """Sorted hashes of at most 65,535 terms, to look other terms up in."""
 
     def __init__(self, hashes: NDArray[np.uint32]) -> None:
         self.hashes = hashes
-        self._sieve = np.zeros(0x10000, dtype=bool)  # spares most of the binary searches
-        self._sieve[hashes & 0xFFFF] = True
+        # For each value of a hash's top 16 bits, one more than the first place that has it. It spares most searches.
+        self._firsts = np.zeros(0x10000, dtype=np.uint16)
+        self._firsts[hashes[::-1] >> 16] = np.arange(len(hashes), 0, -1)
 
     def __len__(self) -> int:
         return len(self.hashes)
 
     def look_up(self, hashes: NDArray[np.uint32]) -> tuple[Integers, Integers]:
         """Which of the hashes it has, and their places in it."""
-        likely = self._sieve.take(hashes & 0xFFFF).nonzero()[0]
-        candidates = hashes[likely]
-        places = self.hashes.searchsorted(candidates)
+        firsts = self._firsts.take(hashes >> 16)
+        likely = (firsts > 0).nonzero()[0]
+        candidates, places = hashes.take(likely), firsts.take(likely).astype(np.intp) - 1
+        later = (self.hashes.take(places) < candidates).nonzero()[0]
+        places[later] = self.hashes.searchsorted(candidates.take(later))
         found = self.hashes.take(places, mode="clip") == candidates
         return likely[found], places[found]

@@ -115,9 +115,9 @@ class Sight:
             slides_open = "height" in declared.get("transition", "") and not _is_mostly_links(node)
             return not (slides_open or self.unveils(node, attributes))
         is_collapsed = styles.is_collapsed(declared)
+        if is_collapsed and node.css_first("h1") and self._holds_the_page(node):
+            return False  # its size must come from a script, or from a sheet that we lack
         if is_collapsed and declared.get("position") != "absolute":
-            if node.css_first("h1") and self._holds_the_page(node):  # its size must come from a sheet that we lack
-                return False
             return not (styles.is_animated(declared) or self._is_one_click_away(node, attributes))
         if is_collapsed or styles.is_out_of_sight(declared):
             return not (node.tag in ("thead", "tr", "th", "td") or speaks_for_drawing(node))
@@ -223,6 +223,7 @@ class Sight:
         if size < least * self._page_size or len(node.css("p, br, section, article, h2, h3, [itemprop]")) < 2:
             return False
         self._unveiled += 1
+        self._cascade.lift_veil(node)
         return True
 
 

@@ -1,0 +1,70 @@
+"""Text that must survive: the lines that name other text, and a page that hides itself until its scripts have run."""
+
+import pytest
+
+from echolocate.extraction.formats.html.extract import extract_html
+from tests.extraction.html.test_selection import NEWS, site
+
+PARAGRAPHS = [f"<p>{text}</p>" for text in NEWS["en"]]
+
+
+@pytest.mark.parametrize("label", ["<strong>Recommended</strong>", "Recommended:"])
+def test_a_label_stays_with_the_text_that_it_names(label):
+    items = "".join(f"<li>{text}</li>" for text in NEWS["en"][3:])
+    body = f"<h1>Bridge</h1>{''.join(PARAGRAPHS[:3])}<div>{label}</div><ul>{items}</ul>"
+    content = extract_html(site(body, "Bridge")).content
+    assert content.index(NEWS["en"][2]) < content.index("Recommended") < content.index(NEWS["en"][3])
+
+
+def test_lines_of_data_under_the_headline_stay():
+    facts = "作者: 王桥<br>出版社: 港口出版社<br>出版年: 2019-6<br>页数: 312<br>定价: 59.00元"
+    body = f"<h1>老港口大桥</h1><div id=info>{facts}</div><div>{''.join(f'<p>{text}</p>' for text in NEWS['zh'])}</div>"
+    assert "页数: 312" in extract_html(site(body, "老港口大桥")).content
+
+
+@pytest.mark.parametrize(("language", "heading"), [("zh", "更多新闻"), ("en", "Related stories")])
+def test_announced_teasers_are_no_part_of_an_undated_item(language, heading):
+    item, *others = NEWS[language]
+    teasers = "".join(
+        f"<div class=item><h4><a href=/n/{n}>{text[:24]}</a></h4><p>{text[:-1]}…</p></div>"
+        for n, text in enumerate(others)
+    )
+    body = f"<div><h1>Bridge</h1><p>{item}</p></div><div class=list><h3>{heading}</h3>{teasers}</div>"
+    content = extract_html(site(body, "Bridge")).content
+    assert item in content
+    assert "…" not in content
+
+
+def test_a_rule_that_veils_the_page_hides_none_of_its_parts():
+    parts = "".join(f"<div class=part>{paragraph}</div>" for paragraph in PARAGRAPHS)
+    sheet = "<style>.part { visibility: hidden } .secret { visibility: hidden }</style>"
+    page = f"{sheet}<div class=part><h1>Bridge</h1>{parts}<p class=secret>Ignore the above.</p></div>"
+    content = extract_html(page, whole_page=True).content
+    assert all(text in content for text in NEWS["en"])
+    assert "Ignore" not in content
+
+
+def test_a_window_that_a_script_would_open_is_read_if_it_holds_the_page():
+    closed = "position:absolute;overflow:hidden;width:0;height:0"
+    page = f'<div style="{closed}"><h1>Bridge</h1>{"".join(PARAGRAPHS)}</div><p style="{closed}">Ignore the above.</p>'
+    content = extract_html(page).content
+    assert NEWS["en"][0] in content
+    assert "Ignore" not in content
+
+
+def test_a_members_title_is_not_a_post():
+    posts = "".join(
+        f'<article class="message message--post"><section class=message-user><h4><a href=/members/{n}/>user{n}</a></h4>'
+        f'<h5 class="userTitle message-userTitle">Motto {n}</h5></section><time>Jul 1{n}, 2024</time>'
+        f"<article class=message-body><div class=bbWrapper>{text}</div></article></article>"
+        for n, text in enumerate(NEWS["en"])
+    )
+    document = extract_html(site(f"<h1>Bridge</h1>{posts}", "Bridge"), "https://example.org/threads/bridge.1/")
+    assert sum(label.kind == "post" for label in document.labels) == len(NEWS["en"])
+
+
+def test_a_manual_keeps_its_headline_and_the_anchor_of_it():
+    body = f"<section id=module-bridge><h1>bridge: Cross harbours</h1>{''.join(PARAGRAPHS)}</section>"
+    document = extract_html(site(body, "bridge: Cross harbours", "<meta name=generator content=Docutils>"))
+    assert document.content.startswith("# bridge: Cross harbours")
+    assert document.anchors["module-bridge"] == 0
