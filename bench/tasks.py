@@ -39,7 +39,9 @@ class Task(NamedTuple):
     def group(self):
         if self.site or self.page.startswith("app/"):
             return "Apps and whole sites"
-        return "PDFs" if self.page.endswith(".pdf") else "Saved pages" if self.page.startswith("corpus/") else "Manuals"
+        if self.page.endswith((".pdf", ".xls")):
+            return "PDF and Office files"
+        return "Saved pages" if self.page.startswith(("corpus/", "samples/")) else "Manuals"
 
     def is_answered_by(self, reply):
         rest = _plain(reply)
