@@ -207,3 +207,22 @@ def test_a_short_value_under_its_name_is_a_passage(name, value):
 def test_an_error_message_comes_with_the_advice_after_it():
     document = page(f"{filler(9)}<pre>OSError: Berth taken</pre><p>Set the flag for reuse, and go on.</p>{filler(9)}")
     assert "Set the flag" in view(document, question="OSError: Berth taken", max_chars=900).content
+
+
+def test_a_word_is_found_though_its_digits_are_lowered():
+    document = page(f"{filler(9)}<p>The kiln gives off CO<sub>2</sub> at dawn.</p>{filler(9)}")
+    assert "CO~2~ at dawn" in view(document, question="CO2", max_chars=300).content
+
+
+def test_a_name_that_is_everywhere_does_not_crowd_out_a_rare_word():
+    uses = "".join(f"<p>Call to_char with pattern {n} for that.</p>{filler(1)}" for n in range(60))
+    document = page(f"{uses}<table><tr><th>Code<th>Meaning<tr><td>MI<td>minute<tr><td>SS<td>second</table>")
+    assert "| MI | minute |" in view(document, question="to_char pattern for minutes", max_chars=900).content
+
+
+def test_a_passage_of_a_panel_comes_under_its_own_tab():
+    panels = f'<div class="on">{filler(6)}</div><div>{filler(3)}<p>The walrus needs brew.</p>{filler(3)}</div>'
+    document = page(f'<ul class="tabs"><li class="on">Linux<li>macOS</ul><div>{panels}</div>')
+    shown = view(document, question="walrus", max_chars=300).content
+    assert "macOS" in shown
+    assert "Linux" not in shown

@@ -23,6 +23,7 @@ _PHRASE_WEIGHT = 1.0  # beside that of its words
 _UNSPOKEN = re.compile(f"{LINK_TARGET}|{ANCHOR.pattern}")
 _REST_OF_WORD = re.compile(r"[a-z0-9\u00df-\u0963\u0970-\u0dff]{0,40}")
 _IDENTIFIER = re.compile(r"(?<![\w-])(?:--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII)
+_DIGITS = re.compile(r"\d+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 # Forms that no stemmer joins, and words that questions and pages commonly use for one another.
@@ -151,6 +152,9 @@ def _word_term(segments: Pieces, folded: str, root: str) -> Term:
     for other in _distinct([stem(word) for word in _KINDRED.get(root, ())]):
         if other != root:
             _find(segments, folded, other, partial(_judge_kindred, other), occurrences)
+    if root[0].isalpha() and _DIGITS.search(root):  # CO2 and m2, whose digits the text may lower or raise
+        for marked in (r"~\g<0>~", r"^\g<0>^"):
+            _find(segments, folded, _DIGITS.sub(marked, root), _judge_start, occurrences)
     if not occurrences and len(root) >= _SHARED_START and root.isalpha():
         _find(segments, folded, root[:2], partial(_judge_misspelt, root), occurrences)
     says_little = root in _LIGHT_WORDS or (len(root) == 1 and not root.isdigit())
@@ -186,6 +190,10 @@ def _judge_word(root: str, folded: str, at: int) -> float:
     if len(root) >= 4 and (word.startswith(root) or root.startswith(other)):
         return 0.7 if min(len(root), len(other)) >= _SHARED_START else 0.4
     return 0.4 if len(root) >= _SHARED_START else 0.0
+
+
+def _judge_start(folded: str, at: int) -> float:
+    return 0.0 if at and _word_at(folded, at - 1) else 1.0
 
 
 def _judge_kindred(root: str, folded: str, at: int) -> float:

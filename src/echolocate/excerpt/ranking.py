@@ -35,6 +35,8 @@ _REPEAT_BONUS = 0.15  # for a term that is both in a segment and around it
 _IN_CONTENTS = 0.3  # what is left to a book's line that gives only a section's title and page
 _TYPICAL_SIZE = 150
 _VERY_COMMON = 50  # segments that hold a term
+_RARE = 6
+_LEADERS = 5
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 
 _WANTS_NUMBER = re.compile(
@@ -68,6 +70,9 @@ def rank(
         after = _SECTION_REACH if segments.is_entry(segment) else 3
         candidates.update(range(max(0, segment - 2), min(len(segments), segment + after + 1)))
 
+    rare = [term for term in terms if term.weight >= 1 and len(term.occurrences) <= _RARE]
+    candidates.update(segment for term in rare for segment in term.occurrences)
+
     held: dict[int, list[tuple[int, float]]] = defaultdict(list)
     for index, term in enumerate(terms):
         for segment, occurrence in term.occurrences.items():
@@ -87,7 +92,18 @@ def rank(
         scores[segment] = score and score * _promise(segments, segment, wants_number) * worth(segment)
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
-    return [segment for segment in ranked if not segments.is_setting(segment)] or ranked
+    ranked = [segment for segment in ranked if not segments.is_setting(segment)] or ranked
+    return _with_rare_terms(segments, ranked, rare, scores)
+
+
+def _with_rare_terms(segments: Segments, ranked: list[int], rare: list[Term], scores: dict[int, float]) -> list[int]:
+    """A name that is all over the text can crowd out the one line with the word that the question turns on."""
+    leaders = ranked[:_LEADERS]
+    for term in rare:
+        holders = [one for one, found in term.occurrences.items() if found.quality == 1 and scores[one]]
+        if holders and not any(one in leaders or segments.is_setting(one) for one in holders):
+            leaders += heapq.nlargest(2, holders, key=scores.__getitem__)
+    return list(dict.fromkeys([*leaders, *ranked]))
 
 
 def _telling(segments: Segments, terms: list[Term]) -> list[int]:

@@ -58,3 +58,9 @@ def test_a_quotation_and_its_speaker_are_set_off_from_the_reply(quotation):
 
 def test_a_post_that_only_quotes_has_its_byline_outside_the_quotation():
     assert thread(FLUXBB, "<blockquote>It sank.</blockquote>").content.endswith("\n**dagny**\n\n> It sank.")
+
+
+def test_a_post_that_opens_with_a_list_has_its_byline_above_the_list():
+    assert thread(FLUXBB, "<ol><li>It sank.<li>It rose.</ol>").content.endswith(
+        "\n**dagny**\n\n1. It sank.\n2. It rose."
+    )

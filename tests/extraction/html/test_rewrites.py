@@ -64,3 +64,13 @@ def test_a_gallery_is_described_once():
     gallery = "".join(f'<p><img alt="The red kettle from all sides" src="/{n}.jpg"></p>' for n in range(5))
     assert markdown(gallery).count("![") == 1
     assert markdown('<p><img alt="Yes" src="/y.png"></p>' * 3).count("![") == 3
+
+
+@pytest.mark.parametrize(
+    ("open_panel", "expected"), [(0, "Linux\n\napt\n\nmacOS\n\nbrew"), (1, "- Linux\n- macOS\n\napt\n\nbrew")]
+)
+def test_tabs_go_to_their_panels_where_the_open_ones_agree(open_panel, expected):
+    panels = [
+        f'<div class="pane{" active" * (n == open_panel)}">{text}</div>' for n, text in enumerate(("apt", "brew"))
+    ]
+    assert markdown(f'<ul class="tabs"><li class="on">Linux<li>macOS</ul> <div>{"".join(panels)}</div>') == expected

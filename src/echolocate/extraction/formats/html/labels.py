@@ -13,6 +13,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from echolocate.core.document import Label
+from echolocate.extraction.formats.html import tabs
 from echolocate.extraction.formats.html.page import EMPHASIS, STRONG, Block, Box, ParsedPage, Post
 
 _ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure"})
@@ -68,6 +69,7 @@ class _Finder:
         for name, index in page.anchors:
             if index not in self.anchors or not _MADE_UP_ID.match(name):  # the last is the nearest
                 self.anchors[index] = name.removeprefix("user-content-")
+        self.panel_ends = _panel_ends(page.boxes)
         self.term_ends = {box.term: box.end for box in page.boxes if box.term}
 
     def open(self, label: Label, scope: int, rank: int = 0, term: Box | None = None) -> None:
@@ -108,6 +110,8 @@ class _Finder:
         if item and item.tag == "li" and not (place and item in self.written[place - 1].holders):
             if item.end > piece.block + 1:
                 self.open(lead_in, item.end)
+        elif box.names == tabs.LABEL:
+            self.open(lead_in, self.panel_ends.get(box, parent.end))
         elif box.tag == "summary":
             self.open(lead_in, parent.end)
         elif box.tag in ("table", "caption", "figcaption") or (box.names == "title" and box.start == parent.start):
@@ -174,6 +178,16 @@ class _Finder:
             is_list = holder.tag == "li" or self.page.blocks[piece.block].text.endswith((":", "："))
             return holder.parent.end if is_list and holder.parent else 0
         return following.block + 1 if following.kind in ("listing", "table") else 0
+
+
+def _panel_ends(boxes: list[Box]) -> dict[Box, int]:
+    """A tab's label governs up to the next label beside it, or else to the end of the box that it is in."""
+    ends: dict[Box, int] = {}
+    following: dict[Box, int] = {}
+    for label in reversed([box for box in boxes if box.names == tabs.LABEL]):
+        parent = label.parent or label
+        ends[label], following[parent] = following.get(parent, parent.end), label.start
+    return ends
 
 
 def _introduces(text: str) -> bool:

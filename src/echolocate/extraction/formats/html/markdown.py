@@ -73,7 +73,8 @@ class _Writer:
     def add_byline(self, index: int, post: Post) -> None:
         if line := " ".join(self.inline.lines(post.byline)):
             box = self.page.blocks[index].box
-            holders = [one for one in self.holders(box) if one.start <= post.start and one.tag != "blockquote"]
+            holders = [one for one in self.holders(box) if one.tag != "blockquote"]
+            holders = [one for one in holders if one.start <= post.start and post.end <= one.end]
             self.add(index, "post", [line], holders, post)
 
     def add_block(self, index: int) -> None:

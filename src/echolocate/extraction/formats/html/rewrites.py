@@ -32,7 +32,7 @@ def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
             _spell_rating(node)
         else:  # old Reddit has a score ready for either vote
             node.decompose(recursive=False)
-    tabs.label_named_panels(body)
+    tabs.label_all_panels(body)
     join_split_tables(tree.tags("table"))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 LABEL = "tab-label"
@@ -9,6 +11,9 @@ LABEL = "tab-label"
 
 # VitePress, Material for MkDocs and Docusaurus.
 GROUPS = frozenset({"vp-code-group", "tabbed-set", "tabs-container"})
+_BARS = ".tabs, .nav-tabs, .tab-nav, .tab-hd, .tab-title, .layui-tab-title"
+_OPEN = re.compile(r"(?:^|[\s_-])(?:active|current|cur|on|selected|this|show)(?:\s|$)")
+_MAX_BARS = 100
 _MAX_LABEL = 80
 
 
@@ -29,11 +34,33 @@ def label_panels(group: LexborNode) -> None:
     parts[0].decompose()
 
 
-def label_named_panels(body: LexborNode) -> None:
-    """Move to each panel the tab that ARIA links it with."""
-    tabs = body.css("[role=tab]")
-    if not tabs:
+def label_all_panels(body: LexborNode) -> None:
+    found = body.css(f"[role=tab], {_BARS}")
+    if tabs := [node for node in found if node.attrs.get("role") == "tab"]:
+        _label_named_panels(body, tabs)
+    for bar in [node for node in found if node.attrs.get("role") not in ("tab", "tablist", "menuitem")][:_MAX_BARS]:
+        _label_panels_in_order(bar)
+
+
+def _label_panels_in_order(bar: LexborNode) -> None:
+    """A script may pair tabs and panels by their order. Then the open tab and the open panel have the same place."""
+    following = bar.next
+    while following is not None and not following.is_element_node:
+        following = following.next
+    if following is None or bar.css_first("[role=tab], [role=menuitem]"):
         return
+    tabs, panels = ([part for part in _children(node) if part.first_child] for node in (bar, following))
+    open_tabs, open_panels = ([bool(_OPEN.search(part.attrs.sget("class"))) for part in row] for row in (tabs, panels))
+    if len(tabs) < 2 or open_tabs != open_panels or sum(open_tabs) != 1:
+        return
+    if all(0 < len(tab.text(strip=True)) <= _MAX_LABEL for tab in tabs):
+        for tab, panel in zip(tabs, panels, strict=True):
+            panel.insert_before(_paragraph(tab))
+        bar.decompose(recursive=False)
+
+
+def _label_named_panels(body: LexborNode, tabs: list[LexborNode]) -> None:
+    """Move to each panel the tab that ARIA links it with."""
     by_id = {tab.id: tab for tab in tabs if tab.id}
     by_panel = {name: tab for tab in tabs if (name := tab.attrs.get("aria-controls"))}
     for panel in body.css("[role=tabpanel]"):
