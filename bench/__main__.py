@@ -13,7 +13,7 @@ from tests.support.tools import offline
 
 BY_ROW = ("command-line", "library", "mcp-stdio", "plugin", "sizes")
 SPEED = ("machine", "free-pool", "network", *BY_ROW, "first-start", "browser", "faults", "soak", "routing", "serve")
-ACCURACY = ("focus", "extraction", "labels", "markup", "pdf-tables", "whole-site")
+ACCURACY = ("focus", "extraction", "labels", "markup", "pdf-tables", "whole-site", "tasks")
 MOSTLY_WAITS = "free-pool"
 """It runs beside the others."""
 NEEDS_AN_INDEX = "first-start"
