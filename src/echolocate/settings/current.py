@@ -24,6 +24,7 @@ from echolocate.settings.schema import (
     PER_SERVER,
     General,
     Setting,
+    is_for_chat,
     settings_of,
     variables_of,
 )
@@ -208,8 +209,7 @@ class Settings:
         for name, engine in declared:
             variable = next((one for one in variables_of(name, engine) if variables.get(one, "").strip()), "")
             key = f"{engine.id}.{name}" if engine else name
-            # A chat model's key is in the environment for another program; one stored for searching is meant.
-            if variable and not (engine and variable in engine.access.chat_key_env and key in self.stored):
+            if variable and not (engine and is_for_chat(variable, engine) and key in self.stored):
                 setting = (PER_ENGINE if engine else GENERAL)[name]
                 self._take(key, setting, Value(variables[variable], source, variable), variable)
 

@@ -59,21 +59,29 @@ def parse(data: bytes | None, path: Path) -> dict[str, Any]:
                 path=own(str(path)),
             )
         )
-    advice = "Fix it by hand; nothing overwrites it."
+    name, advice = own(str(path)), Note("Fix it by hand; nothing overwrites it.", "请手动修正；该文件不会被覆盖。")
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise SettingsError(f"{path}, {where}: not valid JSON ({error.msg}). {advice}") from None
+        where = Note(
+            "line {line}, column {column}", "第 {line} 行第 {column} 列", line=error.lineno, column=error.colno
+        )
+        en, zh = "{name}, {where}: not valid JSON ({why}). {advice}", "{name} {where}：不是有效的 JSON。{advice}"
+        raise SettingsError(Note(en, zh, name=name, where=where, why=error.msg, advice=advice)) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise SettingsError(f"{path}, line {line}: not UTF-8. Save the file again as UTF-8.") from None
+        en = "{name}, line {line}: not UTF-8. Save the file again as UTF-8."
+        zh = "{name} 第 {line} 行：不是 UTF-8 编码。请以 UTF-8 重新保存该文件。"
+        raise SettingsError(Note(en, zh, name=name, line=line)) from None
     except (RecursionError, ValueError):
         document = None
     if not isinstance(document, dict):
-        raise SettingsError(f'{path}, line 1: it must hold one JSON object, like {{"mode": "fallback"}}. {advice}')
+        en = '{name}, line 1: it must hold one JSON object, like {{"mode": "fallback"}}. {advice}'
+        zh = '{name} 第 1 行：内容应为一个 JSON 对象，如 {{"mode": "fallback"}}。{advice}'
+        raise SettingsError(Note(en, zh, name=name, advice=advice))
     if document.get("version", FORMAT) not in (FORMAT, str(FORMAT)):
-        raise SettingsError(f"{path} is in a format that this echolocate does not know. Update echolocate.")
+        en = "{name} is in a format that this echolocate does not know. Update echolocate."
+        raise SettingsError(Note(en, "当前版本不认识 {name} 的格式，请更新 echolocate。", name=name))
     return document
 
 

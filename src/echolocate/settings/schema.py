@@ -173,6 +173,12 @@ def settings_of(engine: Engine) -> list[Setting]:
     ]
 
 
+def is_for_chat(variable: str, engine: Engine) -> bool:
+    """Whether a variable may be in the environment for a chat model. A value stored for searching outranks it."""
+    chat_keys = engine.access.chat_key_env
+    return bool(chat_keys) and variable in (*chat_keys, *variables_of("baseURL", engine))
+
+
 def variables_of(name: str, engine: Engine | None = None) -> tuple[str, ...]:
     """The environment variables that set a general setting, or one of an engine's."""
     if engine is None:
