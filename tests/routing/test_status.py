@@ -85,8 +85,18 @@ async def test_deepseeks_key_is_asked_for_and_used_only_once_it_is_named(client)
 async def test_a_check_reports_no_secret_and_a_spent_limit_shows(client, server):
     tavily_at(server, **{"tavily.monthlyLimit": 1})
     checkup = await status.check(client)
-    assert "tavily: works" in checkup.report and "tvly" not in checkup.report and server.url not in checkup.report
+    assert (
+        "tavily (search): works" in checkup.report and "tvly" not in checkup.report and server.url not in checkup.report
+    )
     assert reasons((await routes_of(client))["search"])["tavily"] == "limit"
+
+
+async def test_a_check_tries_the_readers_of_the_route_and_no_other(client, server):
+    server.on("/tavily/extract", {"results": [{"url": "https://example.com/", "raw_content": "Bats hunt. " * 40}]})
+    tavily_at(server, readChain="tavily", cloudRead="always")
+    assert "tavily (read): works" in (await status.check(client)).report
+    configure({"cloudRead": "never"})
+    assert [one.ability for one in (await status.check(client)).probes] == ["search"]
 
 
 @simulated

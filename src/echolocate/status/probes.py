@@ -49,10 +49,14 @@ class Checkup(NamedTuple):
 
 
 async def check(client: AsyncClient) -> Checkup:
-    """Probe every engine in use. A probe contacts no one whom the user kept out."""
+    """Probe every engine in use, but the readers of one site. A probe contacts no one whom the user kept out."""
     settings = client.settings()
     engines = [] if settings.blocking_keys else _worth_probing(settings)
     probes = await asyncio.gather(*(probe(client, engine) for engine in engines))
+    # After the searches, so that a vendor that does both is not asked twice at once.
+    reading = (await next_routes(settings, client.shared_state(settings)))["read"]
+    readers = [settings.engines[step.engine] for step in reading.steps if not step.hosts]
+    probes += await asyncio.gather(*(probe(client, engine, "read") for engine in readers))
     return Checkup(probes, _report(settings, await next_routes(settings, client.shared_state(settings)), probes))
 
 
@@ -111,5 +115,7 @@ def _report(settings: Settings, next_calls: Mapping[Ability, NextRoute], probes:
         lines.append(f"Route {ability}: {' > '.join(route.members) or 'none'}. Passed over: {passed or 'none'}")
     for one in probes:
         outcome = f"works, {one.count} result(s)" if one.ok else f"failed ({one.kind})"
-        lines.append(f"{one.engine}: {outcome}" + ("" if one.seconds is None else f" in {one.seconds:.2f} s"))
+        lines.append(
+            f"{one.engine} ({one.ability}): {outcome}" + ("" if one.seconds is None else f" in {one.seconds:.2f} s")
+        )
     return settings.mask.message("\n".join(lines))

@@ -256,7 +256,8 @@ def test_doctor_is_offline_and_gives_a_command_for_each_problem(server, home, tm
 
 def test_probe_tells_configured_from_working(server):
     with_spare(server, {"surprise": KEY})
-    probes = {one["engine"]: one for one in cli("doctor", "--probe", "--json").json["probes"]}
+    outcomes = cli("doctor", "--probe", "--json").json["probes"]
+    probes = {one["engine"]: one for one in outcomes if one["ability"] == "search"}
     assert probes["tavily-free"]["count"] == 1 and server.seen("/spare")[0].json["max_results"] == 1
     assert not probes["tavily"]["ok"] and probes["tavily"]["sample"] == '{"surprise": "***"}'
 

@@ -42,7 +42,7 @@ _RECEIVES = {
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="echolocate doctor", description="Check the set-up. No engine is called.")
     parser.add_argument("--json", action="store_true")
-    parser.add_argument("--probe", action="store_true", help="also make one real search on each ready engine")
+    parser.add_argument("--probe", action="store_true", help="also make one real call on each engine and reader in use")
     flags = parser.parse_args(argv)
     report = with_client(lambda client: examine(client, flags.probe))
     if flags.json:
@@ -73,7 +73,7 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
 
     address, source = proxy.describe(settings.general["proxy"], settings.environ)
     in_use = {name for route in routes.values() for name in _reachable(route)}
-    works = not probes or any(outcome.ok and outcome.engine in in_use for outcome in outcomes)
+    works = not probes or any(one.ok and one.ability != "read" and one.engine in in_use for one in outcomes)
     return {
         "ok": usable and bool(_reachable(routes["search"])) and works,
         "version": __version__,
@@ -220,10 +220,11 @@ def _route_rows(ability: str, route: dict[str, Any]) -> Iterator[tuple[str, str]
 
 def _probe_lines(probe: dict[str, Any]) -> Iterator[str]:
     took = f" in {probe['seconds']:.2f} s" if probe["seconds"] is not None else ""
+    name = f"{probe['engine']} ({probe['ability']})"
     if probe["ok"]:
-        yield f"  {probe['engine']}: works, {probe['count']} result(s){took}"
+        yield f"  {name}: works, {probe['count']} result(s){took}"
         return
-    yield f"  {probe['engine']}: FAILED{took}: {probe['error']}"
+    yield f"  {name}: FAILED{took}: {probe['error']}"
     if probe.get("sample"):
         yield f"    For a bug report (keys removed): {probe['sample']!r}"
     elif probe["fix"]:
