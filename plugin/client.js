@@ -37,10 +37,10 @@ __export(main_exports, {
   inject: () => inject
 });
 module.exports = __toCommonJS(main_exports);
-var import_react15 = __toESM(require("react"), 1);
+var import_react16 = __toESM(require("react"), 1);
 
 // plugin/page/cards.js
-var import_react4 = __toESM(require("react"), 1);
+var import_react5 = __toESM(require("react"), 1);
 
 // plugin/page/dom.js
 var import_react = __toESM(require("react"), 1);
@@ -89,7 +89,6 @@ var import_react2 = __toESM(require("react"), 1);
 var en_default = {
   language: "en",
   comma: ", ",
-  aside: "{name} ({remark})",
   nthKey: "{name} (key {count})",
   milliseconds: "{count} ms",
   seconds: "{count} s",
@@ -124,6 +123,7 @@ var en_default = {
   x: "X",
   proxy: "Proxy",
   noEngine: "No engine",
+  onlyCooling: "Every engine is cooling, so the next call tries them anyway",
   "sentTo.search": "Queries can go to {names}",
   "sentTo.read": "Addresses can go to {names}",
   "sentTo.x": "Queries can go to {names}",
@@ -228,7 +228,7 @@ var en_default = {
   "clearCooldown.of": "Clear the cooldown of {name}",
   check: "Check everything",
   "check.busy": "Checking…",
-  "check.about": "One real call to each engine in use.",
+  "check.about": "One real call to each engine and reader in use.",
   "check.verdict": "{good} of {count} work from this network.",
   "check.copy": "Copy the report",
   "check.copied": "Copied.",
@@ -243,7 +243,6 @@ var en_default = {
 var zh_default = {
   language: "zh",
   comma: "、",
-  aside: "{name}（{remark}）",
   nthKey: "{name}（密钥 {count}）",
   milliseconds: "{count} 毫秒",
   seconds: "{count} 秒",
@@ -278,6 +277,7 @@ var zh_default = {
   x: "X",
   proxy: "代理",
   noEngine: "没有可用的引擎",
+  onlyCooling: "所有引擎都在冷却，下次调用仍会尝试它们",
   "sentTo.search": "查询可能发送给 {names}",
   "sentTo.read": "网址可能发送给 {names}",
   "sentTo.x": "查询可能发送给 {names}",
@@ -382,7 +382,7 @@ var zh_default = {
   "clearCooldown.of": "解除 {name} 的冷却",
   check: "全部检查",
   "check.busy": "正在检查…",
-  "check.about": "对正在使用的每个引擎各发起一次真实调用。",
+  "check.about": "对正在使用的每个引擎和读取器各发起一次真实调用。",
   "check.verdict": "{count} 项中有 {good} 项在当前网络下可用。",
   "check.copy": "复制报告",
   "check.copied": "已复制。",
@@ -455,9 +455,9 @@ async function ask(request) {
   const options = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(request) };
   const response = await fetch("api/echolocate", options).catch(() => null);
   if (!response?.ok) throw new Error(t(response?.status === 401 ? "signedOut" : "unreachable"));
-  const { host, result, error } = await response.json();
+  const { host, result, error, said } = await response.json();
   publish({ host });
-  if (error) throw new Error(error);
+  if (error) throw new Error(say(said) || error);
   return result;
 }
 function write(request) {
@@ -483,6 +483,7 @@ function take({ view, settled, edits, dropped }, sent) {
     errors: Object.keys(draft).length ? without(state.errors, [...done, ...Object.keys(edits)]) : {},
     dropped: [...state.dropped, ...dropped],
     saveError: state.trouble ? "" : state.saveError,
+    justSaved: state.justSaved && !Object.keys(edits).length,
     trouble: ""
   });
 }
@@ -602,24 +603,32 @@ function TaskError({ task }) {
 }
 
 // plugin/page/sources.js
+var import_react4 = __toESM(require("react"), 1);
 function Sources({ sources }) {
-  const source = ({ url, title, snippet, publishedAt }, index) => h(
+  const source = ({ url, title, snippet, publishedAt, omitted, notes }, index) => h(
     "li",
     { key: index },
     h(Link, { url }, title || url),
     snippet && h("p.snippet", snippet),
-    h("p.hint", [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(" · "))
+    h("p.hint", [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(" · ")),
+    h(Caveats, { omitted, notes })
   );
   return h("ol.sources", sources.map(source));
 }
-function Excerpt({ url, title, excerpt, omitted = [], site, notes }) {
+function Excerpt({ url, title, excerpt, omitted, site, notes }) {
   return h(
     "div.page",
     h(Link, { url }, title || url),
     title && h("p.hint", url),
     excerpt && h("p.excerpt", { tabIndex: 0 }, excerpt),
     site && h(Sources, site),
-    ...omitted.map(({ text, url: url2 }) => h("p.hint.warn", say(text), url2 && " ", url2 && h(Link, { url: url2 }, url2))),
+    h(Caveats, { omitted, notes })
+  );
+}
+function Caveats({ omitted = [], notes }) {
+  return h(
+    import_react4.default.Fragment,
+    ...omitted.map(({ text, url }) => h("p.hint.warn", say(text), url && " ", url && h(Link, { url }, url))),
     h(Notes, { notes })
   );
 }
@@ -636,7 +645,7 @@ function SearchCard({ block, inspect, icon, title }) {
     !block.isError && failed > 0 && t("card.someFailed", { failed, count: queries.length })
   ];
   const body = Array.isArray(sources) && h(
-    import_react4.default.Fragment,
+    import_react5.default.Fragment,
     ...queries.map((outcome) => h(QueryOutcome, { outcome, named: queries.length > 1 })),
     answer && h("p.snippet", answer),
     sources.length > 0 ? h(Sources, { sources }) : queries.length === 0 && h("p.hint", counted("results", 0))
@@ -644,7 +653,7 @@ function SearchCard({ block, inspect, icon, title }) {
   return h(ToolCard, { block, inspect, icon, title, subject, tags, facts: [truncated && t("card.cut")] }, body);
 }
 function QueryOutcome({ outcome: { query, failure, count, posts, engine, notes }, named }) {
-  const found = !failure && [counted(posts ? "posts" : "results", count), engine].join(" · ");
+  const found = !failure && [counted(posts ? "posts" : "results", count), say(engine)].join(" · ");
   return h(
     "div.query",
     (named || found) && h("p", named && h("strong", query), found && h("span.hint", found)),
@@ -655,7 +664,7 @@ function ReadPageCard({ block, inspect }) {
   const page = typeof block.meta?.totalChars === "number" && block.meta;
   const subject = page.title || argument(block, "url");
   const tags = [page.omitted?.length > 0 && t("card.partial")];
-  const facts = page ? [extent(page), page.engine] : [];
+  const facts = page ? [extent(page), say(page.engine)] : [];
   return h(ToolCard, { block, inspect, icon: "page", title: t("card.read"), subject, tags, facts }, page && h(Excerpt, page));
 }
 function WebFetchCard({ block, inspect }) {
@@ -665,7 +674,7 @@ function WebFetchCard({ block, inspect }) {
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t("card.cut")] },
-    typeof url === "string" && h("div.page", h(Link, { url }, url))
+    statusCode < 400 && typeof url === "string" && h("div.page", h(Link, { url }, url))
   );
 }
 function extent({ site, focused, nearest, offset = 0, nextOffset, totalChars }) {
@@ -718,27 +727,22 @@ function ToolCard({ block, inspect, icon, title, subject, tags, facts, children 
 }
 
 // plugin/page/page.js
-var import_react14 = __toESM(require("react"), 1);
+var import_react15 = __toESM(require("react"), 1);
 
 // plugin/page/field.js
-var import_react5 = __toESM(require("react"), 1);
+var import_react6 = __toESM(require("react"), 1);
 var same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 var valueOf = (field, draft) => field.key in draft ? draft[field.key] ?? field.default : field.value;
 function setValue(field, form, value) {
   form.edit(field.key, same(value, field.value) ? void 0 : same(value, field.default) ? null : value);
 }
-var isLocked = (field) => field.source === "env";
+var isLocked = (field) => field.overrides;
 function Switch({ checked, onChange, ...rest }) {
   const state2 = { role: "switch", "aria-checked": checked, onClick: () => onChange(!checked) };
   return h("button.switch", { type: "button", ...state2, ...rest });
 }
-function Field({ field, form, placeholder }) {
-  const id = import_react5.default.useId();
-  const error = form.errors[field.key]?.text;
-  const value = valueOf(field, form.draft);
-  const secret = field.control === "secret";
-  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help;
-  import_react5.default.useEffect(() => {
+function useTarget(field, form, id) {
+  import_react6.default.useEffect(() => {
     if (form.target?.key !== field.key) return;
     requestAnimationFrame(() => {
       document.getElementById(id)?.focus();
@@ -746,6 +750,14 @@ function Field({ field, form, placeholder }) {
       publish({ target: null });
     });
   }, [form.target]);
+}
+function Field({ field, form, placeholder }) {
+  const id = import_react6.default.useId();
+  const error = form.errors[field.key]?.text;
+  const value = valueOf(field, form.draft);
+  const secret = field.control === "secret";
+  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help;
+  useTarget(field, form, id);
   const shared = { id, "aria-describedby": `${id}-help`, "aria-invalid": Boolean(error) };
   return h(
     "div.field",
@@ -779,8 +791,9 @@ function Control({ field, form, value, shared, placeholder }) {
   });
 }
 function ValueState({ field, form, value, refocus }) {
-  if (isLocked(field)) return h("span.tag", t("source.env", field));
-  if (field.source === "dsh" && !(field.key in form.draft)) return h("span.tag", t("source.dsh", field));
+  if (["env", "dsh"].includes(field.source) && !(field.key in form.draft)) {
+    return h("span.tag", t(`source.${field.source}`, field));
+  }
   if (!field.source || value === "" || same(value, field.default)) return null;
   const reset = () => {
     setValue(field, form, field.default);
@@ -788,15 +801,15 @@ function ValueState({ field, form, value, refocus }) {
   };
   const label = t("resetField", { name: say(field.label) });
   return h(
-    import_react5.default.Fragment,
+    import_react6.default.Fragment,
     h("span.tag", t("modified")),
     h(Button, { kind: "link", onClick: reset, "aria-label": label }, t("reset"))
   );
 }
 function KeyInput({ field, form, shared }) {
-  const input = import_react5.default.useRef();
+  const input = import_react6.default.useRef();
   const typed = form.draft[field.key] ?? "";
-  import_react5.default.useLayoutEffect(() => {
+  import_react6.default.useLayoutEffect(() => {
     if (input.current.value.trim() !== typed) input.current.value = typed;
   }, [typed]);
   return h("input", {
@@ -813,13 +826,13 @@ function KeyState({ field, form }) {
   const source = field.count > 0 && `${counted("keys", field.count)} · ${t(`source.${field.source}`, field)}`;
   const toggle = () => form.edit(field.key, clearing ? void 0 : null);
   return h(
-    import_react5.default.Fragment,
+    import_react6.default.Fragment,
     clearing ? h("span.tag.warn", t("key.clearing")) : source && h("span.tag", source),
     field.stored > 0 && h(Button, { kind: "link", onClick: toggle }, t(clearing ? "key.undo" : "key.clear"))
   );
 }
 function keyHint(field) {
-  if (field.source !== "env") return say(field.help);
+  if (!field.overrides) return say(field.help);
   return t(field.stored ? "key.overridden" : "key.fromEnvironment", field);
 }
 function FieldGrid({ fields, form, presets, children }) {
@@ -827,20 +840,20 @@ function FieldGrid({ fields, form, presets, children }) {
   const preset = (chooser && presets[valueOf(chooser, form.draft)]) ?? {};
   const draw = (field) => h(Field, { key: field.key, field, form, placeholder: preset[field.name] });
   const advanced = fields.filter((field) => field.advanced);
-  const opened = import_react5.default.useRef(false);
+  const opened = import_react6.default.useRef(false);
   opened.current ||= advanced.some(({ key }) => key in form.errors || key === form.target?.key);
   return h(
-    import_react5.default.Fragment,
+    import_react6.default.Fragment,
     h("div.grid", children, fields.filter((field) => !field.advanced).map(draw)),
     advanced.length > 0 && h(Fold, { title: t("advanced"), open: opened.current }, h("div.grid", advanced.map(draw)))
   );
 }
 
 // plugin/page/now.js
-var import_react7 = __toESM(require("react"), 1);
+var import_react8 = __toESM(require("react"), 1);
 
 // plugin/page/checkup.js
-var import_react6 = __toESM(require("react"), 1);
+var import_react7 = __toESM(require("react"), 1);
 function Checkup({ view }) {
   const task = useTask(() => rehearse({ op: "check" }));
   const probes = task.result?.probes;
@@ -853,6 +866,7 @@ function Checkup({ view }) {
       h("span.outcome.hint", { role: "status" }, verdict || t("check.about"))
     ),
     h(TaskError, { task }),
+    ...(task.result?.fixes ?? []).map((fix) => h(Fix, { fix })),
     probes && h("ul.probes", { "aria-label": t("check") }, ...probes.map((probe) => h(Probe, { view, probe }))),
     probes && h(Report, { text: task.result.report })
   );
@@ -860,7 +874,7 @@ function Checkup({ view }) {
 function Probe({ view, probe: { engine, ability, ok, seconds, failure } }) {
   return h(
     "li",
-    h("span.name", t("aside", { name: nameOf(view, engine), remark: t(ability) })),
+    h("span.name", `${t(ability)} · ${nameOf(view, engine)}`),
     ok ? h("span.worked", h(Icon, { name: "check" }), `${t("test.works")} · ${duration(seconds)}`) : h(
       "div",
       h("p.bad", say(failure.cause)),
@@ -875,7 +889,7 @@ function Report({ text }) {
     return true;
   });
   return h(
-    import_react6.default.Fragment,
+    import_react7.default.Fragment,
     h(
       "div.actions",
       h(Button, { onClick: copy.run }, t("check.copy")),
@@ -889,8 +903,8 @@ function Report({ text }) {
 function Now({ view, overridden }) {
   const line = (route) => h(Line, { key: route.ability, term: t(route.ability) }, h(NextCall, { view, route, overridden }));
   return h(
-    import_react7.default.Fragment,
-    view.problems.map((problem) => h(Problem, { key: problem.detail.en, problem })),
+    import_react8.default.Fragment,
+    view.problems.map((problem) => h(Problem, { key: problem.detail.en, view, problem })),
     h(
       "section.now",
       { "aria-label": t("now") },
@@ -908,12 +922,12 @@ function NextCall({ view, route, overridden }) {
     index > 0 && h(Icon, { name: "next" }),
     h("span.step", h("span.dot.good"), nameOf(view, engine))
   );
-  const names = listed(route.recipients);
+  const names = listed(route.recipients.map(say));
   return h(
-    import_react7.default.Fragment,
+    import_react8.default.Fragment,
     h(
       "div.path",
-      route.path.length ? h("ol", route.path.map(step)) : h("span.warn", t("noEngine")),
+      route.path.length ? h("ol", route.path.map(step)) : h("span.warn", t(route.onlyCooling ? "onlyCooling" : "noEngine")),
       ...route.remarks.map((remark) => h("span.hint", say(remark)))
     ),
     route.ability === "read" && overridden.fetch && h("p.hint.warn", t("overridden.reading")),
@@ -933,8 +947,9 @@ function PassedOver({ view, passed: { engine, keyIndex, cause, until, cooling, p
     h(TaskError, { task: clear })
   );
 }
-function Problem({ problem }) {
-  const reset = useTask(() => write({ op: "reset", key: problem.reset }));
+function Problem({ view, problem }) {
+  const key = problem.reset;
+  const reset = useTask(async () => key in view.revisions ? edit(key, null) : write({ op: "reset", key }));
   return h(
     Notice,
     { tone: "warn", title: say(problem.cause), detail: reset.error ?? say(problem.detail) },
@@ -943,10 +958,10 @@ function Problem({ problem }) {
 }
 
 // plugin/page/route.js
-var import_react9 = __toESM(require("react"), 1);
+var import_react10 = __toESM(require("react"), 1);
 
 // plugin/page/engine.js
-var import_react8 = __toESM(require("react"), 1);
+var import_react9 = __toESM(require("react"), 1);
 
 // plugin/page/usage.js
 var SLOT_PX = 4;
@@ -988,17 +1003,20 @@ function Usage({ view }) {
 var changesOf = (engine, draft) => Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]));
 function EngineRow({ view, form, mark, ability, tick, tools, drag, action, startsOpen, holdsTarget, children }) {
   const engine = view.engines[mark.engine];
-  const [open, setOpen] = import_react8.default.useState(Boolean(startsOpen));
-  const [asked, setAsked] = import_react8.default.useState(null);
+  const [open, setOpen] = import_react9.default.useState(Boolean(startsOpen));
+  const [asked, setAsked] = import_react9.default.useState(null);
   const name = say(engine.label);
   const wanted = holdsTarget || form.target?.engine === engine.id || engine.fields.some(({ key }) => key in form.errors);
-  import_react8.default.useEffect(() => {
+  import_react9.default.useEffect(() => {
     if (wanted) setOpen(true);
   }, [wanted]);
-  const row = import_react8.default.useRef();
-  import_react8.default.useEffect(() => {
+  const row = import_react9.default.useRef();
+  import_react9.default.useEffect(() => {
     if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: "nearest" });
   }, [tick?.checked]);
+  import_react9.default.useEffect(() => {
+    if (tick?.wasLast && document.activeElement === document.body) row.current.querySelector("input").focus();
+  }, []);
   const onTick = async ({ target: { checked } }) => {
     if (checked && !mark.ready) setOpen(true);
     setAsked(checked);
@@ -1050,13 +1068,13 @@ function TestBar({ engine, ability, changes, children }) {
     if (result2.errors) publish({ errors: result2.errors });
     return result2;
   });
-  import_react8.default.useEffect(() => test.forget, [JSON.stringify(changes)]);
+  import_react9.default.useEffect(() => test.forget, [JSON.stringify(changes)]);
   const unsaved = Object.keys(changes).length > 0;
   const { result } = test;
   const found = result?.ok && (ability === "read" ? t("test.read") : counted("results", result.count));
   const worked = found && [t("test.works"), found, duration(result.seconds)].join(" · ");
   return h(
-    import_react8.default.Fragment,
+    import_react9.default.Fragment,
     h(
       "div.actions",
       h(Button, { onClick: test.run, off: test.busy }, t(test.busy ? "test.busy" : "test")),
@@ -1080,13 +1098,14 @@ function TestBar({ engine, ability, changes, children }) {
 
 // plugin/page/route.js
 function RouteEditor({ view, form, route }) {
-  const id = import_react9.default.useId();
+  const id = import_react10.default.useId();
   const change = useTask((request) => write({ ability: route.ability, ...request }));
+  useTarget(route.chain, form, id);
   const locked = isLocked(route.chain);
   const hint = route.automatic ? t("route.automatic") : t(`route.named.${route.ability}`);
   const onChange = (automatic) => change.run({ op: "order", order: automatic ? [] : route.chosen });
   return h(
-    import_react9.default.Fragment,
+    import_react10.default.Fragment,
     h(
       "div.rows",
       route.fields.map((field) => h(Field, { key: field.key, field, form })),
@@ -1099,18 +1118,24 @@ function RouteEditor({ view, form, route }) {
       )
     ),
     h(TaskError, { task: change }),
+    h("h4", say(route.chain.label)),
     h(EngineList, { view, form, route, locked, change })
   );
 }
 function EngineList({ view, form, route, locked, change }) {
   const { chosen } = route;
-  const [showsOthers, setShowsOthers] = import_react9.default.useState(false);
-  const [announcement, announce] = import_react9.default.useState("");
-  const dragged = import_react9.default.useRef(null);
+  const [showsOthers, setShowsOthers] = import_react10.default.useState(false);
+  const [announcement, announce] = import_react10.default.useState("");
+  const [lastTicked, setLastTicked] = import_react10.default.useState(null);
+  const dragged = import_react10.default.useRef(null);
   const others = route.marks.filter((mark) => !mark.within && !chosen.includes(mark.engine));
-  import_react9.default.useEffect(() => {
+  import_react10.default.useEffect(() => {
     if (others.some((mark) => mark.engine === form.target?.engine)) setShowsOthers(true);
   }, [form.target]);
+  const movedOut = others.some((mark) => mark.engine === lastTicked);
+  import_react10.default.useEffect(() => {
+    if (movedOut) setShowsOthers(true);
+  }, [movedOut]);
   async function move(engine, place) {
     if (place === chosen.indexOf(engine)) return;
     await change.run({ op: "order", order: chosen.filter((other) => other !== engine).toSpliced(place, 0, engine) });
@@ -1119,9 +1144,11 @@ function EngineList({ view, form, route, locked, change }) {
   function tickOf({ engine, ticked, within }) {
     const onChange = (on) => {
       if (!within) setShowsOthers(true);
+      setLastTicked(engine);
       return change.run({ op: "tick", engine, on });
     };
-    return { checked: ticked, onChange, disabled: locked, refusal: change.result?.errors?.[engine]?.text };
+    const refusal = change.result?.errors?.[engine]?.text;
+    return { checked: ticked, onChange, disabled: locked, refusal, wasLast: engine === lastTicked };
   }
   const dragOf = (engine, place) => ({
     draggable: !locked,
@@ -1164,14 +1191,14 @@ function EngineList({ view, form, route, locked, change }) {
     ])
   ];
   return h(
-    import_react9.default.Fragment,
+    import_react10.default.Fragment,
     h("ul.engines", { "aria-label": say(route.chain.label) }, rows),
     h("p.unseen", { role: "status" }, announcement)
   );
 }
 
 // plugin/page/savebar.js
-var import_react10 = __toESM(require("react"), 1);
+var import_react11 = __toESM(require("react"), 1);
 var SAVED_NOTE_MS = 2500;
 var GAP_PX = 16;
 function uncoverFocus(editor) {
@@ -1186,7 +1213,7 @@ function uncoverFocus(editor) {
 function SaveBar({ saving, refocus }) {
   const { view, draft, errors, dropped, saveError, justSaved } = useStore();
   const changed = Object.keys(draft).length;
-  import_react10.default.useEffect(() => {
+  import_react11.default.useEffect(() => {
     const timer = justSaved && !changed && setTimeout(() => publish({ justSaved: false }), SAVED_NOTE_MS);
     return () => clearTimeout(timer);
   }, [justSaved, changed]);
@@ -1230,11 +1257,11 @@ function SaveBar({ saving, refocus }) {
 }
 
 // plugin/page/servers.js
-var import_react11 = __toESM(require("react"), 1);
+var import_react12 = __toESM(require("react"), 1);
 function Servers({ view, form }) {
-  const [adding, setAdding] = import_react11.default.useState(false);
-  const opener = import_react11.default.useRef();
-  const [earlier] = import_react11.default.useState(view.servers);
+  const [adding, setAdding] = import_react12.default.useState(false);
+  const opener = import_react12.default.useRef();
+  const [earlier] = import_react12.default.useState(view.servers);
   const route = view.routes.find(({ ability }) => ability === "search");
   const finish = () => {
     setAdding(false);
@@ -1251,7 +1278,7 @@ function Servers({ view, form }) {
   };
   const toggle = { kind: "wide", "aria-expanded": adding, onClick: () => setAdding(!adding) };
   return h(
-    import_react11.default.Fragment,
+    import_react12.default.Fragment,
     h("p.lead", t("servers.about")),
     h(
       "ul.engines",
@@ -1263,22 +1290,22 @@ function Servers({ view, form }) {
   );
 }
 function Remove({ engine, onDone }) {
-  const [asking, setAsking] = import_react11.default.useState(false);
+  const [asking, setAsking] = import_react12.default.useState(false);
   const task = useTask(async () => {
     const { errors } = await write({ op: "remove", name: engine.id });
     return errors ? say(errors.name.text) : onDone();
   });
   const refusal = task.result ?? task.error;
   return h(
-    import_react11.default.Fragment,
+    import_react12.default.Fragment,
     asking && h(Button, { kind: "danger", onClick: task.run, off: task.busy }, t("servers.confirm")),
     h(Button, { kind: asking ? "" : "danger", onClick: () => setAsking(!asking) }, t(asking ? "cancel" : "remove")),
     asking && refusal && h("p.hint.bad", { role: "alert" }, refusal)
   );
 }
 function NewServer({ described, onDone }) {
-  const [draft, setDraft] = import_react11.default.useState({});
-  const [errors, setErrors] = import_react11.default.useState({});
+  const [draft, setDraft] = import_react12.default.useState({});
+  const [errors, setErrors] = import_react12.default.useState({});
   const edit2 = (key, value) => {
     setDraft((before) => withChange(before, key, value));
     setErrors((before) => without(before, [key]));
@@ -1316,12 +1343,12 @@ function NewServer({ described, onDone }) {
 }
 
 // plugin/page/setup.js
-var import_react12 = __toESM(require("react"), 1);
+var import_react13 = __toESM(require("react"), 1);
 function HostNotices() {
   const { host, view, trouble } = useStore();
   const python = host?.python.state ?? "starting";
   return h(
-    import_react12.default.Fragment,
+    import_react13.default.Fragment,
     (host?.overridden.search || host?.overridden.fetch) && h(Overridden, host.overridden),
     python === "failed" && h(SetupFailed, { ...host.python, tone: "bad", title: t("python.failed"), advice: t("python.advice") }),
     python === "installing" && h(Installing, { ...host.python, title: t("python.installing"), advice: t("python.once") }),
@@ -1377,11 +1404,11 @@ function Overridden({ search, fetch: fetch2 }) {
 }
 
 // plugin/page/try.js
-var import_react13 = __toESM(require("react"), 1);
+var import_react14 = __toESM(require("react"), 1);
 function TryBox({ view, form }) {
-  const [ability, setAbility] = import_react13.default.useState(view.routes[0].ability);
-  const [text, setText] = import_react13.default.useState("");
-  const [reading, setReading] = import_react13.default.useState({ query: "", wholeSite: false });
+  const [ability, setAbility] = import_react14.default.useState(view.routes[0].ability);
+  const [text, setText] = import_react14.default.useState("");
+  const [reading, setReading] = import_react14.default.useState({ query: "", wholeSite: false });
   const task = useTask(() => rehearse({ op: "try", ability, text, ...ability === "read" && reading, changes: form.draft }));
   const { result } = task;
   const onSubmit = (event) => {
@@ -1488,13 +1515,13 @@ function Page({ titled }) {
 function Editor({ view }) {
   const { draft, errors, target } = useStore();
   const saving = useTask(save);
-  const area = import_react14.default.useRef();
+  const area = import_react15.default.useRef();
   const on = (tab) => ({ view, form: { draft, errors, edit, target: target?.tab === tab ? target : null } });
   const tabs = {
     ...Object.fromEntries(view.routes.map((route) => [route.ability, h(RouteEditor, { ...on(route.ability), route })])),
     servers: h(Servers, on("servers")),
     options: h(Options, on("options")),
-    try: h(import_react14.default.Fragment, h(TryBox, on("try")), h(Usage, { view }))
+    try: h(import_react15.default.Fragment, h(TryBox, on("try")), h(Usage, { view }))
   };
   const onKeyDown = (event) => {
     const { key, target: control, ctrlKey, metaKey, nativeEvent } = event;
@@ -1504,7 +1531,7 @@ function Editor({ view }) {
     saving.run();
   };
   const uncover = () => uncoverFocus(area.current);
-  import_react14.default.useEffect(() => {
+  import_react15.default.useEffect(() => {
     const observer = new ResizeObserver(uncover);
     observer.observe(area.current.querySelector(".dock"));
     return () => {
@@ -1518,11 +1545,11 @@ function Editor({ view }) {
 }
 function Tabs({ tabs, target }) {
   const names = Object.keys(tabs);
-  const [current, setCurrent] = import_react14.default.useState(names[0]);
-  import_react14.default.useLayoutEffect(() => {
+  const [current, setCurrent] = import_react15.default.useState(names[0]);
+  import_react15.default.useLayoutEffect(() => {
     if (target) setCurrent(target.tab);
   }, [target]);
-  const id = import_react14.default.useId();
+  const id = import_react15.default.useId();
   const onKeyDown = (event) => {
     const at = names.indexOf(current);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
@@ -1540,7 +1567,7 @@ function Tabs({ tabs, target }) {
     const state2 = { id: `${id}${name}-panel`, "aria-labelledby": id + name, hidden: name !== current };
     return h("div.panel", { key: name, role: "tabpanel", tabIndex: -1, ...state2 }, tabs[name]);
   };
-  return h(import_react14.default.Fragment, h("div.tabs", { role: "tablist", onKeyDown }, names.map(tab)), names.map(panel));
+  return h(import_react15.default.Fragment, h("div.tabs", { role: "tablist", onKeyDown }, names.map(tab)), names.map(panel));
 }
 function Options({ view, form }) {
   const section = ({ title, fields }) => h(
@@ -2024,7 +2051,7 @@ function safely(step) {
     };
   }
 }
-var Boundary = class extends import_react15.default.Component {
+var Boundary = class extends import_react16.default.Component {
   state = { error: null };
   static getDerivedStateFromError(error) {
     return { error };

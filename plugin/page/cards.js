@@ -4,7 +4,7 @@ import React from 'react'
 import { Button, h, Icon, Link } from './dom.js'
 import { Failure, Notes } from './notices.js'
 import { Excerpt, Sources } from './sources.js'
-import { amount, counted, listed, t } from './words.js'
+import { amount, counted, listed, say, t } from './words.js'
 
 export const WebSearchCard = (props) => h(SearchCard, { ...props, icon: 'globe', title: t('card.search') })
 
@@ -30,7 +30,7 @@ function SearchCard({ block, inspect, icon, title }) {
 }
 
 function QueryOutcome({ outcome: { query, failure, count, posts, engine, notes }, named }) {
-  const found = !failure && [counted(posts ? 'posts' : 'results', count), engine].join(' · ')
+  const found = !failure && [counted(posts ? 'posts' : 'results', count), say(engine)].join(' · ')
   return h(
     'div.query',
     (named || found) && h('p', named && h('strong', query), found && h('span.hint', found)),
@@ -42,10 +42,11 @@ export function ReadPageCard({ block, inspect }) {
   const page = typeof block.meta?.totalChars === 'number' && block.meta
   const subject = page.title || argument(block, 'url')
   const tags = [page.omitted?.length > 0 && t('card.partial')]
-  const facts = page ? [extent(page), page.engine] : []
+  const facts = page ? [extent(page), say(page.engine)] : []
   return h(ToolCard, { block, inspect, icon: 'page', title: t('card.read'), subject, tags, facts }, page && h(Excerpt, page))
 }
 
+/** dsh keeps no data of ours for a fetch that has a status. After an error status, the text has the cause and the fix. */
 export function WebFetchCard({ block, inspect }) {
   const { url, statusCode, truncated } = block.meta ?? {}
   const status = statusCode && `HTTP ${statusCode}`
@@ -53,7 +54,7 @@ export function WebFetchCard({ block, inspect }) {
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t('card.cut')] },
-    typeof url === 'string' && h('div.page', h(Link, { url }, url)),
+    statusCode < 400 && typeof url === 'string' && h('div.page', h(Link, { url }, url)),
   )
 }
 

@@ -18,6 +18,7 @@ export function Checkup({ view }) {
       h('span.outcome.hint', { role: 'status' }, verdict || t('check.about')),
     ),
     h(TaskError, { task }),
+    ...(task.result?.fixes ?? []).map((fix) => h(Fix, { fix })),
     probes && h('ul.probes', { 'aria-label': t('check') }, ...probes.map((probe) => h(Probe, { view, probe }))),
     probes && h(Report, { text: task.result.report }),
   )
@@ -26,7 +27,7 @@ export function Checkup({ view }) {
 function Probe({ view, probe: { engine, ability, ok, seconds, failure } }) {
   return h(
     'li',
-    h('span.name', t('aside', { name: nameOf(view, engine), remark: t(ability) })),
+    h('span.name', `${t(ability)} · ${nameOf(view, engine)}`),
     ok
       ? h('span.worked', h(Icon, { name: 'check' }), `${t('test.works')} · ${duration(seconds)}`)
       : h(

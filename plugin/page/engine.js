@@ -12,7 +12,7 @@ import { counted, duration, say, t } from './words.js'
 const changesOf = (engine, draft) =>
   Object.fromEntries(engine.fields.filter(({ key }) => key in draft).map(({ key }) => [key, draft[key]]))
 
-/** `tick` is `{checked, onChange, disabled, refusal}`. `tools` go at the row's end, and `children` in its card. */
+/** `tick` is `{checked, onChange, disabled, refusal, wasLast}`. `tools` go at the row's end, and `children` in its card. */
 export function EngineRow({ view, form, mark, ability, tick, tools, drag, action, startsOpen, holdsTarget, children }) {
   const engine = view.engines[mark.engine]
   const [open, setOpen] = React.useState(Boolean(startsOpen))
@@ -27,6 +27,10 @@ export function EngineRow({ view, form, mark, ability, tick, tools, drag, action
   React.useEffect(() => {
     if (tick?.checked && row.current.contains(document.activeElement)) row.current.scrollIntoView({ block: 'nearest' })
   }, [tick?.checked])
+  // A row that moves into or out of another's card is drawn anew, and the keyboard's place goes with it.
+  React.useEffect(() => {
+    if (tick?.wasLast && document.activeElement === document.body) row.current.querySelector('input').focus()
+  }, [])
   const onTick = async ({ target: { checked } }) => {
     if (checked && !mark.ready) setOpen(true)
     setAsked(checked)

@@ -15,19 +15,15 @@ function setValue(field, form, value) {
   form.edit(field.key, same(value, field.value) ? undefined : same(value, field.default) ? null : value)
 }
 
-export const isLocked = (field) => field.source === 'env'
+export const isLocked = (field) => field.overrides
 
 export function Switch({ checked, onChange, ...rest }) {
   const state = { role: 'switch', 'aria-checked': checked, onClick: () => onChange(!checked) }
   return h('button.switch', { type: 'button', ...state, ...rest })
 }
 
-export function Field({ field, form, placeholder }) {
-  const id = React.useId()
-  const error = form.errors[field.key]?.text
-  const value = valueOf(field, form.draft)
-  const secret = field.control === 'secret'
-  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help
+/** Bring the control with this id into view when a link leads to `field`. */
+export function useTarget(field, form, id) {
   React.useEffect(() => {
     if (form.target?.key !== field.key) return
     // After the tab, the card and the fold around it have opened.
@@ -37,6 +33,15 @@ export function Field({ field, form, placeholder }) {
       publish({ target: null })
     })
   }, [form.target])
+}
+
+export function Field({ field, form, placeholder }) {
+  const id = React.useId()
+  const error = form.errors[field.key]?.text
+  const value = valueOf(field, form.draft)
+  const secret = field.control === 'secret'
+  const help = field.choices?.find((choice) => choice.value === value)?.help ?? field.help
+  useTarget(field, form, id)
   const shared = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(error) }
   return h(
     'div.field',
@@ -72,8 +77,9 @@ function Control({ field, form, value, shared, placeholder }) {
 }
 
 function ValueState({ field, form, value, refocus }) {
-  if (isLocked(field)) return h('span.tag', t('source.env', field))
-  if (field.source === 'dsh' && !(field.key in form.draft)) return h('span.tag', t('source.dsh', field))
+  if (['env', 'dsh'].includes(field.source) && !(field.key in form.draft)) {
+    return h('span.tag', t(`source.${field.source}`, field))
+  }
   if (!field.source || value === '' || same(value, field.default)) return null
   const reset = () => {
     setValue(field, form, field.default)
@@ -116,7 +122,7 @@ function KeyState({ field, form }) {
 }
 
 function keyHint(field) {
-  if (field.source !== 'env') return say(field.help)
+  if (!field.overrides) return say(field.help)
   return t(field.stored ? 'key.overridden' : 'key.fromEnvironment', field)
 }
 

@@ -4,7 +4,7 @@ import React from 'react'
 import { Checkup } from './checkup.js'
 import { Button, h, Icon } from './dom.js'
 import { Notice, PlaceLink, TaskError } from './notices.js'
-import { useTask, write } from './store.js'
+import { edit, useTask, write } from './store.js'
 import { listed, moment, nameOf, say, t } from './words.js'
 
 export function Now({ view, overridden }) {
@@ -12,7 +12,7 @@ export function Now({ view, overridden }) {
     h(Line, { key: route.ability, term: t(route.ability) }, h(NextCall, { view, route, overridden }))
   return h(
     React.Fragment,
-    view.problems.map((problem) => h(Problem, { key: problem.detail.en, problem })),
+    view.problems.map((problem) => h(Problem, { key: problem.detail.en, view, problem })),
     h(
       'section.now',
       { 'aria-label': t('now') },
@@ -33,12 +33,12 @@ function NextCall({ view, route, overridden }) {
       index > 0 && h(Icon, { name: 'next' }),
       h('span.step', h('span.dot.good'), nameOf(view, engine)),
     )
-  const names = listed(route.recipients)
+  const names = listed(route.recipients.map(say))
   return h(
     React.Fragment,
     h(
       'div.path',
-      route.path.length ? h('ol', route.path.map(step)) : h('span.warn', t('noEngine')),
+      route.path.length ? h('ol', route.path.map(step)) : h('span.warn', t(route.onlyCooling ? 'onlyCooling' : 'noEngine')),
       ...route.remarks.map((remark) => h('span.hint', say(remark))),
     ),
     route.ability === 'read' && overridden.fetch && h('p.hint.warn', t('overridden.reading')),
@@ -60,8 +60,10 @@ function PassedOver({ view, passed: { engine, keyIndex, cause, until, cooling, p
   )
 }
 
-function Problem({ problem }) {
-  const reset = useTask(() => write({ op: 'reset', key: problem.reset }))
+/** Resetting a setting is an unsaved change like any other, so the bar first says who would then receive traffic. */
+function Problem({ view, problem }) {
+  const key = problem.reset
+  const reset = useTask(async () => (key in view.revisions ? edit(key, null) : write({ op: 'reset', key })))
   return h(
     Notice,
     { tone: 'warn', title: say(problem.cause), detail: reset.error ?? say(problem.detail) },

@@ -3,7 +3,7 @@
 import React from 'react'
 import { Button, h, Icon } from './dom.js'
 import { EngineRow } from './engine.js'
-import { Field, isLocked, Switch } from './field.js'
+import { Field, isLocked, Switch, useTarget } from './field.js'
 import { TaskError } from './notices.js'
 import { useTask, write } from './store.js'
 import { counted, nameOf, say, t } from './words.js'
@@ -12,6 +12,7 @@ export function RouteEditor({ view, form, route }) {
   const id = React.useId()
   // Python knows which settings a tick or an order comes to.
   const change = useTask((request) => write({ ability: route.ability, ...request }))
+  useTarget(route.chain, form, id)
   const locked = isLocked(route.chain)
   const hint = route.automatic ? t('route.automatic') : t(`route.named.${route.ability}`)
   const onChange = (automatic) => change.run({ op: 'order', order: automatic ? [] : route.chosen })
@@ -29,6 +30,7 @@ export function RouteEditor({ view, form, route }) {
       ),
     ),
     h(TaskError, { task: change }),
+    h('h4', say(route.chain.label)),
     h(EngineList, { view, form, route, locked, change }),
   )
 }
@@ -37,11 +39,18 @@ function EngineList({ view, form, route, locked, change }) {
   const { chosen } = route
   const [showsOthers, setShowsOthers] = React.useState(false)
   const [announcement, announce] = React.useState('')
+  const [lastTicked, setLastTicked] = React.useState(null)
   const dragged = React.useRef(null)
   const others = route.marks.filter((mark) => !mark.within && !chosen.includes(mark.engine))
   React.useEffect(() => {
     if (others.some((mark) => mark.engine === form.target?.engine)) setShowsOthers(true)
   }, [form.target])
+
+  // A row that is unticked inside another's card may move out of it, and must not vanish.
+  const movedOut = others.some((mark) => mark.engine === lastTicked)
+  React.useEffect(() => {
+    if (movedOut) setShowsOthers(true)
+  }, [movedOut])
 
   async function move(engine, place) {
     if (place === chosen.indexOf(engine)) return
@@ -52,9 +61,11 @@ function EngineList({ view, form, route, locked, change }) {
   function tickOf({ engine, ticked, within }) {
     const onChange = (on) => {
       if (!within) setShowsOthers(true)
+      setLastTicked(engine)
       return change.run({ op: 'tick', engine, on })
     }
-    return { checked: ticked, onChange, disabled: locked, refusal: change.result?.errors?.[engine]?.text }
+    const refusal = change.result?.errors?.[engine]?.text
+    return { checked: ticked, onChange, disabled: locked, refusal, wasLast: engine === lastTicked }
   }
 
   const dragOf = (engine, place) => ({

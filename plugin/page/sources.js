@@ -1,28 +1,37 @@
 /** What came from the web, for the try box and the tool cards. All of it is drawn as text. */
 
+import React from 'react'
 import { h, Link } from './dom.js'
 import { Notes } from './notices.js'
 import { say } from './words.js'
 
 export function Sources({ sources }) {
-  const source = ({ url, title, snippet, publishedAt }, index) =>
+  const source = ({ url, title, snippet, publishedAt, omitted, notes }, index) =>
     h(
       'li',
       { key: index },
       h(Link, { url }, title || url),
       snippet && h('p.snippet', snippet),
       h('p.hint', [URL.canParse(url) && new URL(url).host, publishedAt].filter(Boolean).join(' · ')),
+      h(Caveats, { omitted, notes }),
     )
   return h('ol.sources', sources.map(source))
 }
 
-export function Excerpt({ url, title, excerpt, omitted = [], site, notes }) {
+export function Excerpt({ url, title, excerpt, omitted, site, notes }) {
   return h(
     'div.page',
     h(Link, { url }, title || url),
     title && h('p.hint', url),
     excerpt && h('p.excerpt', { tabIndex: 0 }, excerpt),
     site && h(Sources, site),
+    h(Caveats, { omitted, notes }),
+  )
+}
+
+function Caveats({ omitted = [], notes }) {
+  return h(
+    React.Fragment,
     ...omitted.map(({ text, url }) => h('p.hint.warn', say(text), url && ' ', url && h(Link, { url }, url))),
     h(Notes, { notes }),
   )

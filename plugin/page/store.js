@@ -1,7 +1,7 @@
 /** What Python last described, and the changes not yet saved. Both entry points share it, and it outlives either. */
 
 import React from 'react'
-import { t } from './words.js'
+import { say, t } from './words.js'
 
 const READY_POLL_MS = 10000
 const SETUP_POLL_MS = 1000
@@ -42,9 +42,9 @@ export async function ask(request) {
   const options = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request) }
   const response = await fetch('api/echolocate', options).catch(() => null)
   if (!response?.ok) throw new Error(t(response?.status === 401 ? 'signedOut' : 'unreachable'))
-  const { host, result, error } = await response.json()
+  const { host, result, error, said } = await response.json()
   publish({ host })
-  if (error) throw new Error(error)
+  if (error) throw new Error(say(said) || error)
   return result
 }
 
@@ -73,6 +73,7 @@ function take({ view, settled, edits, dropped }, sent) {
     errors: Object.keys(draft).length ? without(state.errors, [...done, ...Object.keys(edits)]) : {},
     dropped: [...state.dropped, ...dropped],
     saveError: state.trouble ? '' : state.saveError,
+    justSaved: state.justSaved && !Object.keys(edits).length,
     trouble: '',
   })
 }

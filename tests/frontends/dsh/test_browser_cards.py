@@ -35,7 +35,7 @@ def test_each_tool_has_its_card(ui, server):
     )
     expect(search.get_by_role("link", name="Moths")).to_be_visible()
     expect(posts.get_by_role("link")).to_have_attribute("href", post["url"])
-    expect(posts).to_contain_text(re.compile("1 post · fxtwitter.*<script>"))
+    expect(posts).to_contain_text(re.compile("1 post · FxTwitter.*<script>"))
     expect(stand_in.locator("> summary")).to_have_text("Search XowlsFrom the web, not X")
     expect(page.get_by_role("link", name="Bats")).to_have_attribute("href", article)
     expect(fetched.get_by_role("link")).to_have_attribute("href", article)
@@ -54,7 +54,7 @@ def test_a_query_that_failed_is_named_beside_one_that_did_not(ui, server):
     (card,) = ui.turn(call("web_search", queries=["moths", "owls"]))
     expect(card.locator("> summary")).to_contain_text("1 of 2 failed")
     expect(card.locator(".query")).to_contain_text(
-        ["moths1 result · serper", "owlsThe service has an error of its own"]
+        ["moths1 result · Serper (Google)", "owlsSerper (Google): The service has an error of its own"]
     )
 
 
@@ -86,6 +86,19 @@ def test_an_excerpt_is_readable_and_says_what_was_left_out(ui, server):
     expect(whole).to_contain_text(re.compile(r"Not the whole page.*Left out: further pages.*page=2", re.DOTALL))
     assert "offset" in texts(ui.model)[1]
     expect(part).not_to_contain_text("offset")
+
+
+def test_a_fetch_and_a_search_that_reads_tell_what_came_of_each_page(ui, server):
+    configure({"allowPrivateNetwork": "on"})
+    framed = server.on("/article", ARTICLE.replace("</h1>", '</h1><iframe src="https://example.org/map"></iframe>'))
+    blocked = server.on("/blocked", Response("Forbidden", 403))
+    found = [{"link": url, "title": "Bats", "snippet": "Bats find `moths`."} for url in (framed, blocked)]
+    server.on("/serper/search", {"organic": found})
+    search, refused = ui.turn(call("web_search", queries=["moths"], read=2), call("web_fetch", url=blocked))
+    expect(search.get_by_role("listitem")).to_contain_text(["The page was read.", "The page was not read"])
+    expect(search).not_to_contain_text("`")
+    expect(search).to_contain_text(re.compile("Left out: .*example.org/map"))
+    expect(refused).to_contain_text(re.compile("HTTP 403.*Plugins › echolocate › Reading › Cloud reading", re.DOTALL))
 
 
 def test_a_stop_is_shown_as_a_stop(ui, server):

@@ -87,6 +87,7 @@ def test_an_order_of_ones_own_says_what_it_loses_before_it_is_saved(ui):
     expect(ui.bar).to_contain_text("X will have no engine: it loses FxTwitter.")
     expect(ui.panel.get_by_role("switch", name="Automatic route")).not_to_be_checked()
     heads = ui.panel.locator(".head")
+    heads.first.evaluate("head => head.scrollIntoView({ block: 'center' })")  # clear of the save bar
     heads.nth(1).drag_to(heads.first)
     expect(heads.first).to_contain_text("Serper")
     ui.save()
@@ -114,6 +115,10 @@ def test_the_top_shows_the_route_that_the_next_call_takes(ui, server, stage):
     ui.refresh()
     expect(ui.root).to_contain_text("Nothing is searched or read until it is mended.")
     expect(ui.now.locator(".step")).to_have_count(0)
+    button(ui.root.locator(".notice"), "Reset").click()
+    expect(ui.bar).to_contain_text(re.compile("will also go to .*Keenable"))
+    ui.save()
+    expect(steps(ui).last).to_have_text("Free engines")
 
 
 def test_the_first_engine_is_in_the_list_and_unticking_it_takes_it_off_the_route(ui):
@@ -144,13 +149,15 @@ def test_the_reading_tab_tests_by_reading_and_unticks_for_reading_alone(ui, serv
     button(ui.card(label), "Test connection").click()
     expect(ui.card(label)).to_contain_text("Works · read a page")
     assert b"fetch" in server.seen("/exa")[0].body
-    ui.tick(label).click()
+    ui.tick(label).press("Space")
     expect(ui.bar).to_contain_text(f"Reading will no longer use {label}.")
+    expect(ui.tick(label)).to_be_focused()
     expect(ui.bar).not_to_contain_text("Search will")
     ui.save()
     ui.tab("Search")
     ui.card("Free engines")
-    expect(ui.tick(label)).to_be_checked()
+    ui.tick(label).uncheck()
+    expect(ui.bar.locator(".count")).to_have_text("1 unsaved change")
 
 
 def test_each_free_engine_is_tested_and_everything_is_checked(ui, server):
@@ -168,8 +175,10 @@ def test_each_free_engine_is_tested_and_everything_is_checked(ui, server):
     ui.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     button(ui.now, "Check everything").click()
     probes = ui.now.get_by_role("list", name="Check everything").get_by_role("listitem")
-    expect(probes.filter(has_text="Tavily (Search)")).to_contain_text("The key or sign-in was refused")
-    expect(probes.filter(has_text="Works").filter(has_text="(Search)")).to_have_count(len(FREE))
+    expect(probes.filter(has_text=re.compile(r"^Search · Tavily(?! \()"))).to_contain_text(
+        "The key or sign-in was refused"
+    )
+    expect(probes.filter(has_text="Works").filter(has_text="Search · ")).to_have_count(len(FREE))
     button(ui.now, "Copy the report").click()
     expect(ui.now).to_contain_text("Copied.")
     report = ui.page.evaluate("navigator.clipboard.readText()")
@@ -194,6 +203,8 @@ def test_a_change_made_elsewhere_is_kept_and_a_conflict_is_shown(ui):
         "Search › Search routeIt was changed elsewhere after you began. It is now serper, brave."
     )
     assert (saved()["chain"], saved()["maxResults"], saved()["hedge"]) == (("serper", "brave"), 5, False)
+    button(ui.bar, "Search › Search route").click()
+    expect(ui.panel.get_by_role("switch", name="Automatic route")).to_be_focused()
     button(ui.bar, "Save mine instead").click()
     expect(ui.bar).to_contain_text("Saved.")
     assert saved()["chain"] == ("tavily", "serper")
@@ -240,6 +251,13 @@ def test_a_save_error_goes_when_the_file_is_mended(ui, stage):
     ui.refresh()
     expect(ui.bar).not_to_contain_text("Nothing was saved.")
     ui.save()
+
+
+def test_a_broken_file_is_explained_in_chinese(stage):
+    ui = stage.window("zh-CN", color_scheme="dark").open()
+    (stage.home / "config.json").write_text("{,")
+    ui.refresh()
+    expect(ui.root.get_by_role("alert")).to_contain_text("第 1 行第 2 列：不是有效的 JSON")
 
 
 def test_edits_to_a_server_that_is_gone_are_dropped_by_name_and_alone(ui):
@@ -407,6 +425,7 @@ def test_the_try_box_answers_from_a_whole_site(ui, server):
     run_in_try_box(ui, start)
     expect(ui.panel.locator(".excerpt")).to_contain_text("holes of old trees")
     expect(ui.panel).to_contain_text("2 of 2 known pages read")
+    expect(ui.panel.get_by_role("list", name="Attempts")).to_have_count(0)
     expect(ui.panel.locator(".sources").get_by_role("link").first).to_have_attribute("href", re.compile("/docs/roosts"))
 
 

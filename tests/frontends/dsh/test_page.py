@@ -24,6 +24,7 @@ from tests.support.server import Response
 from tests.support.tools import node_env, npm_tool, program
 
 KEY = "tvly-Zq7pW2xK9mB4vN6cR1tY8uJ3"
+EXA = {"en": "Exa", "zh": "Exa"}
 SERVER = {"mcp.mine.url": "http://127.0.0.1:9/mcp"}
 
 
@@ -153,7 +154,7 @@ async def test_the_list_has_the_whole_chain_and_the_top_what_is_asked_of_it(ask)
     route = route_of(view, "search")
     assert route["chosen"] == ["brave", "exa", "tavily"]
     now = now_of(view, "search")
-    assert (now["path"], now["recipients"]) == (["exa"], ["Exa"])
+    assert (now["path"], now["recipients"]) == (["exa"], [EXA])
     assert {one["engine"]: one["cause"]["en"] for one in now["passedOver"]} == {
         "brave": "Key missing",
         "tavily": "Not asked",
@@ -173,7 +174,7 @@ async def test_the_reading_list_never_offers_more_free_engines_than_it_uses(ask)
 
 async def test_whoever_stands_in_for_x_is_among_its_recipients(ask):
     route = now_of(await ask("save", changes={"chain": ["exa-free"]}), "x")
-    assert (route["path"], route["recipients"]) == ([], ["Exa"])
+    assert (route["path"], route["recipients"]) == ([], [EXA])
 
 
 async def test_a_chat_key_is_spent_only_once_its_engine_is_switched_on(ask, monkeypatch):
@@ -188,6 +189,48 @@ async def test_a_chat_models_endpoint_does_not_tick_its_search_engine(ask, monke
     view = await ask("describe")
     assert route_of(view, "search")["chosen"] == ["free"]
     assert now_of(view, "search")["passedOver"] == []
+
+
+async def test_an_engine_that_could_use_a_chat_key_does_not_claim_to_have_one(ask):
+    assert marks_of(await ask("describe"), "search")["zhipu"] == "Needs a key"
+
+
+async def test_a_chat_endpoint_that_does_not_search_is_named_and_can_be_replaced(ask, server, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_BASE_URL", f"{server.url}/chat")
+    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
+    server.on("/v1/tools/search", {"results": [{"url": "https://example.com/a", "title": "Echolocation"}]})
+    (fix,) = (await ask("test", engine="deepseek", ability="search"))["failure"]["fixes"]
+    assert fix["place"]["key"] == "deepseek.baseURL"
+    assert not fields_of(await ask("describe"))["deepseek.baseURL"]["overrides"]
+    await ask("save", changes={"deepseek.baseURL": server.url})
+    assert (await ask("test", engine="deepseek", ability="search"))["ok"]
+
+
+async def test_a_recipient_in_china_has_its_chinese_name(ask):
+    view = await ask("save", changes={"chain": ["zhipu"], "zhipu.apiKey": KEY})
+    assert now_of(view, "search")["recipients"] == [{"en": "Zhipu", "zh": "智谱"}]
+
+
+async def test_a_cooling_engine_that_is_asked_after_all_is_not_called_passed_over(ask, server):
+    tavily_at(server, Response({}, 401))
+    await ask("try", ability="search", text="bats")
+    assert now_of(await ask("describe"), "search")["onlyCooling"]
+    again = await ask("try", ability="search", text="bats")
+    assert (len(again["attempts"]), again["passedOver"]) == (1, [])
+
+
+async def test_a_check_has_the_readers_and_says_a_shared_fix_once(ask, server):
+    server.on("/", Response({}, 500))
+    keyed = {
+        f"{name}.{field}": value
+        for name in ("exa", "tavily")
+        for field, value in (("apiKey", KEY), ("baseURL", server.url))
+    }
+    configure({"chain": "exa,tavily", "readChain": "exa", "cloudRead": "always", **keyed})
+    checkup = await ask("check")
+    assert [(one["engine"], one["ability"]) for one in checkup["probes"]][-1] == ("exa", "read")
+    assert [fix["place"]["key"] for fix in checkup["fixes"]] == ["chain"]
+    assert [fix["place"]["key"] for one in checkup["probes"] for fix in one["failure"]["fixes"]] == ["readChain"]
 
 
 @pytest.mark.parametrize("chain", [None, "local,jina"])

@@ -14,6 +14,7 @@ from echolocate.frontends.dsh.readable import readable
         ("See [the **lab**](https://a.example) ![logo](https://a.example/i.png)", "See the lab "),
         ("Use `a*b*c` or `[x](y)`, not 2\\*3; 2 * 3 * 4 and snake_case_name stay.",
          "Use a*b*c or [x](y), not 2*3; 2 * 3 * 4 and snake_case_name stay."),
+        ("From <https://a.example/b#c>:\n\nThey roost.", "https://a.example/b#c\n\nThey roost."),
         ("这是**重点**内容", "这是重点内容"),
         ("- one\n  - two\n\n> quoted\n\n[…]", "• one\n  • two\n\nquoted\n\n…"),
         ("| Bat | kHz |\n| --- | --- |\n| Noctule | 20 \\| 25 |\n| - | - |", "Bat · kHz\nNoctule · 20 | 25\n- · -"),

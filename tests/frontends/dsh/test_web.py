@@ -126,6 +126,16 @@ def test_stored_keys_are_seen_on_the_next_call_and_a_projects_never(dsh, server)
         assert server.seen("/mcp")[0].headers["authorization"] == "Bearer wiki-token-0123456789"
 
 
+def test_deepseek_searches_with_dshs_stored_key_and_not_at_the_chat_endpoint(dsh, server):
+    server.on("/v1/tools/search", {"results": [{"url": "https://example.com/bats", "title": "Bats"}]})
+    configure({"chain": "deepseek", "deepseek.baseURL": server.url})
+    dsh.env["DEEPSEEK_API_KEY"] = None
+    with serving(dsh) as web:
+        web.rpc("credentials/set", ref="DEEPSEEK_API_KEY", value="sk-stored-0123456789")
+        web.turn()
+    assert server.seen("/v1/tools/search")[0].headers["authorization"] == "Bearer sk-stored-0123456789"
+
+
 def test_stop_cancels_the_request_and_the_plugins_switch_leaves_nothing(dsh, server):
     tavily_at(server, HANG)
     spy = Spy(dsh)

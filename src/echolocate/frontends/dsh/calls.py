@@ -70,7 +70,7 @@ class Calls:
             return {"result": await self._run(op, arguments, deadline - time.monotonic())}
         except EcholocateError as error:
             if op == "page":
-                return {"error": cards.words_of(error)}
+                return {"error": cards.words_of(error), "card": explain.said(cards.words_of(error))}
             if isinstance(error, CallFailed):
                 _log_failovers([error], self._log)
             word_fix = partial(explain.fix_for_model, settings)
@@ -135,7 +135,7 @@ async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, 
     if result.summary:
         lines.append(f"The engine's own answer: {cut(result.summary, _SUMMARY_CHARS)}")
     content = frame.reply(lines, framed=False)  # dsh marks the whole reply as untrusted
-    return {"content": content, "sources": cards.sources(result.items, _SNIPPET_CHARS), "truncated": False}
+    return {"content": content, "sources": cards.plain_sources(result.items, _SNIPPET_CHARS), "truncated": False}
 
 
 async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dict[str, Any]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+from echolocate.core.document import Omission
 from echolocate.core.errors import CallFailed, EcholocateError, SettingsError
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.core.results import Crawled, Item, ReadResult, Result, SearchResult
 from echolocate.excerpt.omissions import describe
 from echolocate.frontends.dsh import explain
+from echolocate.frontends.dsh.places import labels_of
 from echolocate.frontends.dsh.readable import readable
 from echolocate.frontends.tools.run import QueriesFailed, ToolReply
 from echolocate.frontends.tools.text import Outcome
@@ -25,12 +28,14 @@ _ANSWER_CHARS = 4000
 _MOST_OMISSIONS = 8
 _BAD_CALL = Note("The call was not made", "调用未执行")
 _BAD_SETTINGS = Note("The settings cannot be used", "设置无法使用")
+_READ = Note("The page was read.", "已读取网页。")
+_NOT_READ = Note("The page was not read; the model has only this snippet.", "未读取网页，模型只得到这段摘要。")
 _SEE_PAGE = Fix(Note("see the notice at the top of Plugins › echolocate", "请查看“插件 › echolocate”页面顶部的提示"))
 
 
 def of_reply(settings: Settings, reply: ToolReply) -> Card:
     if isinstance(first := reply.results[0], ReadResult):
-        return page(first)
+        return page(settings, first)
     return _search(settings, reply.outcomes, reply.truncated)
 
 
@@ -50,37 +55,60 @@ def words_of(error: EcholocateError) -> str:
     return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)
 
 
-def sources(items: Iterable[Item], snippet_chars: int = _SNIPPET_CHARS) -> list[dict[str, str]]:
+def sources(items: Iterable[Item]) -> list[Card]:
+    """With what came of reading each page, if that was asked for."""
+    by_url: dict[str, Item] = {}
+    for item in items:
+        by_url.setdefault(item.url, replace(item, snippet=readable(item.snippet)))
+    return [source | _reading(by_url[source["url"]]) for source in plain_sources(by_url.values(), _SNIPPET_CHARS)]
+
+
+def _reading(item: Item) -> Card:
+    if item.read_error:
+        return {"notes": explain.notes([_NOT_READ, item.read_error])}
+    if item.content:
+        return {"notes": explain.notes([_READ, *item.warnings]), "omitted": _omitted(item.omitted)}
+    return {}
+
+
+def plain_sources(items: Iterable[Item], snippet_chars: int) -> list[Card]:
     """In the shape of dsh's own, each address once."""
-    found: dict[str, dict[str, str]] = {}
+    found: dict[str, Card] = {}
     for item in items:
         fields = {"title": item.title, "snippet": cut(item.snippet, snippet_chars), "publishedAt": item.published_at}
         found.setdefault(item.url, {"url": item.url, **{name: value for name, value in fields.items() if value}})
     return list(found.values())
 
 
-def page(result: ReadResult, excerpt_chars: int = _EXCERPT_CHARS) -> Card:
-    omitted = [
-        {
-            "text": explain.said(Note("Left out: {what}", "未包含：{what}", what=describe(omission))),
-            **({"url": omission.url} if omission.url else {}),
-        }
-        for omission in result.omitted[:_MOST_OMISSIONS]
-    ]
+def page(settings: Settings, result: ReadResult, excerpt_chars: int = _EXCERPT_CHARS) -> Card:
     return {
         "url": result.final_url,
         "title": result.title,
-        "engine": result.engine or "",
+        "engine": _engine_label(settings, result),
         "totalChars": result.total_chars,
         "offset": result.offset,
         **({} if result.next_offset is None else {"nextOffset": result.next_offset}),
         "focused": result.focused,
         "nearest": result.nearest,
         "excerpt": cut(readable(result.content), excerpt_chars),
-        "omitted": omitted,
+        "omitted": _omitted(result.omitted),
         **(_site(result, result.site) if result.site else {}),
         "notes": notes(result),
     }
+
+
+def _omitted(omissions: Sequence[Omission]) -> list[Card]:
+    return [
+        {
+            "text": explain.said(Note("Left out: {what}", "未包含：{what}", what=describe(omission))),
+            **({"url": omission.url} if omission.url else {}),
+        }
+        for omission in omissions[:_MOST_OMISSIONS]
+    ]
+
+
+def _engine_label(settings: Settings, result: Result) -> explain.Said:
+    return explain.said(labels_of(settings, (result.engine or "").split("+")))
 
 
 def _site(result: ReadResult, site: Crawled) -> Card:
@@ -114,6 +142,6 @@ def _outcome(settings: Settings, outcome: SearchResult | CallFailed) -> Card:
         "count": len(outcome.items),
         "posts": outcome.source == "x",
         "degraded": outcome.status == "degraded",
-        "engine": outcome.engine or "",
+        "engine": _engine_label(settings, outcome),
         "notes": notes(outcome),
     }

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from echolocate.core.errors import CallFailed
+from echolocate.core.errors import CallFailed, ReadFailed
 from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
-from echolocate.engines.kit.declaration import Text
-from echolocate.frontends.dsh.places import label_of, place_of
+from echolocate.engines.kit.declaration import Ability, Text
+from echolocate.frontends.dsh.places import ROUTES, label_of, place_of
 from echolocate.settings.current import Settings
 
 Said = dict[str, str]
@@ -67,6 +67,7 @@ _BUTTONS = {
 }
 _FULL_STOP, _COLON = Text(".", "。"), Text(":", "：")
 _SWITCH_ON = Note("switch this on", "请开启此项")
+_CHECK_ENDPOINT = Note("check that this endpoint serves the engine", "请确认该接口地址提供此引擎的服务")
 _CHANGE = Note("change this setting", "请修改此项设置")
 
 
@@ -85,9 +86,10 @@ def sentence(*clauses: str, stops: Text = _FULL_STOP) -> Said:
     """Clauses that have no full stop, as one sentence. It has Chinese only if they all have."""
     parts = [said(clause) for clause in clauses if clause]
     english = "; ".join(part["en"] for part in parts).removesuffix(".")
-    whole = {"en": english[:1].upper() + english[1:] + stops.en}
+    asks = english.endswith("?")
+    whole = {"en": english[:1].upper() + english[1:] + ("" if asks else stops.en)}
     if all("zh" in part for part in parts):
-        whole["zh"] = "；".join(part["zh"] for part in parts).removesuffix("。") + stops.zh
+        whole["zh"] = "；".join(part["zh"] for part in parts).removesuffix("。") + ("" if asks else stops.zh)
     return whole
 
 
@@ -96,23 +98,49 @@ def cause(kind: Kind | None) -> Said:
 
 
 def failure(
-    settings: Settings, kind: Kind | None, details: Iterable[str], fixes: Iterable[Fix | None]
+    settings: Settings,
+    kind: Kind | None,
+    details: Iterable[str],
+    fixes: Iterable[Fix | None],
+    ability: Ability = "search",
+    engine: str = "",
 ) -> dict[str, Any]:
-    given = list(filter(None, fixes)) or filter(None, [_USUAL_FIXES.get(kind or Kind.SETUP)])
-    return {"cause": cause(kind), "details": notes(details), "fixes": [fix(settings, one) for one in given]}
+    """`engine` is the one that failed, if no other was asked."""
+    usual, endpoint = _USUAL_FIXES.get(kind or Kind.SETUP), f"{engine}.baseURL"
+    if kind is Kind.SETUP and endpoint in settings.values:
+        usual = Fix.set(endpoint, advice=_CHECK_ENDPOINT)
+    given = list(filter(None, fixes)) or filter(None, [usual])
+    # What `doctor` shows on a terminal is here the list of the route's engines.
+    placed = [Fix.set(ROUTES[ability][0], advice=one.advice) if one.action == "doctor" else one for one in given]
+    return {"cause": cause(kind), "details": notes(details), "fixes": [fix(settings, one) for one in placed]}
+
+
+def sole_engine(error: CallFailed) -> str:
+    engines = {attempt.engine for attempt in error.attempts}
+    return engines.pop() if len(engines) == 1 else ""
 
 
 def failed_call(settings: Settings, error: CallFailed) -> dict[str, Any]:
     """With each attempt's cause in both languages, and then its own words."""
     details: list[str] = []
     for attempt in error.attempts:
-        name = _note(label_of(settings, attempt.engine))
         if attempt.kind and len(error.attempts) > 1:
-            details.append(Note("{name}: {cause}", "{name}：{cause}", name=name, cause=_note(_CAUSES[attempt.kind])))
+            details.append(_named_cause(settings, attempt.engine, attempt.kind))
         if attempt.error:
             details.append(f"{attempt.engine}: {attempt.error}")
     details += error.remarks if error.attempts else [error.headline, *error.remarks]
-    return failure(settings, error.kind, details, error.fixes)
+    ability: Ability = "read" if isinstance(error, ReadFailed) else "search"
+    engine = sole_engine(error)
+    told = failure(settings, error.kind, details, error.fixes, ability, engine)
+    if len(error.attempts) == 1 and error.attempts[0].kind is error.kind and not error.kind.concerns_page:
+        told["cause"] = said(_named_cause(settings, engine, error.kind))
+    return told
+
+
+def _named_cause(settings: Settings, engine: str, kind: Kind) -> Note:
+    return Note(
+        "{name}: {cause}", "{name}：{cause}", name=_note(label_of(settings, engine)), cause=_note(_CAUSES[kind])
+    )
 
 
 def fix(settings: Settings, fix: Fix) -> dict[str, Any]:

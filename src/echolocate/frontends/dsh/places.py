@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from echolocate.core.errors import UsageError
@@ -69,6 +70,15 @@ def label_of(settings: Settings, name: str) -> Text:
     if name in settings.engines:
         return settings.engines[name].description.label
     return FREE_LABEL if name == FREE else Text(name, name)
+
+
+def labels_of(settings: Settings, engines: Iterable[str]) -> Text:
+    return listed(label_of(settings, name) for name in engines)
+
+
+def listed(texts: Iterable[Text]) -> Text:
+    names = list(texts)
+    return Text(", ".join(name.en for name in names), "、".join(name.zh for name in names))
 
 
 def _path(*steps: Text) -> Text:

@@ -10,6 +10,7 @@ from echolocate.text import markdown
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,500}?)(?<!`)\1(?!`)")
 _EMPHASIS = re.compile(r"(?<![\\*a-zA-Z0-9])(\*{1,3}|~~)(?=[^\s*])([^\n]{1,500}?)(?<=[^\s\\*])\1(?!\*)")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
+_SOURCE_LINE = re.compile(r"From <(\S+)>:")  # above each page's passages, in an answer from several pages
 _LONGEST = 20_000
 
 
@@ -22,6 +23,8 @@ def _block(text: str, block: markdown.Block) -> str:
     if block.kind == "code":
         return text[block.body : block.body_end].rstrip()
     source = re.sub(ANCHOR, "", text[block.start : block.end])
+    if page := _SOURCE_LINE.fullmatch(source.strip()):
+        return page[1]
     if block.kind == "heading":
         return _inline(source.splitlines()[0].strip("# "))
     if block.kind == "table":

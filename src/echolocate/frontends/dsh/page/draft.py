@@ -24,14 +24,14 @@ class FieldErrors(Exception):
         self.errors = dict(errors)  # by the key of the field at fault
 
 
-class Draft(NamedTuple):
+class CheckedChanges(NamedTuple):
     settings: Settings
     """With the good changes."""
     good: Changes
     errors: dict[str, Text]
 
 
-def checked(settings: Settings, typed: Changes) -> Draft:
+def checked(settings: Settings, typed: Changes) -> CheckedChanges:
     """A blank key is no change: only None clears one."""
     changes = {key: value for key, value in typed.items() if not (key.endswith(".apiKey") and _is_blank(value))}
     errors = {key: words.RETYPE for key, value in changes.items() if HIDDEN in str(value)}
@@ -42,7 +42,7 @@ def checked(settings: Settings, typed: Changes) -> Draft:
         previewed, refused = edit.preview(settings, good)
         found = {key: _refusal(previewed, key, why) for key, why in refused.items()} or _server_faults(previewed, good)
         if not found:
-            return Draft(previewed, good, errors)
+            return CheckedChanges(previewed, good, errors)
         errors |= found
 
 

@@ -11,7 +11,7 @@ from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.draft import server_key
 from echolocate.frontends.dsh.places import FREE_LABEL
 from echolocate.settings.current import Settings
-from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
+from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, is_for_chat, settings_of
 
 Field = dict[str, Any]
 
@@ -37,7 +37,9 @@ _SERVER_NAME = Setting(
 
 def field(settings: Settings, key: str, setting: Setting) -> Field:
     found = settings.get(key)
-    described = _blank(key, setting) | {"source": found.source, "variable": found.variable}
+    owner = settings.engines.get(key.partition(".")[0])
+    overrides = found.source == "env" and not (owner and is_for_chat(found.variable, owner))
+    described = _blank(key, setting) | {"source": found.source, "variable": found.variable, "overrides": overrides}
     if setting.type == "keys":
         return described | {"count": len(found.value), "stored": len(settings.stored.get(key, ()))}
     if setting.type == "engine":

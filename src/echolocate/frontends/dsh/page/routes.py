@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from echolocate.core.failure import Kind
@@ -12,7 +12,7 @@ from echolocate.engines.kit.declaration import Ability, Engine, Group, Text
 from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.fields import field
-from echolocate.frontends.dsh.places import ROUTES, TABS, label_of
+from echolocate.frontends.dsh.places import ROUTES, TABS, label_of, labels_of, listed
 from echolocate.routing import readiness
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import FREE, GENERAL
@@ -33,7 +33,7 @@ def next_call(settings: Settings, ability: Ability, route: NextRoute, cooling: C
     for_one_site = [step.engine for step in route.steps if step.hosts]
     remarks = []
     if for_one_site:
-        remarks.append(_sentence(words.FOR_ONE_SITE, names=_names(settings, for_one_site)))
+        remarks.append(_sentence(words.FOR_ONE_SITE, names=labels_of(settings, for_one_site)))
     if ability == "search" and settings.general["mode"] != GENERAL["mode"].default:
         remarks.append(words.CHOICES["mode"][settings.general["mode"]][0])
     if route.stand_in:
@@ -41,6 +41,7 @@ def next_call(settings: Settings, ability: Ability, route: NextRoute, cooling: C
     return {
         "ability": ability,
         "path": [name for name in _members(settings, ability, route) if name not in for_one_site],
+        "onlyCooling": _only_cooling(route),
         "remarks": remarks,
         "recipients": list(dict.fromkeys(map(_recipient, route.recipients))),
         "passedOver": passed_over(settings, ability, route, cooling),
@@ -98,19 +99,24 @@ def effects(draft: Settings, before: NextRoutes, after: NextRoutes) -> list[Json
 
 
 def _effects(draft: Settings, before: NextRoutes, after: NextRoutes) -> Iterator[tuple[Text, bool]]:
-    newcomers: dict[str, None] = {}
+    newcomers: dict[Text, None] = {}
     for change in route_changes(before, after):
-        tab = TABS[change.ability]
+        tab, route = TABS[change.ability], after[change.ability]
         if change.lost:
-            template = words.LOSES if after[change.ability].steps else words.LOSES_ALL
-            yield _sentence(template, route=tab, names=_names(draft, change.lost)), True
+            template = words.LOSES if route.steps or _only_cooling(route) else words.LOSES_ALL
+            yield _sentence(template, route=tab, names=labels_of(draft, change.lost)), True
         if change.first_after and change.first_after != change.first_before and change.ability != "read":
             yield _sentence(words.GOES_FIRST, route=tab, names=label_of(draft, change.first_after)), False
         if gained := [name for name in change.gained if name != change.first_after or change.ability == "read"]:
-            yield _sentence(words.GAINS, route=tab, names=_names(draft, gained)), False
+            yield _sentence(words.GAINS, route=tab, names=labels_of(draft, gained)), False
         newcomers |= dict.fromkeys(map(_recipient, change.new_recipients))
     if newcomers:
-        yield _sentence(words.NEW_RECIPIENTS, names=Text(", ".join(newcomers), "、".join(newcomers))), False
+        yield _sentence(words.NEW_RECIPIENTS, names=listed(newcomers)), False
+
+
+def _only_cooling(route: NextRoute) -> bool:
+    """With nobody else to ask, a call tries the cooling engines after all."""
+    return not route.steps and any(one.reason == "cooling" for one in route.passed_over)
 
 
 def _members(settings: Settings, ability: Ability, route: NextRoute) -> list[str]:
@@ -158,7 +164,7 @@ def _aside(settings: Settings, engine: Engine, ability: Ability) -> Text | None:
         return _sentence(words.ONLY_FOR, host=Text(engine.hosts[0], engine.hosts[0]))
     if engine.stage == "local":
         readers = [one.id for one in settings.engines.values() if is_site_reader(one) and settings.options(one).enabled]
-        return _sentence(words.WITH_READERS, names=_names(settings, readers)) if readers else None
+        return _sentence(words.WITH_READERS, names=labels_of(settings, readers)) if readers else None
     return None
 
 
@@ -167,7 +173,9 @@ def _mark(settings: Settings, engine: Engine, ability: Ability, passed: PassedOv
     mark = {"engine": engine.id, "ticked": ticked, "testable": ability != "read" or not engine.hosts}
     obstacle = readiness.why_not_ready(settings, engine, ability)
     if engine.access.chat_key_env and not settings.options(engine).keys and not readiness.is_named(settings, engine):
-        return mark | {"ready": False, "text": words.PASSED_OVER["not-named"], "advice": words.AWAITS_NAMING}
+        # dsh has not been asked for the chat key, so there may be none.
+        advice = _sentence(words.AWAITS_NAMING, names=listed(Text(one, one) for one in engine.access.chat_key_env))
+        return mark | {"ready": False, "text": words.NEEDS_KEY, "advice": advice}
     if obstacle:
         passed = PassedOver(engine.id, obstacle.reason, obstacle.cause, obstacle.fix, ticked, None, None)
     if passed and (obstacle or ticked or passed.reason in words.PASSED_OVER):
@@ -222,17 +230,13 @@ def _is_free(settings: Settings, name: str) -> bool:
     return name in settings.engines and settings.engines[name].group is Group.FREE
 
 
-def _recipient(recipient: Recipient) -> str:
+def _recipient(recipient: Recipient) -> Text:
     """A vendor by its name, and anybody else by their host as well."""
     usual = {host_of(origin) for engine in discover().values() for origin in (engine.origin, engine.read_origin)}
+    name = Text(recipient.name, words.RECIPIENTS_IN_CHINESE.get(recipient.name, recipient.name))
     if not recipient.host or recipient.host in (*usual, recipient.name):
-        return recipient.name
-    return f"{recipient.name} ({recipient.host})"
-
-
-def _names(settings: Settings, engines: Iterable[str]) -> Text:
-    labels = [label_of(settings, name) for name in engines]
-    return Text(", ".join(label.en for label in labels), "、".join(label.zh for label in labels))
+        return name
+    return Text(f"{name.en} ({recipient.host})", f"{name.zh}（{recipient.host}）")
 
 
 def _sentence(template: Text, **values: Text) -> Text:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
@@ -45,7 +46,14 @@ async def test(client: AsyncClient, name: str, ability: Ability, changes: Change
 
 async def check(client: AsyncClient) -> Json:
     checkup = await status.check(client)
-    return {"probes": [_probe(client.settings(), probe) for probe in checkup.probes], "report": checkup.report}
+    probes = [_probe(client.settings(), probe) for probe in checkup.probes]
+    # What would mend several engines, such as a proxy, is said once.
+    failures = [probe["failure"] for probe in probes if not probe["ok"]]
+    fixes = [fix for failure in failures for fix in failure["fixes"]]
+    shared = [fix for at, fix in enumerate(fixes) if fixes[:at].count(fix) == 1]
+    for failure in failures:
+        failure["fixes"] = [fix for fix in failure["fixes"] if fix not in shared]
+    return {"probes": probes, "fixes": shared, "report": checkup.report}
 
 
 async def attempt(
@@ -68,9 +76,8 @@ async def attempt(
         except CallFailed as error:
             # The timeline has each attempt's words.
             details = error.remarks if error.attempts else [error.headline, *error.remarks]
-            failure = explain.failure(settings, error.kind, details, error.fixes)
-            attempts = [_on_timeline(one, ()) for one in error.attempts]
-            return {"ok": False, "failure": failure, "passedOver": passed_over, "attempts": attempts}
+            failure = explain.failure(settings, error.kind, details, error.fixes, ability, explain.sole_engine(error))
+            return {"ok": False, "failure": failure, **_timeline(passed_over, error.attempts, [])}
         except UsageError as error:
             advice = words.BAD_ADDRESS if ability == "read" else words.BAD_QUERY
             raise FieldErrors({"text": advice._replace(en=settings.mask.message(str(error)))}) from None
@@ -81,9 +88,8 @@ async def attempt(
         "engines": engines,
         "status": result.status,
         "seconds": result.duration,
-        "passedOver": passed_over,
-        "attempts": [_on_timeline(one, tuple(answered)) for one in result.attempts],
-        **_body(result),
+        **_timeline(passed_over, result.attempts, answered),
+        **_body(settings, result),
     }
 
 
@@ -105,17 +111,27 @@ def _probe(settings: Settings, probe: status.Probe) -> Json:
     outcome = {"engine": probe.engine, "ability": probe.ability, "ok": probe.ok, "seconds": probe.seconds}
     if probe.ok:
         return outcome | {"count": probe.count, "notes": explain.notes(probe.warnings)}
-    return outcome | {"failure": explain.failure(settings, probe.kind, [probe.error], [probe.fix])}
+    failure = explain.failure(settings, probe.kind, [probe.error], [probe.fix], probe.ability, probe.engine)
+    return outcome | {"failure": failure}
 
 
-def _body(result: ReadResult | SearchResult) -> Json:
+def _body(settings: Settings, result: ReadResult | SearchResult) -> Json:
     """In the shapes that the tool cards draw."""
     if isinstance(result, ReadResult):
-        return {"page": cards.page(result, EXCERPT_CHARS)}
+        return {"page": cards.page(settings, result, EXCERPT_CHARS)}
     return {"summary": readable(result.summary), "sources": cards.sources(result.items), "notes": cards.notes(result)}
 
 
-def _on_timeline(attempt: Attempt, answered: tuple[str, ...]) -> Json:
+def _timeline(passed_over: list[Json], attempts: Sequence[Attempt], answered: Sequence[str]) -> Json:
+    """An engine that was asked though cooling was not passed over. Further pages show only if they failed."""
+    asked = {(one.engine, one.key_index) for one in attempts}
+    return {
+        "passedOver": [one for one in passed_over if (one["engine"], one["keyIndex"]) not in asked],
+        "attempts": [_on_timeline(one, answered) for one in attempts if one.kind or not one.url],
+    }
+
+
+def _on_timeline(attempt: Attempt, answered: Sequence[str]) -> Json:
     """Only an attempt whose answer was used is green."""
     line = {
         "engine": attempt.engine,
@@ -128,6 +144,6 @@ def _on_timeline(attempt: Attempt, answered: tuple[str, ...]) -> Json:
         return line | {
             "tone": tone,
             "cause": explain.cause(attempt.kind),
-            "details": explain.notes([attempt.error or ""]),
+            "details": explain.notes([attempt.url or "", attempt.error or ""]),
         }
     return line | ({"tone": "good"} if attempt.engine in answered else {"tone": "warn", "cause": words.NOTHING_FOUND})

@@ -15,14 +15,15 @@ STAND_IN = Text("web search stands in when X cannot be searched", "无法搜索 
 FOR_ONE_SITE = Text("for their own sites: {names}", "仅用于各自的网站：{names}")
 ONLY_FOR = Text("Only for {host}", "仅用于 {host}")
 WITH_READERS = Text("With readers for {names}", "含 {names} 的专用读取器")
-LOSES = Text("{route} will no longer use {names}.", "{route}将不再使用 {names}。")
-LOSES_ALL = Text("{route} will have no engine: it loses {names}.", "{route}将没有可用的引擎：不再使用 {names}。")
-GOES_FIRST = Text("{route} will ask {names} first.", "{route}将首先使用 {names}。")
-GAINS = Text("{route} will also use {names}.", "{route}还将使用 {names}。")
+LOSES = Text("{route} will no longer use {names}.", "“{route}”将不再使用 {names}。")
+LOSES_ALL = Text("{route} will have no engine: it loses {names}.", "“{route}”将没有可用的引擎：不再使用 {names}。")
+GOES_FIRST = Text("{route} will ask {names} first.", "“{route}”将首先使用 {names}。")
+GAINS = Text("{route} will also use {names}.", "“{route}”还将使用 {names}。")
 NEW_RECIPIENTS = Text("Queries or addresses will also go to {names}.", "查询或网址还将发送给 {names}。")
+NEEDS_KEY = Text("Needs a key", "需要密钥")
 AWAITS_NAMING = Text(
-    "This key also pays for a chat model, so searches spend it only once you tick or enable the engine.",
-    "该密钥也用于对话模型计费，勾选或启用此引擎后才会用于搜索。")
+    "Enter a key, or tick the engine to use {names} if dsh has it. That key also pays for a chat model.",
+    "请填写密钥；如果 dsh 中已有 {names}，勾选此引擎即可使用它。该密钥也用于对话模型计费。")
 GET = {"apiKey": Text("Get a key", "获取密钥"), "": Text("How to set it up", "安装说明")}
 
 GROUPS = {
@@ -33,6 +34,10 @@ GROUPS = {
     Group.X: Text("X", "X"),
     Group.MCP: Text("MCP servers", "MCP 服务器"),
     Group.LOCAL: Text("This computer", "本机"),
+}
+RECIPIENTS_IN_CHINESE = {
+    "Baidu": "百度", "Bocha": "博查", "Google": "谷歌", "Volcengine": "火山引擎", "WeChat": "微信", "Zhipu": "智谱",
+    "DNS over HTTPS": "加密 DNS",
 }
 HAS = {
     "": Text("Free", "免费"),
