@@ -214,6 +214,7 @@ var en_default = {
   "card.inspect": "Inspect",
   "card.search": "Search the web",
   "card.fetch": "Fetch page",
+  "card.refused": "The site did not deliver the page.",
   "card.someFailed": "{failed} of {count} failed",
   "card.partial": "Not the whole page",
   "card.nearest": "No match; the nearest passages, of {total} characters",
@@ -368,6 +369,7 @@ var zh_default = {
   "card.inspect": "查看详情",
   "card.search": "网页搜索",
   "card.fetch": "获取网页",
+  "card.refused": "网站没有提供该网页，原因和解决办法见下方的原始信息。",
   "card.someFailed": "{count} 个中 {failed} 个失败",
   "card.partial": "内容不完整",
   "card.nearest": "没有匹配，以下为最接近的段落，全文 {total} 个字符",
@@ -670,11 +672,12 @@ function ReadPageCard({ block, inspect }) {
 function WebFetchCard({ block, inspect }) {
   const { url, statusCode, truncated } = block.meta ?? {};
   const status = statusCode && `HTTP ${statusCode}`;
+  const refusal = h("div", h("p.hint.warn", t("card.refused")), h(Notes, { notes: [{ en: textOf(block) }] }));
   const card = { block, inspect, icon: "page", title: t("card.fetch"), subject: argument(block, "url") };
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t("card.cut")] },
-    statusCode < 400 && typeof url === "string" && h("div.page", h(Link, { url }, url))
+    typeof url === "string" && h("div.page", h(Link, { url }, url), statusCode >= 400 && refusal)
   );
 }
 function extent({ site, focused, nearest, offset = 0, nextOffset, totalChars }) {
@@ -691,6 +694,7 @@ function argument(block, name) {
     return "";
   }
 }
+var textOf = (block) => (block.content ?? []).map((part) => part.text ?? "").join("\n");
 function stateOf({ kind, isError, error, meta }) {
   if (!kind) return "running";
   if (meta?.stopped || /^(interrupted|ABORTED)/.test(error?.code)) return "stopped";
@@ -699,7 +703,7 @@ function stateOf({ kind, isError, error, meta }) {
 function ToolCard({ block, inspect, icon, title, subject, tags, facts, children }) {
   const state2 = stateOf(block);
   const failure = block.meta?.failure && h(Failure, { failure: block.meta.failure, inChat: true });
-  const text = () => h("p.excerpt", { tabIndex: 0 }, (block.content ?? []).map((part) => part.text ?? "").join("\n"));
+  const text = () => h("p.excerpt", { tabIndex: 0 }, textOf(block));
   const unfinished = ["running", "stopped"].includes(state2) && h("p.hint", t(`card.${state2}`));
   return h(
     "details.tool",

@@ -50,11 +50,12 @@ export function ReadPageCard({ block, inspect }) {
 export function WebFetchCard({ block, inspect }) {
   const { url, statusCode, truncated } = block.meta ?? {}
   const status = statusCode && `HTTP ${statusCode}`
+  const refusal = h('div', h('p.hint.warn', t('card.refused')), h(Notes, { notes: [{ en: textOf(block) }] }))
   const card = { block, inspect, icon: 'page', title: t('card.fetch'), subject: argument(block, 'url') }
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t('card.cut')] },
-    statusCode < 400 && typeof url === 'string' && h('div.page', h(Link, { url }, url)),
+    typeof url === 'string' && h('div.page', h(Link, { url }, url), statusCode >= 400 && refusal),
   )
 }
 
@@ -75,6 +76,8 @@ function argument(block, name) {
   }
 }
 
+const textOf = (block) => (block.content ?? []).map((part) => part.text ?? '').join('\n')
+
 function stateOf({ kind, isError, error, meta }) {
   if (!kind) return 'running'
   if (meta?.stopped || /^(interrupted|ABORTED)/.test(error?.code)) return 'stopped'
@@ -85,7 +88,7 @@ function stateOf({ kind, isError, error, meta }) {
 function ToolCard({ block, inspect, icon, title, subject, tags, facts, children }) {
   const state = stateOf(block)
   const failure = block.meta?.failure && h(Failure, { failure: block.meta.failure, inChat: true })
-  const text = () => h('p.excerpt', { tabIndex: 0 }, (block.content ?? []).map((part) => part.text ?? '').join('\n'))
+  const text = () => h('p.excerpt', { tabIndex: 0 }, textOf(block))
   const unfinished = ['running', 'stopped'].includes(state) && h('p.hint', t(`card.${state}`))
   return h(
     'details.tool',

@@ -174,8 +174,8 @@ def _mark(settings: Settings, engine: Engine, ability: Ability, passed: PassedOv
     obstacle = readiness.why_not_ready(settings, engine, ability)
     if engine.access.chat_key_env and not settings.options(engine).keys and not readiness.is_named(settings, engine):
         # dsh has not been asked for the chat key, so there may be none.
-        advice = _sentence(words.AWAITS_NAMING, names=listed(Text(one, one) for one in engine.access.chat_key_env))
-        return mark | {"ready": False, "text": words.NEEDS_KEY, "advice": advice}
+        names = listed(Text(one, one) for one in engine.access.chat_key_env)
+        return mark | {"ready": False, "text": words.NEEDS_KEY, "advice": _sentence(words.AWAITS_NAMING, names=names)}
     if obstacle:
         passed = PassedOver(engine.id, obstacle.reason, obstacle.cause, obstacle.fix, ticked, None, None)
     if passed and (obstacle or ticked or passed.reason in words.PASSED_OVER):
