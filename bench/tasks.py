@@ -81,6 +81,7 @@ class Session:
         try:
             return next(self._door)[1][0]
         except NoAnswer as error:
+            print(f"{self._side.name} failed on {call.url}: {str(error)[:100]!r}", file=sys.stderr)
             self._door = None
             return str(error)
 
