@@ -226,3 +226,9 @@ def test_a_passage_of_a_panel_comes_under_its_own_tab():
     shown = view(document, question="walrus", max_chars=300).content
     assert "macOS" in shown
     assert "Linux" not in shown
+
+
+def test_a_later_sentence_under_a_lead_in_comes_with_the_start_of_its_item():
+    items = f"<li>Valve one lets water in. {FILLER * 9}<li>Valve two lets it out. {FILLER * 9}The walrus default is 7."
+    shown = view(page(f"{filler(5)}<p>Options:</p><ul>{items}</ul>"), question="walrus", max_chars=400).content
+    assert "Valve two lets it out." in shown

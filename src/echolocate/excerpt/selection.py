@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from echolocate.excerpt.segments import LONG_RUN, Scope, Segments
 from echolocate.text.markdown import margin_at
@@ -130,7 +131,8 @@ class Selection:
         """`form` after the labels over each of its segments, less the `skipped` outermost."""
         form = list(form)
         scopes = dict.fromkeys(scope for segment in form for scope in self._segments.scopes(segment)[skipped:])
-        subject = [] if skipped else self._segments.subject(form[0])
+        starts = [] if skipped else [one for before, one in pairwise([-2, *form]) if one != before + 1]
+        subject = [first for start in starts for first in self._segments.subject(start)]
         return [*(segment for scope in scopes for segment in self._shown(scope)), *subject, *form]
 
     def _shown(self, scope: Scope) -> list[int]:

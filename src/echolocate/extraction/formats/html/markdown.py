@@ -27,7 +27,6 @@ from echolocate.extraction.formats.html.quotations import mark_quotations
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
-_MAX_ICON_NAME = 20
 _MAX_TERM = 1500
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
 _SIGNATURE = re.compile(r"(?:func|method|member)[-_]signature|column_definition")
@@ -175,11 +174,12 @@ def _is_toolbar(page: ParsedPage, index: int) -> bool:
 
 
 def _is_another_view(page: ParsedPage, index: int) -> bool:
-    """Each picture of a gallery has the same description. A short one may be a tick in a row of ticks."""
+    """Each picture of a gallery has the same description. So has each tick in a row, but those are one picture."""
     block, before = page.blocks[index], page.blocks[index - 1]
     if not (index and block.form is before.form is Form.IMAGE):
         return False
-    return block.runs[0][0] == before.runs[0][0] and len(block.runs[0][0]) > _MAX_ICON_NAME
+    (description, _, address), (earlier_description, _, earlier_address) = block.runs[0], before.runs[0]
+    return description == earlier_description and address != earlier_address
 
 
 def _listing(block: Block) -> list[str]:
