@@ -63,7 +63,7 @@ NAME_KEYWORDS = Keywords(
     promotion="""ad ads advert adsbygoogle sponsor promo banner newsletter subscribe signup sign-up cta donate paywall
         optin mailchimp qrcode ewm download-app""",
     navigation="nav navbar navigation menu submenu toc sidebar side aside widget toolbar tabs navbox catlinks",
-    footer="footer foot copyright disclaimer legal bottom contentinfo statement",
+    footer="footer foot copyright disclaimer legal bottom statement",
     header="header head masthead top topbar hero",
     overlay="cookie cookies consent gdpr modal popup dialog overlay tooltip dropdown login search drawer privacy",
     signature="signature sign sig postsign bio profile userinfo user-info pls actions reactions vote votes like likes",
@@ -100,7 +100,7 @@ TEXT_KEYWORDS = Keywords(
 
 PAGE_KEYWORDS = Keywords(
     article="article news blog blog-posting report 0000",
-    thread="""discussion discourse discuz qapage phpwind xiuno forum forums vbulletin phpbb xenforo flarum nodebb bbs
+    thread="""discussion discourse-0 discuz qapage phpwind xiuno forum forums vbulletin phpbb xenforo flarum nodebb bbs
         thread viewtopic showthread question comments t-00000 t-000000 q-000000 topic-00000 topic-000000 tieba zhidao
         wenda v2ex nga issues-0 issues-00 issues-000 issues-0000 issues-00000
         思否 知乎 知道 论坛 論壇 社区 贴吧 问答 看板 討論 讨论""",

@@ -18,7 +18,7 @@ from echolocate.extraction.formats.html.prices import declared_price
 from echolocate.extraction.formats.html.published import declared_date
 
 _LINKED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
-_PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction"})
+_PARTS_OF_PAGES = frozenset({"Question", "Answer", "Comment", "ListItem", "SearchAction", "CommentAction"})
 _CLOSED = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?false', re.IGNORECASE)
 _LANGUAGE_TAG = re.compile(r"(?!utf|gbk)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}\b", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s[-–—·•»:]{1,2}\s|[|｜]|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
