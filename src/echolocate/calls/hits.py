@@ -113,11 +113,11 @@ def is_junk(query: str, items: Sequence[Item]) -> bool:
     """No result shares a term with the query. Results in another script cannot be judged, so they pass."""
     from echolocate.text.terms import terms
 
-    text = " ".join(f"{item.title} {item.snippet[:300]}" for item in items)
-    if not items or language_of(query) != language_of(text):
-        return False
     wanted = set(terms(query))
-    return bool(wanted) and wanted.isdisjoint(terms(f"{text} {' '.join(item.url for item in items)}"))
+    texts = [f"{item.title} {item.snippet[:300]}" for item in items]
+    if any(wanted.intersection(terms(f"{text} {item.url}")) for text, item in zip(texts, items, strict=True)):
+        return False
+    return bool(wanted and items) and language_of(query) == language_of(" ".join(texts))
 
 
 def fused(rankings: Mapping[str, Sequence[Item]]) -> list[Item]:

@@ -26,7 +26,7 @@ def warnings_of(call: Call, route: Route, shared: Cached[Any], notes: Iterable[s
     failed = [
         Note(
             "{engine} did not answer: {error}",
-            "{engine} 没有响应：{error}",
+            "{engine} 未能给出结果：{error}",
             engine=own(one.engine),
             error=one.error or "",
         )

@@ -56,7 +56,7 @@ def _system_roots() -> list[bytes]:
             certificate
             for store in ("ROOT", "CA")
             for certificate, encoding, purposes in ssl.enum_certificates(store)
-            if encoding == "x509_asn" and (purposes is True or for_servers in purposes)
+            if encoding == "x509_asn" and (purposes is True or for_servers in (purposes or ()))
         ]
     elif sys.platform == "darwin":
         from echolocate.net import keychain

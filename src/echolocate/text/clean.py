@@ -26,8 +26,13 @@ _MARKDOWN = (
 )
 
 
+def is_plain_ascii(text: str) -> bool:
+    """Lines of printable ASCII, which can hide nothing. Telling so is much quicker than a search."""
+    return text.isascii() and text.replace("\n", "").isprintable()
+
+
 def visible(text: str) -> str:
-    if text.isascii() and text.isprintable():
+    if is_plain_ascii(text):
         return text
     return re.sub(_BARE_CR, "\n", re.sub(INVISIBLE, "", text))
 

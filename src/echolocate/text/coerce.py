@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from echolocate.core.errors import UsageError
+from echolocate.core.note import Note
 
 _SWITCH = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),
@@ -21,8 +22,9 @@ def nearest(typed: str, known: Iterable[str]) -> str:
 
     words = {word.lower(): word for word in known}
     if close := get_close_matches(typed.lower()[:100], words, n=1):
-        return f"Did you mean {words[close[0]]}?"
-    return f"Choose from: {', '.join(word for word in words.values() if '.' not in word)}."
+        return Note("Did you mean {word}?", "是否指 {word}？", word=words[close[0]])
+    listed = ", ".join(word for word in words.values() if "." not in word)
+    return Note("Choose from: {words}.", "可选：{words}。", words=listed)
 
 
 def text(value: object, name: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from echolocate.core.note import Note
-from echolocate.text.clean import INVISIBLE
+from echolocate.text.clean import INVISIBLE, is_plain_ascii
 
 HIDDEN = "***"
 _UNSEEN = f"{INVISIBLE}|[\xad\u200c-\u200f\ufe00-\ufe0f]"
@@ -48,7 +48,7 @@ class Mask:
 
 def _forms_in(text: str, secrets: list[str]) -> list[str]:
     """The secrets as `text` spells them: perhaps with characters inside that nobody sees, or that we remove later."""
-    if not secrets or (text.isascii() and text.isprintable()) or not re.search(_UNSEEN, text):
+    if not secrets or is_plain_ascii(text) or not re.search(_UNSEEN, text):
         return [secret for secret in secrets if secret in text]
     patterns = (f"(?:{_UNSEEN})*+".join(map(re.escape, secret)) for secret in secrets)
     return list(dict.fromkeys(found for pattern in patterns for found in re.findall(pattern, text)))

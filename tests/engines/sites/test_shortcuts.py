@@ -23,7 +23,7 @@ JUNK = [Response({}, 403), Response("", 500), {"unexpected": 1}, [], '<div id="j
 
 @pytest.mark.parametrize("engine", PAGES)
 async def test_junk_is_a_failed_attempt_and_the_page_is_read_as_any_other(read, web, server, engine):
-    configure({f"{engine}.baseURL": server.url, "cooldown": False})
+    configure({f"{engine}.baseURL": server.url, "cooldown": False, "cloudRead": "auto"})
     web.on("/", ARTICLE)
     for answer in JUNK:
         server.on("/", answer)
@@ -33,7 +33,7 @@ async def test_junk_is_a_failed_attempt_and_the_page_is_read_as_any_other(read, 
 
 
 async def test_a_reader_that_hangs_leaves_time_for_the_ordinary_read(read, web, server):
-    configure({"hackernews.baseURL": server.url, "attemptTimeoutMs": 2500})
+    configure({"hackernews.baseURL": server.url, "attemptTimeoutMs": 2500, "cloudRead": "auto"})
     server.on("/", DRIP)
     web.on("/", ARTICLE)
     result = await read(PAGES["hackernews"])

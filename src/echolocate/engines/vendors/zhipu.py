@@ -74,7 +74,7 @@ ENGINES = (
             label=Text("Zhipu", "智谱搜索"),
             about=Text(
                 "The Chinese web, for queries of up to 70 characters. For a Z.ai key, set baseURL to https://api.z.ai.",
-                "中文网页搜索，查询最长 70 个字符；使用 Z.ai 的密钥时，请将 baseURL 设为 https://api.z.ai。",
+                "中文网页搜索，查询最长 70 个字符；使用 Z.ai 的密钥时，请将接口地址（baseURL）设为 https://api.z.ai。",
             ),
             cost=Text("Paid per search", "按次计费"),
             checked="Zhipu's SDK and a copy of its OpenAPI file",
