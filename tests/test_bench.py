@@ -7,8 +7,9 @@ import pytest
 import echolocate
 from bench.__main__ import write
 from bench.support import inputs, jobs
-from bench.support.compare import US, Side, measure
+from bench.support.compare import US, Side, measure, play_all
 from bench.support.doors import resident
+from bench.support.relay import ROUND_TRIP, Relay
 from bench.support.standin import stand_in
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks read /proc")
@@ -33,12 +34,25 @@ def test_only_right_replies_are_timed():
     assert "ZeroDivisionError" in broken.failure
 
 
+def test_a_new_connection_through_the_relay_costs_three_round_trips_and_is_kept():
+    with stand_in() as web, Relay() as relay:
+        ours = side(US, "echolocate.search(query)")._replace(variables=relay.trust)
+        (run,) = play_all(jobs.SEARCH, [ours], relay.front_of(web), 2, site=web)
+    assert run.times[0] >= 3 * ROUND_TRIP
+    assert run.times[1] >= ROUND_TRIP
+    assert relay.connections == 1
+
+
 def test_a_failure_of_ours_ends_the_section():
     with pytest.raises(SystemExit, match="gave no answer"):
         measure(jobs.SEARCH, [side(US, "'nothing'")], "http://127.0.0.1:9", most_rounds=2)
 
 
-@pytest.mark.parametrize("body", [inputs.page(20_000), inputs.pdf(5), inputs.long_table(20)], ids=len)
+@pytest.mark.parametrize(
+    "body",
+    [inputs.page(20_000), inputs.pdf(5), inputs.word_file(1), inputs.excel_file(5)],
+    ids=["page", "pdf", "word", "excel"],
+)
 def test_inputs_hold_their_lead_and_their_fact(body):
     content = echolocate.extract(body).content
     assert f"Bulletin {inputs.MARK}" in content

@@ -78,10 +78,6 @@ def page(size, share=0.9):
     return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>{body}</body></html>'.encode()
 
 
-def long_table(rows):
-    return _bare(f"<p>{LEAD}</p>{_table(Prose(rows), rows)}<p>{FACT}</p>")
-
-
 def app(size):
     """A page whose script draws an article of about `size` bytes."""
     script = f"""

@@ -23,7 +23,6 @@ _DOCUMENTS = {
     "ordinary": lambda: (_HTML, inputs.page(97_000, share=0.2)),
     "large": lambda: (_HTML, inputs.page(4_990_000, share=0.98)),  # dsh refuses more than 5,000,000
     # These take a size, as in pdf-500.
-    "table": lambda rows: (_HTML, inputs.long_table(rows)),
     "pdf": lambda pages: ("application/pdf", inputs.pdf(pages)),
     "word": lambda pages: (_BYTES, inputs.word_file(pages)),
     "excel": lambda rows: (_BYTES, inputs.excel_file(rows)),
