@@ -70,6 +70,7 @@ def test_trouble_is_shown_with_its_way_out(own_stage, home, tmp_path):
     button(alert, "Try again").click()
     problem = ui.root.get_by_role("status").filter(has_text="Nothing is searched or read until it is mended.")
     button(problem, "Reset").click()
+    ui.save()
     expect(problem).to_have_count(0)
     assert json.loads((home / "config.json").read_text("utf-8")) == json.loads(good)
 
