@@ -41,6 +41,9 @@ def use_latecomer():
 def fill():
     hoard.append("warm")
 
+def touch():
+    open(__file__ + ".touched", "w").close()
+
 def held():
     return hoard
 
@@ -186,6 +189,14 @@ async def test_a_stuck_worker_does_not_outlive_its_parent(jobs, tmp_path):
 async def test_a_new_worker_begins_with_the_warm_up_job(workers, jobs):
     workers.warm(jobs.fill)
     assert await workers.run(jobs.held) == ["warm"]
+
+
+async def test_a_launched_worker_warms_up_while_the_loop_is_blocked(workers, jobs):
+    await workers.launch(jobs.touch)
+    deadline = time.monotonic() + 30
+    while not os.path.exists(f"{jobs.__file__}.touched"):  # noqa: ASYNC240, PTH110
+        assert time.monotonic() < deadline
+        time.sleep(0.01)  # noqa: ASYNC251 (as the command line's imports do)
 
 
 @pytest.mark.parametrize("size", [100_000, 2_000_000])

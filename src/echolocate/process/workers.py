@@ -68,6 +68,7 @@ class Workers:
         self._waiting: dict[asyncio.Future[_Worker], int] = {}  # with the number of lanes that each is in
         self._is_closed = False
         self._starting: asyncio.Task[None] | None = None
+        self._launched = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def run(self, function: Callable[[*_Arguments], _Result], /, *args: *_Arguments) -> _Result:
@@ -92,6 +93,11 @@ class Workers:
         self._warm_up = job or self._warm_up
         if not self._workers:
             self._grow()
+
+    async def launch(self, job: Callable[[], object]) -> None:
+        """As `warm`, for a caller that is about to block the loop: it returns once a worker has been given `job`."""
+        self.warm(job)
+        await self._launched.wait()
 
     async def aclose(self) -> None:
         """End every worker. Jobs under way or waiting fail."""
@@ -158,8 +164,10 @@ class Workers:
         try:
             worker = _Worker(list(sys.path), await _spawn())
             self._workers.add(worker)
+            self._launched.set()  # whoever waits goes on only after the next line has written the job
             await worker.exchange(pickle.dumps(self._warm_up))
         except (EOFError, OSError, NotImplementedError) as error:
+            self._launched.set()
             if worker:
                 self._retire(worker)
             if not self._workers:

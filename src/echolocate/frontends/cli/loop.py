@@ -32,8 +32,7 @@ def with_client(work: Callable[[AsyncClient], Awaitable[T]], converts: bool = Fa
             from echolocate.extraction.warm_up import warm_up
             from echolocate.process.workers import Workers
 
-            resources.get(Workers).warm(warm_up)
-            await asyncio.sleep(0)
+            await resources.get(Workers).launch(warm_up)
         from echolocate.client import AsyncClient
 
         async with AsyncClient(environ=dict(os.environ)) as client:
