@@ -51,7 +51,7 @@ def test_a_tarball_serves_the_sdk_with_cards(tmp_path, server, packed):
         "title": "Bats 0",
         "snippet": "How bats echolocate, 0.",
     }
-    assert (cards[2]["url"], cards[2]["title"], cards[2]["engine"]) == (page, "Bats", "local")
+    assert (cards[2]["url"], cards[2]["title"], cards[2]["engine"]["en"]) == (page, "Bats", "Local reader")
 
 
 def test_the_package_holds_what_it_runs_and_no_more(packed):

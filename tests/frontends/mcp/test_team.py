@@ -1,6 +1,7 @@
 """Two real servers with a home each, which have only a real Redis in common."""
 
 import asyncio
+import json
 import threading
 
 import pytest
@@ -62,7 +63,12 @@ async def test_they_share_the_cache_and_a_call_in_flight(team, server):
     server.on("/tavily", lambda _: (gate.wait(60), tavily_reply())[1])
     calls = asyncio.gather(first.search("owls"), second.search("owls"))
     stored = team.redis.client
-    await until(lambda: any(b'"followed": true' in (stored.get(key) or b"") for key in stored.keys("*data:*lease*")))
+
+    def is_followed():
+        leases = (json.loads(stored.get(key) or "null") for key in stored.keys("*data:*leader:*"))
+        return any(lease and lease[1] for lease in leases)
+
+    await until(is_followed)
     gate.set()
     assert all("2 results" in text for text in await calls)
     assert [request.json["query"] for request in server.requests] == ["bats", "owls"]
