@@ -50,7 +50,7 @@ def test_any_text_gives_clean_words(typed):
 
 @pytest.mark.parametrize(
     ("given_sites", "sites"),
-    [(["python.org", "pypi.org"], ("docs.python.org",)), (["a.com"], ("a.com", "docs.python.org"))],
+    [(["python.org", "example.org"], ("docs.python.org",)), (["a.com"], ("a.com", "docs.python.org"))],
 )
 def test_sites_that_are_given_both_ways(given_sites, sites):
     request = with_site_operators(request_of("site:docs.python.org gather", {"sites": given_sites}, 8))
