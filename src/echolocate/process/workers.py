@@ -45,9 +45,11 @@ class _Worker:
 
     async def exchange(self, request: bytes) -> Outcome:
         assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(HEADER.pack(len(request)))
+        # The header goes with the first step: on Windows, a second write waits until the loop runs again.
+        header = HEADER.pack(len(request))
         for start in range(0, len(request), _WRITE_STEP):  # the pipe's buffer would be one more copy of a large page
-            self.process.stdin.write(request[start : start + _WRITE_STEP])
+            self.process.stdin.write(header + request[start : start + _WRITE_STEP])
+            header = b""
             await self.process.stdin.drain()
         (size,) = HEADER.unpack(await self.process.stdout.readexactly(HEADER.size))
         return cast(Outcome, pickle.loads(await self.process.stdout.readexactly(size)))
