@@ -108,7 +108,8 @@ def test_the_top_shows_the_route_that_the_next_call_takes(ui, server, stage):
     expect(ui.route("Search")).to_contain_text("Passed over: Brave Search · Monthly limit reached")
 
     button(ui.route("Search"), "Search › Tavily › API key").click()
-    expect(ui.card("Tavily").get_by_label("API key")).to_be_focused()
+    tavily = ui.panel.get_by_role("listitem", name="Tavily", exact=True)  # the link itself opens its card
+    expect(tavily.get_by_label("API key")).to_be_focused()
 
     config = stage.home / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text("utf-8")) | {"chain": ["serpre"]}), "utf-8")
