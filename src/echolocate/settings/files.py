@@ -6,10 +6,10 @@ import errno
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from echolocate.core.errors import SettingsError
 from echolocate.core.note import Note, own
@@ -19,7 +19,9 @@ KEYS = "keys.json"
 FORMAT = 1
 MAX_BYTES = 2**20
 _LOCK_SECONDS = 30
-_REPLACE_TRIES = 20
+_RETRIES = 20 if os.name == "nt" else 0
+
+T = TypeVar("T")
 
 
 def home_folder(environ: Mapping[str, str]) -> Path:
@@ -37,7 +39,7 @@ def load(path: Path) -> dict[str, Any]:
 def read(path: Path) -> bytes | None:
     """The file's bytes, or None if it is not there."""
     try:
-        with path.open("rb", buffering=0) as file:
+        with _patiently(lambda: path.open("rb", buffering=0)) as file:
             if os.fstat(file.fileno()).st_size <= MAX_BYTES:
                 return file.readall()
     except (FileNotFoundError, NotADirectoryError):
@@ -109,16 +111,19 @@ def replace_file(path: Path, data: bytes, private: bool = False) -> None:
             os.fsync(handle)
         if path.exists() and not private:
             shutil.copymode(path, draft)
-        for tries_left in reversed(range(_REPLACE_TRIES)):
-            try:
-                draft.replace(path)
-                return
-            except PermissionError:  # Windows refuses while another process is reading the file
-                if not tries_left:
-                    raise
-                time.sleep(0.05)
+        _patiently(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file while another process reads it, and to open one that is being replaced."""
+    for _ in range(_RETRIES):
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(0.05)
+    return action()
 
 
 @contextmanager
