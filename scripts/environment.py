@@ -23,7 +23,9 @@ def prepare(folder, requirements):
     print(f"Installing the dependencies into {folder} (once)...", file=sys.stderr)
     try:
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-        install = ["install", "--quiet", "--disable-pip-version-check", "--require-hashes", "-r", requirements]
+        # The list is complete. Left to resolve, an old pip takes the newest release of a package with extras.
+        pinned = ["--require-hashes", "--no-deps", "-r", requirements]
+        install = ["install", "--quiet", "--disable-pip-version-check", *pinned]
         subprocess.run([python, "-m", "pip", *install], check=True, stdout=sys.stderr)
     except subprocess.CalledProcessError:
         sys.exit("The install failed. Behind a firewall, set PIP_INDEX_URL to a mirror or HTTPS_PROXY to your proxy.")
