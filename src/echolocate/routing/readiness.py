@@ -35,18 +35,14 @@ def why_not_ready(settings: Settings, engine: Engine, ability: Ability) -> Obsta
 
 def awaits_naming(settings: Settings, engine: Engine) -> bool:
     """Its only key also pays for a chat model, and the user has not said that searches may spend it."""
-    key = settings.values.get(f"{engine.id}.apiKey")
-    return key is not None and key.variable in engine.access.chat_key_env and not settings.options(engine).opted_in
+    return settings.is_borrowed(f"{engine.id}.apiKey") and not settings.options(engine).opted_in
 
 
 def set_up_by_user(settings: Settings, engine: Engine) -> bool:
     """False for a service that is there only because it needs no account."""
     if engine.group in (Group.PROGRAM, Group.MCP):
         return True
-    given = [name for name in ("apiKey", "baseURL", "enabled") if f"{engine.id}.{name}" in settings.values]
-    if given == ["baseURL"] and engine.access.chat_key_env:  # a variable may be there for the chat model alone
-        return f"{engine.id}.baseURL" in settings.stored
-    return bool(given)
+    return any(f"{engine.id}.{name}" in settings.values for name in ("apiKey", "baseURL", "enabled"))
 
 
 def is_named(settings: Settings, engine: Engine) -> bool:

@@ -74,6 +74,7 @@ class Settings:
         for entry in entries:
             self._take_entry(*entry)
         self._take_variables(environ, "env")
+        self._drop_lone_chat_endpoints()
 
     @cached_property
     def general(self) -> General:
@@ -86,6 +87,11 @@ class Settings:
         if found := self.values.get(key):
             return found
         return Value((GENERAL.get(key) or keys.resolve(key, self.engines)[1]).default)
+
+    def is_borrowed(self, key: str) -> bool:
+        """Whether the value in force comes from a chat model's variable."""
+        found, engine = self.values.get(key), self.engines.get(key.partition(".")[0])
+        return bool(found and engine and is_for_chat(found.variable, engine))
 
     def fix_for(self, key: str) -> Fix | None:
         """What removes one of the `problems` or `unknown` entries."""
@@ -209,9 +215,16 @@ class Settings:
         for name, engine in declared:
             variable = next((one for one in variables_of(name, engine) if variables.get(one, "").strip()), "")
             key = f"{engine.id}.{name}" if engine else name
-            if variable and not (engine and is_for_chat(variable, engine) and key in self.stored):
+            is_given = key in self.stored or key in self.problems
+            if variable and not (engine and is_for_chat(variable, engine) and is_given):
                 setting = (PER_ENGINE if engine else GENERAL)[name]
                 self._take(key, setting, Value(variables[variable], source, variable), variable)
+
+    def _drop_lone_chat_endpoints(self) -> None:
+        """A chat model's endpoint may be anybody's gateway, so it gets no key but the chat model's own."""
+        for name in self.engines:
+            if self.is_borrowed(f"{name}.baseURL") and not self.is_borrowed(f"{name}.apiKey"):
+                del self.values[f"{name}.baseURL"]
 
     def _take(self, key: str, setting: Setting, raw: Value, origin: str) -> bool:
         if raw.value is None or (isinstance(raw.value, str) and not raw.value.strip()):

@@ -176,7 +176,8 @@ def settings_of(engine: Engine) -> list[Setting]:
 def is_for_chat(variable: str, engine: Engine) -> bool:
     """Whether a variable may be in the environment for a chat model. A value stored for searching outranks it."""
     chat_keys = engine.access.chat_key_env
-    return bool(chat_keys) and variable in (*chat_keys, *variables_of("baseURL", engine))
+    # An id with a hyphen matches nothing here: no chat client reads DOUBAO_ARK_BASE_URL.
+    return bool(chat_keys) and variable in (*chat_keys, f"{engine.id.upper()}_BASE_URL")
 
 
 def variables_of(name: str, engine: Engine | None = None) -> tuple[str, ...]:

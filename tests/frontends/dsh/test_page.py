@@ -206,6 +206,16 @@ async def test_a_chat_endpoint_that_does_not_search_is_named_and_can_be_replaced
     assert (await ask("test", engine="deepseek", ability="search"))["ok"]
 
 
+async def test_a_chat_endpoint_is_shown_as_a_hint_until_a_key_is_saved(ask, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_BASE_URL", "https://gateway.example")
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "chat-key")
+    before = fields_of(await ask("describe"))["deepseek.baseURL"]
+    assert (before["value"], before["placeholder"]) == ("", "https://gateway.example")
+    assert "only your chat key" in before["help"]["en"]
+    after = fields_of(await ask("save", changes={"deepseek.apiKey": KEY}))["deepseek.baseURL"]
+    assert (after["value"], after["placeholder"]) == ("", "https://api.deepseek.com")
+
+
 async def test_a_recipient_in_china_has_its_chinese_name(ask):
     view = await ask("save", changes={"chain": ["zhipu"], "zhipu.apiKey": KEY})
     assert now_of(view, "search")["recipients"] == [{"en": "Zhipu", "zh": "智谱"}]

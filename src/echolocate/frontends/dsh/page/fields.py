@@ -11,7 +11,7 @@ from echolocate.frontends.dsh.page import words
 from echolocate.frontends.dsh.page.draft import server_key
 from echolocate.frontends.dsh.places import FREE_LABEL
 from echolocate.settings.current import Settings
-from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, is_for_chat, settings_of
+from echolocate.settings.schema import FREE, PER_ENGINE, PER_SERVER, Setting, settings_of
 
 Field = dict[str, Any]
 
@@ -37,8 +37,7 @@ _SERVER_NAME = Setting(
 
 def field(settings: Settings, key: str, setting: Setting) -> Field:
     found = settings.get(key)
-    owner = settings.engines.get(key.partition(".")[0])
-    overrides = found.source == "env" and not (owner and is_for_chat(found.variable, owner))
+    overrides = found.source == "env" and not settings.is_borrowed(key)
     described = _blank(key, setting) | {"source": found.source, "variable": found.variable, "overrides": overrides}
     if setting.type == "keys":
         return described | {"count": len(found.value), "stored": len(settings.stored.get(key, ()))}
@@ -53,11 +52,12 @@ def field(settings: Settings, key: str, setting: Setting) -> Field:
 
 def engine_fields(settings: Settings, engine: Engine) -> list[Field]:
     own = {setting.name: field(settings, f"{engine.id}.{setting.name}", setting) for setting in settings_of(engine)}
-    key = settings.values.get(f"{engine.id}.apiKey")
-    if key and key.variable in engine.access.chat_key_env:  # such an engine stays out until it is switched on
+    if settings.is_borrowed(f"{engine.id}.apiKey"):  # such an engine stays out until it is switched on
         own["enabled"] |= {"default": False, "value": settings.stored.get(f"{engine.id}.enabled", False)}
     if "baseURL" in own:
         own["baseURL"]["placeholder"] = engine.origin
+    if settings.is_borrowed(f"{engine.id}.baseURL"):  # left blank, so that typing the same address saves it
+        own["baseURL"] |= {"placeholder": own["baseURL"]["value"], "value": "", "help": words.CHAT_ENDPOINT}
     if engine.id in settings.servers:
         server = {name: field(settings, server_key(engine.id, name), one) for name, one in PER_SERVER.items()}
         own = server | {name: one for name, one in own.items() if name != "baseURL"}

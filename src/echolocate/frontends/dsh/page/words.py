@@ -94,6 +94,11 @@ STOPS = Text(
 PROBLEM = Text("Something needs mending.", "有一处问题需要处理。")
 
 GONE = Text("This engine or setting no longer exists.", "该引擎或设置已不存在。")
+CHAT_ENDPOINT = Text(
+    "This is your chat model's endpoint, and it gets only your chat key. "
+    "A key that you save here goes to the vendor, unless you also enter an endpoint.",
+    "这是对话模型的接口地址，只会收到对话所用的密钥。在这里保存的密钥会发给服务商，除非你同时填写接口地址。",
+)
 RETYPE = Text(
     "*** stands for a hidden secret. Type the whole value again.", "*** 代表已隐藏的密码，请重新填写完整内容。")
 BAD_NAME = Text("", "名称最多 40 个字符，只能含文字、数字、连字符和下划线，且不能与内置引擎重名。")
