@@ -11,12 +11,12 @@ from echolocate.settings.schema import GENERAL, PER_ENGINE, PER_SERVER, variable
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 GROUPS = {
-    Group.FREE: "No key (`free`)",
-    Group.KEYED: "With a key or an address",
+    Group.FREE: "Free engines (`free`)",
+    Group.KEYED: "With a key or an endpoint",
     Group.CHINA: "China",
     Group.PROGRAM: "Signed-in programs",
     Group.X: "X",
-    Group.LOCAL: "On your machine",
+    Group.LOCAL: "On your computer",
 }
 ABILITIES = {"search": "search", "x": "X", "read": "read"}
 
@@ -47,7 +47,7 @@ def engine_row(engine):
 
 
 def engines():
-    header = ["Engine", "Can", "About", "Filters that it applies", "Variables", "Checked against"]
+    header = ["Engine", "Abilities", "About", "Filters that it applies", "Environment variables", "Checked against"]
     return "\n\n".join(
         f"### {title}\n\n" + table(header, [engine_row(one) for one in discover().values() if one.group is group])
         for group, title in GROUPS.items()
@@ -59,10 +59,10 @@ def settings(declared, prefix="", variables=False):
     for setting in declared.values():
         default = setting.default
         shown = "" if default in (None, "", ()) else f"`{value_text(default)}`"
-        choices = f" One of {code(setting.choices)}." if setting.type == "choice" and setting.choices else ""
+        choices = f" The values are {code(setting.choices)}." if setting.type == "choice" and setting.choices else ""
         row = [f"`{prefix}{setting.name}`", shown, setting.help.en + choices]
         rows.append([*row, code(variables_of(setting.name))] if variables else row)
-    return table(["Key", "Default", "Meaning", *["Variable"] * variables], rows)
+    return table(["Setting", "Default", "Meaning", *["Environment variable"] * variables], rows)
 
 
 TABLES = {

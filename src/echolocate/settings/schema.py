@@ -66,55 +66,60 @@ GENERAL = _table(
         "How the engines of the search route are used.", "搜索路线上的引擎如何配合。"),
         ("fallback", "single", "round-robin", "fuse")),
     Setting("engine", "engine", "", Text("First engine", "首选引擎"), Text(
-        "Tried first, ahead of any chain. In single mode, the only one.", "先于任何路线尝试；单一模式下只用它。")),
+        "This engine is asked first, before the rest of the route. In single mode, no other engine is asked.",
+        "先于任何路线尝试；单一模式下只用它。")),
     Setting("chain", "engines", (), Text("Search route", "搜索路线"), Text(
-        "Exactly these engines, in this order. Empty means automatic.", "只按此顺序使用这些引擎；留空为自动。"),
-        ("search",)),
+        "Searches use only these engines, in this order. If it is empty, the route is automatic.",
+        "只按此顺序使用这些引擎；留空为自动。"), ("search",)),
     Setting("readChain", "engines", (), Text("Reading route", "读取路线"), Text(
-        "Exactly these readers, in this order. Empty means automatic.", "只按此顺序使用这些读取器；留空为自动。"),
-        ("read",)),
+        "Reading uses only these readers, in this order. If it is empty, the route is automatic.",
+        "只按此顺序使用这些读取器；留空为自动。"), ("read",)),
     Setting("xChain", "engines", (), Text("X route", "X 路线"), Text(
-        "Exactly these X engines, in this order. Empty means automatic.", "只按此顺序使用这些 X 引擎；留空为自动。"),
-        ("x",)),
+        "X searches use these X engines, in this order. If it is empty, the route is automatic.",
+        "只按此顺序使用这些 X 引擎；留空为自动。"), ("x",)),
     Setting("maxResults", "integer", 8, Text("Result count", "结果数量"), Text(
-        "Results for each query.", "每次查询返回的结果数。"), least=1, most=100),
+        "The number of results for each query.", "每次查询返回的结果数。"), least=1, most=100),
     Setting("truncateChars", "integer", 0, Text("Snippet length", "摘要长度"), Text(
-        "Most characters in a snippet or summary. 0 sets no fixed cut.", "摘要的最大字符数；0 表示不固定截断。")),
+        "The maximum number of characters in a snippet or a summary. 0 means no fixed limit.",
+        "摘要的最大字符数；0 表示不固定截断。")),
     Setting("blockedDomains", "sites", (), Text("Blocked sites", "屏蔽站点"), Text(
-        "Left out of every web search, subdomains included.", "从所有搜索结果中排除，包括子域名。")),
+        "These sites and their subdomains are left out of every web search.",
+        "从所有搜索结果中排除，包括子域名。")),
     Setting("cooldown", "switch", True, Text("Cooldown", "冷却"), Text(
-        "Remember failing engines and ask them last.", "记住出错的引擎，把它们排到最后。")),
+        "Remember which engines failed, and ask them last.", "记住出错的引擎，把它们排到最后。")),
     Setting("cooldownSeconds", "integer", 60, Text("Cooldown time (s)", "冷却时间（秒）"), Text(
-        "The pause after three straight failures.", "连续失败三次后暂停的时间。"), most=7 * 86400),
+        "How long an engine cools down after three failures in a row.",
+        "连续失败三次后暂停的时间。"), most=7 * 86400),
     Setting("attemptTimeoutMs", "integer", 15000, Text("Attempt timeout (ms)", "单次超时（毫秒）"), Text(
-        "For one engine's answer. Reading gets twice this, a model four times.",
+        "How long to wait for one engine. Reading gets twice this time, "
+        "and an engine that runs a model gets four times this time.",
         "等待单个引擎的时间；读取网页为两倍，运行模型的引擎为四倍。"), least=1),
     Setting("timeoutMs", "integer", 55000, Text("Call timeout (ms)", "总超时（毫秒）"), Text(
-        "The deadline of a whole call.", "一次调用的总时限。"), least=1),
+        "The time limit of a whole call.", "一次调用的总时限。"), least=1),
     Setting("hedge", "switch", True, Text("Hedging", "并行补发"), Text(
-        "Start the next engine when one is slower than usual.", "某个引擎比平时慢时，提前启动下一个。")),
+        "When an engine is slower than usual, also start the next engine.", "某个引擎比平时慢时，提前启动下一个。")),
     Setting("cache", "switch", True, Text("Cache", "缓存"), Text(
-        "Reuse an answer for ten minutes.", "十分钟内复用相同请求的结果。")),
+        "Keep each answer for ten minutes, and use it again for the same call.", "十分钟内复用相同请求的结果。")),
     Setting("cloudRead", "choice", "auto", Text("Cloud reading", "云端读取"), Text(
-        "Whether a page that is blocked or needs scripts may go to a cloud reader. Auto sends only public URLs.",
+        "Whether a page that is blocked or needs JavaScript may go to a cloud reader. Auto sends only public URLs.",
         "网页被拦截或需要脚本时，是否交给云端读取；自动模式只发送公开网址。"), ("auto", "always", "never")),
     Setting("keylessRead", "switch", True, Text("Keyless cloud readers", "免密钥云端读取"), Text(
-        "Let the automatic reading route use services that you have no key for.",
+        "Let the automatic reading route use cloud readers that you have no key for.",
         "允许自动读取路线使用免密钥的服务。")),
     Setting("allowPrivateNetwork", "switch", False, Text("Private network", "内网访问"), Text(
-        "Let pages on this machine and the local network be read.", "允许读取本机和局域网内的网页。")),
+        "Allow reading pages on this computer and on the local network.", "允许读取本机和局域网内的网页。")),
     Setting("proxy", "proxy", "", Text("Proxy", "代理"), Text(
-        "An http or socks5 URL, or off. Empty uses the environment's or the system's.",
+        "An http or socks5 URL, or off. If it is empty, the proxy of the environment or of the system is used.",
         "http 或 socks5 地址，或 off；留空则使用环境变量或系统代理。")),
     Setting("dohURL", "endpoint", "https://dns.alidns.com/resolve", Text("DNS over HTTPS", "DNS over HTTPS"), Text(
-        "Asked for a site's real address before a plain http read, when "
-        "local DNS cannot give it. It must answer in JSON.",
+        "When local DNS cannot give the real IP address of a plain http site, "
+        "this DNS server is asked. It must answer in JSON.",
         "本地 DNS 无法给出真实地址时，读取 http 网页前向它查询；须支持 JSON 格式。")),
     Setting("ocr", "switch", False, Text("Text recognition", "文字识别（OCR）"), Text(
-        "Read scanned pages and images on this machine. It needs a large download.",
+        "Read scanned pages and images on this computer. This needs a large download.",
         "在本机识别扫描件和图片中的文字；需要下载较大的组件。")),
     Setting("store", "store", "", Text("Store", "共享存储"), Text(
-        "A redis:// URL for a team. Empty uses SQLite.", "团队可填 redis:// 地址；留空使用 SQLite。")),
+        "A redis:// URL for a team. If it is empty, SQLite is used.", "团队可填 redis:// 地址；留空使用 SQLite。")),
     Setting("xSearchTool", "switch", True, Text("x_search tool", "x_search 工具"), Text(
         "Offer x_search to the model.", "向模型提供 x_search。")),
     Setting("readPageTool", "switch", True, Text("read_page tool", "read_page 工具"), Text(
@@ -123,36 +128,44 @@ GENERAL = _table(
 
 PER_ENGINE = _table(
     Setting("apiKey", "keys", (), Text("API key", "API 密钥"), Text(
-        "Several, comma-separated, take over from each other.", "可填多个，用逗号分隔，失效时自动轮换。")),
+        "One key, or several with commas between them. When one key fails, the next key is used.",
+        "可填多个，用逗号分隔，失效时自动轮换。")),
     Setting("baseURL", "endpoint", "", Text("Endpoint", "接口地址"), Text(
-        "A gateway or self-hosted copy. The vendor's own path follows it.",
+        "The URL of a gateway or of your own server. The vendor's API path is added after it.",
         "网关或自建服务的地址，其后接服务商自己的路径。")),
     Setting("model", "text", "", Text("Model", "模型"), Text("The model that the engine runs.", "引擎使用的模型。")),
-    Setting("bin", "text", "", Text("Program", "程序"), Text("Its name or path.", "程序的名称或路径。")),
+    Setting("bin", "text", "", Text("Program", "程序"), Text("The program's name or path.", "程序的名称或路径。")),
     Setting("enabled", "switch", True, Text("Enabled", "启用"), Text(
-        "Off keeps it out of the automatic routes.", "关闭后不参与自动路线。")),
+        "If this is off, the engine is left out of the automatic routes.", "关闭后不参与自动路线。")),
     Setting("monthlyLimit", "integer", 0, Text("Monthly limit", "每月上限"), Text(
-        "A hard stop on requests in a calendar month (UTC). 0 sets none.",
+        "The maximum number of requests in a calendar month (UTC). 0 means no limit.",
         "每个自然月（UTC）的请求上限；0 表示不限。")),
     Setting("rateLimit", "number", None, Text("Requests a second", "每秒请求数"), Text(
-        "By default the vendor's limit, and none once an endpoint is set. 0 sets none.",
+        "The maximum number of requests in a second. 0 means no limit. "
+        "The default is the vendor's limit, or no limit if you set an endpoint.",
         "默认为服务商的限速，设置接口地址后不限；0 表示不限。"), most=10**5),
 )
 
 PER_SERVER = _table(
     Setting("preset", "choice", "", Text("Preset", "预设"), Text(
-        "A known server, whose fields the others override.", "已知的服务器；其余字段可覆盖预设。")),
-    Setting("url", "url", "", Text("URL", "地址"), Text("For streamable HTTP.", "Streamable HTTP 服务器的地址。")),
+        "A known server, which fills in the other fields. A field that you set overrides it.",
+        "已知的服务器；其余字段可覆盖预设。")),
+    Setting("url", "url", "", Text("URL", "地址"), Text(
+        "The URL of a server that uses streamable HTTP.", "Streamable HTTP 服务器的地址。")),
     Setting("command", "command", (), Text("Command", "命令"), Text(
-        "For stdio. It is split into words and never given to a shell.", "stdio 服务器的启动命令，不经过 shell。")),
+        "The command that starts a stdio server. It is split into words and never given to a shell.",
+        "stdio 服务器的启动命令，不经过 shell。")),
     Setting("auth", "auth", "", Text("Key is sent as", "密钥发送方式"), Text(
-        "bearer, header:NAME, query:NAME or env:NAME.", "bearer、header:名称、query:名称 或 env:名称。")),
+        "How the key is sent: bearer, header:NAME, query:NAME or env:NAME.",
+        "bearer、header:名称、query:名称 或 env:名称。")),
     Setting("apiKeyEnv", "variable", "", Text("Key variable", "密钥变量"), Text(
-        "The variable or dsh credential that holds the key.", "保存密钥的环境变量或 dsh 凭据名。")),
+        "The environment variable or dsh credential that holds the key.", "保存密钥的环境变量或 dsh 凭据名。")),
     Setting("tool", "text", "", Text("Tool", "工具"), Text(
-        "The search tool's name. Empty picks the evident one.", "搜索工具的名称；留空则自动选择。")),
+        "The name of the search tool. If it is empty, the tool is chosen automatically.",
+        "搜索工具的名称；留空则自动选择。")),
     Setting("maxResults", "integer", 0, Text("Result count", "结果数量"), Text(
-        "This server's own count. 0 follows the general one.", "该服务器的结果数；0 表示跟随全局设置。"), most=100),
+        "The number of results from this server. 0 means the general setting.",
+        "该服务器的结果数；0 表示跟随全局设置。"), most=100),
 )
 # fmt: on
 

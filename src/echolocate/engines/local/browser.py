@@ -39,7 +39,7 @@ ENGINES = [
         description=Description(
             label=Text("Browser", "浏览器"),
             about=Text(
-                "Reads pages that need scripts in your own Edge, Chrome or Chromium, hidden and without your logins.",
+                "Reads pages that need JavaScript in your Edge, Chrome or Chromium, hidden and without your logins.",
                 "用本机的 Edge、Chrome 或 Chromium 在后台读取需要脚本的网页，不使用你的登录状态。",
             ),
             cost=Text("Free", "免费"),

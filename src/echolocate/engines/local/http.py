@@ -39,7 +39,7 @@ ENGINES = [
         description=Description(
             label=Text("Local reader", "本地读取"),
             about=Text(
-                "Reads pages, PDFs and feeds on this machine, with no third party. It runs no scripts.",
+                "Reads pages, PDFs and feeds on this computer, with no third party. It runs no JavaScript.",
                 "在本机读取网页、PDF 和订阅源，不经过第三方；不执行脚本。",
             ),
             cost=Text("Free", "免费"),

@@ -159,10 +159,10 @@ ENGINES = (
             label=Text("Antigravity CLI", "Antigravity CLI"),
             about=Text(
                 "Google search through your signed-in agy program. A model reports the results and"
-                " retells pages, slowly.",
+                " describes pages in its own words. It is slow.",
                 "通过已登录的 agy 程序使用 Google 搜索。结果和网页均由模型转述，速度较慢。",
             ),
-            cost=Text("Your Antigravity plan's allowance", "消耗你的 Antigravity 套餐额度"),
+            cost=Text("Uses your Antigravity plan's quota", "消耗你的 Antigravity 套餐额度"),
             checked="Google's documentation and users' reports; the real program was never run",
         ),
         access=Access(needs="bin", key_url="https://antigravity.google"),

@@ -100,7 +100,9 @@ ENGINES = (
                 " It gives no dates and reads no PDFs.",
                 "无需账号即可搜索和读取网页，据报告在中国大陆无需代理；结果没有日期，不读取 PDF。",
             ),
-            cost=Text("Free, up to an unpublished daily cap for each IP address", "免费，每个 IP 每日有上限（未公布）"),
+            cost=Text(
+                "Free, up to an unpublished daily quota for each IP address", "免费，每个 IP 每日有上限（未公布）"
+            ),
             checked="AnySearch's documentation and recorded keyed replies",
         ),
         limits=Limits(max_count=10),

@@ -123,7 +123,7 @@ ENGINES = (
                 "Baidu's index of the Chinese web. Reads only the first 36 Chinese characters of a query.",
                 "百度的中文网页索引；查询只取前 36 个汉字。",
             ),
-            cost=Text("1,500 free searches a month, handed out daily", "每月免费 1500 次，按天发放"),
+            cost=Text("1,500 free searches a month, given in daily shares", "每月免费 1500 次，按天发放"),
             checked="Baidu's SDK and a copy of its API reference",
         ),
         limits=Limits(max_count=50, max_query=_MAX_WIDTH),

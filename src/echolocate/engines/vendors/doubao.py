@@ -144,7 +144,7 @@ ENGINES = (
         description=Description(
             label=Text("Doubao Search", "豆包搜索"),
             about=Text(
-                "The Chinese web, with long summaries. Takes its own key, not Ark's.",
+                "The Chinese web, with long summaries. It needs its own key; an Ark key does not work.",
                 "中文网页搜索，摘要较长；需使用豆包搜索的密钥，方舟密钥不可用。",
             ),
             cost=Text("500 free searches a month", "每月免费 500 次"),

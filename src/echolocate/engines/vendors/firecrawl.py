@@ -161,10 +161,12 @@ ENGINES = (
         description=Description(
             label=Text("Firecrawl (no key)", "Firecrawl（免密钥）"),
             about=Text(
-                "Firecrawl's search and page reading without an account. Refuses many VPN and proxy addresses.",
+                "Firecrawl's search and page reading without an account. Refuses many VPN and proxy IPs.",
                 "无需账号即可使用 Firecrawl 的搜索和网页读取；常拒绝 VPN 和代理的 IP。",
             ),
-            cost=Text("Free, up to an unpublished daily cap for each IP address", "免费，每个 IP 每日有上限（未公布）"),
+            cost=Text(
+                "Free, up to an unpublished daily quota for each IP address", "免费，每个 IP 每日有上限（未公布）"
+            ),
             checked="the source of Firecrawl's server and recorded keyed replies",
         ),
         limits=Limits(max_count=100, max_query=500),

@@ -168,11 +168,11 @@ ENGINES = (
             label=Text("Grok Build", "Grok Build"),
             about=Text(
                 "X search through your signed-in grok program. A model reports the posts, so it is"
-                " slow and can misquote.",
+                " slow and may change their words.",
                 "通过已登录的 grok 程序搜索 X。帖子由模型转述，速度较慢，且可能有出入。",
             ),
-            cost=Text("Your Grok plan's allowance", "消耗你的 Grok 套餐额度"),
-            checked="the real grok 1.0.41 against a stand-in model, never signed in",
+            cost=Text("Uses your Grok plan's quota", "消耗你的 Grok 套餐额度"),
+            checked="the real grok 1.0.41 with a mock model, never signed in",
         ),
         access=Access(
             needs="bin",

@@ -157,7 +157,7 @@ ENGINES = (
                 "Tavily's search and page reading without an account.", "无需账号即可使用 Tavily 的搜索和网页读取。"
             ),
             cost=Text(
-                "Free, up to unpublished hourly, daily and monthly caps", "免费，每小时、每日、每月均有上限（未公布）"
+                "Free, up to unpublished hourly, daily and monthly quotas", "免费，每小时、每日、每月均有上限（未公布）"
             ),
             checked="Tavily's SDK and a recorded keyed search",
         ),

@@ -136,7 +136,7 @@ ENGINES = (
         description=Description(
             label=Text("xAI", "xAI"),
             about=Text(
-                "X search by Grok, with a summary. The links are the search's own; a model reports the posts' words.",
+                "X search by Grok, with a summary. The links come from the search, but a model reports the posts.",
                 "由 Grok 搜索 X 并给出总结。链接来自搜索本身，帖子内容由模型转述。",
             ),
             cost=Text("Tokens, plus $5 for 1,000 posts fetched", "按 token 计费，另按每获取 1000 条帖子 5 美元计费"),
