@@ -59,6 +59,75 @@ async def test_a_question_that_the_article_cannot_answer_looks_in_the_rest(serve
     assert "555 0199" not in await read(url, query="harbour dredged")
 
 
+MENU = "<nav>" + "".join(f'<a href="/{word}">{word}</a>' for word in "a b c d e f g Tide-tables".split()) + "</nav>"
+
+
+def article(server, around):
+    return server.on("/a", f"{MENU}<article><h1>Harbour</h1>{PROSE}</article>{around}")
+
+
+async def test_the_main_content_is_not_called_the_whole_page(server, read):
+    url = server.on("/a", f"{MENU}<article>{PROSE}</article>")
+    for arguments in ({}, {"query": "harbour"}, {"query": "harbour", "max_chars": 500}, {"max_chars": 500}):
+        text = await read(url, **arguments)
+        assert "whole text" not in text and "Main content only" in text
+    assert "This is the whole text." in await read(url, whole_page=True)
+    assert (await read.client.read(url)).to_json()["mainContentOnly"] is True
+
+
+async def test_one_word_of_a_question_is_enough_to_look_in_the_rest(server, read):
+    url = article(server, "<aside><h3>Visitors</h3><p>Rating: 4.6</p></aside>")
+    text = await read(url, query="rating of the harbour work")
+    assert text.index("Visitors") < text.index("Rating: 4.6")
+
+
+async def test_a_small_part_of_a_question_in_the_rest_is_named(server, read):
+    url = article(server, "<footer>Rating: 4.6</footer>")
+    text = await read(url, query="rating of the harbour work, dredged as planned in week 3")
+    assert "outside the main content also matches: rating." in text and len(server.requests) == 1
+
+
+async def test_a_word_that_the_page_lacks_costs_no_second_download(server, read):
+    text = await read(article(server, "<footer>Rating: 4.6</footer>"), query='"walrus"')
+    assert '"walrus" does not occur' in text and len(server.requests) == 1
+
+
+async def test_counts_are_true_of_the_page(server, read):
+    url = article(server, "<footer>Closed in week 17 for ERR_SILT</footer>")
+    assert '"week 17" occurs in the main content (1), and also outside it.' in await read(url, query='"week 17"')
+    assert '"ERR_SILT" occurs once' in await read(url, query="harbour dredged week work planned ERR_SILT")
+    assert '"Tide-tables" occurs once' in await read(url, query='"Tide-tables"')
+
+
+async def test_the_rest_is_named_when_it_cannot_be_read(server, read):
+    url = article(server, "<footer>Closed for ERR_SILT</footer>")
+    await read(url)
+    server.on("/a", Response("Not found", 404))
+    text = await read(url, query="ERR_SILT")
+    assert '"ERR_SILT" occurs only outside the main content' in text and "Nothing on the page" not in text
+
+
+@pytest.mark.parametrize(
+    "dialog", ["<dialog>{}</dialog>", '<div class="size-modal" hidden>{}</div>', '<div role="dialog" hidden>{}</div>']
+)
+async def test_a_closed_dialog_answers_a_question_under_its_own_label(server, read, dialog):
+    url = article(server, dialog.format("<p>Berths are for boats.</p><p>The longest berth is 41 m.</p>"))
+    assert "41 m" not in await read(url)
+    text = await read(url, query="longest berth")
+    assert text.index("In a closed dialog") < text.index("41 m")
+
+
+async def test_a_further_slide_answers_a_question(server, read):
+    slide = '<link rel="stylesheet" href="/s.css"><div class="swiper-slide" aria-hidden="true">Berths: 41</div>'
+    assert "Berths: 41" in await read(article(server, slide), query="berths")
+
+
+async def test_a_dialog_does_not_make_a_page_of_a_shell(server, read):
+    url = server.on("/a", f'<div id="root"></div><script src="/app.js"></script><dialog>{PROSE}</dialog>')
+    with pytest.raises(ReadFailed, match="script-only"):
+        await read(url, whole_page=True)
+
+
 async def test_near_misses_are_not_called_matches(server, read):
     text = await read(server.on("/a", f"<article>{PROSE * 3}</article>"), query='"dredged harbour"', max_chars=900)
     assert (

@@ -287,6 +287,7 @@ def masked(document: Document, mask: Mask) -> Document:
     return replace(
         document,
         content=mask.content(document.content),
+        rest=mask.content(document.rest),
         title=cut(one_line(mask.content(document.title)), 300),
         links=tuple(link for link in document.links if not mask.finds(link.text + link.url)),
         url=without_password(mask.content(document.url)),

@@ -21,6 +21,7 @@ from echolocate.engines.kit.declaration import Target
 from echolocate.excerpt.across import is_listing
 from echolocate.excerpt.joining import joined
 from echolocate.excerpt.paging import ExcerptRequest, View, excerpt
+from echolocate.excerpt.rest import match_of
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
 from echolocate.text.clean import visible
@@ -41,8 +42,8 @@ _DOWNLOADED_ANEW = Note(
     "",
 )
 _FROM_THE_REST = Note(
-    "The main content lacked words of the question, so this comes from the whole page, with comments and side bars.",
-    "正文缺少问题中的词，因此这些内容取自整个网页（含评论和侧栏）。",
+    "Text outside the main content matches, so this comes from the whole page, with comments and side bars.",
+    "正文之外的文字与问题匹配，因此这些内容取自整个网页（含评论和侧栏）。",
 )
 _NEXT_FAILED = Note(
     "A further page could not be read, so it was not searched.", "后续某一页无法读取，因此没有在其中查找。"
@@ -121,6 +122,7 @@ def result_of(document: Document, view: View) -> ReadResult:
         nearest=view.focused and view.absent > 0,
         outline=view.outline,
         omitted=document.omitted,
+        main_content_only=document.rest not in document.title,  # the headline has a field of its own
         warnings=(*document.notes, *view.notes),
     )
 
@@ -171,7 +173,7 @@ async def view_of(call: Call, document: Document, request: ExcerptRequest) -> Vi
 
 
 async def _excerpt(call: Call, document: Document, request: ExcerptRequest) -> View:
-    if len(document.content) <= _INLINE_CHARS:
+    if len(document.content) + len(document.rest) <= _INLINE_CHARS:
         return excerpt(document, request)
     try:  # ranking a book's passages here would stall every other call
         async with asyncio.timeout(call.left):
@@ -227,20 +229,19 @@ def _next_page(pages: list[Document]) -> str:
 
 async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, main: Reading) -> Reading:
     """What the main content lacks may be in the comments or a side bar."""
-    has_much_beside = any(one.kind == "rest" for one in main.document.omitted)
-    is_answered = main.view.coverage >= (1 if has_much_beside else _ENOUGH_COVERAGE) and not main.view.absent
-    if is_answered or not main.document.is_main_content:
+    if not main.view.rest.is_promising:
         return main
-    branch = call.branch(EXTRA_SECONDS, inherit=True)
+    branch, target = call.branch(EXTRA_SECONDS, inherit=True), target._replace(whole_page=True)
     try:
-        whole = await _read(branch, target._replace(whole_page=True), request)
+        whole = await _with_further_pages(branch, target, request, await _read(branch, target, request))
     except ReadFailed:
-        return main
+        return main  # its notes say that there is more
     finally:
         call.attempts += branch.attempts
-    # A menu has many words, so one more of them is no reason to leave the main content.
-    has_much_more = whole.view.coverage >= max(_ENOUGH_COVERAGE, main.view.coverage + 0.25)
-    is_only_match = whole.view.coverage > main.view.coverage == 0
-    if not (whole.view.absent < main.view.absent or has_much_more or is_only_match):
-        return main
+    before, after = (match_of(f"{main.document.title}\n{one.view.content}", request.question) for one in (main, whole))
+    settles_a_phrase = main.view.absent and main.view.rest.phrases
+    if after <= before and not settles_a_phrase:
+        notes = tuple(note for note in main.view.notes if note not in main.view.rest.notes)
+        return main._replace(view=replace(main.view, notes=notes))
+    call.warnings += [warning for warning in branch.warnings if warning not in call.warnings]
     return whole._replace(view=replace(whole.view, notes=(*whole.view.notes, _FROM_THE_REST, _WHOLE_OFFSETS)))

@@ -122,6 +122,8 @@ class Document:
     """Set when `content` is only each page's plain text: good for ranking and for counting offsets, not for showing."""
     is_main_content: bool = False
     """The page has more text, such as menus and side bars, which `whole_page` gives."""
+    rest: str = ""
+    """That other text, without markup. It is searched and never shown, since it has no labels."""
     needs_scripts: bool = False
     """This is the best that could be had without running the page's scripts, and a browser may do better."""
     navigation: Navigation | None = None

@@ -179,6 +179,8 @@ class ReadResult(Result):
     published_at: str | None = None
     omitted: tuple[Omission, ...] = ()
     """What belongs to the page but is not in its text."""
+    main_content_only: bool = False
+    """The page has other text too, if only menus. `whole_page` gives it."""
     site: Crawled | None = None
     """Set with `whole_site`. Then `links` are the addresses of the passages, best first."""
 
@@ -195,6 +197,7 @@ class ReadResult(Result):
             nextOffset=self.next_offset,
             outline=[_present(**{**one._asdict(), "anchor": one.anchor or None}) for one in self.outline] or None,
             omitted=[one._asdict() for one in self.omitted] or None,
+            mainContentOnly=self.main_content_only or None,
         )
 
 

@@ -24,6 +24,7 @@ def joined(first: Document, further: Sequence[Document]) -> Document:
     return replace(
         first,
         content=content,
+        rest="\n".join(page.rest for page in pages if page.rest),
         labels=tuple(labels),
         links=tuple(link for page in pages for link in page.links),
         notes=tuple(dict.fromkeys(note for page in pages for note in page.notes)),

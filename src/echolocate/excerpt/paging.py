@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from echolocate.core.note import Note, own
 from echolocate.excerpt.focus import Focus, find_passages
 from echolocate.excerpt.outline import locate, outline
 from echolocate.excerpt.parts import part_at
+from echolocate.excerpt.rest import Rest, search_rest
 from echolocate.excerpt.structure import Structure, with_anchors
 from echolocate.text import markdown
 from echolocate.text.language import language_of
@@ -33,6 +34,7 @@ _NO_SECTION = Note(
     "网页正文中没有 #片段 所指的章节，因此从开头显示。",
 )
 _NO_MATCH = Note("Nothing on the page matches the question.", "网页中没有与问题匹配的内容。")
+_NO_MATCH_IN_MAIN_CONTENT = Note("Nothing in the main content matches the question.", "正文中没有与问题匹配的内容。")
 _PARTLY = Note("Only part of the question could match.", "问题只有一部分能够匹配。")
 _ASK_IN_ITS_LANGUAGE = Note(
     "Matching is by words, so ask in the page's language.", "匹配按词进行，请用网页的语言提问。"
@@ -68,6 +70,8 @@ class View:
     """The share of the question's words that the document has."""
     absent: int = 0
     """How many exact phrases of the question the document lacks."""
+    rest: Rest = field(default_factory=Rest)
+    """What the text outside the main content has for the question."""
 
 
 def excerpt(document: Document, request: ExcerptRequest) -> View:
@@ -116,8 +120,12 @@ def view(
     else:
         links = _links(document, found.passages)
         shown = View(found.passages, links, 0, None, len(text), outline(structure), focused=True)
-    notes = (*_about_the_question(document, question, found, shown.focused), *shown.notes)
-    return replace(shown, notes=notes, coverage=found.coverage, absent=list(found.counts.values()).count(0))
+    rest = search_rest(document, question, shown.content)
+    notes = (*_about_the_question(document, question, found, shown.focused, rest), *rest.notes, *shown.notes)
+    absent = list(found.counts.values()).count(0)
+    if any(phrase.text in rest.phrases for phrase, count in found.counts.items() if not count):
+        rest = rest._replace(is_promising=True)
+    return replace(shown, notes=notes, coverage=found.coverage, absent=absent, rest=rest)
 
 
 def _part(document: Document, structure: Structure, offset: int | None, fragment: str, max_chars: int) -> View:
@@ -151,11 +159,15 @@ def _links(document: Document, content: str) -> tuple[Link, ...]:
     return tuple(islice(shown, MOST_LINKS)) if known else ()
 
 
-def _about_the_question(document: Document, question: str, found: Focus, focused: bool) -> list[str]:
-    notes: list[str] = [_count(phrase.text, count) for phrase, count in found.counts.items()]
+def _about_the_question(document: Document, question: str, found: Focus, focused: bool, rest: Rest) -> list[str]:
+    notes: list[str] = [
+        (_count_in_main_content if phrase.text in rest.phrases else _count)(phrase.text, count)
+        for phrase, count in found.counts.items()
+    ]
     in_another_script = language_of(question) != language_of(document.content[:5000])
     if found.passages is None:
-        notes.append(_advice(_NO_MATCH, document, _ASK_IN_ITS_LANGUAGE if in_another_script else _ASK_IN_ITS_WORDS))
+        finding = _NO_MATCH_IN_MAIN_CONTENT if rest.notes or rest.phrases else _NO_MATCH
+        notes.append(_advice(finding, document, _ASK_IN_ITS_LANGUAGE if in_another_script else _ASK_IN_ITS_WORDS))
     elif focused and in_another_script:
         notes.append(_advice(_PARTLY, document, _ASK_IN_ITS_LANGUAGE))
     return notes
@@ -168,6 +180,18 @@ def _count(phrase: str, count: int) -> Note:
     if count == 1:
         return Note('"{phrase}" occurs once.', "“{phrase}”出现 1 次。", phrase=asked)
     return Note('"{phrase}" occurs {count:,} times.', "“{phrase}”出现 {count:,} 次。", phrase=asked, count=count)
+
+
+def _count_in_main_content(phrase: str, count: int) -> Note:
+    asked = own(phrase)
+    if not count:
+        return Note('"{phrase}" occurs only outside the main content.', "“{phrase}”只出现在正文之外。", phrase=asked)
+    return Note(
+        '"{phrase}" occurs in the main content ({count:,}), and also outside it.',
+        "“{phrase}”在正文中出现 {count:,} 次，正文之外也有出现。",
+        phrase=asked,
+        count=count,
+    )
 
 
 def _advice(finding: Note, document: Document, step: Note) -> Note:

@@ -49,6 +49,9 @@ _SITE_PASSAGES = _line(
 )
 
 
+_MAIN_CONTENT = _line("Main content only. If a fact is missing, set whole_page for the text around it.")
+
+
 def on_a_terminal(fix: Fix) -> str:
     return _with_command(fix, "they can run `{command}` in a terminal")
 
@@ -104,6 +107,7 @@ def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True)
     head = [
         _line("{what} read {origin}.", what=own("Site" if result.site else "Page"), origin=_origin(result)),
         _extent(result),
+        *([_MAIN_CONTENT] if _hides_the_rest(result) else []),
         *_left_out(result.omitted, result.final_url),
     ]
     facts = [f"Page: {result.final_url[:300]}" + (f" · published {result.published_at}" if result.published_at else "")]
@@ -161,9 +165,16 @@ def _extent(result: ReadResult) -> Note:
         )
     if start:
         return _line("Characters {start:,} to the end ({total:,}).", start=start, total=total)
+    if result.main_content_only:
+        return _line("{total:,} characters, all shown.", total=total)
     return _line(
         "This is all that could be read here." if result.omitted or result.uncertainty else "This is the whole text."
     )
+
+
+def _hides_the_rest(result: ReadResult) -> bool:
+    """Whether text outside the main content is left out, and no other line of the reply says so."""
+    return result.main_content_only and not result.offset and not any(one.kind == "rest" for one in result.omitted)
 
 
 def _left_out(omitted: Sequence[Omission], url: str) -> list[str]:

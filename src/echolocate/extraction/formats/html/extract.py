@@ -46,9 +46,9 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
 
 @collector_paused()
-def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, ParsedPage]:
+def extract_page(html: str, url: str, *, whole_page: bool, with_dialogs: bool = False) -> tuple[Document, ParsedPage]:
     """As `extract_html`, with the blocks that the document was chosen from."""
-    page, metadata = parse(html, url, with_menus=whole_page)
+    page, metadata = parse(html, url, with_menus=whole_page, with_dialogs=with_dialogs)
     headline = find_headline(page.blocks, metadata)
     selection = MainContent(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
@@ -78,16 +78,17 @@ def extract_page(html: str, url: str, *, whole_page: bool) -> tuple[Document, Pa
         omitted=tuple(filter(None, omitted)),
         notes=tuple(dict.fromkeys(page.notes)),
         url=url,
+        rest="" if whole_page else omissions.text_outside(page, chosen),
     )
     return document, page
 
 
-def parse(html: str, url: str, *, with_menus: bool = False) -> tuple[ParsedPage, Metadata]:
+def parse(html: str, url: str, *, with_menus: bool = False, with_dialogs: bool = False) -> tuple[ParsedPage, Metadata]:
     html, notes = cut_markup(html)
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
     metadata = read_metadata(tree, url)
-    page = cut_into_blocks(tree, with_menus=with_menus)
+    page = cut_into_blocks(tree, with_menus=with_menus, with_dialogs=with_dialogs)
     page.notes += notes
     page.is_cut |= bool(notes)
     return page, metadata

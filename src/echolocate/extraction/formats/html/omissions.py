@@ -194,6 +194,13 @@ def rest(page: ParsedPage, chosen: Sequence[int]) -> Omission | None:
     return Omission("rest") if sum(len(text.strip()) for text, _, link in runs if not link) > least else None
 
 
+def text_outside(page: ParsedPage, chosen: Sequence[int]) -> str:
+    """All that a read of the whole page would add, a block to a line."""
+    kept = set(chosen)
+    texts = [block.text for index, block in enumerate(page.blocks) if index not in kept]
+    return "\n".join(filter(None, [*texts, *page.skipped]))
+
+
 def _is_paywall_notice(text: str) -> bool:
     if not 5 < len(text) < 300:
         return False

@@ -133,3 +133,5 @@ class ParsedPage:
     posts: list[Post] = field(default_factory=list)
     """In order of `start`."""
     embeds: list[Embed] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """The text that has blocks only in a read of the whole page: menus, buttons, closed dialogs and further slides."""

@@ -37,6 +37,9 @@ _ONE_CLICK_AWAY = re.compile(
 )
 _FADES_IN = re.compile(r"animat|fade|reveal|elementor-invisible|\b(?:wow|aos)\b", re.IGNORECASE)
 _NOT_CONTENT = re.compile(r"nav|menu|modal|dialog|pop-?(?:up|over)|tooltip|cookie|search|cart", re.IGNORECASE)
+_DIALOG = re.compile(r"(?:^|[\s_-])(?:modal|dialog|drawer|pop-?up)(?:$|[\s_-])", re.IGNORECASE)
+_CONSENT = re.compile(r"cookie|consent|gdpr|onetrust", re.IGNORECASE)
+_SLIDE = re.compile(r"slide\b|carousel", re.IGNORECASE)
 _PANEL_TAGS = frozenset("article dd div dl li ol p pre section table tbody tr ul".split())
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, and a script moves them into place
@@ -98,6 +101,16 @@ def is_site_menu(node: LexborNode, *, is_landmark: bool) -> bool:
     if links < _MIN_MENU_LINKS or len(node.text(strip=True)) > most * links:
         return False
     return node.css_first("h1, main, article, pre" if is_landmark else "h1, main, article, pre, table") is None
+
+
+def is_dialog(tag: str, attributes: Attributes) -> bool:
+    """Whether a hidden element opens over the page, as a size guide does. A request for consent says nothing."""
+    names = f"{tag} {attributes.get('role')} {attributes.get('class')} {attributes.get('id')}"
+    return _DIALOG.search(names) is not None and _CONSENT.search(names) is None
+
+
+def is_slide(attributes: Attributes) -> bool:
+    return _SLIDE.search(f"{attributes.get('class')} {attributes.get('aria-roledescription')}") is not None
 
 
 class Sight:

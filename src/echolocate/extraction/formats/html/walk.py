@@ -48,10 +48,11 @@ _NOTABLE_ATTRIBUTES = ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidden
 _SPECIAL_CLASSES = listings.CONTAINERS | formulas.WRAPPERS | tabs.GROUPS
 _OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
 _MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
+_LEAST_PAGE = 600  # characters; with less, the text of dialogs would make a wall or a shell pass for a page
 _DEEP = 60  # open elements
 
 
-def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> ParsedPage:
+def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool, with_dialogs: bool = False) -> ParsedPage:
     """The page's blocks. The tree loses its scripts and style sheets on the way."""
     root, body = tree.root, tree.body
     if root is None or body is None:
@@ -63,7 +64,7 @@ def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool) -> ParsedPage:
     cascade = Cascade(root, sheets, is_complete=is_complete)
     for element in (root, body):
         cascade.meet(element.attrs.get("class"), element.id)
-    return _Walk(body, cascade, with_menus).run()
+    return _Walk(body, cascade, with_menus).run(with_dialogs)
 
 
 class _Walk:
@@ -74,15 +75,43 @@ class _Walk:
         self.sight = visibility.Sight(body, cascade)
         self.builder = PageBuilder(body, cascade, self.sight)
         self.deep_seconds = 0.0
+        self.dialogs: list[LexborNode] = []  # closed ones
 
-    def run(self) -> ParsedPage:
+    def run(self, with_dialogs: bool) -> ParsedPage:
+        builder = self.builder
+        self.read(self.body)
+        if not self.with_menus:
+            for dialog in self.dialogs:
+                self.skip(dialog)
+        elif with_dialogs and sum(len(block.text) for block in builder.page.blocks) >= _LEAST_PAGE:
+            for dialog in self.dialogs:
+                self.read_dialog(dialog)
+        return builder.finish()
+
+    def read_dialog(self, dialog: LexborNode) -> None:
+        """As the definition of a term, so that no passage of it passes for what the page shows."""
+        builder = self.builder
+        if builder.budget > 0 and dialog.text(strip=True):
+            builder.open_box(dialog, "dt", "", {})
+            builder.runs.append(("In a closed dialog", 0, ""))
+            builder.close_box(dialog)
+            builder.open_box(dialog, "dd", "", {})
+            self.read(dialog)
+            builder.close_box(dialog)
+
+    def skip(self, node: LexborNode) -> None:
+        """Keep the words of an element that only a read of the whole page enters."""
+        if not self.with_menus:
+            self.builder.page.skipped.append(node.text(separator="\n", strip=True, skip_empty=True))
+
+    def read(self, parent: LexborNode) -> None:
         """Every node passes through this loop, so an ordinary one is dealt with in it, with as few calls as can be."""
         builder, runs, cascade = self.builder, self.builder.runs, self.cascade
         has_rules, suspects = cascade.has_rules, cascade.suspects
         special_classes: dict[str | None, bool] = {None: False}
         stack: list[tuple[LexborNode, int, str, bool]] = []
-        node, style, link = self.body.first_child, 0, ""
-        last_text = self.body
+        node, style, link = parent.first_child, 0, ""
+        last_text = parent
         follows_element = False
         while node is not None or stack:
             if node is None:
@@ -168,7 +197,6 @@ class _Walk:
                 if builder.box.tag == "li":
                     builder.note_cross(node, link)
             node = node.next if builder.budget > 0 else None
-        return builder.finish()
 
     def inspect(
         self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str, is_box: bool
@@ -183,6 +211,8 @@ class _Walk:
         if is_styled or styles.may_tell(attributes, cascade.is_complete):
             declared = cascade.declared(node)
             if self.sight.removes(node, attributes, declared):
+                if visibility.is_dialog(tag, attributes):
+                    self.dialogs.append(node)
                 if declared.get("display") != "none" and (is_box or declared.get("display") == "block"):
                     self.builder.end_number()
                 return None, is_box
@@ -215,10 +245,12 @@ class _Walk:
         may_be_menu = is_landmark or (classes and tag in _MENU_BOXES and any(map(_is_menu_class, classes.split())))
         is_skipped = may_be_menu and not self.with_menus and not _is_in_content(self.builder.box)
         if is_skipped and visibility.is_site_menu(node, is_landmark=is_landmark):
+            self.skip(node)
             return False
         if tag == "button" and not controls.is_text_button(
             node, self.builder.box, self.builder.runs, keeps_all=self.with_menus
         ):
+            self.skip(node)
             return False
         if tag == "noscript":
             return self.sight.unveils(node, attributes)
@@ -229,7 +261,13 @@ class _Walk:
                 if visibility.is_decoration(node, follows_text=bool(self.builder.runs)):
                     return False
             elif not self.cascade.is_complete and not self.sight.unveils(node, attributes):
-                return False  # a sheet that we lack most likely hides it
+                # A sheet that we lack most likely hides it.
+                if visibility.is_dialog(tag, attributes):
+                    self.dialogs.append(node)
+                elif visibility.is_slide(attributes):
+                    self.skip(node)
+                    return self.with_menus
+                return False
         if classes and visibility.is_furniture(classes):
             if visibility.is_for_screen_readers(classes):
                 return visibility.speaks_for_drawing(node)

@@ -1,0 +1,93 @@
+"""Whether the text outside a page's main content has something for a question that the reply lacks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from echolocate.core.document import Document
+from echolocate.core.note import Note, own
+from echolocate.excerpt.exact import phrases_in
+from echolocate.excerpt.matching import held_by, term_weights
+from echolocate.text.terms import fold, is_unspaced, keywords, pairs, stem
+
+_SAME_WORD = 0.8  # the least quality of a match; a menu has a relative of almost any word
+_LEAST_WEIGHT = 0.5
+# Shares of the question.
+_MUCH = 0.25
+_MOST = 0.6
+_MOST_NAMED = 4
+
+
+class Match(NamedTuple):
+    """How much of a question a text has, as shares of the question."""
+
+    anywhere: float
+    together: float
+    """In one line."""
+
+
+class Rest(NamedTuple):
+    phrases: frozenset[str] = frozenset()
+    """The exact phrases of the question that it has."""
+    notes: tuple[Note, ...] = ()
+    """Set if it has words of the question that the reply lacks, or as many of them in one line."""
+    is_promising: bool = False
+    """It adds enough to be worth reading the whole page."""
+
+
+def search_rest(document: Document, question: str, shown: str) -> Rest:
+    # A table of contents repeats the headings.
+    lines = [line for line in document.rest.split("\n") if line not in shown and line not in document.title]
+    in_rest = _lines(lines, question) if lines else []
+    asked = phrases_in(question)
+    folded = fold(document.rest) if asked else ""
+    phrases = frozenset(phrase.text for phrase in asked if phrase.find(folded))
+    if not in_rest:
+        return Rest(phrases)
+    weights, in_reply = _weights(question), _lines([document.title, *shown.split("\n")], question)
+    added = set(weights).intersection(set().union(*in_rest)).difference(*in_reply)
+    reply, together = _match(in_reply, weights), _match(in_rest, weights).together
+    is_closer = together > max(reply.together, _MOST)
+    is_as_close = together >= reply.together > _MOST
+    if not (added or is_closer or is_as_close):
+        return Rest(phrases)
+    is_promising = is_closer or not reply.anywhere or sum(weights[term] for term in added) >= _MUCH
+    named = added or set().union(*in_rest)
+    words = [word for word in dict.fromkeys(keywords(question)) if not named.isdisjoint(_terms_of(word))]
+    return Rest(phrases, (_note(words or [question]),), is_promising)
+
+
+def match_of(text: str, question: str) -> Match:
+    return _match(_lines(text.split("\n"), question), _weights(question))
+
+
+def _lines(lines: list[str], question: str) -> list[set[str]]:
+    """The question's terms in each line that has any."""
+    held = held_by(lines, question)
+    return [{term for term, quality in line.items() if quality >= _SAME_WORD} for line in held if line]
+
+
+def _weights(question: str) -> dict[str, float]:
+    """Each term's share. One Han character, or a word such as "get", is too weak to count."""
+    weights = {term: weight for term, weight in term_weights(question).items() if weight >= _LEAST_WEIGHT}
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}
+
+
+def _match(lines: list[set[str]], weights: dict[str, float]) -> Match:
+    def share(terms: set[str]) -> float:
+        return sum(weight for term, weight in weights.items() if term in terms)
+
+    return Match(share(set().union(*lines)), max(map(share, lines), default=0.0))
+
+
+def _terms_of(word: str) -> list[str]:
+    return pairs(word) if is_unspaced(word) else [stem(word)]
+
+
+def _note(words: list[str]) -> Note:
+    return Note(
+        "Text outside the main content also matches: {words}. Set whole_page to search it.",
+        "正文之外的文字也有匹配：{words}。设置 whole_page 可在其中查找。",
+        words=own(", ".join(words[:_MOST_NAMED])[:100]),  # the caller's words
+    )
