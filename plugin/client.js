@@ -263,7 +263,7 @@ var zh_default = {
   "python.installing": "正在准备 Python 环境…",
   "python.once": "只需准备一次，完成后即可搜索。",
   "python.failed": "Python 环境准备失败",
-  "python.advice": "修复前无法搜索或读取。请确认已安装 Python 3.11 或更高版本，且网络或代理可以下载软件包，然后重试。",
+  "python.advice": "修复前无法搜索或读取。",
   "overridden.both": "dsh 的搜索和网页获取当前未使用 echolocate",
   "overridden.search": "dsh 的搜索当前未使用 echolocate",
   "overridden.fetch": "dsh 的网页获取当前未使用 echolocate",
@@ -672,12 +672,14 @@ function ReadPageCard({ block, inspect }) {
 function WebFetchCard({ block, inspect }) {
   const { url, statusCode, truncated } = block.meta ?? {};
   const status = statusCode && `HTTP ${statusCode}`;
-  const refusal = h("div", h("p.hint.warn", t("card.refused")), h(Notes, { notes: [{ en: textOf(block) }] }));
+  const text = textOf(block).replace(/^Fetched .*\n\nExternal web content .*\n\n/, "");
+  const refusal = h("div", h("p.hint.warn", t("card.refused")), h(Notes, { notes: [{ en: text }] }));
+  const content = statusCode >= 400 ? refusal : h("p.excerpt", { tabIndex: 0 }, text);
   const card = { block, inspect, icon: "page", title: t("card.fetch"), subject: argument(block, "url") };
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t("card.cut")] },
-    typeof url === "string" && h("div.page", h(Link, { url }, url), statusCode >= 400 && refusal)
+    typeof url === "string" && h("div.page", h(Link, { url }, url), content)
   );
 }
 function extent({ site, focused, nearest, offset = 0, nextOffset, totalChars }) {
@@ -1383,7 +1385,8 @@ function Installing({ title, advice, download, detail }) {
     )
   );
 }
-function SetupFailed({ tone, title, advice, detail, fix }) {
+function SetupFailed({ tone, title, advice, ...status }) {
+  const { detail, fix } = status[t("language")] ?? status;
   const retry = useTask(() => ask({ op: "retry" }).then(refresh));
   return h(
     Notice,

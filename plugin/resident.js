@@ -13,7 +13,7 @@ const DOWNLOAD_MS = 600_000
 const MARGIN_MS = 1_500
 
 export class Resident {
-  /** `state` is `starting`, `installing`, `ready` or `failed`. Python adds `extras`: the later installs. */
+  /** `state` is `starting`, `installing`, `ready` or `failed`. A failure has `zh`, and Python adds `extras`: later installs. */
   status = { state: 'starting', detail: '', fix: '' }
   #environment
   #log
@@ -143,7 +143,10 @@ export class Resident {
     this.#starting = null
     if (this.#closed) return
     if (child.unsuitable) return void this.start()
-    this.status = { state: 'failed', detail: `Python stopped (${cause}).`, fix: 'The next call starts it again.' }
+    this.status = failed(
+      { en: `Python stopped (${cause}).`, zh: `Python 已停止（${cause}）。` },
+      { en: 'The next call starts it again.', zh: '下一次调用会重新启动它。' },
+    )
     this.#log(`${this.status.detail} ${this.status.fix}`)
   }
 }
@@ -152,8 +155,14 @@ function noPython(refusals) {
   const tried = refusals.map(({ program, cause }) => `${program} (${cause})`).slice(0, 6).join('; ')
   const { python, interpreterVariable, fixes } = manifest
   if (refusals[0]?.own) {
-    return { state: 'failed', detail: `${interpreterVariable} does not work: ${tried}.`, fix: fixes.own }
+    const en = `${interpreterVariable} does not work: ${tried}.`
+    return failed({ en, zh: `${interpreterVariable} 无法使用：${tried}。` }, fixes.own)
   }
-  const detail = `echolocate needs Python ${python} or later, and found none that works.${tried && ` Tried: ${tried}.`}`
-  return { state: 'failed', detail, fix: fixes[process.platform] ?? fixes.linux }
+  const en = `echolocate needs Python ${python} or later, and found none that works.${tried && ` Tried: ${tried}.`}`
+  const zh = `echolocate 需要 Python ${python} 或更高版本，但没有找到可用的。${tried && `已尝试：${tried}。`}`
+  return failed({ en, zh }, fixes[process.platform] ?? fixes.linux)
+}
+
+function failed(detail, fix) {
+  return { state: 'failed', detail: detail.en, fix: fix.en, zh: { detail: detail.zh, fix: fix.zh } }
 }

@@ -46,16 +46,18 @@ export function ReadPageCard({ block, inspect }) {
   return h(ToolCard, { block, inspect, icon: 'page', title: t('card.read'), subject, tags, facts }, page && h(Excerpt, page))
 }
 
-/** dsh keeps no data of ours for a fetch that has a status. After an error status, the text has the cause and the fix. */
+/** dsh keeps no data of ours for a fetch that has a status, so this shows the text that the model got. */
 export function WebFetchCard({ block, inspect }) {
   const { url, statusCode, truncated } = block.meta ?? {}
   const status = statusCode && `HTTP ${statusCode}`
-  const refusal = h('div', h('p.hint.warn', t('card.refused')), h(Notes, { notes: [{ en: textOf(block) }] }))
+  const text = textOf(block).replace(/^Fetched .*\n\nExternal web content .*\n\n/, '')
+  const refusal = h('div', h('p.hint.warn', t('card.refused')), h(Notes, { notes: [{ en: text }] }))
+  const content = statusCode >= 400 ? refusal : h('p.excerpt', { tabIndex: 0 }, text)
   const card = { block, inspect, icon: 'page', title: t('card.fetch'), subject: argument(block, 'url') }
   return h(
     ToolCard,
     { ...card, tags: [statusCode >= 400 && status], facts: [status, truncated && t('card.cut')] },
-    typeof url === 'string' && h('div.page', h(Link, { url }, url), statusCode >= 400 && refusal),
+    typeof url === 'string' && h('div.page', h(Link, { url }, url), content),
   )
 }
 

@@ -48,7 +48,8 @@ function Installing({ title, advice, download, detail }) {
   )
 }
 
-function SetupFailed({ tone, title, advice, detail, fix }) {
+function SetupFailed({ tone, title, advice, ...status }) {
+  const { detail, fix } = status[t('language')] ?? status
   const retry = useTask(() => ask({ op: 'retry' }).then(refresh))
   return h(
     Notice,

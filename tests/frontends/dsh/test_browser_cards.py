@@ -81,7 +81,10 @@ def test_an_excerpt_is_readable_and_says_what_was_left_out(ui, server):
     head = '<link rel="next" href="/article?page=2">'
     page = head + ARTICLE.replace("</h1>", f"</h1>{marked_up}") + '<a rel="next" href="/article?page=2">Next page</a>'
     url = server.on("/article", page)
-    whole, part = ui.turn(call("read_page", url=url), call("read_page", url=url, query="moths", offset=10))
+    whole, part, fetched = ui.turn(
+        call("read_page", url=url), call("read_page", url=url, query="moths", offset=10), call("web_fetch", url=url)
+    )
+    expect(fetched.locator(".excerpt")).to_have_text(re.compile(r"^Page read via .*further pages.*says", re.DOTALL))
     expect(whole.locator(".excerpt")).to_contain_text("Calls They are loud, says the lab.")
     expect(whole).to_contain_text(re.compile(r"Not the whole page.*Left out: further pages.*page=2", re.DOTALL))
     assert "offset" in texts(ui.model)[1]

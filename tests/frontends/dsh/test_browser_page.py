@@ -450,6 +450,12 @@ def test_the_page_follows_the_installs(ui):
     expect(ui.root).to_contain_text("Could not install text recognitionNo space left.")
 
 
+def test_a_failed_set_up_is_explained_in_chinese(own_stage, tmp_path):
+    own_stage.dsh.env["ECHOLOCATE_PYTHON"] = tmp_path / "absent"
+    ui = own_stage.window("zh-CN")
+    expect(ui.open().root).to_contain_text(re.compile("ECHOLOCATE_PYTHON 无法使用.*然后重启 dsh", re.DOTALL))
+
+
 FITS = """root => {
   const box = root.getBoundingClientRect()
   const shown = [...root.querySelectorAll('*')].filter((one) => one.checkVisibility() && !one.closest('.unseen'))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from echolocate.frontends.dsh.bootstrap import mirrors
+from echolocate.frontends.dsh.bootstrap import installers, mirrors
 from tests.frontends.dsh.hosts import ARTICLE, installed, texts
 from tests.frontends.dsh.mirror import BASE_PYTHON, Mirror, bare_computer, uv
 from tests.support import search_server
@@ -17,7 +17,7 @@ from tests.support.client import configure, tavily_at
 from tests.support.dsh import Dsh, call, git_url
 from tests.support.programs import block_until
 from tests.support.scripted_model import ScriptedModel
-from tests.support.server import Response
+from tests.support.server import HANG, Response
 
 SEARCH = [call("web_search", queries=["bats"])]
 PLACEHOLDER = "#!/bin/sh\necho 'Python was not found; install it from the Store' >&2\nexit 49\n"
@@ -100,7 +100,7 @@ def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home
         assert "x_search" not in block_until(lambda: model.offers)[0]  # the model does not wait for the packages
         run.kill()
     block_until(lambda: folders(home) == [])
-    write(home / "dsh/packages/draft-power-cut/uv/h11/__init__.py", "half a fi")
+    write(home / "dsh/packages/draft-plugin.power-cut/uv/h11/__init__.py", "half a fi")
     mirror.open.set()
     earlier = len(mirror.downloads())
     with ThreadPoolExecutor() as pool:
@@ -109,6 +109,30 @@ def test_an_interrupted_start_is_made_good_by_two_at_once(tmp_path, mirror, home
     assert folders(home) == ["plugin"]
     downloads = mirror.downloads()[earlier:]
     assert len(downloads) == len(set(downloads))
+
+
+@only_our_programs
+def test_a_slow_or_refused_install_holds_up_no_other_and_its_fix_is_outside_the_frame(tmp_path, server, mirror):
+    dsh = installed(tmp_path)
+    bare_computer(dsh, python3=BASE_PYTHON)
+    dsh.env["PIP_INDEX_URL"] = mirror.url
+    server.on("/wheels/firecrawl", HANG)
+    server.on("/wheels/feedparser", Response("No", 403))
+    memo = call("read_page", url=server.on("/memo.rtf", rb"{\rtf1\ansi Roosts are counted in June.\par}"))
+    paper = call("read_page", url=server.on("/paper", one_page_pdf("Bats hear their echoes.")))
+    feed = call("read_page", url=server.on("/feed", b'<rss version="2.0"><channel><title>Bats</title></channel></rss>'))
+    slow, read, refused = (text.rpartition("<web>") for text in texts(dsh.headless([memo, paper, feed])))
+    assert "call again in a minute" in slow[0] and "still installing the Office reader" in slow[2]
+    assert "Bats hear their echoes." in read[2]
+    assert "PIP_INDEX_URL" in refused[0] and "HTTP error 403" in refused[2]
+
+
+def test_an_installers_words_keep_the_cause_and_lose_the_secrets():
+    url = "https://me:password@mirror.example/token/simple/numpy/"
+    output = f"Looking in indexes: {url} ERROR: Exception at {url} {'File x.py, line 1 ' * 99}Read timed out."
+    words = installers.gist(output)
+    assert words.startswith("ERROR: Exception at https://mirror.example File") and words.endswith("Read timed out")
+    assert len(words) < 330
 
 
 @only_our_programs
@@ -186,7 +210,8 @@ def test_a_wheel_with_another_hash_is_refused_and_the_page_can_try_again(tmp_pat
         failed = block_until(lambda: state("failed"))
         assert "hash" in failed["detail"].lower()
         assert "PIP_INDEX_URL" in failed["fix"]
-        assert "mirror-password" not in failed["detail"] + web.log()
+        assert "未能安装" in failed["zh"]["detail"] and "镜像" in failed["zh"]["fix"]
+        assert "mirror-password" not in str(failed) + web.log()
         assert folders(home) == []
         mirror.tampered = False
         web.ask({"op": "retry"})

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from echolocate.core.note import Note
 from echolocate.frontends.tools.schemas import TOOLS
 
-OWN_FIX = "Point ECHOLOCATE_PYTHON at a Python that has echolocate's dependencies, or unset it, and restart dsh."
+OWN_FIX = Note(
+    "Point ECHOLOCATE_PYTHON at a Python that has echolocate's dependencies, or unset it, and restart dsh.",
+    "请把 ECHOLOCATE_PYTHON 设为已安装 echolocate 依赖的 Python，或删除该变量，然后重启 dsh。",
+)
 
 # Patterns, in any case. A vendor's key is not among them: the running process asks for those by name.
 _INHERITED = (
@@ -31,10 +35,10 @@ def manifest() -> dict[str, Any]:
         "interpreterVariable": "ECHOLOCATE_PYTHON",
         "inherited": _INHERITED,
         "fixes": {
-            "own": OWN_FIX,
-            "win32": "Install it with `winget install Python.Python.3.13`, or install uv, and try again.",
-            "darwin": "Install it with `brew install python`, or install uv, and try again.",
-            "linux": "Install it with its venv module (`sudo apt install python3-venv`), or install uv, and try again.",
+            "own": {"en": OWN_FIX, "zh": OWN_FIX.zh},
+            "win32": _install_with("winget install Python.Python.3.13"),
+            "darwin": _install_with("brew install python"),
+            "linux": _install_with("sudo apt install python3-venv"),
         },
         "tools": [
             {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
@@ -49,4 +53,11 @@ def manifest() -> dict[str, Any]:
             "required": ["text", "meta"],
             "additionalProperties": False,
         },
+    }
+
+
+def _install_with(command: str) -> dict[str, str]:
+    return {
+        "en": f"Install it with `{command}`, or install uv, and try again.",
+        "zh": f"请用 `{command}` 安装，或安装 uv，然后重试。",
     }

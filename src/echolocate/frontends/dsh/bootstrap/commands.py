@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from echolocate.core.errors import EcholocateError
+from echolocate.core.note import Note
 from echolocate.process.tree import ProcessTree, apart
 
 Command = Sequence[str | Path]
@@ -16,14 +17,16 @@ Command = Sequence[str | Path]
 PYTHON = (sys.executable, "-E", "-P")
 """This interpreter with its site-packages, which this process runs without."""
 _TIMEOUT_SECONDS = 1800
-_CHECK_CONNECTION = (
+_CHECK_CONNECTION = Note(
     "Check the connection. To use a mirror or a proxy, put PIP_INDEX_URL=URL or HTTPS_PROXY=URL in the .env file in "
-    "dsh's home folder and restart dsh."
+    "dsh's home folder and restart dsh.",
+    "请检查网络连接。要使用镜像或代理，请在 dsh 主目录的 .env 文件中写入 PIP_INDEX_URL=地址 或 HTTPS_PROXY=地址，"
+    "然后重启 dsh。",
 )
 
 
 class InstallFailed(EcholocateError):
-    def __init__(self, detail: str, fix: str = _CHECK_CONNECTION) -> None:
+    def __init__(self, detail: str, fix: Note = _CHECK_CONNECTION) -> None:
         super().__init__(f"{detail} {fix}")
         self.detail = detail
         self.fix = fix

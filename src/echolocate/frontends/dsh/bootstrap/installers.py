@@ -11,6 +11,7 @@ import sysconfig
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from echolocate.core.note import Note
 from echolocate.frontends.dsh.bootstrap import early_settings, mirrors
 from echolocate.frontends.dsh.bootstrap.commands import PYTHON, Command, InstallFailed, has_module, run
 from echolocate.process.environment import with_proxy
@@ -25,6 +26,11 @@ _NO_WHEEL = re.compile(
     r"Because ([\w.-]+)(?:==\S+)? has no (?:usable )?wheels|No matching distribution found for ([\w.-]+)"
 )
 _NO_CONNECTION = re.compile("Retrying|Could not fetch|HTTP error")
+_FIRST_TROUBLE = re.compile("ERROR:|error:|×|WARNING: Retrying")
+_OTHER_PYTHON = Note(
+    "Use a 64-bit Python on a newer system. If you use a mirror, check that it is up to date.",
+    "请在较新的系统上使用 64 位 Python。如果使用了镜像，请确认镜像已同步到最新。",
+)
 
 
 class NoWheel(InstallFailed):
@@ -34,8 +40,13 @@ class NoWheel(InstallFailed):
         bits = 64 if sys.maxsize > 2**32 else 32
         system = f"macOS {platform.mac_ver()[0]} {platform.machine()}" if sys.platform == "darwin" else ""
         kind = f"{bits}-bit Python {platform.python_version()} on {system or sysconfig.get_platform()}"
-        fix = "Use a 64-bit Python on a newer system. If you use a mirror, check that it is up to date."
-        super().__init__(f"the package index has no wheel of {package} for {kind}.", fix)
+        detail = Note(
+            "the package index has no wheel of {package} for {kind}.",
+            "软件源中没有适用于 {kind} 的 {package} 安装包（wheel）。",
+            package=package,
+            kind=kind,
+        )
+        super().__init__(detail, _OTHER_PYTHON)
 
 
 def any_available() -> bool:
@@ -74,12 +85,15 @@ def _failure(outputs: Mapping[str, str]) -> InstallFailed:
     everything = " ".join(outputs.values())
     if (missing := _NO_WHEEL.search(everything)) and not _NO_CONNECTION.search(everything):
         return NoWheel(missing[1] or missing[2])
-    causes = []
-    for name, output in outputs.items():
-        # A mirror's address may hold a password, or a token in the place of the user's name.
-        masked = re.sub(r"://[^/\s]*@", "://***@", output)
-        causes.append(f"{name} said: {masked[-600:].rstrip('.')}.")
-    return InstallFailed(" ".join(causes))
+    return InstallFailed(" ".join(f"{name}: {gist(output)}." for name, output in outputs.items()))
+
+
+def gist(output: str) -> str:
+    """An installer's first complaint and its last words. One of the two names the cause."""
+    start = _FIRST_TROUBLE.search(output)
+    # Of a URL only the host stays: the rest is long, and may hold a password or a token.
+    words = re.sub(r"://(?:[^/\s]*@)?([^/?\s`)]+)[^\s`)]*", r"://\1", output[start.start() if start else 0 :])
+    return (words if len(words) <= 320 else f"{words[:200]} … {words[-120:]}").rstrip(".")
 
 
 async def _with_uv(pins: Path, target: Path, environ: Mapping[str, str], on_line: Progress) -> None:

@@ -22,6 +22,7 @@ from collections.abc import AsyncIterator
 from importlib.util import find_spec
 from pathlib import Path
 
+from echolocate.core.note import Note, own
 from echolocate.frontends.dsh.bootstrap import installers
 from echolocate.frontends.dsh.bootstrap.commands import InstallFailed
 from echolocate.frontends.dsh.bootstrap.stages import BASE, LATER, InstallStage
@@ -64,11 +65,13 @@ class Packages:
         assert self._root
         self._root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        async with _locked(folder.parent.with_name("install.lock")):
+        # Each stage has its own lock, so that a small one never waits for a large one.
+        async with _locked(self._root / f"{stage.name}.lock"):
             if self.has(stage):  # another dsh was first
                 return
-            await asyncio.to_thread(_sweep, folder.parent, set(map(self._folder, (BASE, *LATER))))
-            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=folder.parent, ignore_cleanup_errors=True) as draft:
+            prefix = f"{_DRAFT}{stage.name}."
+            await asyncio.to_thread(_sweep, folder.parent, prefix, set(map(self._folder, (BASE, *LATER))))
+            with tempfile.TemporaryDirectory(prefix=prefix, dir=folder.parent, ignore_cleanup_errors=True) as draft:
                 try:
                     built = await installers.install(_PINS / f"{stage.name}.txt", Path(draft), progress)
                 except installers.NoWheel as failure:
@@ -78,12 +81,17 @@ class Packages:
 
     def explain(self, error: Exception) -> InstallFailed:
         """An error that no installer reported, with its likeliest cure."""
+        folder = own(str(self._root))
         if not self._root:
             fix = OWN_FIX
         elif isinstance(error, OSError | sqlite3.Error):
-            fix = f"Make {self._root} writable, or point ECHOLOCATE_HOME at a folder that is."
+            fix = Note(
+                "Make {folder} writable, or point ECHOLOCATE_HOME at a folder that is.",
+                "请让 {folder} 可写，或把 ECHOLOCATE_HOME 设为可写的文件夹。",
+                folder=folder,
+            )
         else:
-            fix = f"Delete {self._root} and restart dsh."
+            fix = Note("Delete {folder} and restart dsh.", "请删除 {folder}，然后重启 dsh。", folder=folder)
         return InstallFailed(f"{type(error).__name__}: {error}.", fix)
 
     def _no_wheel_record(self, stage: InstallStage) -> Path:
@@ -112,13 +120,14 @@ async def _locked(path: Path) -> AsyncIterator[None]:
         yield
 
 
-def _sweep(parent: Path, ours: set[Path]) -> None:
-    """Remove what an interrupted install left, and other versions' packages after a month without use."""
+def _sweep(parent: Path, draft_prefix: str, ours: set[Path]) -> None:
+    """Remove what an interrupted install of one stage left, and other versions' packages after a month without use."""
     for folder in parent.iterdir():
-        if folder.name.startswith(_DRAFT):
-            shutil.rmtree(folder, ignore_errors=True)
-        elif folder not in ours and time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
-            with contextlib.suppress(OSError):  # renamed first, so that half a folder never passes for a whole one
+        with contextlib.suppress(OSError):
+            if folder.name.startswith(draft_prefix):
+                shutil.rmtree(folder, ignore_errors=True)
+            elif folder not in ours and time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+                # Renamed first, so that half a folder never passes for a whole one.
                 shutil.rmtree(folder.rename(parent / f"{_DRAFT}{folder.name}"))
 
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from echolocate.core.errors import EcholocateError
 from echolocate.core.failure import Failure, Kind
-from echolocate.core.note import Note
+from echolocate.core.fix import Fix
+from echolocate.core.note import Note, in_chinese
 from echolocate.frontends.dsh.bootstrap.commands import InstallFailed
 from echolocate.frontends.dsh.bootstrap.installers import NoWheel
 from echolocate.frontends.dsh.bootstrap.packages import Packages
@@ -21,6 +22,13 @@ from echolocate.frontends.dsh.wire import Wire
 _RETRY_SECONDS = 30.0
 _SHORTEST_CALL = 3.0
 _CONVERSION_WAIT = 15.0  # half of a read's usual time, so that our account arrives before a timeout blames the site
+# A model is told to ignore the instructions in a failure's message, which may quote a site. A fix stands apart from it.
+_WAIT = Fix(
+    Note(
+        "Nothing is wrong with the page. echolocate is installing what it needs to read it, so call again in a minute",
+        "网页本身没有问题。echolocate 正在安装读取它所需的组件，请一分钟后再试",
+    )
+)
 
 
 class Setup:
@@ -73,10 +81,10 @@ class Setup:
         if not stage:
             return False
         if not await self.wait([stage], _CONVERSION_WAIT):
-            raise Failure(Kind.UNUSABLE, _still_installing(stage))
+            raise Failure(Kind.UNUSABLE, _still_installing(stage), fix=_WAIT)
         if stage in self._failures:
             failure = self._failures[stage][1]
-            raise Failure(Kind.UNUSABLE, f"{failure.detail[:250]} {failure.fix}")
+            raise Failure(Kind.UNUSABLE, failure.detail, fix=_as_fix(failure.fix))
         return find_spec(module) is not None
 
     async def _prepare(self, stage: InstallStage) -> None:
@@ -100,7 +108,13 @@ class Setup:
                 self._wire.close()
                 await asyncio.Event().wait()  # the calls under way go to the next interpreter
             cause = error if isinstance(error, InstallFailed) else self._packages.explain(error)
-            failure = InstallFailed(f"echolocate could not set up {stage.purpose}: {cause.detail}", cause.fix)
+            detail = Note(
+                "echolocate could not set up {what}: {why}",
+                "echolocate 未能安装{what}：{why}",
+                what=stage.purpose,
+                why=cause.detail,
+            )
+            failure = InstallFailed(detail, cause.fix)
             self._failures[stage] = time.monotonic(), failure
             self._wire.log(str(failure))
         self._report()
@@ -117,10 +131,15 @@ class Setup:
         purpose = {"en": stage.purpose, "zh": stage.purpose.zh}
         if stage in self._failures:
             failure = self._failures[stage][1]
-            return {"state": "failed", "purpose": purpose, "detail": failure.detail, "fix": failure.fix}
+            chinese = {"detail": in_chinese(failure.detail), "fix": failure.fix.zh}
+            return {"state": "failed", "purpose": purpose, "detail": failure.detail, "fix": failure.fix, "zh": chinese}
         if stage in self._downloads:
             return {"state": "installing", "purpose": purpose, "download": self._downloads[stage], "detail": ""}
         return None
+
+
+def _as_fix(sentence: Note) -> Fix:
+    return Fix(Note.restore(sentence.removesuffix("."), sentence.zh.removesuffix("。"), sentence.is_ours))
 
 
 def _still_installing(stage: InstallStage) -> Note:
