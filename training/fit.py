@@ -127,7 +127,7 @@ def _dropout(shape: tuple[int, ...], rate: float, random: np.random.Generator) -
 def page_gradient(network: Network, lesson: Lesson, inputs: Floats, f1_weight: float) -> Network:
     """Of the page's weighted cross-entropy less its expected F1, by backpropagation."""
     example, surroundings = lesson.example, lesson.surroundings
-    encodings, with_surroundings, judgements, chances = network.run(inputs, surroundings)
+    [(encodings, with_surroundings, judgements, chances)] = network.run(inputs, surroundings, len(inputs))
     total = example.shares @ (chances + example.labels)
     f1 = 2 * example.shares @ (chances * example.labels) / total
     f1_by_score = example.shares * (2 * example.labels - f1) / total * chances * (1 - chances)

@@ -89,7 +89,8 @@ def test_the_gradient_is_that_of_the_loss():
     network = fit.new_network(5, lesson.surroundings.starts.shape[1], random)
 
     def loss(layers):
-        chances, labels = Network(*layers).run(lesson.inputs, lesson.surroundings).chances, example.labels
+        parts = Network(*layers).run(lesson.inputs, lesson.surroundings, at_once=2)
+        chances, labels = np.concatenate([part.chances for part in parts]), example.labels
         entropy = -example.weights @ np.log(np.where(labels > 0.5, chances, 1 - chances))
         return entropy - 2 * example.shares @ (chances * labels) / (example.shares @ (chances + labels))
 

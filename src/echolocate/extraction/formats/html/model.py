@@ -6,7 +6,7 @@ those scores and its features, and judges it together with the mean encoding of 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,7 @@ SHARED = 16
 """How many numbers of a block's encoding other blocks see."""
 _NEIGHBOURS = np.array([(-1, 0), (1, 2), (-6, 0), (1, 7)])[..., None]  # ranges, counted from a block
 _BATCH = 16
+_AT_ONCE = 256  # blocks whose activations fit in a processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +89,19 @@ class Surroundings:
         shares = 1 / np.maximum(running[ends] - running[starts], 1)
         return cls(order, weights.astype(np.float32)[:, None], starts, ends, shares.astype(np.float32)[..., None])
 
-    def means(self, encodings: Floats) -> Floats:
-        *networks, count, width = encodings.shape
-        running = np.zeros((*networks, len(self.order) + 1, width), dtype=np.float32)
-        (encodings.take(self.order, axis=-2) * self.weights).cumsum(axis=-2, out=running[..., 1:, :])
-        sums = running.take(self.ends, axis=-2)
-        sums -= running.take(self.starts, axis=-2)
-        sums *= self.shares
-        return sums.reshape(*networks, count, -1)
+    def running_sums(self, encodings: Floats) -> Floats:
+        """Along `order`, so that the sum over any range is one subtraction."""
+        shared = encodings[..., :SHARED].take(self.order, axis=-2)
+        shared *= self.weights
+        running = np.zeros((*shared.shape[:-2], len(self.order) + 1, SHARED), dtype=np.float32)
+        shared.cumsum(axis=-2, out=running[..., 1:, :])
+        return running
+
+    def means(self, running: Floats, blocks: slice) -> Floats:
+        sums = running.take(self.ends[blocks], axis=-2)
+        sums -= running.take(self.starts[blocks], axis=-2)
+        sums *= self.shares[blocks]
+        return sums.reshape(*sums.shape[:-2], -1)
 
 
 class Activations(NamedTuple):
@@ -115,12 +121,17 @@ class Network(NamedTuple):
     output: Floats
     output_bias: Floats
 
-    def run(self, inputs: Floats, surroundings: Surroundings) -> Activations:
+    def run(self, inputs: Floats, surroundings: Surroundings, at_once: int) -> Iterator[Activations]:
+        """For `at_once` blocks at a time."""
         encodings = _layer(inputs, self.encoder, self.encoder_bias)
-        with_surroundings = np.concatenate([encodings, surroundings.means(encodings[..., :SHARED])], axis=-1)
-        judgements = _layer(with_surroundings, self.judge, self.judge_bias)
-        scores = np.einsum("...bj,...j->...b", judgements, self.output) + self.output_bias
-        return Activations(encodings, with_surroundings, judgements, (1 + np.tanh(scores / 2)) / 2)
+        running = surroundings.running_sums(encodings)
+        for start in range(0, len(inputs), at_once):
+            blocks = slice(start, start + at_once)
+            own = encodings[..., blocks, :]
+            with_surroundings = np.concatenate([own, surroundings.means(running, blocks)], axis=-1)
+            judgements = _layer(with_surroundings, self.judge, self.judge_bias)
+            scores = np.einsum("...bj,...j->...b", judgements, self.output) + self.output_bias
+            yield Activations(own, with_surroundings, judgements, (1 + np.tanh(scores / 2)) / 2)
 
 
 def _layer(rows: Floats, weights: Floats, bias: Floats) -> Floats:
@@ -147,8 +158,8 @@ class Model:
         """For each block with text, the chance that it is main content."""
         columns = features.columns | lexical_columns(self.words, self.names, features)
         inputs = self.normaliser.apply(as_matrix(columns, self.inputs))
-        chances: Floats = self.networks.run(inputs, Surroundings.of(features)).chances.mean(axis=0)
-        return chances
+        parts = self.networks.run(inputs, Surroundings.of(features), _AT_ONCE)
+        return np.concatenate([part.chances.mean(axis=0) for part in parts])
 
 
 def lexical_columns(words: Lexicon, names: Lexicon, features: Features) -> Columns:
