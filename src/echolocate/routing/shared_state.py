@@ -258,14 +258,13 @@ class SharedState:
 
     async def remember_results(self, urls: Iterable[str]) -> None:
         """A URL that a search engine gave us is public already, so a cloud reader may see it."""
-        marks = [_mark(url) for url in urls]
+        marks = "".join(map(_mark, urls))
 
         def change(stored: object) -> tuple[object, None]:
-            seen = _text_in(stored)
-            new = "".join(mark for mark in marks if mark not in seen)
-            return ((new + seen)[: _SEEN_URLS * _SEEN_WIDTH] if new else stored), None
+            return (marks + _text_in(stored))[: _SEEN_URLS * _SEEN_WIDTH], None
 
-        await self.state.update(f"{STATE}seen", change, _SEEN_SECONDS)
+        if marks:
+            await self.state.update(f"{STATE}seen", change, _SEEN_SECONDS)
 
     async def was_result(self, url: str) -> bool:
         return _mark(url) in _text_in((await self.state.get([f"{STATE}seen"]))[0])

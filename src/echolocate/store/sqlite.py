@@ -26,6 +26,8 @@ CREATE INDEX IF NOT EXISTS by_expiry ON entry (expires, kept) WHERE kept > 0;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# REPLACE would move the row, and so write a page of the index too.
+_WRITE = "INSERT INTO entry VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key) DO UPDATE SET expires = ?2, kept = ?3, value = ?4"
 _SWEEP_BYTES = CACHE_BYTES // 32
 _SWEEP_SECONDS = 60
 _LONGEST_KEPT_SECONDS = 3600
@@ -102,7 +104,7 @@ class SqliteStore:
 
     def _write(self, db: sqlite3.Connection, key: str, value: str | bytes, ttl: float | None, kept: int) -> None:
         expires = math.inf if ttl is None else self._clock() + ttl
-        db.execute("REPLACE INTO entry VALUES (?, ?, ?, ?)", (key, expires, kept, value))
+        db.execute(_WRITE, (key, expires, kept, value))
 
     def _sweep(self, db: sqlite3.Connection) -> None:
         """Now and then, remove the cache entries that have expired, and the oldest of those over the bound."""
