@@ -99,6 +99,15 @@ async def test_other_ways_to_ask_for_one_search(server, call, arguments):
     assert 'search "bats": 2 results' in await call("web_search", **arguments)
 
 
+@pytest.mark.parametrize("yes", [True, "true"])
+async def test_read_as_a_switch_reads_the_top_three(server, call, yes):
+    server.on("/page/", Response("<p>" + "Bats hunt moths by sound. " * 30))
+    results = [{"url": f"{server.url}/page/{n}", "title": f"Bats {n}", "content": "A snippet."} for n in range(5)]
+    tavily_at(server, Response({"results": results}))
+    configure({"allowPrivateNetwork": "on"})
+    assert (await call("web_search", queries=["bats moths"], read=yes)).count("A snippet.") == 2
+
+
 async def test_the_model_is_told_of_a_stand_in(server, call):
     tavily_at(server)
     assert "DEGRADED" in await call("x_search", query="bats")

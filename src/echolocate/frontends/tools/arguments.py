@@ -20,6 +20,7 @@ _FILTERS = ("since", "until", "sites", "region", "language")
 _ANYTHING = ("any", "all", "*")
 _WORDS = ("query", "queries")  # where "null" may be what is asked about
 _LONGEST_LIST = 50_000
+_USUAL_PAGES = 3  # for a model that takes `read` for a switch
 
 
 def checked(name: str, arguments: object) -> dict[str, Any]:
@@ -49,6 +50,8 @@ def checked(name: str, arguments: object) -> dict[str, Any]:
         raise UsageError(f"{name} needs {required}: {schema['properties'][required]['description']}")
     if "max_results" in kept:
         kept["max_results"] = coerce.integer(kept["max_results"], "max_results", 1, MAX_RESULTS)
+    if str(kept.get("read")).lower() == "true":
+        kept["read"] = _USUAL_PAGES
     if "queries" in kept:
         kept["queries"] = _queries(kept["queries"])
     return kept
