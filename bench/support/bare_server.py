@@ -1,4 +1,4 @@
-"""The least that a server on the MCP SDK can do: bare_server.py, whose one tool returns the body at a URL."""
+"""The least that a server on the MCP SDK can do: its one tool returns the body at a URL, over our pipes."""
 
 import asyncio
 
@@ -6,6 +6,9 @@ import wreq
 from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+
+from echolocate.frontends.mcp.stdio import PipesAsFile
+from echolocate.frontends.pipes import Pipes
 
 http = wreq.Client(no_proxy=True)
 
@@ -18,7 +21,8 @@ async def call_tool(_, params):
 async def main():
     server = Server("bare", on_call_tool=call_tool, get_tool_input_schema=lambda _: None)
     server.middleware.clear()
-    async with stdio_server() as (reader, writer):
+    file = PipesAsFile(Pipes())
+    async with stdio_server(file, file) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
 

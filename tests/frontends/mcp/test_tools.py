@@ -116,20 +116,24 @@ async def test_any_error_becomes_a_result_that_fits_and_leaks_nothing(caplog, er
     assert "tvly-secret" not in text + caplog.text
 
 
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+OPENING = [
+    {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": HELLO},
+    {"jsonrpc": "2.0", "method": "notifications/initialized"},
+]
+
+
+def as_lines(*messages):
+    return "".join(json.dumps(message, ensure_ascii=False) + "\r\n" for message in messages).encode()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be caught there")
 @pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGINT, None], ids=["SIGTERM", "SIGINT", "end of input"])
 async def test_stdio_ends_cleanly_in_the_middle_of_a_call(server, end):
     tavily_at(server, HANG)
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    messages = [
-        {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello},
-        {"jsonrpc": "2.0", "method": "notifications/initialized"},
-        "not a message",
-        request("web_search", {"queries": ["bats"]}),
-    ]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = await asyncio.create_subprocess_exec(*COMMAND, "mcp", **pipes)
-    process.stdin.write("".join(json.dumps(message) + "\r\n" for message in messages).encode())
+    process.stdin.write(as_lines(*OPENING, "not a message", request("web_search", {"queries": ["bats"]})))
     await until(lambda: server.requests)
     process.send_signal(end) if end else process.stdin.close()
     await until(lambda: process.returncode is not None)
@@ -137,6 +141,24 @@ async def test_stdio_ends_cleanly_in_the_middle_of_a_call(server, end):
     assert process.returncode == 0
     assert b"Traceback" not in log
     assert all(json.loads(line)["jsonrpc"] for line in output.splitlines())
+
+
+def test_a_script_that_closes_its_input_at_once_gets_the_list_of_tools():
+    lines = as_lines(*OPENING, {"jsonrpc": "2.0", "id": "工具", "method": "tools/list"})
+    done = subprocess.run([*COMMAND, "mcp"], input=b"\xff\n" + lines, capture_output=True, check=True, timeout=120)
+    listed = json.loads(done.stdout.splitlines()[-1])
+    assert listed["id"] == "工具"
+    assert [tool["name"] for tool in listed["result"]["tools"]] == list(TOOLS)
+
+
+def test_stdio_ends_when_nobody_reads_its_replies():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "mcp"], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(as_lines(*OPENING))
+        process.stdin.flush()
+        assert process.wait(120) == 0
+        assert b"Traceback" not in process.stderr.read()
 
 
 @pytest.mark.parametrize("mode", MODES)

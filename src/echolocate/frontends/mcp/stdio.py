@@ -20,7 +20,7 @@ _LAST_REPLIES_SECONDS = 0.1
 """The end of the input cancels every call. A script that closes it right after `tools/list` still gets that reply."""
 
 
-class _File:
+class PipesAsFile:
     """Our pipes as the SDK's file. Its own goes to a thread and back three times for each call."""
 
     def __init__(self, pipes: Pipes) -> None:
@@ -47,7 +47,7 @@ async def _until_stopped() -> None:
     pipes = Pipes()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: pipes.close())
-    file: Any = _File(pipes)
+    file: Any = PipesAsFile(pipes)
     async with (
         AsyncClient(environ=dict(os.environ)) as client,
         aclosing(ToolServer(client, run_tool)) as tools,
