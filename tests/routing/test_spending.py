@@ -106,6 +106,15 @@ async def test_spent_free_engines_tell_when_they_return_and_the_one_step():
     assert note.endswith("comes back in 3 hours.") and note.is_ours and fix.setting == "a.enabled"
 
 
+@pytest.mark.parametrize("trouble", [{"seconds": HANG}, {"outcome": Failure(Kind.NETWORK, "not found in DNS")}])
+@simulated
+async def test_when_no_free_engine_is_reached_the_first_advice_is_a_proxy(trouble):
+    client = Simulated([free("f", **trouble), free("g", **trouble), Fake("a", rank=80, needs="apiKey")])
+    with pytest.raises(SearchFailed, match="No free engine could be reached") as failed:
+        await client.search("bats")
+    assert [fix.setting for fix in failed.value.fixes] == ["proxy", "a.enabled"]
+
+
 @simulated
 async def test_a_clock_that_was_fast_costs_one_turn_and_no_old_answer():
     client, error = Simulated([Fake("a", 0.1, rate=Rate(1, 1))]), [8 * 3600]

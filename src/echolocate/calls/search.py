@@ -17,6 +17,7 @@ from echolocate.engines.kit import Ability, Engine, EngineContext, Filter
 from echolocate.routing.attempt import Answer, RunningAttempt
 from echolocate.routing.cache import Codec, cached
 from echolocate.routing.call import Call
+from echolocate.routing.health import NO_REPLY_KINDS
 from echolocate.routing.ordering import fingerprint, free_outlook, line_up
 from echolocate.routing.race import MAX_EMPTY_ANSWERS, Race
 from echolocate.routing.route import Route
@@ -217,5 +218,7 @@ async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanH
         return error
     # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
     mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
+    if all(attempt.kind in NO_REPLY_KINDS for attempt in error.attempts):  # so does a network that reaches nobody
+        mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.how_to_fix][:1]
     steps = tuple(dict.fromkeys(filter(None, (*mistakes, *fixes, last_resort))))
     return SearchFailed(error.headline, kind, error.attempts, remarks=error.remarks, fixes=steps)

@@ -23,6 +23,7 @@ T = TypeVar("T")
 # What reading a reply of the wrong shape raises. Catching them here lets an engine say what it expects and no more.
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
 _ANOTHER_KEY = Note("give another engine a key", "为其他引擎添加密钥")
+_SET_PROXY = Fix.set("proxy", "URL", Note("check the connection, or set a proxy", "检查网络连接，或设置代理"))
 _FIXES = {
     Kind.QUOTA: Fix(
         Note("wait for the quota to return, top it up, or {key}", "等待额度恢复、充值，或{key}", key=_ANOTHER_KEY),
@@ -33,7 +34,8 @@ _FIXES = {
         Note("try without the VPN or proxy, or {key}", "关闭 VPN 或代理后重试，或{key}", key=_ANOTHER_KEY), "doctor"
     ),
     Kind.UNREADABLE: Fix(action="probe"),
-    Kind.NETWORK: Fix.set("proxy", "URL", Note("check the connection, or name a proxy", "检查网络连接，或设置代理")),
+    Kind.NETWORK: _SET_PROXY,
+    Kind.TIMEOUT: _SET_PROXY,  # a blocked host looks like one that does not answer
 }
 
 

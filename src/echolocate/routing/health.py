@@ -30,6 +30,7 @@ PAUSES: dict[Kind, float | None] = {
 }
 KEY_KINDS = frozenset({Kind.AUTH, Kind.QUOTA, Kind.RATE})
 """Failures that the engine's next key may not have."""
+NO_REPLY_KINDS = frozenset({Kind.NETWORK, Kind.TIMEOUT, Kind.CANCELLED})
 
 
 class Backoff(NamedTuple):

@@ -133,10 +133,13 @@ async def free_outlook(call: Call, route: Route) -> tuple[Note, Fix | None] | No
     None unless every free engine of the route is spent or out of reach.
     """
     pool = await _candidates(call, [step for step in route.steps if step.member == FREE], "search")
-    failed_now = {attempt.engine for attempt in call.attempts if attempt.kind in health.PAUSES}
+    failed_now = {attempt.engine: attempt.kind for attempt in call.attempts if attempt.kind in health.PAUSES}
     if not pool or not all(one.cooling or one.engine.id in failed_now for one in pool):
         return None
-    note = Note("Every free engine is spent or unreachable.", "所有免费引擎的额度都已用完或无法连接。")
+    if all(failed_now.get(one.engine.id, one.health.kind) in health.NO_REPLY_KINDS for one in pool):
+        note = Note("No free engine could be reached.", "所有免费引擎都无法连接。")
+    else:
+        note = Note("Every free engine is used up or unreachable.", "所有免费引擎的额度都已用完或无法连接。")
     if waits := [one.health.until - call.shared_state.clock() for one in pool if one.cooling]:
         note = Note(
             "{all} The first comes back in {wait}.", "{all}最早的将在 {wait}后恢复。", all=note, wait=span(min(waits))
