@@ -13,9 +13,20 @@ from hypothesis import strategies as st
 
 from echolocate import ReadFailed, extract
 from echolocate.excerpt.paging import view
-from echolocate.extraction.formats.office import slides
+from echolocate.extraction.formats.office import charts, old_word, slides
 from echolocate.extraction.formats.office import workbook as workbooks
-from tests.support.office import package, run, word, workbook
+from tests.support.office import (
+    OFFICE,
+    RELATIONS,
+    office,
+    old_word_file,
+    open_document,
+    package,
+    relations,
+    run,
+    word,
+    workbook,
+)
 from tests.support.shared import outside
 
 URL = "https://example.com/download?id=7"
@@ -73,6 +84,159 @@ def test_ticks_and_symbols_are_shown(sign, shown):
     assert extract(word(f"<w:p>{run('甲')}<w:r>{sign}</w:r>{run('乙')}</w:p>")).content == f"甲{shown}乙"
 
 
+def field(code, data=""):
+    edge = '<w:r><w:fldChar w:fldCharType="{}"{}</w:r>'.format
+    return edge("begin", f">{data}</w:fldChar>") + f"<w:r><w:instrText>{code}</w:instrText></w:r>" + edge("end", "/>")
+
+
+UNITS = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="万元"/><w:listEntry w:val="亿元"/></w:ddList>'
+LIFTED = '<w:position w:val="6"/>'
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        (field(r" eq \o\ac(□,√)") + run("是"), "☑是"),
+        (run("2") + field(r"EQ \F(1,3)"), "2(1/3)"),
+        (field(r"EQ \* jc2 \o\ad(\s\up 9(zhāng),张)"), "张"),
+        (run("x") + field(r"EQ \R(2)"), r"x (Formula in Word's EQ code: \R(2))"),
+        (run("见") + field("PAGE"), "见"),
+        (field("FORMDROPDOWN", UNITS), "亿元"),
+        (f"<w:r><w:ruby><w:rt>{run('zhāng')}</w:rt><w:rubyBase>{run('张')}</w:rubyBase></w:ruby></w:r>", "张"),
+        (run("10") + run("3", LIFTED), "10^3^"),
+        (run("10", LIFTED) + run("3", LIFTED), "103"),
+        (run("10") + run("5", '<w:rPrChange w:id="1"><w:rPr><w:vanish/></w:rPr></w:rPrChange>'), "105"),
+    ],
+)
+def test_what_word_draws_without_plain_text_is_read(runs, shown):
+    assert extract(word(f"<w:p>{runs}</w:p>")).content == shown
+
+
+def test_page_headers_that_are_shown_follow_the_text():
+    refer = f'<w:headerReference xmlns:r="{RELATIONS}" w:type="{{}}" r:id="r{{}}"/>'.format
+    body = f"<w:p>{run('通知')}</w:p><w:sectPr>{refer('default', 0)}{refer('first', 1)}</w:sectPr>"
+    header = f"<w:p>{run('财发〔2026〕')}{run('12号')}</w:p><w:p>{run('第 1 页 共 3 页')}</w:p>"
+    document = extract(word(body, header1=header, header2=f"<w:p>{run('去年的文号')}</w:p>"))
+    assert document.content == "通知\n\n## Page headers and footers\n\n财发〔2026〕12号"
+
+
+def test_an_old_word_file_loses_its_deletions_and_keeps_its_powers_headers_and_boxes():
+    deleted, raised = b"\x00\x08\x81", b"\x48\x2a\x01"
+    runs = [("限价", b""), ("100", deleted), ("120万，10", b""), ("6", raised), ("\x13eq \\o\\ac(□,√)\x15\r", b"")]
+    file = old_word.mended(old_word_file(runs, header="12号\r\x13PAGE\x141\x15\r", box="急件\r"))
+    assert "限价120万，10⁶☑\r".encode("utf-16-le") in file.body.replace(b"\x1f\0", b"")
+    assert (file.margins, file.boxes) == (["12号"], ["急件"])
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.integers(0, 2600), st.integers(0, 255)), max_size=12))
+def test_a_damaged_old_word_file_keeps_its_size(changes):
+    body = bytearray(old_word_file([("10", b""), ("6", b"\x48\x2a\x01")]))
+    for at, value in changes:
+        body[at] = value
+    assert len(old_word.mended(bytes(body)).body) == len(body)
+
+
+def test_a_deletion_in_rtf_does_not_join_the_new_figure():
+    assert extract(rb"{\rtf1\ansi {\deleted\revauthdel1 100}120\par}").content == "~~100~~120"
+
+
+def points(*texts):
+    return "".join(f'<c:pt idx="{at}"><c:v>{text}</c:v></c:pt>' for at, text in enumerate(texts) if text)
+
+
+@pytest.mark.parametrize(
+    ("names", "code", "shown"),
+    [
+        (points("Q1", "Q2", "Q3"), "0%", ["Q1", "Q2", "Q3", "10%", " ", "30%"]),
+        (
+            f"<c:lvl>{points('H1', 'H2', 'H1')}</c:lvl><c:lvl>{points(2025, '', 2026)}</c:lvl>",
+            "General",
+            ["2025 / H1", "2025 / H2", "2026 / H1", "0.1", " ", "0.3"],
+        ),
+        (
+            f"<c:formatCode>yyyy/m/d</c:formatCode>{points(46085, 46086, 46087)}",
+            "0.0",
+            ["2026-03-04", "2026-03-05", "2026-03-06", "0.1", " ", "0.3"],
+        ),
+    ],
+)
+def test_a_charts_values_stay_with_their_names(names, code, shown):
+    values = f"<c:formatCode>{code}</c:formatCode>{points(0.1, '', '0.29999999999999999')}"
+    chart = charts.with_plain_series(f"<c:ser><c:cat>{names}</c:cat><c:val>{values}</c:val></c:ser>")
+    assert re.findall("<c:v>([^<]*)", chart) == shown
+
+
+def test_a_hidden_slide_is_marked():
+    spaces = f'xmlns:p="{OFFICE}/presentationml/2006/main" xmlns:a="{OFFICE}/drawingml/2006/main" xmlns:r="{RELATIONS}"'
+    shape = "<p:sp><p:txBody><a:p><a:r><a:t>Old price 9</a:t></a:r></a:p></p:txBody></p:sp>"
+    shapes, listed = f"<p:spTree><p:grpSpPr/>{shape}</p:spTree>", '<p:sldIdLst><p:sldId r:id="r0"/></p:sldIdLst>'
+    parts = {
+        "ppt/presentation.xml": f"<p:presentation {spaces}>{listed}</p:presentation>",
+        "ppt/_rels/presentation.xml.rels": relations(("slide", "slides/slide1.xml")),
+        "ppt/slides/slide1.xml": f'<p:sld {spaces} show="0"><p:cSld>{shapes}</p:cSld></p:sld>',
+    }
+    assert extract(office("ppt/presentation.xml", parts)).content == "## Slide 1 (hidden)\n\nOld price 9"
+
+
+def test_an_open_document_sheet_is_read_as_it_is_shown():
+    def row(*texts, how=""):
+        cells = (f"<table:table-cell{value}><text:p>{text}</text:p></table:table-cell>" for text, value in texts)
+        return f"<table:table-row{how}>{''.join(cells)}</table:table-row>"
+
+    hidden, loss = ' table:visibility="collapse"', ' office:value-type="float" office:value="-5"'
+    sheet = f'<table:table-column table:style-name="a"/><table:table-column{hidden}/>'
+    sheet += row(("Town", ""), ("Secret", ""), ("Gain", "")) + row(("Rome", ""), ("7", ""), ("5.0", loss))
+    sheet += row(("Oslo", ""), ("8", ""), ("9", ""), how=hidden)
+    document = extract(open_document("spreadsheet", f'<table:table table:name="A">{sheet}</table:table>'))
+    assert document.content == "## A\n\n| Town | Gain |\n| --- | --- |\n| Rome | -5.0 |"
+    assert "Hidden" in document.notes[0]
+
+
+def test_an_amount_that_is_merged_over_rows_does_not_pass_for_that_of_each():
+    rows = [
+        ["包", "品目", "预算"],
+        ["1", "桌", "300"],
+        ["", "椅", ""],
+        ["2", "柜", "50"],
+        ["", "", ""],
+        ["3", "灯", "7"],
+    ]
+    assert extract(workbook(rows, ["A2:A3", "C2:C3", "A4:A5", "B4:B5", "C4:C5"])).content.splitlines()[4:] == [
+        *("| 1 | 桌 | 300 (shared by 2 rows) |", "| 1 | 椅 | 300 (shared by 2 rows) |"),
+        *("| 2 | 柜 | 50 |", "| 3 | 灯 | 7 |"),
+    ]
+
+
+def test_a_table_right_under_another_has_its_own_header():
+    rows = [["城市", "收入", "支出"], ["青岛", "1", "2"], ["潍坊", "无", "无"], ["济南", "3", "4"]]
+    rows += [["二季度"], ["城市", "支出", "收入"], ["青岛", "5", "6"]]
+    assert extract(workbook(rows)).content.split("\n\n")[2:] == [
+        "二季度",
+        "| 城市 | 支出 | 收入 |\n| --- | --- | --- |\n| 青岛 | 5 | 6 |",
+    ]
+
+
+TOWNS = [[f"Town{n}", str(n), str(n * 3), "7"] for n in range(1, 200)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "above"),
+    [
+        ([["Town", "People"], ["", "Men", "Women", "Share"], [], *TOWNS], "Women"),
+        ([["Town", "2025", "Growth", "Share"], *TOWNS], "Growth"),
+        ([["Town", "A", "B", "C"], ["North"], *TOWNS[:99], ["South"], *TOWNS], "South"),
+    ],
+)
+def test_a_row_comes_with_the_rows_that_explain_it(rows, above):
+    shown = view(extract(workbook(rows)), question="Town177", max_chars=300).content
+    assert re.search(rf"(?s){above}.*\| Town177 \| 177 \| 531", shown)
+
+
+def test_the_first_row_of_a_table_with_no_header_is_found():
+    assert "| Town1 | 1 | 3 |" in view(extract(workbook(TOWNS)), question="Town1", max_chars=200).content
+
+
 def test_white_text_is_left_out_only_on_bare_paper():
     white, dark = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="1F3864"/>'
     body = f"""<w:tbl><w:tr><w:tc><w:p>{run("Cell", white)}</w:p></w:tc></w:tr></w:tbl>
@@ -115,6 +279,8 @@ def test_the_line_with_a_budgets_unit_is_no_header():
         (31, "", 46085, "2026-03-04"),
         (176, "[DBNum1][$-804]yyyy&quot;年&quot;m&quot;月&quot;d&quot;日&quot;;@", 46085, "2026-03-04"),
         (176, "0&quot;元&quot;;[Red]0&quot;元&quot;", -5, "-5元"),
+        (176, "[Red]0;[Color10]0", -5, "-5"),
+        (176, "0;[Blue]0", -5, "-5"),
         (176, "0_);[Red](0)", -5, "(5)"),
         (176, "0;[Red]\\-0", -5, "-5"),
     ],

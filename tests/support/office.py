@@ -1,7 +1,9 @@
 """The smallest Word and Excel files that hold a given text."""
 
 import io
+import struct
 import zipfile
+from itertools import accumulate
 
 OFFICE = "http://schemas.openxmlformats.org"
 RELATIONS = f"{OFFICE}/officeDocument/2006/relationships"
@@ -59,3 +61,47 @@ def workbook(rows, merged=(), styles=""):
         "xl/worksheets/sheet1.xml": f"<worksheet {spaces}>{sheet}</worksheet>",
     }
     return office("xl/workbook.xml", parts)
+
+
+def open_document(kind, xml):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    body = f"<office:body><office:{kind}>{xml}</office:{kind}></office:body>"
+    content = f"<office:document-content {spaces}>{body}</office:document-content>"
+    return package({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content})
+
+
+def old_word_file(runs, header="", box=""):
+    """Only as much of a .doc as says where its text is and how it is set. A run is its text and its properties."""
+    text = "".join(words for words, _ in runs)
+    main = bytearray(4096)
+    struct.pack_into("<HH", main, 0, 0xA5EC, 0xC1)
+    struct.pack_into("<8I", main, 0x4C, len(text), 0, len(header), 0, 0, 0, len(box), 0)
+    whole = (text + header + box).encode("utf-16-le")
+    main[1024 : 1024 + len(whole)] = whole
+
+    edges = list(accumulate((2 * len(words) for words, _ in runs), initial=1024))
+    struct.pack_into(f"<{len(edges)}I", main, 512, *edges)
+    for at, (_, properties) in enumerate(runs):
+        main[512 + 4 * len(edges) + at] = 128 + 8 * at
+        struct.pack_into("<16p", main, 768 + 16 * at, properties)
+    main[1023] = len(runs)
+    table = struct.pack("<3I", edges[0], edges[-1], 1) + struct.pack("<BI2IHIH", 2, 16, 0, len(whole) // 2, 0, 1024, 0)
+    struct.pack_into("<II", main, 0xFA, 0, 12)
+    struct.pack_into("<II", main, 0x1A2, 12, 21)
+    return _compound_file({"WordDocument": main, "0Table": table.ljust(4096, b"\0")})
+
+
+def _compound_file(streams):
+    """Two streams of eight sectors each, after the sector of chains and the directory."""
+    end = 0xFFFFFFFE
+    head = b"\xd0\xcf\x11\xe0" + struct.pack("<26xH16xI8xI4xI4xI", 9, 1, end, end, 0)
+    chains = struct.pack("<18I", end, end, *range(3, 10), end, *range(11, 18), end)
+    first, second = streams
+    entries = [("Root Entry", end, 1, end, 0), (first, 2, end, 2, 4096), (second, end, end, 10, 4096)]
+    directory = b"".join(
+        struct.pack("<64sH2xIII36xII4x", name.encode("utf-16-le"), 2 * len(name) + 2, end, *rest)
+        for name, *rest in entries
+    )
+    return b"".join(part.ljust(512, b"\xff") for part in (head, chains, directory, *streams.values()))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from echolocate.core.document import Label
 from echolocate.extraction.layout.passages import Passage
+from echolocate.extraction.layout.pipe_tables import pipe_table, table_labels
 from echolocate.extraction.layout.table import Table
 
 _MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
@@ -25,14 +26,13 @@ def written(blocks: Sequence[Passage | Table], tidy: Callable[[str], str] = str)
         if text:
             text += "\n" if _kind(before) == _kind(block) == "item" else "\n\n"
         start = len(text)
-        text += tidy(_table(block) if isinstance(block, Table) else _passage(block))
+        text += tidy(pipe_table(_rows(block)) if isinstance(block, Table) else _passage(block))
         spans.append(range(start, len(text)))
 
     labels = []
     for index, (block, span) in enumerate(zip(blocks, spans, strict=True)):
         if isinstance(block, Table):
-            header = text[span.start : span.stop].split("\n")[: max(block.header_rows, 1) + 1]
-            labels.append(Label("header", span.start, span.start + len("\n".join(header)), span.stop))
+            labels += table_labels(text[span.start : span.stop], span.start, _rows(block), max(block.header_rows, 1))
         elif block.kind == "heading":
             labels.append(Label("heading", span.start, span.stop, span.stop, block.level))
         elif (last := _last_governed(blocks, index, block)) > index:
@@ -82,8 +82,6 @@ def _passage(passage: Passage) -> str:
     return escaped(passage.text)
 
 
-def _table(table: Table) -> str:
-    rows = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in table.rows]
-    if not table.header_rows:  # Markdown wants a header, and no row of values may pass for one
-        rows.insert(0, "|" + "  |" * len(table.columns))
-    return "\n".join([rows[0], "|" + " --- |" * len(table.rows[0]), *rows[1:]])
+def _rows(table: Table) -> list[list[str]]:
+    """Markdown wants a header, and no row of values may pass for one."""
+    return table.rows if table.header_rows else [[""] * len(table.columns), *table.rows]

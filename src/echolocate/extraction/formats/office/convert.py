@@ -13,7 +13,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.extraction import archive
 from echolocate.extraction.formats.html.extract import extract_html
-from echolocate.extraction.formats.office import marks, workbook
+from echolocate.extraction.formats.office import margins, marks, old_word, workbook
 from echolocate.extraction.formats.office.sheets import Row, sheets_document
 
 try:
@@ -24,18 +24,24 @@ except ModuleNotFoundError as error:
 from echolocate.extraction.formats.office.markup import Markup, plain_text
 
 _UNMARKED = Note(
-    "In this old format raised and lowered text is not marked, so a power or a note's mark may look like a digit."
+    "In this old format raised and lowered text may not be marked, so a power or a note's mark may look like a digit."
     " Ticked boxes and other symbols may be missing, and clauses may be numbered in digits.",
-    "此旧格式无法标出上标和下标，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失，条款序号可能显示为阿拉伯数字。",
+    "此旧格式的上标和下标可能未标出，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失，条款序号可能显示为阿拉伯数字。",
 )
 
 
 def convert_office(body: bytes, url: str) -> Document:
     parts = archive.unpack(body) if body.startswith(b"PK") else {}
+    in_margins: list[str] = []
+    in_boxes: list[str] = []
+    marked_parts = marks.mark_package(dict(parts))
     if parts:
-        marked = archive.repack(marks.mark_package(dict(parts)))
+        marked = archive.repack(marked_parts)
+        in_margins = margins.of_package(lambda name: parts.get(name, b"").decode(errors="replace"))
+    elif body.startswith(b"{"):
+        marked = marks.mark_rtf(body)
     else:
-        marked = marks.mark_rtf(body) if body.startswith(b"{") else workbook.old_file_with_known_formats(body)
+        marked, in_margins, in_boxes = old_word.mended(workbook.old_file_with_known_formats(body))
     try:
         kind = anydoc.format_from_bytes(marked)
         model = anydoc.to_document(marked)
@@ -48,10 +54,11 @@ def convert_office(body: bytes, url: str) -> Document:
 
     if kind in ("xlsx", "ods"):
         pictures = sum(name.startswith(("xl/charts/chart", "xl/media/")) for name in parts)
-        about = workbook.about_package(parts) if parts else workbook.about_old_file(body)
+        about = workbook.about_package(parts, marked_parts) if parts else workbook.about_old_file(body)
         document = replace(sheets_document(_sheets(model, about.first_sheet)), notes=about.notes)
     else:
-        markup = Markup(model, is_slides=kind in ("ppt", "pptx", "odp"))
+        extras = {"Text boxes": in_boxes, "Page headers and footers": in_margins}
+        markup = Markup(model, kind in ("ppt", "pptx", "odp"), extras)
         document = extract_html(markup.html, url, whole_page=True)
         pictures = markup.pictures
     if not re.search(r"\w", re.sub(r"(?m)^## .*", "", document.content)) and not _has_titles(model):
@@ -88,15 +95,18 @@ def _rows(table: anydoc.Table) -> list[Row]:
     for slots in table.grid:
         cells: list[str] = []
         own, is_merged = 0, False
+        spans: dict[int, int] = {}
         for slot in slots:
             if cell := slot.cell:
                 cells.append(plain_text(cell.blocks))
                 own += bool(cells[-1])
                 is_merged = is_merged or (bool(cells[-1]) and cell.col_span * cell.row_span > 1)
+                if cell.row_span > 1:
+                    spans |= dict.fromkeys(range(len(cells) - 1, len(cells) - 1 + cell.col_span), cell.row_span)
             else:
                 origin = cells if slot.origin_row == len(rows) else rows[slot.origin_row or 0].cells
                 cells.append(origin[slot.origin_col or 0])
-        rows.append(Row(cells, own, is_merged))
+        rows.append(Row(cells, own, is_merged, spans))
     width = max((len(row.cells) for row in rows), default=0)
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import anydoc
 
 from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
 from echolocate.extraction.formats.office.numbering import spelled
+from echolocate.extraction.layout.pipe_tables import shared
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
@@ -17,13 +18,16 @@ _STRAY_MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, LEVEL, SLIDE)))
 
 
 class Markup:
-    def __init__(self, document: anydoc.Document, is_slides: bool) -> None:
+    def __init__(self, document: anydoc.Document, is_slides: bool, extras: Mapping[str, list[str]]) -> None:
+        """`extras` has lines that the model lacks, by the heading under which they follow the text."""
         self.pictures = 0
         self._is_slides = is_slides
         self._slides = 0
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
         notes = [f"<li>{self._blocks(note.blocks)}</li>" for note in document.notes]
         html = self._blocks(document.blocks) + (f"<h2>Notes</h2><ol>{''.join(notes)}</ol>" if notes else "")
+        for heading, lines in extras.items():
+            html += f"<h2>{heading}</h2>{''.join(f'<p>{escape(line)}</p>' for line in lines)}" if lines else ""
         self.html = spelled(html)
 
     def _blocks(self, blocks: Iterable[anydoc.Block]) -> str:
@@ -37,7 +41,9 @@ class Markup:
         content = block.content or []
         if any(SLIDE in (inline.text or "") for inline in content):
             self._slides += 1
-            return f'<h2 id="slide-{self._slides}">Slide {self._slides}{SLIDE}</h2>'
+            return (
+                f'<h2 id="slide-{self._slides}">Slide {self._slides}{"".join(one.text or "" for one in content)}</h2>'
+            )
         if block.list:
             return self._list(block.list)
         if block.table:
@@ -68,16 +74,17 @@ class Markup:
         return f"{body[:start]}{escape(item.marker_label or '')} {body[start:]}"
 
     def _table(self, table: anydoc.Table) -> str:
-        grid = [[slot.cell for slot in row if slot.cell] for row in table.grid]
         if table.kind == "layout":
-            return "".join(self._blocks(cell.blocks) for row in grid for cell in row)
+            return "".join(self._blocks(slot.cell.blocks) for row in table.grid for slot in row if slot.cell)
         header_rows = max(table.header_rows, _stacked_header_rows(table))
         rows = []
-        for number, row in enumerate(grid):
+        for number, row in enumerate(table.grid):
             tag = "th" if number < header_rows else "td"
-            cells = (
-                f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{self._cell(cell)}</{tag}>' for cell in row
-            )
+            cells = []
+            for column, slot in enumerate(row):
+                if cell := slot.cell:
+                    html = shared(self._cell(cell), cell.row_span if column and tag == "td" else 1)
+                    cells.append(f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{html}</{tag}>')
             rows.append(f"<tr>{''.join(cells)}</tr>")
         return f'<table role="table">{"".join(rows)}</table>'
 
