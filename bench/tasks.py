@@ -5,6 +5,7 @@ over the whole page, which is counted in parts up to the one that completes the 
 """
 
 import contextlib
+import functools
 import re
 import sys
 import tempfile
@@ -39,7 +40,7 @@ class Task(NamedTuple):
     def group(self):
         if self.site or self.page.startswith("app/"):
             return "Apps and whole sites"
-        if self.page.endswith((".pdf", ".xls")):
+        if self.page.endswith((".pdf", ".xls", ".xlsx", ".ods", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".epub")):
             return "PDF and Office files"
         return "Saved pages" if self.page.startswith(("corpus/", "samples/")) else "Manuals"
 
@@ -100,8 +101,13 @@ def with_question(session, task, url):
     return None
 
 
+@functools.cache
+def whole_page(session, url):
+    return session.ask(Call(url, {}))
+
+
 def by_parts(session, task, url):
-    page = session.ask(Call(url, {}))
+    page = whole_page(session, url)
     if not task.is_answered_by(page):
         return None
     calls = 1
