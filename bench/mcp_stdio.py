@@ -13,8 +13,7 @@ def rows(web):
     ours, searxng, floor = OUR_SERVER, peers.mcp_searxng(web), peers.bare_server(web)
     return [
         *((case, ours, searxng, floor) for case in (jobs.SEARCH, jobs.MANY_SEARCHES, jobs.SMALL)),
-        (jobs.ORDINARY, ours, searxng, peers.mcp_server_fetch()),
-        *((case, ours, searxng) for case in (jobs.MANY_READS, jobs.PDF)),
+        *((case, ours, searxng) for case in (jobs.ORDINARY, jobs.MANY_READS, jobs.PDF)),
     ]
 
 

@@ -60,15 +60,11 @@ async def one_call(client, web, number):
 async def holdings():
     await asyncio.sleep(0.5)  # what ended last is still closing
     pid = os.getpid()
-    files = processes.open_files(pid)
-    sockets = sum(target.startswith("socket:") for target in files)
     return {
-        "MB, with child processes": processes.megabytes(pid, peak=False),
-        "MB, without": processes.own_megabytes(pid, peak=False),
-        "Sockets": sockets,
-        "Other open files": len(files) - sockets,
+        "MB, without child processes": processes.own_megabytes(pid, peak=False),
+        "MB, with them": processes.megabytes(pid, peak=False),
+        "Open files and sockets": len(processes.open_files(pid)),
         "Processes": len(processes.tree(pid)),
-        "Tasks": len(asyncio.all_tasks()),
     }
 
 
@@ -91,7 +87,7 @@ async def soak(web):
     for name in stops[0]:
         print_row(name, *(figure(stop[name]) for stop in stops))
     print(f"\nCalls: {', '.join(f'{outcomes[name]:,} {name}' for name in OUTCOMES)}.")
-    return int(outcomes["wrong"] > 0)
+    return int(outcomes["wrong"] > 0 or len(asyncio.all_tasks()) > 1)
 
 
 def main():
