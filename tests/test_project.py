@@ -29,6 +29,12 @@ def manual(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
+def anchors_in(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", path.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_generated_tables_are_fresh():
     assert not generate_docs.stale(), "run: python scripts/generate_docs.py"
 
@@ -42,8 +48,10 @@ def test_every_flag_and_failure_kind_is_in_the_manual():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_the_manuals_links_lead_somewhere(path):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", path.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert not [target for target in targets if not (path.parent / target).exists()]
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
 
 
 async def test_an_engine_in_one_file_appears_everywhere(server, tmp_path, monkeypatch):

@@ -201,6 +201,13 @@ def test_config_shows_sources_and_takes_a_key_from_a_pipe(server):
     assert server.requests[0].headers["authorization"] == "Bearer tvly-piped-0123456789abc"
 
 
+def test_a_servers_command_is_shown_as_it_can_be_set_again():
+    command = r"'C:\Program Files\node.exe' server.js --sites a,b"
+    assert cli("config", "set", "mcp.wiki.command", command).stdout.strip() == f"mcp.wiki.command = {command}"
+    assert command in cli("config", "show").stdout
+    assert cli("config", "unset", "mcp.wiki").stdout.strip() == "mcp.wiki is removed."
+
+
 def test_a_damaged_store_stops_only_an_engine_with_a_limit(server, home):
     with_spare(server, None)
     cli("-q", "first", check=0)

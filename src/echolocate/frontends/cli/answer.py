@@ -117,7 +117,7 @@ async def _read(client: AsyncClient, flags: dict[str, Any], progress: Progress |
 def _refuse_a_path(url: str) -> None:
     is_a_name = "://" not in url and ("/" in url or "\\" in url or "." in url)
     if re.match(_A_PATH, url) or (is_a_name and os.path.isfile(url)):  # noqa: PTH113 (which never raises)
-        raise UsageError(f"{url[:200]} looks like a file on this machine, and -u takes web addresses. Use --file PATH.")
+        raise UsageError(f"{url[:200]} looks like a file on this computer, and -u takes URLs. Use --file PATH.")
 
 
 def _unread(name: str, error: BaseException) -> ReadResult:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -24,11 +25,12 @@ def main(argv: list[str]) -> int:
     init = actions.add_parser("init", help="create the settings file")
     init.add_argument("--force", action="store_true", help="start again; the old file is kept beside the new one")
     actions.add_parser("show", help="every value and its source").add_argument("--json", action="store_true")
-    setter = actions.add_parser("set", help="set a value; a key with no value is asked for, or read from a pipe")
-    setter.add_argument("key", metavar="KEY")
+    setter = actions.add_parser("set", help="set a value; with no value, an API key is asked for or read from a pipe")
+    setter.add_argument("key", metavar="SETTING")
     setter.add_argument("value", metavar="VALUE", nargs=argparse.REMAINDER)
-    actions.add_parser("unset", help="reset a value; mcp.NAME removes a server").add_argument("key", metavar="KEY")
-    actions.add_parser("import", help="take over modsearch's settings").add_argument("file", metavar="FILE", nargs="?")
+    unsetter = actions.add_parser("unset", help="reset a value; mcp.NAME removes a server")
+    unsetter.add_argument("key", metavar="SETTING")
+    actions.add_parser("import", help="import modsearch's settings").add_argument("file", metavar="FILE", nargs="?")
     flags = parser.parse_args(argv)
 
     home = files.home_folder(os.environ)
@@ -60,7 +62,7 @@ def _load() -> Settings:
 def _value(typed: str, words: list[str]) -> str | list[str]:
     if "=" in typed:
         raise UsageError(
-            f"Put a space between the key and its value: echolocate config set {typed.split('=')[0]} VALUE"
+            f"Put a space between the setting and its value: echolocate config set {typed.split('=')[0]} VALUE"
         )
     key, setting = keys.resolve(typed, _load().engines)
     if len(words) > 1 and setting.type == "command":
@@ -89,9 +91,16 @@ def _change(home: Path, typed: str, value: str | list[str] | None) -> None:
     if source and source.source == "env":
         print(f"{key} is {'saved' if stored else 'reset'}, but the variable {source.variable} overrides it.")
     else:
-        print(f"{key} = {value_text(settings.shown(key))}" if stored else f"{key} is reset.")
+        is_server = key.startswith("mcp.") and key.count(".") == 1
+        print(f"{key} = {_text(settings, key)}" if stored else f"{key} is {'removed' if is_server else 'reset'}.")
     if stored and key.endswith(".apiKey") and not settings.blocking_keys:
         _tell_place(settings, settings.engines[key.removesuffix(".apiKey")])
+
+
+def _text(settings: Settings, key: str) -> str:
+    """The value as `config set` takes it."""
+    value = settings.shown(key)
+    return shlex.join(value) if key.endswith(".command") else value_text(value)
 
 
 def _tell_place(settings: Settings, engine: Engine) -> None:
@@ -120,6 +129,6 @@ def _show(settings: Settings, as_json: bool) -> None:
         return
     sources = {key: f"{settings.get(key).source} {settings.get(key).variable}".strip() for key in shown}
     print(f"Settings in {settings.home}\n")
-    print(table(("KEY", "SOURCE", "VALUE"), [(key, sources[key], value_text(settings.shown(key))) for key in shown]))
+    print(table(("SETTING", "SOURCE", "VALUE"), [(key, sources[key], _text(settings, key)) for key in shown]))
     for remark in remarks:
         print(f"\n{remark}")

@@ -58,7 +58,7 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
         settings = client.settings()
     except SettingsError as error:
         settings = Settings(files.home_folder(client.environ), {}, {})
-        problems.append(Problem(str(error), Fix("mend the file, or move it away to start again"), stops_calls=True))
+        problems.append(Problem(str(error), Fix("fix the file, or move it away to start again"), stops_calls=True))
     shared_state = client.shared_state(settings)
     problems += await status.problems(settings, shared_state)
     usable = not any(problem.stops_calls for problem in problems)

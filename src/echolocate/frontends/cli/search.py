@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
 _EPILOG = """\
 other commands:
-  config    init | show | set KEY [VALUE] | unset KEY | import [FILE]
-  doctor    what is ready, who receives traffic, and how to fix the rest (--probe tries each engine)
+  config    init | show | set SETTING [VALUE] | unset SETTING | import [FILE]
+  doctor    what is ready, who receives your data, and how to fix problems (--probe tries each engine)
   usage     calls, failures, latency and cost for each engine
   state     clear: forget cooldowns and the cache
   setup     register with claude, codex, opencode, pi, cursor or dsh
   mcp       serve the tools over MCP on stdio
   serve     serve the tools over MCP on HTTP, for a team
 
-A terminal gets text; a pipe gets JSON. Exit 0 is an answer, 1 a failure, 2 a wrong call."""
+The output is text in a terminal, and JSON in a pipe.
+The exit code is 0 for an answer, 1 for a failure, and 2 for an invalid flag."""
 
 
 def parser() -> argparse.ArgumentParser:
@@ -40,15 +41,15 @@ def parser() -> argparse.ArgumentParser:
     add("-q", "--query", metavar="TEXT", help="what to search for; with -u, the question to answer from the page")
     add("words", nargs="*", help=argparse.SUPPRESS)
     add("-u", "--url", action="append", metavar="URL", help="the page to read; may be repeated")
-    add("--file", action="append", metavar="PATH", help="a file on this machine to read; may be repeated")
+    add("--file", action="append", metavar="PATH", help="a file on this computer to read; may be repeated")
     add("-e", "--engine", metavar="ID", help="use this engine and no other")
     add("-o", "--output", metavar="FILE", help="also write the JSON here")
-    add("--timeout", dest="timeout_ms", metavar="MS", help="the deadline of the whole call")
+    add("--timeout", dest="timeout_ms", metavar="MS", help="the time limit of the whole call")
     add("--fresh", action="store_true", help="skip the cache")
     add("--json", action="store_true", help="print JSON on a terminal too")
     add("-m", "--model", help="for engines that run a model")
     add("--prompt", metavar="TEXT", help="an extra instruction for that model")
-    add("--workdir", metavar="DIR", help="where a program's empty folder is made")
+    add("--workdir", metavar="DIR", help="where to create the empty folder for grok-cli or antigravity-cli")
     add("-V", "--version", action="version", version=__version__)
     add = parser.add_argument_group("searching").add_argument
     add("-s", "--source", metavar="web|x|web,x", help="by default the web, or X if the query names it")
@@ -56,18 +57,24 @@ def parser() -> argparse.ArgumentParser:
     add("--since", metavar="WHEN", help="day, week, month, year or YYYY-MM-DD")
     add("--until", metavar="DATE", help="the last day to include")
     add("--site", dest="sites", action="append", metavar="DOMAIN", help="only this site; may be repeated")
-    add("--exclude-site", dest="exclude_sites", action="append", metavar="DOMAIN", help="not this site")
+    add(
+        "--exclude-site",
+        dest="exclude_sites",
+        action="append",
+        metavar="DOMAIN",
+        help="leave out this site; may be repeated",
+    )
     add("--handle", dest="handles", action="append", metavar="NAME", help="only this X account; may be repeated")
     add("--region", metavar="CC", help="a country code, such as CN")
-    add("--language", metavar="CODE", help="such as en or zh; by default the query's; also for -u")
+    add("--language", metavar="CODE", help="such as en or zh; by default the query's language; works with -u too")
     add("--news", action="store_true", help="search news")
     add("--read", metavar="N", help="also read the top N results for their passages")
     add = parser.add_argument_group("reading").add_argument
     add("--offset", metavar="N", help="start here: the nextOffset of the last part")
     add("--max-chars", metavar="N", help="the size of the part: 8000, or 4000 with -q")
     add("--whole-page", action="store_true", help="keep menus, side bars and comments")
-    add("--whole-site", action="store_true", help="answer -q from the pages under this address")
-    add("--allow-private-network", action="store_true", help="read this machine and the local network")
+    add("--whole-site", action="store_true", help="answer -q from the pages under this URL")
+    add("--allow-private-network", action="store_true", help="allow pages on this computer and the local network")
     return parser
 
 

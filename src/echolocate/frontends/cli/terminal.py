@@ -66,9 +66,9 @@ def show(results: Sequence[Result]) -> None:
         elif isinstance(result, SearchResult):
             _search(out, result, titled=len(results) > 1)
         for doubt in result.uncertainty:
-            out.print(f"? {visible(doubt)}", style="yellow")
-        for warning in result.warnings:
-            out.print(f"! {visible(_with_flags(warning))}", style="yellow")
+            out.print(f"? {visible(doubt)}", style="yellow", soft_wrap=True)
+        for warning in result.warnings:  # unwrapped, so that a command or a URL in it can be copied
+            out.print(f"! {visible(_with_flags(warning))}", style="yellow", soft_wrap=True)
         if result.engine:
             age = "" if result.cache_age is None else f" · cached {round(result.cache_age)} s ago (--fresh asks again)"
             status = "" if result.status == "ok" else f" · {result.status}"
@@ -116,7 +116,9 @@ def _page(out: Console, result: ReadResult) -> None:
     print(f"\n{visible(result.content)}\n", flush=True)  # unwrapped, so that code can be pasted
     if result.next_offset is not None:
         extent = f"Characters {result.offset:,} to {result.next_offset:,} of {result.total_chars:,}"
-        out.print(f"{extent}. Go on with --offset {result.next_offset}, or ask with -q.", style="dim")
+        out.print(
+            f"{extent}. Continue with --offset {result.next_offset}, or ask with -q.", style="dim", soft_wrap=True
+        )
     elif result.site:
         out.print(f"Read {_pages(result.site)} under {result.site.url}", style="dim", soft_wrap=True)
     elif result.focused:
