@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+from random import Random
 
 import pytest
 
@@ -11,7 +12,8 @@ from echolocate.calls.site import gate
 from echolocate.engines.kit.options import Rate
 from echolocate.frontends.tools.run import run_tool
 from tests.support.client import cli, configure
-from tests.support.server import Response, Server
+from tests.support.damage import damaged
+from tests.support.server import DRIP, Response, Server
 
 QUESTION = "How much does a walrus weigh?"
 FACT = "A grown walrus weighs 912 kg."
@@ -96,6 +98,42 @@ async def test_an_index_finds_a_page_that_no_link_names(server, client, head, na
     )
     assert FACT in (await client.read(url, QUESTION, whole_site=True)).content
     assert "/blog/walrus" not in paths(server) and len(server.requests) < 12
+
+
+SITEMAP = "<urlset><url><loc>/docs/x.html</loc></url></urlset>"
+SAMPLES = {
+    "/docs/searchindex.js": f"Search.setIndex({json.dumps(SPHINX | {'alltitles': {'Mass': [[1, 'mass']]}})})",
+    "/docs/llms.txt": "Base URL: /docs\n\n## Animals\n\n- [Seals](x.html): the weight of a walrus",
+    "/maps.xml": "<sitemapindex><sitemap><loc>/one.xml.gz</loc></sitemap><loc>/maps.xml</loc></sitemapindex>",
+    "/one.xml.gz": gzip.compress(SITEMAP.encode(), mtime=0),
+}
+
+
+@pytest.mark.parametrize("name", ["/robots.txt", *SAMPLES])
+async def test_a_damaged_index_does_not_break_the_call(server, client, name):
+    configure({"cache": False})
+    front = page("Manual", menu(("seals.html", "Walrus")), '<script src="_static/doctools.js"></script>')
+    robots = f"User-agent: other\nDisallow: /*.html$\nRequest-rate: 9/1s 0600-0845\nSitemap: {server.url}/maps.xml\n"
+    files = {"/docs/": front, "/docs/seals.html": ANSWER, "/robots.txt": robots}
+    files |= {"/maps.xml": SAMPLES["/maps.xml"]}
+    random = Random(name)
+    for _ in range(8):
+        body = damaged((files | SAMPLES)[name], random)
+        assert FACT in (await client.read(site(server, files | {name: body}), QUESTION, whole_site=True)).content, body
+    assert name in paths(server)
+
+
+async def test_an_index_that_never_ends_leaves_time_for_the_pages(server, client):
+    files = {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": ANSWER}
+    url = site(server, files | dict.fromkeys(["/docs/llms.txt", "/llms.txt", "/docs/sitemap.xml"], DRIP))
+    configure({"timeoutMs": 8000})
+    result = await client.read(url, QUESTION, whole_site=True)
+    assert FACT in result.content and any("index took too long" in warning for warning in result.warnings)
+
+
+async def test_an_index_that_redirects_in_a_loop_leaves_requests_for_the_pages(server, client):
+    files = {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": ANSWER, "/llms.txt": moved("/llms.txt")}
+    assert FACT in (await client.read(site(server, files), QUESTION, whole_site=True)).content
 
 
 async def test_a_packed_sitemap_named_by_robots_serves_a_folder_with_no_front_page(server, client):

@@ -2,12 +2,14 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from echolocate.core.document import Index
 from echolocate.extraction.indexes import read_index
 from echolocate.extraction.navigation import navigation_of
+from tests.support.damage import damaged
 
 ROOT = "https://example.com/docs/"
 
@@ -38,6 +40,29 @@ _JSON = st.recursive(
 def test_any_shape_gives_a_catalogue_of_strings(kind, value):
     text = f"f({json.dumps(value)})" if kind == "sphinx" else json.dumps(value)
     assert all(isinstance(part, str) for one in read_index(Index(kind, ROOT), text).references for part in one)
+
+
+_SAMPLES = {
+    "llms": "Base URL: /v2\n\n## Bats\n\n- [Calls](calls.md): how they hear",
+    "sitemap": f"<urlset><url><loc><![CDATA[{ROOT}a?b=1&amp;c]]></loc></url></urlset>",
+    "mkdocs": {"docs": [{"location": "a/#b", "title": "Bats", "text": "<p>They hear.</p>"}]},
+    "sphinx": {"docnames": ["a"], "titles": ["Bats"], "terms": {"bat": 0}, "alltitles": {"Calls": [[0, "calls"]]}},
+}
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.sampled_from(sorted(_SAMPLES)), st.randoms(use_true_random=True))
+def test_a_damaged_index_gives_a_catalogue_of_strings(kind, random):
+    text = damaged(_SAMPLES[kind], random).decode(errors="replace")
+    catalogue = read_index(Index(kind, ROOT), f"f({text})" if kind == "sphinx" else text)
+    assert all(isinstance(part, str) for one in catalogue.references for part in one)
+
+
+@pytest.mark.parametrize(("name", "title"), [("a" * 100_000, "A"), ("a", "word " * 20_000)], ids=["name", "title"])
+def test_a_small_index_cannot_fill_the_memory(name, title):
+    index = {"docnames": [name], "titles": ["A"], "alltitles": {title: [[0, "x"]] * 50_000}}
+    references = read_index(Index("sphinx", ROOT), f"f({json.dumps(index)})").references
+    assert 0 < sum(len(part) for one in references for part in one) <= 30_000_000
 
 
 def test_a_link_comes_with_its_description_and_the_entries_above_it():

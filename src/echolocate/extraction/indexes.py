@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import unescape
+from itertools import islice
 from typing import Any, NamedTuple
 
 from echolocate.core.document import Index, Reference
@@ -13,9 +14,12 @@ from echolocate.text import markdown
 from echolocate.text.urls import parse
 
 MOST_ENTRIES = 60_000
+_MOST_CHARS = 30_000_000  # of all entries together: a small file can repeat a long text in each of them
+_LONGEST_NAME = 1000
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LOCATION = re.compile(r"<loc>\s{0,99}(?:<!\[CDATA\[)?([^<>\s\]]{1,2000})")
-_BASE_URL = re.compile(r"^Base URL: {0,9}<?([^\s<>]{1,2000})", re.MULTILINE | re.IGNORECASE)
+_IS_HTML = re.compile(r"\s*<(?:!doctype|html|head|\?xml)", re.IGNORECASE)
+_BASE_URL = re.compile(r"^Base URL: {0,9}<?([^\s<>]{1,300})", re.MULTILINE | re.IGNORECASE)
 
 
 class Catalogue(NamedTuple):
@@ -39,17 +43,21 @@ def read_index(index: Index, text: str) -> Catalogue:
 
 
 def _llms(index: Index, text: str) -> Catalogue:
-    if text.lstrip().startswith("<"):
-        return Catalogue()
     declared = _BASE_URL.search(text)
     base = _absolute(declared[1].removesuffix("/") + "/", index.url) if declared else index.url
-    references, section = [], ""
+    return Catalogue(_bounded(_listed(text, base)))
+
+
+def _listed(text: str, base: str) -> Iterator[Reference]:
+    """The links of a Markdown file, each with its line and its section's heading."""
+    if _IS_HTML.match(text):
+        return
+    section = ""
     for line in text.splitlines()[:MOST_ENTRIES]:
         if line.startswith("##"):
             section = line[:100]
         context = f"{markdown.unlinked(line[:2000])} {section}"
-        references += [Reference(link.url, link.text, context) for link in markdown.links(line[:2000], base)]
-    return Catalogue(references[:MOST_ENTRIES])
+        yield from (Reference(link.url, link.text, context) for link in markdown.links(line[:2000], base))
 
 
 def _sitemap(index: Index, text: str) -> Catalogue:
@@ -63,32 +71,49 @@ def _mkdocs(index: Index, text: str) -> Catalogue:
     data = json.loads(text)
     root = _absolute("." if index.url.endswith("/search.json") else "..", index.url)
     return Catalogue(
-        [
+        _bounded(
             Reference(_absolute(entry["location"], root), _plain(entry.get("title")), _plain(entry.get("text")))
-            for entry in (data.get("docs") or data["items"])[:MOST_ENTRIES]
-        ]
+            for entry in data.get("docs") or data["items"]
+        )
     )
 
 
 def _sphinx(index: Index, text: str) -> Catalogue:
     data = _script_object(text[text.index("(") + 1 : text.rindex(")")])
-    names = data["docnames"][:MOST_ENTRIES]
+    names = [name[:_LONGEST_NAME] for name in data["docnames"][:MOST_ENTRIES]]
     if index.kind == "sphinx-folders":
         urls = [_absolute("./" + re.sub(r"(?:^|(?<=/))index/$", "", f"{name}/"), index.url) for name in names]
     else:
         urls = [_absolute(f"./{name}.html", index.url) for name in names]
-    references = [Reference(url, _plain(title)) for url, title in zip(urls, data["titles"], strict=False)]
-    for table in ("alltitles", "indexentries"):
-        for words, places in data.get(table, {}).items():
-            references += [Reference(f"{urls[place[0]]}#{place[1]}", words) for place in places]
     postings: dict[str, list[str]] = {}
     for table in ("terms", "titleterms"):
         for word, places in data.get(table, {}).items():
-            pages = [urls[place] for place in (places if isinstance(places, list) else [places])]
-            postings.setdefault(word, []).extend(pages)
-            if table == "titleterms" and "alltitles" not in data:
-                references += [Reference(f"{page}#{word}", word) for page in pages]
-    return Catalogue(references[:MOST_ENTRIES], postings)
+            postings.setdefault(word, []).extend(urls[place] for place in _as_list(places))
+    return Catalogue(_bounded(_sphinx_entries(data, urls)), postings)
+
+
+def _sphinx_entries(data: Any, urls: list[str]) -> Iterator[Reference]:
+    yield from (Reference(url, _plain(title)) for url, title in zip(urls, data["titles"], strict=False))
+    for table in ("alltitles", "indexentries"):
+        for words, places in data.get(table, {}).items():
+            yield from (Reference(f"{urls[place[0]]}#{place[1]}", words) for place in places)
+    if "alltitles" not in data:
+        for word, places in data.get("titleterms", {}).items():
+            yield from (Reference(f"{urls[place]}#{word}", word) for place in _as_list(places))
+
+
+def _as_list(places: int | list[int]) -> list[int]:
+    return places if isinstance(places, list) else [places]
+
+
+def _bounded(references: Iterable[Reference]) -> list[Reference]:
+    kept, chars = [], 0
+    for reference in islice(references, MOST_ENTRIES):
+        chars += sum(map(len, reference))
+        if chars > _MOST_CHARS:
+            break
+        kept.append(reference)
+    return kept
 
 
 def _script_object(source: str) -> Any:

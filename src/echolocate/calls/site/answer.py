@@ -42,6 +42,10 @@ _MAY_BE_ELSEWHERE = Note(
     "or the address of one section.",
     "没有段落包含问题的大部分内容，答案可能在未读取的网页中。请改用网站的用词，或给出某个栏目的地址。",
 )
+_INDEX_LATE = Note(
+    "The site's index took too long, so pages were found by their links alone.",
+    "读取网站的索引耗时过长，因此只按链接查找网页。",
+)
 _ENDINGS = {
     "budget": Note("The crawl stopped at its limit of {n} requests.", "抓取已达到 {n} 次请求的上限。", n=MOST_REQUESTS),
     "time": Note(
@@ -133,6 +137,8 @@ def _about_the_sources(crawl: Crawl, view: View) -> Iterator[str]:
 def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:
     if ending in _ENDINGS:
         yield _ENDINGS[ending]
+    if crawl.is_index_late:
+        yield _INDEX_LATE
     if crawl.failures:
         yield Note("Pages that could not be read: {n}.", "有 {n} 个网页无法读取。", n=len(crawl.failures))
     if crawl.disallowed:

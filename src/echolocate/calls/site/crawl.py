@@ -14,6 +14,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from typing import Literal
 
 from echolocate.calls.fetch import Crawling, Fetched, fetch
@@ -37,6 +38,8 @@ Ending = Literal["answered", "complete", "budget", "time", "refused"]
 _AT_ONCE = 3
 _MOST_SITEMAPS = 3
 _MOST_REFUSALS = 3
+_MOST_HOPS = 3  # for one index, so that a loop of redirects leaves requests for the pages
+_INDEX_SHARE = 0.4  # of the time that is left; the rest is for pages
 _MAY_HAVE_AN_INDEX = (Kind.MISSING, Kind.SCRIPT_ONLY)
 _LONG_FILE = Note(
     "This is a long file, not a site. Read it without whole_site.", "这是长文件而非网站，请不使用 whole_site 读取。"
@@ -52,6 +55,7 @@ class Crawl:
         """By `page_key`, in the order of reading."""
         self.failures: list[ReadFailed | Failure] = []
         self.disallowed: set[str] = set()
+        self.is_index_late = False
         self._call, self._target, self._question, self._progress = call, target, question, progress
         self._gate = Gate(call, target)
         self._workers = call.resources.get(Workers)
@@ -102,6 +106,13 @@ class Crawl:
         return CrawlScope.beside(landed)
 
     async def _read_indexes(self, declared: Sequence[Index]) -> None:
+        try:
+            async with asyncio.timeout(self._call.left * _INDEX_SHARE):
+                await self._find_index(declared)
+        except TimeoutError:
+            self.is_index_late = True
+
+    async def _find_index(self, declared: Sequence[Index]) -> None:
         """The first index that lists some page is enough."""
         robots = await self._gate.robots(self.scope.root)
         # At a slow pace, files that may not exist would take the turns of the pages.
@@ -129,8 +140,10 @@ class Crawl:
         return sorted(own, key=lambda url: -sum(name in url for name in names))
 
     async def _read_index(self, index: Index) -> Findings:
+        hops = count(1)
+
         async def admit(url: str) -> None:
-            if not self.scope.is_own(url):
+            if not self.scope.is_own(url) or next(hops) > _MOST_HOPS:
                 raise Failure(Kind.BLOCKED, _LEAVES)
             await self._gate.admit(url)
 
