@@ -238,6 +238,27 @@ async def test_no_cloud_reader_hears_of_a_blocked_page(server, client):
         assert not vendor.requests
 
 
+DOCSIFY = '<div id="app"></div><script>window.$docsify = {loadSidebar: true}</script><script src="d.js"></script>'
+
+
+@pytest.mark.parametrize("route", ["", "#/", "#/land/hares"])
+@pytest.mark.parametrize(
+    ("link", "file"),
+    [("/sea/seals", "sea/seals.md"), ("sea/seals.md?id=mass", "sea/seals.md"), ("sea/", "sea/README.md")],
+)
+async def test_a_docsify_site_is_read_from_its_files(server, client, route, link, file):
+    files = {
+        "/docs/": DOCSIFY,
+        "/docs/README.md": plain("# Manual\n\nAbout the animals of the north."),
+        "/docs/_sidebar.md": plain("<!-- The menu -->\n- [Hares](land/hares)\n- [Foxes](/land/foxes)"),
+        "/docs/land/hares.md": plain("# Hares\n\nThey are white in winter."),
+        "/docs/land/foxes.md": plain(f"# Foxes\n\nThey follow bears to [the ice]({link})."),
+        f"/docs/{file}": plain(f"# Seals\n\n{FACT}"),
+    }
+    result = await client.read(site(server, files) + route, QUESTION, whole_site=True)
+    assert FACT in result.content and not any("could not be read" in warning for warning in result.warnings)
+
+
 async def test_a_markdown_page_is_cited_by_its_heading(server, client):
     text = f"# Seals\n\nAbout seals.\n\n## Body mass\n\n{FACT}\n"
     files = {"/docs/": page("Manual"), "/docs/llms.txt": plain("- [Seals](seals.md)"), "/docs/seals.md": plain(text)}

@@ -1,4 +1,4 @@
-"""The files in which a site lists its pages: llms.txt, the search indexes of Sphinx and MkDocs, and sitemaps."""
+"""The files in which a site lists its pages: llms.txt, docsify's menu, Sphinx's and MkDocs' indexes, and sitemaps."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from echolocate.core.document import Index, Reference
 from echolocate.text import markdown
@@ -16,6 +17,7 @@ from echolocate.text.urls import parse
 MOST_ENTRIES = 60_000
 _MOST_CHARS = 30_000_000  # of all entries together: a small file can repeat a long text in each of them
 _LONGEST_NAME = 1000
+_ROUTES = "https://routes.invalid/"
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LOCATION = re.compile(r"<loc>\s{0,99}(?:<!\[CDATA\[)?([^<>\s\]]{1,2000})")
 _IS_HTML = re.compile(r"\s*<(?:!doctype|html|head|\?xml)", re.IGNORECASE)
@@ -40,6 +42,18 @@ def read_index(index: Index, text: str) -> Catalogue:
         return readers[index.kind](index, text)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Catalogue()
+
+
+def docsify_links(text: str, root: str) -> list[Reference]:
+    """The files that a docsify page links to. Its links start from the site's `root`, and may leave out `.md`."""
+    references = []
+    for link in _bounded(_listed(text, _ROUTES)):
+        if link.url.startswith(_ROUTES):
+            _, _, path, query, fragment = urlsplit(link.url)
+            file = path + "README" if path.endswith("/") else path.removesuffix(".md")
+            section = fragment or query.removeprefix("id=")
+            references.append(link._replace(url=f"{root}{file[1:]}.md#{section}".removesuffix("#")))
+    return references
 
 
 def _llms(index: Index, text: str) -> Catalogue:

@@ -97,10 +97,13 @@ class Crawl:
 
     def _scope_from(self, first: Document) -> CrawlScope:
         """What lies under the given address, or under the one that it moved to, or else beside it."""
+        if menus := [index.url for index in _declared_indexes(first) if index.kind == "docsify"]:
+            return CrawlScope.beside(locate(menus[-1]))._replace(is_docsify=True)
         landed = locate(first.url)
         scope = self.scope._replace(root=landed.root) if self.scope.holds(landed) else CrawlScope.under(landed)
         own = page_key(landed.url)
-        under = (url for one in references_of(first) if (url := scope.page_at(one.url)) and page_key(url) != own)
+        links = references_of(first, scope)
+        under = (url for one in links if (url := scope.page_at(one.url)) and page_key(url) != own)
         if scope != CrawlScope.under(landed) or next(under, None):
             return scope
         return CrawlScope.beside(landed)
@@ -120,7 +123,7 @@ class Crawl:
         folders = list(dict.fromkeys((self.scope.url, self.scope.root.url))) if may_guess else []
         for index in dict.fromkeys((*declared, *(Index("llms", f"{folder}llms.txt") for folder in folders))):
             if (await self._read_index(index)).leads:
-                self.frontier.has_search_index = index.kind != "llms"
+                self.frontier.has_search_index = index.kind not in ("llms", "docsify")
                 return
         sitemaps = self._nearest_first(robots.sitemaps)
         has_contents = any(lead.is_listing for lead in self.frontier.leads.values())  # which tell more than addresses
@@ -227,6 +230,7 @@ class Crawl:
 
 
 def _declared_indexes(page: Document) -> Sequence[Index]:
-    if page.url.endswith("/README.md"):  # docsify keeps its menu beside that, as a list like the one in llms.txt
-        return [Index("llms", page.url.removesuffix("README.md") + "_sidebar.md")]
-    return page.navigation.indexes if page.navigation else ()
+    indexes = page.navigation.indexes if page.navigation else ()
+    if indexes and indexes[0].kind == "docsify":  # a folder, such as a translation's, may have a menu of its own
+        return [Index("docsify", page.url.rpartition("/")[0] + "/_sidebar.md"), *indexes]
+    return indexes

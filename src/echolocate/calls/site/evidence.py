@@ -13,7 +13,7 @@ from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index, Reference
 from echolocate.excerpt.across import PageMatch, match_page
 from echolocate.excerpt.matching import Held, held_by, merged
-from echolocate.extraction.indexes import read_index
+from echolocate.extraction.indexes import Catalogue, docsify_links, read_index
 
 _IN_CONTEXT = 0.65  # what a term counts for around a link, beside 1 in the link's own words
 _NAME_CHARS = 50  # a longer name or context holds a term more by chance
@@ -69,17 +69,19 @@ class Findings:
 
 
 def study_page(document: Document, scope: CrawlScope, question: str) -> Findings:
-    return Findings(_leads(references_of(document), scope, question), match_page(document, question))
+    return Findings(_leads(references_of(document, scope), scope, question), match_page(document, question))
 
 
-def references_of(document: Document) -> Sequence[Reference]:
+def references_of(document: Document, scope: CrawlScope) -> Sequence[Reference]:
+    if scope.is_docsify:
+        return docsify_links(document.content, scope.url)
     if document.navigation and document.navigation.references:
         return document.navigation.references
     return [Reference(link.url, link.text) for link in document.links]
 
 
 def study_index(index: Index, text: str, scope: CrawlScope, question: str) -> Findings:
-    catalogue = read_index(index, text)
+    catalogue = Catalogue(docsify_links(text, scope.url)) if index.kind == "docsify" else read_index(index, text)
     leads = _leads(catalogue.references, scope, question)
     sizes = Counter(url for urls in catalogue.postings.values() for url in urls)
     usual_size = sizes.total() / max(1, len(sizes))

@@ -29,6 +29,8 @@ class CrawlScope(NamedTuple):
 
     root: Url
     folder: str
+    is_docsify: bool = False
+    """Its pages are Markdown files, whose links start from this folder."""
 
     @classmethod
     def under(cls, url: Url) -> CrawlScope:
@@ -76,7 +78,8 @@ class CrawlScope(NamedTuple):
 
 def page_key(url: str) -> str:
     """The same for the usual spellings of one page's address, once `page_at` has been applied."""
-    return unquote(_FOLDER_PAGE.sub("", url)).removesuffix(".md").removesuffix(".html").removesuffix("/")
+    url = _FOLDER_PAGE.sub("", url.removesuffix("#/"))
+    return unquote(url).removesuffix(".md").removesuffix(".html").removesuffix("/")
 
 
 def is_front_page(document: Document) -> bool:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from echolocate.core.document import Document
+from echolocate.core.document import Document, Index, Navigation
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.engines.kit.declaration import Target
@@ -56,7 +56,10 @@ async def read_source(session: Session, url: Url, shell: Download, target: Targe
     except (Failure, ValueError):
         document = None
     if isinstance(document, Document):
-        return replace(document, url=file.url, notes=(*document.notes, _NOTES[kind]))
+        # Only docsify has a file for every route.
+        menu = (await session.workers.run(_pointer, shell, "/_sidebar"))[1] if kind == "markdown" else ""
+        navigation = Navigation((), (Index("docsify", menu),)) if menu else None
+        return replace(document, url=file.url, notes=(*document.notes, _NOTES[kind]), navigation=navigation)
     if kind == "swagger-script":
         raise script_only
     message = f"{script_only.message} It seems to draw {address[:200]}, which could not be read."
