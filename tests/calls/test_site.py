@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import re
 from random import Random
 
 import pytest
@@ -182,6 +183,65 @@ async def test_a_question_with_no_answer_stops_at_the_budget_and_says_so(server,
     text = (await run_tool(client, "read_page", {"url": url, "query": QUESTION, "whole_site": True})).text
     assert len(server.requests) == 20
     assert "Read 15 of 41 known pages" in text and "limit of 20 requests" in text and "Nothing on the pages" in text
+
+
+@pytest.mark.parametrize(
+    ("question", "lacks"), [("How much does a walrus eat?", "eat"), ("海象的体重是多少？", "体重是"), (QUESTION, "")]
+)
+async def test_a_weak_match_says_what_it_lacks_and_how_to_ask_again(server, client, question, lacks):
+    seals = page("Seals", f"<p>{FACT}</p><p>海象生活在北极。</p>")
+    url = site(server, {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": seals})
+    told = " ".join((await client.read(url, question, whole_site=True)).warnings)
+    assert (f"The closest one lacks: {lacks}." in told, "ask again" in told) == (bool(lacks), bool(lacks))
+
+
+def editions(server, *folders, only_in=None):
+    """Each edition gives the walrus another weight: its place among `folders`, in tonnes."""
+    links = [(f"/docs/{folder}", "Manual") for folder in folders]
+    files = {"/docs/": page("Manual", menu(*links))}
+    for number, folder in enumerate(folders):
+        files[f"/docs/{folder}"] = page("Manual", menu(*links, ("seals", "Seals"), ("ice", "Ice")))
+        files[f"/docs/{folder}ice"] = page("Ice")
+        name = "walrus" if folder == only_in else "seals"
+        if folder == only_in:
+            files[f"/docs/{folder}"] += menu((name, "Walrus"))
+        if folder == only_in or not only_in:
+            files[f"/docs/{folder}{name}"] = page("Seals", f"<p>A grown walrus weighs {number} tonnes.</p>")
+    return site(server, files)
+
+
+@pytest.mark.parametrize(
+    ("folders", "question", "weight", "named"),
+    [
+        (["1.x/", "", "next/"], QUESTION, 1, ""),
+        (["de/", "", "zh-cn/"], QUESTION, 1, ""),
+        (["9.6/", "current/", "16/", "devel/"], QUESTION, 1, "current"),
+        (["v9/", "v10/"], QUESTION, 1, "v10"),
+        (["en/4.2/", "en/5.0/", "fr/5.0/"], QUESTION, 1, "5.0, en"),
+        (["1.x/", "", "next/"], "How much does a walrus weigh in version 1?", 0, "1.x"),
+    ],
+)
+async def test_only_one_version_and_language_of_a_page_is_quoted(server, client, folders, question, weight, named):
+    result = await client.read(editions(server, *folders), question, whole_site=True)
+    assert re.findall(r"(\d) tonnes", result.content) == [str(weight)]
+    assert re.findall(r"passages from: (.*?)\.$", "\n".join(result.warnings), re.M) == ([named] if named else [])
+
+
+async def test_a_page_that_only_another_version_has_is_named_as_such(server, client):
+    result = await client.read(editions(server, "1.x/", "", only_in="1.x/"), QUESTION, whole_site=True)
+    assert "0 tonnes" in result.content and any("passages from: 1.x" in warning for warning in result.warnings)
+
+
+async def test_numbered_folders_with_different_pages_are_not_versions(server, client):
+    files = {"/docs/": page("Manual", menu(("1.1/", "Seals"), ("1.2/", "Ice"))), "/docs/1.2/": page("Ice")}
+    result = await client.read(site(server, files | {"/docs/1.1/": ANSWER}), QUESTION, whole_site=True)
+    assert FACT in result.content and not result.warnings
+
+
+async def test_a_redirect_to_another_version_is_told(server, client):
+    url = site(server, {"/docs/1.0/": moved("/docs/2.0/"), "/docs/2.0/": ANSWER})
+    result = await client.read(f"{url}1.0/", QUESTION, whole_site=True)
+    assert any("redirects to other pages" in warning for warning in result.warnings)
 
 
 async def test_too_many_requests_ends_the_crawl(server, client):

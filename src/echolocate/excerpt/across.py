@@ -153,7 +153,7 @@ class _Site:
     def _source(self, segment: int) -> Link:
         page = self._pages[self.page_of(segment)]
         labels = (scope.label for scope in reversed(self.segments.scopes(segment)))
-        label = next((label for label in labels if label.anchor), None)
+        label = next((label for label in labels if label.anchor and label.kind != "lead-in"), None)
         if label is None or "#" in page.url:
             return Link(page.title, page.url)
         return Link(words_of(self.structure, label)[:200], f"{page.url}#{quote(label.anchor, safe='/:@!$&*+,;=%')}")

@@ -13,7 +13,7 @@ from echolocate.calls.site.gate import MOST_REQUESTS
 from echolocate.core.document import Document
 from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.failure import Failure, Kind
-from echolocate.core.note import Note
+from echolocate.core.note import Note, own
 from echolocate.core.results import Progress, ReadResult
 from echolocate.engines.kit.declaration import Target
 from echolocate.excerpt.across import excerpt_across
@@ -25,10 +25,11 @@ from echolocate.routing.call import Call
 from echolocate.routing.routes import read_route
 from echolocate.text.clean import visible
 from echolocate.text.secrets import without_password
+from echolocate.text.terms import is_unspaced, keywords, stem
 
 _CRAWL_SHARE = 0.8  # of the call's time; the rest is for finding the passages
+_MOST_WORDS = 8
 _MOST_PAGES = 10  # whose passages are ranked against each other
-_WEAK = 0.5  # of the question's weight, in the best passage
 
 _NOT_CRAWLED = Note("The site was not crawled.", "未能抓取该网站。")
 _ONE_PAGE = Note("The page itself can still be read, without whole_site.", "不使用 whole_site 时仍可读取该网页本身。")
@@ -37,10 +38,10 @@ _NO_OTHER_PAGE = Note(
     "No other page was found under this address. To search more of the site, give the address of its front page.",
     "该地址下没有找到其他网页。要查找网站的更多内容，请给出其首页地址。",
 )
-_MAY_BE_ELSEWHERE = Note(
-    "No passage has most of the question, so the answer may be on a page that was not read. Try the site's own words, "
-    "or the address of one section.",
-    "没有段落包含问题的大部分内容，答案可能在未读取的网页中。请改用网站的用词，或给出某个栏目的地址。",
+_ASK_AGAIN = Note(
+    "If the answer is not here, ask again in the words that the site would use, such as the name of a command or "
+    "setting, or give the URL of one section.",
+    "如果这里没有答案，请改用网站的用词（例如命令或设置的名称）再问，或给出某个栏目的 URL。",
 )
 _INDEX_LATE = Note(
     "The site's index took too long, so pages were found by their links alone.",
@@ -74,6 +75,8 @@ async def read_site(call: Call, target: Target, request: ExcerptRequest, progres
         fixes = [failure.fix] if failure.fix else []
         raise report.failure(ReadFailed, _NOT_CRAWLED, failure.kind, call, remarks, fixes, url=url) from None
     first = next(iter(crawl.pages.values()))
+    urls = {link.url for link in view.links} | {link.url.partition("#")[0] for link in view.links}
+    cited = [key for key, page in crawl.pages.items() if page.copy.value.document.url in urls]
     ages = [page.copy.age for page in crawl.pages.values() if page.copy.age is not None]
     return ReadResult(
         url=url,
@@ -88,7 +91,16 @@ async def read_site(call: Call, target: Target, request: ExcerptRequest, progres
         site=crawl.extent,
         duration=call.elapsed,
         warnings=report.warnings_of(
-            call, first.route, first.copy, (*_about_the_sources(crawl, view), *view.notes, *_account(crawl, ending))
+            call,
+            first.route,
+            first.copy,
+            (
+                *_about_the_sources(crawl, cited),
+                *view.notes,
+                *_account(crawl, ending),
+                *_about_the_editions(crawl, target, cited),
+                *_about_the_match(crawl, request.question, cited),
+            ),
         ),
         attempts=report.attempts_of(call),
         cache_age=max(ages) if len(ages) == len(crawl.pages) else None,
@@ -111,7 +123,10 @@ def _check(call: Call, target: Target, request: ExcerptRequest) -> None:
 async def _passages(call: Call, crawl: Crawl, request: ExcerptRequest) -> View:
     frontier = crawl.frontier
     standings, weights = frontier.standings(), frontier.weights()
-    best = sorted(crawl.pages, key=lambda key: (-standings[key] * frontier.coverage(key, weights), key))[:_MOST_PAGES]
+    read = [frontier.leads[key].url for key in crawl.pages]
+    # An older copy would add just the sentences that are no longer true.
+    wanted = [key for key in crawl.pages if not frontier.editions.is_outdone(frontier.leads[key].url, read)]
+    best = sorted(wanted, key=lambda key: (-standings[key] * frontier.coverage(key, weights), key))[:_MOST_PAGES]
     pages: list[Document] = [crawl.pages[key].copy.value.document for key in best]
     pages = [replace(page, navigation=None, links=()) for page in pages]
     try:
@@ -123,15 +138,49 @@ async def _passages(call: Call, crawl: Crawl, request: ExcerptRequest) -> View:
         raise Failure(Kind.TIMEOUT, _TOO_LATE) from None
 
 
-def _about_the_sources(crawl: Crawl, view: View) -> Iterator[str]:
+def _about_the_sources(crawl: Crawl, cited: list[str]) -> Iterator[str]:
     """What a read of each cited page would have warned of."""
-    cited = {link.url.partition("#")[0] for link in view.links}
-    for page in crawl.pages.values():
-        document = page.copy.value.document
-        if document.url.partition("#")[0] in cited:
-            missing = [describe(one) for one in document.omitted if one.kind in ("cut", "paywall")]
-            notes = [*document.notes, *(Note("Not included: {what}.", "未包含：{what}。", what=one) for one in missing)]
-            yield from (Note("{url}: {note}", "{url}：{note}", url=document.url, note=note) for note in notes)
+    for key in cited:
+        document = crawl.pages[key].copy.value.document
+        missing = [describe(one) for one in document.omitted if one.kind in ("cut", "paywall")]
+        notes = [*document.notes, *(Note("Not included: {what}.", "未包含：{what}。", what=one) for one in missing)]
+        yield from (Note("{url}: {note}", "{url}：{note}", url=document.url, note=note) for note in notes)
+
+
+def _about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Iterator[str]:
+    if not crawl.scope.holds(locate(target.url)):
+        yield Note(
+            "The URL that you gave redirects to other pages, which may be of another version or language.",
+            "所给的 URL 跳转到了其他网页，其版本或语言可能不同。",
+        )
+    editions = (crawl.frontier.editions.to_mention(crawl.frontier.leads[key].url) for key in cited)
+    if names := [str(edition) or "default" for edition in dict.fromkeys(editions) if edition is not None]:
+        yield Note(
+            "The site has several versions or languages, so check the URLs. There are passages from: {names}.",
+            "该网站有多个版本或语言，请核对每个段落的 URL。其中有段落来自：{names}。",
+            names="; ".join(names),
+        )
+
+
+def _about_the_match(crawl: Crawl, question: str, cited: list[str]) -> Iterator[str]:
+    lacking = crawl.frontier.lacking(cited)
+    if lacking is None:
+        return
+    words = []
+    for word in keywords(question):
+        if is_unspaced(word):
+            words += "".join(letter if letter in lacking else " " for letter in word).split()
+        elif stem(word) in lacking:
+            words.append(word)
+    if cited and words:
+        yield Note(
+            "These passages may not answer the question. The closest one lacks: {words}.",
+            "这些段落可能没有回答问题。最接近的段落中没有：{words}。",
+            words=own(", ".join(list(dict.fromkeys(words))[:_MOST_WORDS])),
+        )
+    elif cited:
+        yield Note("These passages may not answer the question.", "这些段落可能没有回答问题。")
+    yield _ASK_AGAIN
 
 
 def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:
@@ -145,8 +194,5 @@ def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:
         yield Note(
             "Pages that robots.txt rules out: {n:,}.", "有 {n:,} 个网页被 robots.txt 排除。", n=len(crawl.disallowed)
         )
-    weights = crawl.frontier.weights()
     if ending == "complete" and len(crawl.frontier.leads) == 1 and not crawl.disallowed:
         yield _NO_OTHER_PAGE
-    elif ending != "complete" and all(crawl.frontier.coverage(key, weights) < _WEAK for key in crawl.pages):
-        yield _MAY_BE_ELSEWHERE

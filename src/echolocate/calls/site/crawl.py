@@ -50,7 +50,7 @@ _LEAVES = Note("The page redirects out of the crawled address.", "该网页跳�
 class Crawl:
     def __init__(self, call: Call, target: Target, question: str, progress: Progress) -> None:
         self.scope = CrawlScope.under(locate(target.url))
-        self.frontier = Frontier(question, self.scope.url, target.language)
+        self.frontier = Frontier(question, self.scope.url, self.scope.url, target.language)
         self.pages: dict[str, Fetched] = {}
         """By `page_key`, in the order of reading."""
         self.failures: list[ReadFailed | Failure] = []
@@ -91,7 +91,7 @@ class Crawl:
             return
         document = first.copy.value.document
         self.scope = self._scope_from(document)
-        self.frontier = Frontier(self._question, CrawlScope.beside(locate(document.url)).url, self._target.language)
+        self.frontier = Frontier(self._question, self.scope.url, document.url, self._target.language)
         await self._study(start.url, first)
         await self._read_indexes(_declared_indexes(document))
 

@@ -6,12 +6,15 @@ import heapq
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from echolocate.calls.site.editions import Editions
 from echolocate.calls.site.evidence import Lead
-from echolocate.calls.site.scope import page_key
+from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.excerpt.across import PageMatch
 from echolocate.excerpt.matching import Held, merged, term_weights
+from echolocate.net.url import locate
 
 MOST_KNOWN = 60_000
 _IN_TITLE = 0.8  # what a term of the page's title counts for in a mention of one of its sections
@@ -21,6 +24,7 @@ _BREADTH_FADE = 0.8
 _UNSEEN = 0.6  # a term that the site has not used so far may not be its word at all
 _GOOD = 0.85  # of the question's weight, in one passage
 _RIVAL = 0.7  # of the best page's promise: a page with as much is read even when the answer is good
+_HAN_PAIR = re.compile("[\u3400-\u9fff]{2}")
 _ASIDE = re.compile(
     r"(?i)(?<![a-z])(?:change(?:s|log)|release(?:s|log|[-_]?notes)?|relnotes|whats-?new|news|history|archives?|tags?"
     r"|all|print|search)(?![a-z])|\?"
@@ -28,7 +32,6 @@ _ASIDE = re.compile(
 _ABOUT_CHANGES = re.compile(
     r"(?i)\b(?:new in|changed|changes|changelog|releas\w+|version|added|removed|deprecat\w+)\b|版本|新增"
 )
-_LANGUAGE = re.compile(r"(?i)/(de|es|fr|it|ja|ko|pl|pt|ru|tr|uk|zh)(?:[-_][a-z]{2,4})?(?=/)")
 
 
 class NextPage(NamedTuple):
@@ -37,15 +40,16 @@ class NextPage(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, question: str, home: str, language: str) -> None:
-        """`home` is the folder of the first page: its version and its language are preferred."""
+    def __init__(self, question: str, folder: str, first: str, language: str) -> None:
+        """`first` is the URL of the first page. The pages beside it, and its version and language, are preferred."""
+        self.editions = Editions(folder, first, question, language)
         self.leads: dict[str, Lead] = {}
         self.matches: dict[str, PageMatch] = {}
         self.has_search_index = False
         self._terms = term_weights(question)
         self._tried: set[str] = set()
         self._read_by_breadth: Counter[float] = Counter()
-        self._home, self._language = home, language[:2]
+        self._home = CrawlScope.beside(locate(first)).url
         self._is_about_changes = bool(_ABOUT_CHANGES.search(question))
 
     def learn(self, leads: dict[str, Lead]) -> None:
@@ -54,6 +58,7 @@ class Frontier:
                 self.leads[key].add(lead)
             elif len(self.leads) < MOST_KNOWN:
                 self.leads[key] = lead
+                self.editions.learn(lead.url)
 
     def mark_tried(self, url: str) -> None:
         self._tried.add(page_key(url))
@@ -65,6 +70,7 @@ class Frontier:
         self._tried.update((key, page_key(asked)))
         self.matches[key] = match
         lead = self.leads.setdefault(key, Lead(landed))
+        self.editions.learn(lead.url)
         if page_key(asked) not in self.matches:
             lead.add(self.leads.pop(page_key(asked), Lead(asked)))
 
@@ -84,7 +90,7 @@ class Frontier:
         return any(
             self.coverage(key, weights) >= _GOOD and rival.promise < _RIVAL * _promise(self.leads[key], weights)
             for key in self.matches
-            if not self.leads[key].is_listing
+            if not self.leads[key].is_listing and self.editions.fit(self.leads[key].url) == 1
         )
 
     def standings(self) -> dict[str, float]:
@@ -100,6 +106,16 @@ class Frontier:
 
     def coverage(self, key: str, weights: dict[str, float]) -> float:
         return max((_share(held, weights) for held in self.matches[key].best), default=0.0)
+
+    def lacking(self, keys: Iterable[str]) -> set[str] | None:
+        """The terms that the best passage of these pages lacks. None if it has nearly all of the question."""
+        # Half of the pairs of Han characters lie across two words, so no page has them.
+        weights = {term: weight for term, weight in self.weights().items() if not _HAN_PAIR.fullmatch(term)}
+        blocks = (held for key in keys for held in self.matches[key].best)
+        best = max(blocks, key=lambda held: _share(held, weights), default={})
+        if _share(best, weights) >= _GOOD * sum(weights.values()):
+            return None
+        return {term for term in weights if term not in best}
 
     def weights(self) -> dict[str, float]:
         """Each term's share of the question, by its rarity among the site's pages and in the text read so far."""
@@ -132,9 +148,7 @@ class Frontier:
         fit = 1.0 if rest != url else 0.7
         if _ASIDE.search(rest) and not self._is_about_changes:
             fit *= 0.5
-        if (language := _LANGUAGE.search("/" + rest)) and language[1].lower() != self._language:
-            fit *= 0.5
-        return fit
+        return fit * self.editions.fit(url)
 
 
 def _promise(lead: Lead, weights: dict[str, float]) -> float:

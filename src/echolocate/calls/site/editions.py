@@ -1,0 +1,102 @@
+"""The versions and languages of a site, as its URLs name them, and which of them a question is about. Pure."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from echolocate.calls.site.scope import page_key
+from echolocate.text.language import query_language
+
+_CURRENT = ("latest", "current", "stable")
+_CODE = r"(?:ar|cs|da|de|en|es|fa|fr|it|ja|ko|nl|pl|pt|ru|sv|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?"
+_LANGUAGE = re.compile(rf"(?i)/({_CODE})(?=/)|\.({_CODE})(?=\.html?$)|[?&](?:hl|lang|locale)=({_CODE})\b")
+_VERSION = re.compile(
+    rf"""(?ix)
+      /(v?\d{{1,4}}(?:\.[\dx]{{1,4}})+|v\d{{1,3}}|{"|".join(_CURRENT)}|next|nightly|devel|dev|master|main)(?=/)
+    | (?:^|(?<=/docs))/(\d{{1,2}})(?=/)  # elsewhere, a bare number counts pages or posts
+    | [?&](?:version|view)=([\w.-]*\d[\w.-]*)"""
+)
+
+
+class Edition(NamedTuple):
+    version: str
+    language: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, self))
+
+
+class Editions:
+    """A part of a URL is believed to name an edition only once some page is known in two of them."""
+
+    def __init__(self, folder: str, first: str, question: str, language: str) -> None:
+        """`first` is the URL of the page that the crawl began with, under `folder`."""
+        self._folder = folder.removesuffix("/")
+        self._places: dict[str, tuple[Edition, str]] = {}
+        self._copies: dict[str, set[Edition]] = defaultdict(set)
+        self._proven: set[Edition] = set()
+        self._first = self._place(first)[0]
+        self._numbers = {_numbers(word) for word in re.findall(r"\d{1,4}(?:\.\d{1,4})*", question)}
+        self._language = language[:2].lower() or query_language(question)
+        self._wanted = self._first
+
+    def learn(self, url: str) -> None:
+        edition, page = self._place(url)
+        copies = self._copies[page]
+        copies.add(edition)
+        if len(copies) > 1 and page and not copies <= self._proven:  # /3.1/ and /3.2/ alone may be two chapters
+            self._proven |= copies
+            self._wanted = max(self._proven, key=self._rank)
+
+    def is_outdone(self, url: str, others: Iterable[str]) -> bool:
+        """Whether one of `others` is the same page in a better edition."""
+        edition, page = self._place(url)
+        copies = (copy for copy, its_page in map(self._place, others) if page and its_page == page)
+        return any(self._rank(copy) > self._rank(edition) for copy in copies)
+
+    def fit(self, url: str) -> float:
+        """Less than 1 for a page of another edition."""
+        edition, page = self._place(url)
+        if edition in self._proven:
+            return 1.0 if edition == self._wanted else 0.2 if self._wanted in self._copies[page] else 0.5
+        is_foreign = edition.language[:2] not in ("", self._language, self._first.language[:2] or "en")
+        return 0.5 if is_foreign else 1.0
+
+    def to_mention(self, url: str) -> Edition | None:
+        """The page's edition, unless that is plainly the one that was asked for."""
+        edition = self._place(url)[0]
+        return edition if edition in self._proven and not edition == self._wanted == self._first else None
+
+    def _rank(self, edition: Edition) -> tuple[object, ...]:
+        version, language = edition
+        return (
+            _numbers(version) in self._numbers,
+            version == self._first.version,
+            version in _CURRENT,
+            _numbers(version),
+            language[:2] == self._language != "",
+            language == self._first.language,
+            language[:2] in ("", "en"),
+        )
+
+    def _place(self, url: str) -> tuple[Edition, str]:
+        """The edition, and what the page's URL has in common with those of its copies."""
+        if url not in self._places:
+            language, rest = _taken(_LANGUAGE, url.removeprefix(self._folder))
+            version, rest = _taken(_VERSION, rest)
+            self._places[url] = Edition(version, language), page_key(rest)
+        return self._places[url]
+
+
+def _taken(pattern: re.Pattern[str], path: str) -> tuple[str, str]:
+    """What `pattern` names in `path`, and the path without it."""
+    found = pattern.search(path)
+    return (found[found.lastindex or 0].lower(), path[: found.start()] + path[found.end() :]) if found else ("", path)
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    """The same for `2`, `v2.0` and `2.x`."""
+    return tuple(map(int, re.findall(r"\d{1,9}", re.sub(r"(?:\.[0x])+$", "", version))))
