@@ -6,7 +6,7 @@ from pathlib import Path
 from bench.support import jobs, peers
 from bench.support.compare import US, Side, print_comparison
 from bench.support.doors import command, one_shot
-from bench.support.inputs import QUESTION
+from bench.support.inputs import QUESTION, QUOTE
 from bench.support.programs import OURS, PEERS
 from bench.support.standin import stand_in
 
@@ -16,6 +16,7 @@ def echolocate(job):
         "search": ["-q", job.query],
         "read": ["-u", job.url],
         "focus": ["-u", job.url, "-q", QUESTION],
+        "quote": ["-u", job.url, "-q", QUOTE],
         "site": ["-u", job.url, "-q", QUESTION, "--whole-site"],
         "search and read": ["-q", job.query, "--read", str(jobs.PAGES_READ)],
     }

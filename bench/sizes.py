@@ -1,46 +1,86 @@
-"""The first part of each kind of input, or a site's answer, at three sizes and through each front end."""
+"""The first part of each kind of input, or the answer to a question, at several sizes and through each front end."""
 
+import tempfile
+import urllib.request
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from bench import plugin
 from bench.command_line import OUR_COMMAND
 from bench.library import blocking
 from bench.mcp_stdio import OUR_SERVER
-from bench.support.compare import chosen, play_all
-from bench.support.inputs import QUESTION
-from bench.support.jobs import Case
+from bench.support import jobs
+from bench.support.compare import US, Side, chosen, play_rounds
+from bench.support.inputs import QUESTION, QUOTE
 from bench.support.standin import stand_in
 from bench.support.tables import figure, print_head, print_row
 
-ROUNDS = 3
-STEPS = (1, 10, 100)
-INPUTS = (  # a label, the stand-in's name for it, and its smallest size
-    ("PDF, pages", "pdf", 5),
-    ("Word file, pages", "word", 5),
-    ("Excel file, rows", "excel", 200),
-    ("Page that needs the browser, bytes", "app", 10_000),
-    ("Whole site, pages", "manual", 20),
-)
+WECHAT = "https://mp.weixin.qq.com/s"
+IN_PYTHON = {
+    "read": "read(url)",
+    "quote": f"read(url, {QUOTE!r})",
+    "site": f"read(url, {QUESTION!r}, whole_site=True)",
+}
 SITE_PACE_SECONDS = 2.5
 """A crawl that follows another at once would wait for the site's rate limit."""
 
 
-def medians(label, name, size, web):
-    """Milliseconds by the command line, Python and MCP."""
-    if name == "manual":
-        case = Case(label, "site", f"{name}-{size}", seconds_apart=SITE_PACE_SECONDS)
-        library = blocking(f"read(url, {QUESTION!r}, whole_site=True)")
-    else:
-        case, library = Case(label, "read", f"{name}-{size}"), blocking("read(url)")
-    runs = play_all(case, [OUR_COMMAND, library, OUR_SERVER], web, ROUNDS, warm_up=1)
-    return [run.milliseconds for run in runs]
+class Input(NamedTuple):
+    label: str
+    name: str
+    """The stand-in's."""
+    sizes: tuple[int, ...]
+    kind: str = "read"
+    rounds: int = 3
+
+
+INPUTS = (
+    Input("PDF, pages", "pdf", (5, 50, 500)),
+    Input("Word file, pages", "word", (5, 50, 500)),
+    Input("Excel file, rows", "excel", (200, 2_000, 20_000)),
+    Input("EPUB, chapters", "epub", (1, 10, 100)),
+    Input("Words in quotes, bytes", "article", (10_000, 100_000, 1_000_000), "quote"),
+    Input("WeChat post, bytes", "wechat", (10_000, 100_000, 1_000_000)),
+    Input("Page that needs the browser, bytes", "app", (10_000, 100_000, 1_000_000)),
+    Input("Whole site, pages", "manual", (20, 200, 2_000), "site", rounds=1),
+    Input("Scanned PDF (OCR), pages", "scan", (1, 10), rounds=1),
+)
+
+
+def sides_for(one, web, dsh):
+    settings, variables = {}, {}
+    if one.name == "wechat":  # if its reader failed, the proxy would keep the next one from the real site
+        settings = {"wechat.baseURL": web, "proxy": web}
+    if one.name == "scan":  # our side's environment has no extras, so it borrows this one's
+        settings, variables = {"ocr": "on"}, {"PYTHONPATH": str(Path(find_spec("rapidocr").origin).parents[1])}
+    doors = (OUR_COMMAND.door, blocking(IN_PYTHON[one.kind]).door, OUR_SERVER.door)
+    return [Side(US, door, settings, variables) for door in (*doors, plugin.conversation(dsh, jobs.our_tool))]
+
+
+def medians(one, web, dsh):
+    """For each front end, its milliseconds at each size. One more round at the smallest size warms it up."""
+    pages = [f"{one.name}-{size}" for size in one.sizes]
+    for page in pages:  # the stand-in makes a document when it is first asked for it
+        urllib.request.urlopen(jobs.Job(one.kind, web, "prepare", page).url).close()
+    case = jobs.Case(one.label, one.kind, seconds_apart=SITE_PACE_SECONDS * (one.kind == "site"))
+    order = [pages[0], *(page for page in pages for _ in range(one.rounds))]
+    site = WECHAT if one.name == "wechat" else web
+    rounds = [[jobs.Job(one.kind, site, f"size{turn:03}", page)] for turn, page in enumerate(order)]
+    return [
+        [median(run.times[start : start + one.rounds]) * 1000 for start in range(1, len(order), one.rounds)]
+        for run in play_rounds(case, sides_for(one, web, dsh), web, rounds)
+    ]
 
 
 def main():
-    print_head("Input", "Size", "Command line, ms", "Python, ms", "MCP, ms")
-    with stand_in() as web:
-        for label, name, smallest in INPUTS:
-            if chosen(label):
-                sizes = [smallest * step for step in STEPS]
-                columns = [sizes, *zip(*(medians(label, name, size, web) for size in sizes), strict=True)]
-                print_row(label, *(" / ".join(map(figure, column)) for column in columns))
+    print_head("Input", "Size", "Command line, ms", "Python, ms", "MCP, ms", "dsh, ms")
+    with stand_in() as web, tempfile.TemporaryDirectory() as folder:
+        for one in INPUTS:
+            if chosen(one.label) and (one.name != "scan" or find_spec("rapidocr")):
+                columns = [one.sizes, *medians(one, web, plugin.host(Path(folder, one.name), web, with_plugin=True))]
+                print_row(one.label, *(" / ".join(map(figure, column)) for column in columns))
 
 
 if __name__ == "__main__":

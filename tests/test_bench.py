@@ -50,8 +50,8 @@ def test_a_failure_of_ours_ends_the_section():
 
 @pytest.mark.parametrize(
     "body",
-    [inputs.page(20_000), inputs.pdf(5), inputs.word_file(1), inputs.excel_file(5)],
-    ids=["page", "pdf", "word", "excel"],
+    [inputs.page(20_000), inputs.pdf(5), inputs.word_file(1), inputs.excel_file(5), inputs.epub(2)],
+    ids=["page", "pdf", "word", "excel", "epub"],
 )
 def test_inputs_hold_their_lead_and_their_fact(body):
     content = echolocate.extract(body).content

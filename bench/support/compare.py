@@ -87,7 +87,13 @@ def measure(case, sides, web, site="", most_rounds=300):
 
 def play_all(case, sides, web, count, site="", warm_up=0):
     """A `Run` for each side, in which `count` rounds are timed, after `warm_up` that are not."""
-    rounds = rounds_of(case, site or web, warm_up + count)
+    runs = play_rounds(case, sides, web, rounds_of(case, site or web, warm_up + count))
+    for run in runs:
+        del run.times[:warm_up]
+    return runs
+
+
+def play_rounds(case, sides, web, rounds):
     with _started(case, sides, web, rounds) as runs:
         due = time.monotonic()
         for jobs in rounds:
@@ -95,8 +101,6 @@ def play_all(case, sides, web, count, site="", warm_up=0):
             due = time.monotonic() + case.seconds_apart
             for run in runs:
                 run.play(jobs)
-    for run in runs:
-        del run.times[:warm_up]
     return runs
 
 

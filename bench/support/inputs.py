@@ -7,10 +7,12 @@ import textwrap
 import zlib
 
 from tests.support import office
+from tests.support import pdf as drawn
 
 MARK = "markmark"
 """The stand-in replaces it with a word of the URL, so that a reply proves which request it answers."""
 QUESTION = "when was the Halvorsen lighthouse automated"
+QUOTE = '"automated in 1974"'
 FOLLOW_UP = "what does the bulletin of the harbour board describe"
 LEAD = f"Bulletin {MARK} of the harbour board describes the work on the coast this year, and what it has cost."
 FACT = f"The Halvorsen lighthouse was automated in 1974 under permit {MARK}, and its last keeper left that winter."
@@ -93,6 +95,10 @@ def article(size):
     return f"<article><h1>{TITLE}</h1><p>{LEAD}</p>{sections}<p>{FACT}</p></article>".encode()
 
 
+def wechat_post(size):
+    return b'<h1 id="activity-name">%s</h1><div id="js_content">%s</div>' % (TITLE.encode(), article(size))
+
+
 def manual(pages, name):
     """One page of a site that has no search index. The front page, whose `name` is empty, lists the others."""
     prose, answer = Prose(f"{pages}/{name}"), pages * 4 // 5
@@ -115,6 +121,29 @@ def excel_file(rows):
     prose = Prose(rows)
     records = ([prose.title(2), *prose.words(2), prose.chance.randrange(10**5)] for _ in range(rows))
     return office.workbook([prose.words(4), [LEAD], *records, [FACT]])
+
+
+def epub(chapters):
+    """About 15,000 characters a chapter."""
+    prose = Prose(chapters)
+    texts = ["".join(_fill(15_000, lambda: _section(prose))) for _ in range(chapters)]
+    texts[0] = f"<p>{LEAD}</p>{texts[0]}"
+    texts[-1] += f"<p>{FACT}</p>"
+    items = "".join(f'<item id="c{n}" href="{n}.xhtml"/><itemref idref="c{n}"/>' for n in range(chapters))
+    parts = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfile full-path="book.opf"/></container>',
+        "book.opf": f"<package><dc:title>{TITLE}</dc:title>{items}</package>",
+    }
+    return office.package(parts | {f"{n}.xhtml": f"<html><body>{text}</body></html>" for n, text in enumerate(texts)})
+
+
+def scan(pages):
+    """Pictures of about 1,000 characters a page."""
+    prose = Prose(pages)
+    texts = [f"{LEAD if number == 0 else ''} {prose.paragraph(12)}" for number in range(pages)]
+    drawings = (drawn.lines(60, 740, *textwrap.wrap(text, 80), leading=20, size=12) for text in texts)
+    return drawn.scan(*drawings) + f"%{MARK}\n".encode()  # so that no two requests get the same file
 
 
 def pdf(pages):

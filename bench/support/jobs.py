@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bench.support.inputs import FOLLOW_UP, MARK, QUESTION
+from bench.support.inputs import FOLLOW_UP, MARK, QUESTION, QUOTE
 
 RESULTS = 8
 PAGES_READ = 3
@@ -54,13 +54,15 @@ class Job(NamedTuple):
         return [self._replace(kind="read", rank=rank) for rank in range(count)]
 
     def is_answered_by(self, reply):
-        mark = MARK if self.page.startswith(("word", "excel")) else self.mark  # the stand-in cannot edit a zip file
+        is_fixed = self.page.startswith(("word", "excel", "epub", "scan"))  # the stand-in cannot edit a zip or an image
+        mark = MARK if is_fixed else self.mark
         facts = [f"permit {result.mark}" for result in self.results(PAGES_READ)]
         wanted = {
             "search": [result.url for result in self.results()],
             "vendor's sample": [": 1 result"],
             "read": [f"Bulletin {mark}"],
             "focus": [f"permit {mark}"],
+            "quote": [f"permit {mark}"],
             "site": [f"permit {mark}"],
             "search and read": facts,
             "turn": [*facts, f"Bulletin {mark}"],
@@ -82,6 +84,7 @@ def our_tool(job):
         "vendor's sample": ("web_search", {"queries": [f"how bats echolocate {job.stem}"]}),
         "read": ("read_page", {"url": job.url}),
         "focus": ("read_page", {"url": job.url, "query": QUESTION}),
+        "quote": ("read_page", {"url": job.url, "query": QUOTE}),
         "follow-up": ("read_page", {"url": job.url, "query": FOLLOW_UP}),
         "site": ("read_page", {"url": job.url, "query": QUESTION, "whole_site": True}),
         "search and read": ("web_search", {"queries": [job.query], "read": PAGES_READ}),

@@ -26,6 +26,9 @@ _DOCUMENTS = {
     "pdf": lambda pages: ("application/pdf", inputs.pdf(pages)),
     "word": lambda pages: (_BYTES, inputs.word_file(pages)),
     "excel": lambda rows: (_BYTES, inputs.excel_file(rows)),
+    "epub": lambda chapters: (_BYTES, inputs.epub(chapters)),
+    "scan": lambda pages: ("application/pdf", inputs.scan(pages)),
+    "wechat": lambda size: (_HTML, inputs.wechat_post(size)),
     "app": lambda size: (_HTML, inputs.app(size)),
     "article": lambda size: (_HTML, inputs.article(size)),
     "manual": lambda pages, name="": (_HTML, inputs.manual(pages, name)),
@@ -109,7 +112,7 @@ def _query_in(url):
 
 
 def _route(path, query, site):
-    if found := re.fullmatch(r"/page/([a-z]+)(?:-(\d+))?/(\w{8})/?(\d+)?", path):
+    if found := re.fullmatch(r"(?:/s)?/page/([a-z]+)(?:-(\d+))?/(\w{8})/?(\d+)?", path):  # /s is WeChat's
         name, size, mark, chapter = found.groups()
         kind, document = _document(name, *filter(None, (size and int(size), chapter)))
         return 200, kind, document.replace(inputs.MARK.encode(), mark.encode())
