@@ -102,6 +102,8 @@ class Crawling(NamedTuple):
     admit: Admit
     """Awaited before each request, with its address. It may raise `Failure`."""
     needs_navigation: bool = False
+    needs_scripts: bool = False
+    """The page is known to be part of an app, so a plain download would only use up a request."""
 
 
 async def fetch(call: Call, target: Target, searched_with: str = "", crawling: Crawling | None = None) -> Fetched:
@@ -118,7 +120,8 @@ async def fetch(call: Call, target: Target, searched_with: str = "", crawling: C
     key = fingerprint(call, route, "read", target._replace(fresh=False), cloud_read, reach_of(call, target))
     codec = Codec(Copy.to_json, Copy.from_json, Copy.is_cacheable)
     if crawling:
-        route = replace(route, steps=tuple(step for step in route.steps if may_crawl(step.engine)))
+        steps = (step for step in route.steps if step.engine.stage == "browser" or not crawling.needs_scripts)
+        route = replace(route, steps=tuple(step for step in steps if may_crawl(step.engine)))
         codec = codec._replace(decode=partial(_crawled_copy, route, crawling))
     stages = _Stages(call, route, target, crawling.admit if crawling else None)
     return Fetched(await cached(call, key, stages.run, codec), route)

@@ -20,7 +20,6 @@ _LONGEST_NAME = 1000
 _ROUTES = "https://routes.invalid/"
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LOCATION = re.compile(r"<loc>\s{0,99}(?:<!\[CDATA\[)?([^<>\s\]]{1,2000})")
-_IS_HTML = re.compile(r"\s*<(?:!doctype|html|head|\?xml)", re.IGNORECASE)
 _BASE_URL = re.compile(r"^Base URL: {0,9}<?([^\s<>]{1,300})", re.MULTILINE | re.IGNORECASE)
 
 
@@ -57,6 +56,8 @@ def docsify_links(text: str, root: str) -> list[Reference]:
 
 
 def _llms(index: Index, text: str) -> Catalogue:
+    if text.lstrip().startswith("<"):
+        return Catalogue()
     declared = _BASE_URL.search(text)
     base = _absolute(declared[1].removesuffix("/") + "/", index.url) if declared else index.url
     return Catalogue(_bounded(_listed(text, base)))
@@ -64,8 +65,6 @@ def _llms(index: Index, text: str) -> Catalogue:
 
 def _listed(text: str, base: str) -> Iterator[Reference]:
     """The links of a Markdown file, each with its line and its section's heading."""
-    if _IS_HTML.match(text):
-        return
     section = ""
     for line in text.splitlines()[:MOST_ENTRIES]:
         if line.startswith("##"):

@@ -187,7 +187,8 @@ class Crawl:
 
     async def _read(self, url: str) -> None:
         try:
-            fetched = await self._fetch(self._gate.with_login(url), Crawling(self._admit_page))
+            crawling = Crawling(self._admit_page, needs_scripts=self._is_in_app(url))
+            fetched = await self._fetch(self._gate.with_login(url), crawling)
             # The browser follows redirects by itself, and a cached copy may come from an ordinary read.
             landed = locate(fetched.copy.value.document.url)
             if not (self.scope.holds(landed) and await self._gate.allowed([landed.url])):
@@ -196,6 +197,12 @@ class Crawl:
         except (ReadFailed, Failure) as failure:
             if not (isinstance(failure, Failure) and failure.kind in (Kind.LIMIT, Kind.TIMEOUT)):  # never asked for
                 self.failures.append(failure)
+
+    def _is_in_app(self, url: str) -> bool:
+        """Whether every page so far needed the browser. One front page proves that only for its own routes."""
+        engines = self._call.settings.engines
+        in_browser = all(engines[page.copy.value.engine].stage == "browser" for page in self.pages.values())
+        return in_browser and len(self.pages) >= (1 if "#" in url else 2)
 
     async def _admit_page(self, url: str) -> None:
         if not self.scope.holds(locate(url)):

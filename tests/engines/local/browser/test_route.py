@@ -4,7 +4,8 @@ import pytest
 
 from echolocate.engines.local import browser
 from tests.support.client import cli, configure
-from tests.support.reader import ARTICLE
+from tests.support.reader import ARTICLE, PROSE
+from tests.support.server import Response
 from tests.support.tools import program
 from tests.support.web_apps import FACT, serve_app
 
@@ -27,3 +28,18 @@ def test_the_browser_reads_only_what_the_local_reader_cannot(server, enabled):
 def test_root_and_a_server_need_the_users_word(monkeypatch, root, serving, asks):
     monkeypatch.setattr(browser, "is_root", lambda: root)
     assert bool(browser.why_opt_in(serving)) is asks
+
+
+ROUTER = """<body><nav></nav><main></main><script>
+const names = ["a", "b", "c"];
+document.querySelector("nav").innerHTML = names.map(name => `<a href="#/${name}">Cave ${name}</a>`).join(" ");
+document.querySelector("main").innerHTML = `<h1>Cave ${location.hash}</h1><p>%s</p>`
+    + (location.hash == "#/c" ? "<p>%s</p>" : "");
+</script>"""
+
+
+def test_a_whole_app_is_read_with_one_request_for_each_route(server, enabled):
+    url = server.on("/app/", lambda request: ROUTER % (PROSE, FACT) if request.path == "/app/" else Response("", 404))
+    [result] = cli("-u", url, "-q", "How does a horseshoe bat call?", "--whole-site", check=0).json["results"]
+    assert FACT in result["content"] and result["content"].startswith(f"From <{url}#/c>")
+    assert (result["site"]["pagesRead"], [request.path for request in server.requests].count("/app/")) == (4, 5)
