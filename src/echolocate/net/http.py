@@ -121,12 +121,12 @@ class Http:
         async with self._exchange("GET", url, policy, headers, as_browser=True, cookie_provider=cookies) as response:
             yield response
 
-    async def open_stream(self, url: Url, policy: Policy) -> network.Stream:
+    async def open_stream(self, url: Url, policy: Policy, head: bytes = b"") -> network.Stream:
         """A bare connection to the URL's host and port, for a program that speaks HTTP and TLS itself."""
         from echolocate.net.tunnel import open_stream
 
         destination = policy.destination(url)
-        return await open_stream(destination, (await self._pool(destination, policy)).addresses)
+        return await open_stream(destination, (await self._pool(destination, policy)).addresses, head)
 
     async def aclose(self) -> None:
         for destination, pool in list(self._pools.items()):

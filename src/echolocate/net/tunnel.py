@@ -18,8 +18,11 @@ from echolocate.net.url import Url
 _DIAGNOSIS_SECONDS = 1.5
 
 
-async def open_stream(destination: Destination, addresses: Sequence[str]) -> Stream:
-    """`addresses` are the host's, or behind a proxy the proxy's. Raises only `Failure`."""
+async def open_stream(destination: Destination, addresses: Sequence[str], head: bytes = b"") -> Stream:
+    """`addresses` are the host's, or behind a proxy the proxy's. Raises only `Failure`.
+
+    `head` starts a plain HTTP request, and is sent first. An HTTP proxy gets it with no tunnel, which Squid refuses.
+    """
     proxy = destination.proxy.locate() if destination.proxy.url else None
     stream = None
     try:
@@ -31,8 +34,13 @@ async def open_stream(destination: Destination, addresses: Sequence[str]) -> Str
             if proxy:
                 raise errors.proxy_failure(destination.proxy, errors.cause_of(error)) from None
             raise
-        if proxy:
-            await (_ask_socks if proxy.scheme == "socks5h" else _ask_http)(stream, proxy, destination)
+        if proxy and proxy.scheme == "socks5h":
+            await _ask_socks(stream, proxy, destination)
+        elif proxy and head:
+            head = _for_proxy(head, proxy, destination.url)
+        elif proxy:
+            await _ask_http(stream, proxy, destination)
+        stream.writer.write(head)
         return stream
     except BaseException as error:
         if stream:
@@ -66,6 +74,11 @@ async def diagnose(destination: Destination, addresses: Sequence[str]) -> Failur
 
 async def _start_tls(stream: Stream, host: str) -> None:
     await stream.writer.start_tls(await asyncio.to_thread(tls.context), server_hostname=host)
+
+
+def _for_proxy(head: bytes, proxy: Url, site: Url) -> bytes:
+    login = "".join(f"{name}: {value}\r\n" for name, value in proxy.basic_auth("Proxy-Authorization").items())
+    return head.replace(b" /", f" {site.origin}/".encode(), 1).replace(b"\r\n", f"\r\n{login}".encode(), 1)
 
 
 async def _ask_http(stream: Stream, proxy: Url, destination: Destination) -> None:

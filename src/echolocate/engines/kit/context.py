@@ -72,8 +72,11 @@ class EngineContext:
     def bearer(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
-    async def open_stream(self, url: str, *, guarded: bool) -> tuple[StreamReader, StreamWriter]:
-        """A TCP stream to the URL's host and port, through the user's proxy. Raises only `Failure`."""
+    async def open_stream(self, url: str, head: bytes = b"", *, guarded: bool) -> tuple[StreamReader, StreamWriter]:
+        """A TCP stream to the URL's host and port, through the user's proxy. Raises only `Failure`.
+
+        If the stream is for one plain HTTP request, give that request's `head`. It is sent for you.
+        """
         from echolocate.net.http import Http
         from echolocate.net.url import locate
 
@@ -81,7 +84,7 @@ class EngineContext:
             place = locate(url)
         except ValueError as error:
             raise Failure(Kind.UNREACHABLE, f"The address cannot be read: {error}.") from None
-        return await self.resources.get(Http).open_stream(place, self.policy(guarded=guarded))
+        return await self.resources.get(Http).open_stream(place, self.policy(guarded=guarded), head)
 
     def policy(self, *, guarded: bool) -> Policy:
         from echolocate.net.policy import Policy

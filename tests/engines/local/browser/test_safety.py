@@ -78,6 +78,17 @@ async def test_every_request_takes_the_users_proxy(read, server, internet, schem
     assert set(internet.dialled) == {"127.0.0.1"}
 
 
+async def test_plain_http_asks_the_users_proxy_for_no_tunnel(read, server):
+    """A stock Squid allows a tunnel only to port 443."""
+    server.on("/page", ARTICLE)
+    proxy = Proxy(server.port, "me:secret")
+    async with raw_server(proxy) as port:
+        assert (await read("/page", proxy=f"http://me:secret@127.0.0.1:{port}")).title == "Bats"
+        with pytest.raises(Failure, match="user name and password"):
+            await read("/page", proxy=f"http://me:wrong@127.0.0.1:{port}")
+    assert "http://example.com/page" in proxy.asked and "example.com:80" not in proxy.asked
+
+
 @pytest.mark.parametrize("by_script", [False, True])
 async def test_a_page_that_goes_on_to_a_private_address_is_refused(read, server, private, by_script):
     moving = Response("", 302, {"Location": private.url})

@@ -15,8 +15,9 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.net.errors import ProxyFailure
 
-OpenStream = Callable[[str], Awaitable[tuple[asyncio.StreamReader, asyncio.StreamWriter]]]
+OpenStream = Callable[[str, bytes], Awaitable[tuple[asyncio.StreamReader, asyncio.StreamWriter]]]
 
 USER = "echolocate"
 MAX_BYTES = 100 << 20
@@ -71,10 +72,10 @@ class Gateway:
             except Failure as failure:
                 self.failures[urlsplit(url).hostname or ""] = failure
 
-    async def _open_stream(self, origin: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    async def _open_stream(self, origin: str, head: bytes = b"") -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         if self.open_stream is None:
             raise ConnectionRefusedError
-        return await self.open_stream(origin)
+        return await self.open_stream(origin, head)
 
     async def _tunnel(self, authority: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """The guard asks less of a host that must show a certificate, and a plain WebSocket is tunnelled too."""
@@ -92,15 +93,20 @@ class Gateway:
         method, url, version = request_line.split(b" ")
         authority, _, path = url.removeprefix(b"http://").partition(b"/")
         kept = [field for field in fields if not field.lower().startswith((b"proxy-", b"connection:"))]
-        site_reader, site_writer = await self._open_stream(f"http://{authority.decode()}")
+        request = b"".join([method, b" /", path, b" ", version, *kept, _CLOSE, b"\r\n"])
+        site_reader, site_writer = await self._open_stream(f"http://{authority.decode()}", request)
 
         async def ask() -> None:
-            site_writer.write(b"".join([method, b" /", path, b" ", version, *kept, _CLOSE, b"\r\n"]))
             await self._copy(reader, site_writer, int(_field(head, b"content-length") or 0))
             await reader.read(1)  # the browser has left
 
         async def answer() -> None:
-            writer.write(await site_reader.readuntil(b"\n") + _CLOSE)
+            status = await site_reader.readuntil(b"\n")
+            if status.split()[1:2] == [b"407"]:  # the browser would take it for ours
+                raise ProxyFailure(
+                    Kind.NETWORK, "the proxy wants a user name and password, or refused those in its URL"
+                )
+            writer.write(status + _CLOSE)
             await self._copy(site_reader, writer)
 
         with closing(site_writer):
