@@ -75,7 +75,7 @@ GENERAL = _table(
         "Reading uses only these readers, in this order. If it is empty, the route is automatic.",
         "只按此顺序使用这些读取器；留空为自动。"), ("read",)),
     Setting("xChain", "engines", (), Text("X route", "X 路线"), Text(
-        "X searches use these X engines, in this order. If it is empty, the route is automatic.",
+        "X searches use only these engines, in this order. If it is empty, the route is automatic.",
         "只按此顺序使用这些 X 引擎；留空为自动。"), ("x",)),
     Setting("maxResults", "integer", 8, Text("Result count", "结果数量"), Text(
         "The number of results for each query.", "每次查询返回的结果数。"), least=1, most=100),

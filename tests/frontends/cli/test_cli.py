@@ -269,6 +269,14 @@ def test_probe_tells_configured_from_working(server):
     assert not probes["tavily"]["ok"] and probes["tavily"]["sample"] == '{"surprise": "***"}'
 
 
+def test_doctor_reports_a_failed_probe_as_a_problem(server):
+    tavily_at(server, Response({"detail": {"error": "Unauthorized"}}, 401), chain="tavily", cloudRead="never")
+    assert "were not tested" in cli("doctor", check=0).stdout
+    shown = cli("doctor", "--probe", check=1).stdout
+    assert "The probe failed for tavily.\n    Fix: echolocate config set tavily.apiKey" in shown
+    assert "No problems found" not in shown and "were not tested" not in shown
+
+
 def test_a_page_comes_in_parts_or_as_passages_from_one_download(server):
     url = server.on("/article", ARTICLE)
     assert "config set allowPrivateNetwork on" in cli("-u", url, check=1).stderr and not server.requests

@@ -1,4 +1,4 @@
-"""`echolocate doctor`: what is ready, who receives traffic, and a command for each problem."""
+"""`echolocate doctor`: what is ready, who receives data, and a command for each problem."""
 
 from __future__ import annotations
 
@@ -29,13 +29,13 @@ from echolocate.routing.shared_state import STATE_FILE, USAGE_FILE
 from echolocate.settings import files, modsearch
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import GENERAL
-from echolocate.status import NextRoute, Problem
+from echolocate.status import NextRoute, Probe, Problem
 
 _RECEIVES = {
     "search": "queries",
     "x": "X queries",
-    "read": "addresses of pages",
-    "dns": "the host name of a plain http page, when local DNS cannot give its address",
+    "read": "page URLs",
+    "dns": "the host name of a plain http page, when local DNS cannot give its IP address",
 }
 
 
@@ -64,7 +64,7 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
     usable = not any(problem.stops_calls for problem in problems)
     outcomes = (await status.check(client)).probes if probes and usable else []
     routes = await status.next_routes(settings, shared_state) if usable else {}
-    problems += _route_problems(settings, routes) + _exposed(settings.home)
+    problems += _probe_problems(outcomes) + _route_problems(settings, routes) + _exposed(settings.home)
     if proxy.ignored_pac(settings.general["proxy"], settings.environ):
         cause = "The system's proxy is a PAC script, which echolocate cannot run, so it connects directly."
         problems.append(Problem(cause, Fix.set("proxy", "URL")))
@@ -98,6 +98,16 @@ async def examine(client: AsyncClient, probes: bool) -> dict[str, Any]:
 
 def _reachable(route: NextRoute) -> list[str]:
     return [step.engine for step in route.steps] + [one.engine for one in route.passed_over if one.reason == "cooling"]
+
+
+def _probe_problems(outcomes: list[Probe]) -> list[Problem]:
+    """One for each fix, since a missing proxy fails every engine."""
+    by_fix: dict[Fix | None, list[str]] = {}
+    for one in outcomes:
+        if not one.ok:
+            fix = None if one.sample else one.fix  # that fix is to run the probe, for its sample
+            by_fix.setdefault(fix, []).append(one.engine)
+    return [Problem(f"The probe failed for {', '.join(dict.fromkeys(ids))}.", fix) for fix, ids in by_fix.items()]
 
 
 def _route_problems(settings: Settings, routes: Mapping[Ability, NextRoute]) -> list[Problem]:
@@ -202,6 +212,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if "probes" in report:
         yield "\nProbes:"
         yield from (line for one in report["probes"] for line in _probe_lines(one))
+    elif report["routes"]:
+        yield "The network and the keys were not tested. To test them: echolocate doctor --probe"
     yield "\nProblems:" if report["problems"] else "No problems found."
     for one in report["problems"]:
         yield f"  {one['problem']}" + (f"\n    Fix: {one['fix']}" if one["fix"] else "")
@@ -215,7 +227,7 @@ def _route_rows(ability: str, route: dict[str, Any]) -> Iterator[tuple[str, str]
     for one in route["passedOver"]:
         by_cause.setdefault(one["cause"], []).append(one["engine"])
     for cause, engines in by_cause.items():
-        yield "", f"not {', '.join(engines)}: {cause}"
+        yield "", f"skipped {', '.join(engines)}: {cause}"
 
 
 def _probe_lines(probe: dict[str, Any]) -> Iterator[str]:
@@ -227,5 +239,3 @@ def _probe_lines(probe: dict[str, Any]) -> Iterator[str]:
     yield f"  {name}: FAILED{took}: {probe['error']}"
     if probe.get("sample"):
         yield f"    For a bug report (keys removed): {probe['sample']!r}"
-    elif probe["fix"]:
-        yield f"    Fix: {probe['fix']}"
