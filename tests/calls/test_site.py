@@ -215,6 +215,8 @@ def editions(server, *folders, only_in=None):
     [
         (["1.x/", "", "next/"], QUESTION, 1, ""),
         (["de/", "", "zh-cn/"], QUESTION, 1, ""),
+        (["el-GR/", "en-US/", "ca-ES/"], QUESTION, 1, "en-us"),
+        (["en/", "zh-TW/", "cn/"], "walrus 的重量是多少？", 2, "zh-cn"),
         (["9.6/", "current/", "16/", "devel/"], QUESTION, 1, "current"),
         (["v9/", "v10/"], QUESTION, 1, "v10"),
         (["en/4.2/", "en/5.0/", "fr/5.0/"], QUESTION, 1, "5.0, en"),

@@ -166,21 +166,25 @@ def _about_the_match(crawl: Crawl, question: str, cited: list[str]) -> Iterator[
     lacking = crawl.frontier.lacking(cited)
     if lacking is None:
         return
-    words = []
+    if cited:
+        words = list(dict.fromkeys(_words_with(lacking, question)))[:_MOST_WORDS]
+        which = Note(" The closest one lacks: {words}.", "最接近的段落中没有：{words}。", words=own(", ".join(words)))
+        yield Note(
+            "These passages may not answer the question.{which}",
+            "这些段落可能没有回答问题。{which}",
+            which=which if words else own(""),
+        )
+    yield _ASK_AGAIN
+
+
+def _words_with(terms: set[str], question: str) -> Iterator[str]:
+    """The question's own words for these terms. A Han character alone is seldom a word."""
     for word in keywords(question):
         if is_unspaced(word):
-            words += "".join(letter if letter in lacking else " " for letter in word).split()
-        elif stem(word) in lacking:
-            words.append(word)
-    if cited and words:
-        yield Note(
-            "These passages may not answer the question. The closest one lacks: {words}.",
-            "这些段落可能没有回答问题。最接近的段落中没有：{words}。",
-            words=own(", ".join(list(dict.fromkeys(words))[:_MOST_WORDS])),
-        )
-    elif cited:
-        yield Note("These passages may not answer the question.", "这些段落可能没有回答问题。")
-    yield _ASK_AGAIN
+            runs = "".join(letter if letter in terms else " " for letter in word).split()
+            yield from (run for run in runs if len(run) > 1)
+        elif stem(word) in terms:
+            yield word
 
 
 def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:

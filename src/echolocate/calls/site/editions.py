@@ -11,7 +11,10 @@ from echolocate.calls.site.scope import page_key
 from echolocate.text.language import query_language
 
 _CURRENT = ("latest", "current", "stable")
-_CODE = r"(?:ar|cs|da|de|en|es|fa|fr|it|ja|ko|nl|pl|pt|ru|sv|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?"
+_CODE = (
+    "(?:ar|bg|bn|ca|cn|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv"
+    "|th|tr|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?"
+)
 _LANGUAGE = re.compile(rf"(?i)/({_CODE})(?=/)|\.({_CODE})(?=\.html?$)|[?&](?:hl|lang|locale)=({_CODE})\b")
 _VERSION = re.compile(
     rf"""(?ix)
@@ -62,7 +65,11 @@ class Editions:
         edition, page = self._place(url)
         if edition in self._proven:
             return 1.0 if edition == self._wanted else 0.2 if self._wanted in self._copies[page] else 0.5
-        is_foreign = edition.language[:2] not in ("", self._language, self._first.language[:2] or "en")
+        is_foreign = edition.language[:2] not in (
+            "",
+            self._language,
+            self._first.language[:2] or self._language or "en",
+        )
         return 0.5 if is_foreign else 1.0
 
     def to_mention(self, url: str) -> Edition | None:
@@ -80,6 +87,8 @@ class Editions:
             language[:2] == self._language != "",
             language == self._first.language,
             language[:2] in ("", "en"),
+            language.endswith(("cn", "hans")),
+            edition,
         )
 
     def _place(self, url: str) -> tuple[Edition, str]:
@@ -87,7 +96,7 @@ class Editions:
         if url not in self._places:
             language, rest = _taken(_LANGUAGE, url.removeprefix(self._folder))
             version, rest = _taken(_VERSION, rest)
-            self._places[url] = Edition(version, language), page_key(rest)
+            self._places[url] = Edition(version, "zh-cn" if language == "cn" else language), page_key(rest)
         return self._places[url]
 
 
