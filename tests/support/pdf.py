@@ -31,9 +31,9 @@ def grid(xs, ys):
     return "".join([*(rule(x, ys[0], x, ys[-1]) for x in xs), *(rule(xs[0], y, xs[-1], y) for y in ys)])
 
 
-def pdf(*drawings, trailer="", catalog="", page="", resources="", extra=()):
+def pdf(*drawings, trailer="", catalog="", page="", resources="", fonts="", extra=()):
     """A page for each drawing. Page N is object 2N + 2, and `extra` objects are numbered on from the last page."""
-    fonts = "".join(f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}>>" for name, font in FONTS.items())
+    fonts += "".join(f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}>>" for name, font in FONTS.items())
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(drawings)))
     objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Count {len(drawings)}/Kids[{kids}]>>"]
     for drawing in drawings:

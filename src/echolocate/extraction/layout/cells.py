@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -15,6 +16,7 @@ from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, between, bo
 from echolocate.extraction.layout.table import Table
 
 _MOST_COLUMNS = 60
+_ENDS_IN_A_FIGURE = re.compile(r"\S -?\d[\d.e+-]*$")
 
 
 def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
@@ -37,6 +39,8 @@ def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
     header = header_rows(split[:depth], columns, Drawing(rules, drawing.upright))
     rows = [_texts(group, columns) for group in groups]
     rest = [phrase for phrases in split[depth:] for phrase in phrases]
+    if all(line.monospace for line in lines) and _is_crowded(header[-1], rows):
+        return None  # a program's output keeps its columns as they are
     is_set_off = depth > 1 or lines[0].bold or between(long_rules, lines[0].y, lines[1].y)
     is_headless = not is_set_off and bool(header[0][0]) and any(map(records.is_value, split[0][1:]))
     return Table(
@@ -139,6 +143,12 @@ def _is_convincing(header: list[PlacedPhrase], body: list[Cells], columns: list[
             return False
         return has_numbers or is_headed or len(full) >= max(3, 0.4 * len(body))
     return True
+
+
+def _is_crowded(names: list[str], rows: list[list[str]]) -> bool:
+    """Whether columns that one space parts were taken for one, in the header or below it."""
+    has_joined_names = any(" " in name and name == after for name, after in pairwise(names))
+    return has_joined_names or any(all(map(_ENDS_IN_A_FIGURE.search, cells)) for cells in zip(*rows, strict=True))
 
 
 def _is_contents(header: list[PlacedPhrase], rows: list[Cells]) -> bool:

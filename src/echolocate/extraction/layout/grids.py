@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise, product
 from math import inf
+from statistics import median
 from typing import Generic, TypeVar
 
 from echolocate.extraction.layout import records
 from echolocate.extraction.layout.charts import is_chart
 from echolocate.extraction.layout.lines import MARKER, Line, PlacedPhrase, lines_of, unwrapped
+from echolocate.extraction.layout.pipe_tables import shared
 from echolocate.extraction.layout.records import Cells
 from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, merged
 from echolocate.extraction.layout.table import Table
+from echolocate.extraction.layout.wrapping import with_figure_whole
 
 _REACH = 3.0  # points by which rules may miss each other
 _NARROWEST = 4.5  # rules closer than this are one double rule
@@ -55,6 +58,8 @@ def ruled_tables(words: list[Word], drawing: Drawing) -> tuple[list[Table], list
         inside = [word for word in words if box.holds(word)]
         if len(inside) < 3:
             continue
+        usual = median(word.size for word in inside)
+        inside = [word for word in inside if not _is_a_watermark(word, usual, level, upright)]
         xs = _cuts([box.left, box.right, *(rule.at for rule in upright)])
         ys = _cuts([box.top, box.bottom, *(rule.at for rule in level)])
         if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
@@ -65,6 +70,18 @@ def ruled_tables(words: list[Word], drawing: Drawing) -> tuple[list[Table], list
             tables.append(found)
             words = [word for word in words if word not in grid.taken]
     return tables, words
+
+
+def _is_a_watermark(word: Word, usual_size: float, level: list[Rule], upright: list[Rule]) -> bool:
+    """Turned or large text through which the table's rules run."""
+    if not word.turned and word.size < 2.5 * usual_size:
+        return False
+    inset = min(word.width, word.height) / 4
+    across = between(level, word.top + inset, word.bottom - inset)
+    down = between(upright, word.left + inset, word.right - inset)
+    return any(rule.start < word.x < rule.end for rule in across) or any(
+        rule.start < word.y < rule.end for rule in down
+    )
 
 
 def _is_a_part(table: Table, xs: list[float], words: list[Word]) -> bool:
@@ -136,7 +153,12 @@ class _Grid:
         held: dict[_Place, list[Word]] = defaultdict(list)
         for place, inside in self._placed.items():
             held[self._groups.find(place)] += inside
-        self._lines = {cell: lines_of(inside) for cell, inside in held.items()}
+        self._lines = {cell: self._lines_in(cell, inside) for cell, inside in held.items()}
+
+    def _lines_in(self, cell: _Place, words: list[Word]) -> list[Line]:
+        row, column = cell
+        end = next((at for at in self._columns[column:] if self._groups.find((row, at)) != cell), len(self._columns))
+        return with_figure_whole(lines_of(words), self._xs[end] - self._xs[column], is_one_row=len(self._rows) > 3)
 
     def _join_cells(self) -> None:
         """Places with no rule between them are one cell, unless each has text of its own."""
@@ -191,6 +213,8 @@ class _Grid:
         texts: list[list[str]] = []
         for index, (band, row) in enumerate(zip(bands, kept, strict=True)):
             texts += self._records(band, row, is_header=index < header_rows and len(kept) > 1)
+        if len(texts) == len(kept):
+            _mark_shared(texts[header_rows:], kept[header_rows:])
         if len(texts) < 2 and len(columns) < 3:
             return None
         phrases = [[p for cell in set(row) for line in self._lines.get(cell, ()) for p in line.phrases] for row in kept]
@@ -275,6 +299,12 @@ class _Grid:
             for index in places:
                 split[index][column] = whole[column]
         return split
+
+
+def _mark_shared(texts: list[list[str]], cells: list[list[_Place]]) -> None:
+    spans = Counter(cell for row in cells for cell in set(row))
+    for words, row in zip(texts, cells, strict=True):
+        words[1:] = [shared(text, spans[cell]) for text, cell in zip(words[1:], row[1:], strict=True)]
 
 
 def _distance(group: list[Cells], line: Line) -> float:

@@ -13,7 +13,9 @@ from echolocate.extraction.layout.shapes import BBox, Rule, Word, between, bound
 
 BREAK = "\ufffe"
 """What PDFium leaves in place of a hyphen at the end of a line."""
-BULLETS = "•●○◦▪■□◆◇►▶‣⁃∙·➢➤✓✔§\uf0a7\uf0a8\uf0b7\uf0d8\uf06c\uf06e\uf076\uf0fc"
+BOXES = "■□☐☑☒✓✔"
+"""They open the items of a list, but may also say which one was chosen."""
+BULLETS = f"{BOXES}•●○◦▪◆◇►▶‣⁃∙·➢➤§\uf0a7\uf0a8\uf0b7\uf0d8\uf06c\uf06e\uf076\uf0fc"
 UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 """Chinese and Japanese, with their punctuation."""
 MARKER = re.compile(r"[^\w$€£¥%#]|o|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]")

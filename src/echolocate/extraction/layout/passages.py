@@ -11,6 +11,7 @@ from typing import Literal
 from echolocate.extraction.layout.aligned import is_row
 from echolocate.extraction.layout.headings import CHINESE_SECTION, SECTION, Headings
 from echolocate.extraction.layout.lines import (
+    BOXES,
     BREAK,
     BULLETS,
     CAPTION,
@@ -129,7 +130,8 @@ class PageStyle:
         text = _reflowed(lines, margin)
         if bullet := _BULLET.match(text):
             # A dash may be a table's symbol that a note explains.
-            return Passage("item", text if text[0] == "–" else f"- {text[bullet.end() :]}", top)
+            rest = text if text[0] in BOXES else text[bullet.end() :]
+            return Passage("item", text if text[0] == "–" else f"- {rest}", top)
         return Passage("item" if _NUMBERED.match(text) else "text", text, top)
 
 

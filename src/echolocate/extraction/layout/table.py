@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from echolocate.extraction.layout.shapes import BBox
+
+_FIGURES = re.compile(r"(?![-−]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)[-−$]?\d[\d.,]*%?(?: [-−$]?\d[\d.,]*%?)+")
+"""Several figures, and not one whose thousands are parted by spaces."""
 
 
 @dataclass(slots=True, eq=False)
@@ -19,6 +23,11 @@ class Table(BBox):
     """Where it starts in the order of drawing."""
     has_own_header: bool
     """Its first row is set off as a header, so it does not merely go on from the page before."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether cells hold several figures, as they do where two columns or rows were taken for one."""
+        return sum(" " in cell and bool(_FIGURES.fullmatch(cell)) for row in self.rows for cell in row) > 1
 
     def may_continue(self, earlier: Table) -> bool:
         if self.has_own_header or len(self.columns) != len(earlier.columns):

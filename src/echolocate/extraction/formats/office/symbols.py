@@ -4,17 +4,8 @@ from __future__ import annotations
 
 import re
 
-_SYMBOL = {
-    **dict(zip(range(0x41, 0x5B), "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True)),
-    **dict(zip(range(0x61, 0x7B), "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True)),
-    **dict(zip(range(0xA2, 0xBD), "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", strict=True)),
-    **dict(zip(range(0xC6, 0xE0), "∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", strict=True)),
-    **dict(zip(b'"$-@^\xe5\xf2', "∀∃−≅⊥∑∫", strict=True)),
-    **{code: chr(code) for code in b" !#%()*+,./0123456789:;=?[]_{|}~"},
-}
-_WINGDINGS = dict(zip(b" lno\x70\x71\x72\x78\xa1\xa4\xa8\xab\xe0\xfb\xfc\xfd\xfe", " ●■☐☐☐☐☒○◉☐★→✗✓☒☑", strict=True))
-_WINGDINGS_2 = dict(zip(b" *OPQRST\xa3", " ☐✗✓☒☑☒☒☐", strict=True))
-_FONTS = {"Symbol": _SYMBOL, "Wingdings": _WINGDINGS, "Wingdings 2": _WINGDINGS_2}
+from echolocate.extraction.symbol_fonts import FONTS
+
 _UNKNOWN = "(symbol)"
 _TEXT = re.compile(r"(<w:t(?: [^>]*)?>)([^<]*)")
 _SIGN = re.compile(r'<w:sym (?=[^<>]*font="([^"]*)")(?=[^<>]*char="([0-9A-Fa-f]{1,4})")[^<>]*/>')
@@ -39,4 +30,4 @@ def _in_font(text: str, font: str) -> str:
 
 def _sign(font: str, code: int) -> str:
     """A symbol font's signs stand at U+F020 to U+F0FF, or in the place of Latin letters."""
-    return chr(code) if 0xFF < code < 0xD800 else _FONTS.get(font, {}).get(code & 0xFF, _UNKNOWN)
+    return chr(code) if 0xFF < code < 0xD800 else FONTS.get(font, {}).get(code & 0xFF, _UNKNOWN)

@@ -10,7 +10,6 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from pypdfium2 import raw
 from echolocate.core.document import Document, Label
 from echolocate.extraction import ocr, pages
 from echolocate.extraction.formats.pdf import hyphens, margins, metadata, overlays, plain
+from echolocate.extraction.formats.pdf.carrying import LONGEST_TABLE, Blocks, with_carried
 from echolocate.extraction.formats.pdf.characters import Characters, size_at
 from echolocate.extraction.formats.pdf.frame import Frame
 from echolocate.extraction.formats.pdf.graphics import drawing_of
@@ -35,15 +35,11 @@ from echolocate.extraction.layout.writing import written
 
 _STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
 _MOST_PAGE_CHARS = 60_000
-_LONGEST_TABLE = 60  # pages over which a header is carried
-_LONGEST_TITLED = 10  # and a caption. Each must be laid out, even where the header is printed on it
 _SAMPLED_PAGES = 8
 _SCAN_DPI = 200
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ODD_GEOMETRY = (ArithmeticError, LookupError, ValueError)
 """A page that trips the layout comes as plain text, and does not take the whole document with it."""
-
-Blocks = list[Passage | Table]
 
 
 class PlainPage(NamedTuple):
@@ -71,7 +67,7 @@ class Book:
             pdf.init_forms()
         self.plain = cache(self._plain)
         self._sheet = lru_cache(8)(self._read_sheet)
-        self._blocks = lru_cache(_LONGEST_TABLE + 2)(self._lay_out)
+        self._blocks = lru_cache(LONGEST_TABLE + 2)(self._lay_out)
         self._spelling = lru_cache(1)(self._read_spelling)
         self._vocabulary = lru_cache(8)(lambda number: hyphens.words_of(self.plain(number).text))
 
@@ -80,9 +76,9 @@ class Book:
         if blocks is None:
             self.doubtful.add(number)
             blocks = [Passage("text", self.plain(number).text)]
-        elif any(isinstance(block, Passage) and block.kind == "rows" for block in blocks):
+        elif any(block.is_doubtful if isinstance(block, Table) else block.kind == "rows" for block in blocks):
             self.doubtful.add(number)
-        blocks = [*self._title_from_before(number, blocks), *self._under_header(number, blocks)]
+        blocks = with_carried(number, blocks, lambda other: self._blocks(other) or [])
 
         def tidy(text: str) -> str:
             return plain.respelled(self._spelling(number).mended(text) if BREAK in text else text)
@@ -175,43 +171,6 @@ class Book:
         texts = (block.text if isinstance(block, Passage) else "".join(chain(*block.rows)) for block in blocks)
         return None if digits - _digits(texts) else blocks  # plain text is better than a layout that lost a number
 
-    def _under_header(self, number: int, blocks: Blocks) -> Blocks:
-        """A table that goes on from the page before gets the header that it had there."""
-        if not blocks or not isinstance(table := blocks[0], Table):
-            return blocks
-        origin = table
-        for earlier in range(number - 1, max(0, number - _LONGEST_TABLE - 1), -1):
-            before = [] if origin.has_own_header else self._blocks(earlier) or []
-            last = next(
-                (block for block in reversed(before[-2:]) if isinstance(block, Table) or len(block.text) > 40), None
-            )
-            if not isinstance(last, Table) or not origin.may_continue(last):
-                break
-            origin = last
-            if last is not before[0]:
-                break
-        else:
-            if number > _LONGEST_TABLE + 1:  # the header is out of reach
-                return [replace(table, header_rows=0), *blocks[1:]]
-        header = origin.rows[: origin.header_rows]
-        if origin is table or table.rows[:1] == header[:1]:
-            return blocks
-        return [replace(table, rows=header + table.rows, header_rows=len(header)), *blocks[1:]]
-
-    def _title_from_before(self, number: int, blocks: Blocks) -> Blocks:
-        """The caption and the unit of a table that goes on from the page before. Its figures mean little without."""
-        for earlier in range(number - 1, max(0, number - _LONGEST_TITLED - 1), -1):
-            before = self._blocks(earlier) or []
-            if not (blocks and before and _goes_on(before[-1], blocks[0])):
-                break
-            if len(before) > 1:
-                above = [block for block in before[-3:-1] if isinstance(block, Passage)]
-                lines = [line.text for line in above if line.is_a_tables_caption or line.is_a_unit]
-                is_titled = lines and isinstance(before[-2], Passage)
-                return [Passage("caption", f"{' '.join(lines)} (continued)")] if is_titled else []
-            blocks = before
-        return []
-
     def _with_bookmarks(self, number: int, blocks: Blocks) -> Blocks:
         """A bookmark whose title is not printed on its page becomes a heading where it leads."""
         blocks = list(blocks)
@@ -223,12 +182,6 @@ class Book:
                 place = next((index for index, block in enumerate(blocks) if block.top > top - 5), len(blocks))
                 blocks.insert(place, Passage("heading", title, top - 5, level))
         return blocks
-
-
-def _goes_on(earlier: Passage | Table, later: Passage | Table) -> bool:
-    if not (isinstance(earlier, Table) and isinstance(later, Table)):
-        return False
-    return later.may_continue(earlier) or (later.header_rows > 0 and later.rows[0] == earlier.rows[0])
 
 
 def _digits(texts: Iterable[str]) -> Counter[str]:

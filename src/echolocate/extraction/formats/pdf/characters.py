@@ -12,8 +12,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from echolocate.extraction.formats.pdf.frame import Frame, turns_of
+from echolocate.extraction.formats.pdf.plain import with_tex_signs
 from echolocate.extraction.layout.lines import BREAK
 from echolocate.extraction.layout.shapes import Word, bounds
+from echolocate.extraction.symbol_fonts import FONTS
 
 _TOKEN = re.compile(rf"[^\s\x00{BREAK}]+{BREAK}?|{BREAK}")
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi|simhei|heiti)|-Medi|-Bd|(?:CM|SF)(?:SS)?BX|CMB\d|黑体")
@@ -25,6 +27,7 @@ _ACCENTS = dict(
     zip("¨´`ˆ˜¸ˇ˘˚˝¯˙˛", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u0306\u030a\u030b\u0304\u0307\u0328", strict=True)
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_SYMBOL = re.compile("[\uf021-\uf0ff]")
 _ABSORBED = "\x7f"
 """Stands where an accent was, so that every character keeps its place."""
 
@@ -78,7 +81,7 @@ class Characters:
         else:
             self._starts, self._ends = [origin - x for x in rights], [origin - x for x in lefts]
         self._tops, self._bottoms, self._sides = tops, bottoms, sides
-        self._text = self._with_accents(_characters(text, count))
+        self._text = self._with_accents(_SYMBOL.sub(self._sign, _characters(text, count)))
 
     def words(self) -> list[Word]:
         words: list[Word] = []
@@ -149,12 +152,17 @@ class Characters:
         """Whether it is bold, is named as a monospace font, and claims a fixed pitch."""
         address = _address_of(font)
         if address not in self._fonts:
-            buffer = ctypes.create_string_buffer(200)
-            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-            name, flags = buffer.value.decode("gb18030", "replace"), max(raw.FPDFFont_GetFlags(font), 0)
+            name, flags = _name_of(font), max(raw.FPDFFont_GetFlags(font), 0)
             bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD)
             self._fonts[address] = bold, bool(_MONOSPACE.search(name.replace("nicode", ""))), bool(flags & _FIXED_PITCH)
         return self._fonts[address]
+
+    def _sign(self, symbol: re.Match[str]) -> str:
+        """A symbol font's minus, ≥ or ticked box comes as a private-use character."""
+        font = _name_of(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self._page.raw, symbol.start())))
+        name = re.search(r"(Symbol|Wingdings) ?(\d?)", font)
+        signs = FONTS.get(" ".join(name.groups()).strip(), {}) if name else {}
+        return signs.get(ord(symbol[0]) & 0xFF, symbol[0])
 
     def _with_accents(self, text: str) -> str:
         """TeX draws an accent apart from its letter."""
@@ -175,9 +183,15 @@ class Characters:
         return "".join(letters)
 
 
+def _name_of(font: raw.FPDF_FONT) -> str:
+    buffer = ctypes.create_string_buffer(200)
+    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+    return buffer.value.decode("gb18030", "replace")
+
+
 def _characters(text: pdfium.PdfTextPage, count: int) -> str:
     """One for each of PDFium's."""
     whole: str = text.get_text_range()
     if len(whole) != count:
         whole = "".join(chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF)) for index in range(count))
-    return whole.replace("\x02", BREAK)
+    return with_tex_signs(whole).replace("\x02", BREAK)

@@ -18,6 +18,13 @@ _SIMPLIFIED_RADICALS = dict(
         strict=True,
     )
 )
+_TEX_SIGNS = dict(zip("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀﬁﬂﬃﬄ", strict=True))
+_CONTROL = re.compile("[\x10-\x1f]")
+# Fonts of formulas have other signs in those places, so each counts only where text would have it.
+_TEX_SIGN = re.compile(
+    r"[\x1b-\x1f](?=[a-z]{2})|(?<=[a-z]{2})[\x1b-\x1f]|\x10(?=[A-Za-z]{2})|(?<=[a-z.,]{2})\x11"
+    r"|(?<=\d)\x15(?=[\d.])|(?<=[a-z]{2})[\x15\x16](?=[A-Za-z]{2})|(?<=[a-z]{2} )\x16(?= [a-z]{2})"
+)
 _WRAPPED_CHINESE = re.compile("\n(?<=[\u3041-\u9fff]\n)(?=[\u3041-\u9fff])")
 
 
@@ -28,9 +35,14 @@ def respelled(text: str) -> str:
     return _LOOKALIKE.sub(lambda m: _SIMPLIFIED_RADICALS.get(m[0]) or unicodedata.normalize("NFKC", m[0]), text)
 
 
+def with_tex_signs(drawn: str) -> str:
+    """TeX's bitmap fonts name no characters, so a dash or a ligature comes as its place in the font."""
+    return _TEX_SIGN.sub(lambda sign: _TEX_SIGNS[sign[0]], drawn) if _CONTROL.search(drawn) else drawn
+
+
 def in_lines(drawn: str) -> str:
     """PDFium's text, with `BREAK` for each hyphen at a line's end."""
-    return respelled(drawn.replace("\r", "").replace("\0", "").replace("\x02", BREAK)).strip()
+    return respelled(with_tex_signs(drawn).replace("\r", "").replace("\0", "").replace("\x02", BREAK)).strip()
 
 
 def for_ranking(text: str) -> str:

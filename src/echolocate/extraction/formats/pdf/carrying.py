@@ -1,0 +1,102 @@
+"""What a table at the top of a page needs from the pages before: its title, its header and the names of its rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from echolocate.extraction.layout.passages import Passage
+from echolocate.extraction.layout.table import Table
+
+LONGEST_TABLE = 60  # pages over which a header is carried
+_LONGEST_TITLED = 10  # and a caption. Each must be laid out, even where the header is printed on it
+_MOST_TITLE_LINES = 5
+_REMARK = re.compile(r"[^.。?？]{1,60}")
+"""A line between a title and its table, such as a date."""
+_TOTAL = re.compile(r"(?i)[合总總小] ?[计計]|total")
+
+Blocks = list[Passage | Table]
+
+
+def with_carried(number: int, blocks: Blocks, page: Callable[[int], Blocks]) -> Blocks:
+    """The blocks of page `number`. `page` gives those of another."""
+    if not blocks or not isinstance(table := blocks[0], Table):
+        return blocks
+    before = list(_pages_before(number, table, page))
+    return [*_title(before), _with_names(_under_header(number, table, page), before), *blocks[1:]]
+
+
+def _under_header(number: int, table: Table, page: Callable[[int], Blocks]) -> Table:
+    origin = table
+    for earlier in range(number - 1, max(0, number - LONGEST_TABLE - 1), -1):
+        before = [] if origin.has_own_header else page(earlier)
+        last = next((one for one in reversed(before[-2:]) if isinstance(one, Table) or len(one.text) > 40), None)
+        if not isinstance(last, Table) or not origin.may_continue(last):
+            break
+        origin = last
+        if last is not before[0]:
+            break
+    else:
+        if number > LONGEST_TABLE + 1:  # the header is out of reach
+            return replace(table, header_rows=0)
+    header = origin.rows[: origin.header_rows]
+    if origin is table or table.rows[:1] == header[:1]:
+        return table
+    return replace(table, rows=header + table.rows, header_rows=len(header))
+
+
+def _pages_before(number: int, table: Table, page: Callable[[int], Blocks]) -> Iterator[Blocks]:
+    """Backwards, each page that ends in a part of the table, or with text just above its start."""
+    for earlier in range(number - 1, max(0, number - _LONGEST_TITLED - 1), -1):
+        before = page(earlier)
+        if not before or (isinstance(before[-1], Table) and not _goes_on(before[-1], table)):
+            return
+        yield before
+        if len(before) > 1 or not isinstance(before[0], Table):
+            return
+        table = before[0]
+
+
+def _goes_on(earlier: Table, later: Table) -> bool:
+    return later.may_continue(earlier) or (later.header_rows > 0 and later.rows[0] == earlier.rows[0])
+
+
+def _title(before: list[Blocks]) -> Blocks:
+    """The heading or caption, and the unit. A table's figures mean little without them."""
+    if not before:
+        return []
+    above = before[-1][:-1] if isinstance(before[-1][-1], Table) else before[-1]
+    lines: list[str] = []
+    for block in reversed(above[-_MOST_TITLE_LINES:]):
+        if isinstance(block, Table):
+            break
+        is_title = block.is_a_tables_caption or block.kind == "heading"
+        if not (is_title or block.is_a_unit or _REMARK.fullmatch(block.text)):
+            break
+        if is_title or block.is_a_unit:
+            lines.insert(0, " ".join(block.text.split()))
+        if is_title:
+            break
+    source = "continued" if isinstance(before[0][-1], Table) else "from the page before"
+    return [Passage("caption", f"{' '.join(lines)} ({source})")] if lines else []
+
+
+def _with_names(table: Table, before: list[Blocks]) -> Table:
+    """A page's end may cut a row, or a cell that names several rows. Its text is then printed only once."""
+    parts = [blocks[-1] for blocks in reversed(before) if isinstance(blocks[-1], Table)]
+    earlier = [row for part in parts for row in part.rows if row not in table.rows[: table.header_rows]]
+    body = [list(row) for row in table.rows[table.header_rows :]]
+    if not (earlier and body) or any(map(_TOTAL.match, body[0])):
+        return table
+    is_cut_row = 2 * sum(map(bool, body[0])) <= len(body[0]) and all(earlier[-1][:2])
+    count = len(body)
+    for column in range(min(len(body[0]) - 1, 2)):
+        names = [row[column] for row in earlier if row[column]]
+        if not any(one == other for one, other in pairwise(names)):  # no cell of this column names several rows
+            count = min(count, int(is_cut_row))
+        count = next((at for at, row in enumerate(body[:count]) if row[column]), count)
+        for row in body[:count] if names else ():
+            row[column] = f"{names[-1]} (continued)"
+    return replace(table, rows=table.rows[: table.header_rows] + body)
