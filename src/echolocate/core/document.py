@@ -30,10 +30,11 @@ class Label(NamedTuple):
     A passage is never shown without the labels that govern it. Labels nest, and a label covers whole lines.
     """
 
-    kind: Literal["heading", "term", "post", "caption", "header", "lead-in", "page"]
-    """A `term` is defined by what follows, as an API signature is. A `post` names its author. A `caption` and a
-    `header` (with its rule) are a table's. A `lead-in` opens a list or a listing, or is the list item above nested
-    ones. A `page` marker governs one page of a PDF, and is the one kind that may overlap others without nesting."""
+    kind: Literal["heading", "term", "post", "title", "caption", "header", "lead-in", "page"]
+    """A `term` is defined by what follows, as an API signature is. A `post` names its author. A `title` is that of a
+    tab, a note or another box. A `caption` and a `header` (with its rule) are a table's. A `lead-in` opens a list or a
+    listing, or is the list item above nested ones. A `page` marker governs one page of a PDF, and is the one kind that
+    may overlap others without nesting."""
     start: int
     end: int
     until: int

@@ -11,6 +11,11 @@ from echolocate.extraction.formats.html.page import Post
 URL = "https://example.com/page"
 
 
+def directive(name):
+    rows = f"<tr><th>Syntax:<td><code><b>{name}</b></code><tr><th>Default:<td>off"
+    return f"<a name={name}></a><div><table>{rows}</table></div>"
+
+
 def over(text, labels, words):
     at = text.index(words)
     return [(label.kind, text[label.start : label.end].strip()) for label in labels if label.end <= at < label.until]
@@ -31,6 +36,28 @@ def over(text, labels, words):
         ("<p>Not supported:<ul><li>a<li>b<ul><li>here</ul></ul>", [("lead-in", "Not supported:"), ("lead-in", "- b")]),
         ("<p>Never run:<pre>here</pre>", [("lead-in", "Never run:")]),
         ("<p>Never run:<pre>a</pre><p>here", []),
+        ("<p><b>Linux</b><p>a.<p>b.<p><b>Windows</b><pre>c</pre><p>d.<p>here", [("title", "**Windows**")]),
+        ("<p><b>Note</b><p>a.<p>here", []),
+        ('<div class="admonition"><p>Warning<p>a.<p>here</div>', [("title", "> Warning")]),
+        ("<div class=plan><p>Free<p>a.</div><div class=plan><p>Team<p>b.<p>here</div>", [("title", "Team")]),
+        (
+            "<div class=top><p><a id=f>f</a> :: Int<p>a.</div><div class=top><p><a id=g>g</a> :: Int<p>here</div>",
+            [("term", "g :: Int")],
+        ),
+        (
+            "<div><label class=sd-tab-label>A</label><div>a</div><label class=sd-tab-label>B</label><div>here",
+            [("title", "B")],
+        ),
+        ("<div class=zone data-pivot=java><p>a.<p>here</div>", [("title", "For java:")]),
+        (
+            f"{directive('berth')}<p>Sets the berth.{directive('tide')}<p>Sets the tide.<p>here",
+            [("term", "|  |  |\n| --- | --- |\n| Syntax: | **`tide`** |\n| Default: | off |")],
+        ),
+        (f"<h2>A</h2><div>{'<div class=field><h3>B</h3><p>b.</div>' * 3}</div><p>here", [("heading", "## A")]),
+        (
+            "<h2>A</h2><table><tr class=heading><td colspan=2><h2>B</h2><tr><th>C<th>D<tr><td>here<td>1</table>",
+            [("heading", "## B"), ("header", "| C | D |\n| --- | --- |")],
+        ),
         (
             "<table><caption>In tonnes</caption><tr><th>A<th>B<tr><td colspan=2>East<tr><td>here<td>1</table>",
             [("caption", "In tonnes"), ("header", "| A | B |\n| --- | --- |"), ("lead-in", "| East |  |")],
@@ -47,6 +74,40 @@ def test_a_reader_sees_where_a_definition_ends():
     document = extract_html(html, whole_page=True)
     assert document.content == "**A**\n: one\n\n  two\n\n  **B**\n  : three\n\n## Next"
     assert [label.anchor for label in document.labels] == ["a", "", "next"]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<div class=note><h3>Note</h3><p>a.</div><p>b.", "> ### Note\n>\n> a.\n\nb."),
+        ("<details><summary>Windows</summary><p>a.</details><p id=b>b.", "Windows\n\na.\n\n---\n\nb."),
+        ("<details><summary>Windows</summary><p>a.</details><h2>B</h2>", "Windows\n\na.\n\n## B"),
+        (
+            "<section><span class=rightside><span class=since>1.7.0</span> · source</span>"
+            "<h4 class=code-header>fn moor()<span class=notable-traits>Tooltip</span></h4></section>",
+            "#### fn moor() (since 1.7.0)",
+        ),
+        ('<h3>keel <abbr class="icon icon-deprecated"></abbr></h3>', "### keel (deprecated)"),
+        (
+            "<div class=summary-table><div class=table-header>Method</div><div class=table-header>Use</div>"
+            "<div><code><a href=#m>moor</a>(int a,\n int b)</code></div><div>Ties up.</div></div>",
+            "| Method | Use |\n| --- | --- |\n| `moor(int a, int b)` | Ties up. |",
+        ),
+        (
+            "<table><tr><td><code>a</code><td>first<tr><td><code>b</code><td>second</table>",
+            "|  |  |\n| --- | --- |\n| `a` | first |\n| `b` | second |",
+        ),
+    ],
+)
+def test_the_text_alone_shows_what_belongs_together(html, expected):
+    document = extract_html(html, URL, whole_page=True)
+    assert document.content == expected
+    assert "b" not in document.anchors or document.content[document.anchors["b"] :] == "b."
+
+
+def test_chosen_text_keeps_the_signature_before_it():
+    page, _ = parse("<p>Intro.<div class=member-signature>void moor()</div><div>Ties up.</div>", URL)
+    assert write_markdown(page, [0, 2], URL).text == "Intro.\n\n**void moor()**\n\nTies up."
 
 
 def test_a_heading_in_a_post_ends_with_it():

@@ -35,6 +35,7 @@ _SYNTAX = re.compile(r"`|<(?=[A-Za-z/!][^<>]{0,200}>)|\](?=\()")
 _STARS = re.compile(r"\*[^\s*][^*]{0,200}(?<!\s)\*")
 _UNDERSCORES = re.compile(r"\b_{1,3}[^\s_][^_]{0,200}(?<!\s)_{1,3}\b")
 _BACKTICKS = re.compile(r"`+")
+_CODE_MEETS = re.compile(r"[^`\\]``[^`]")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|TM|[\W_]+|\[.*\]")
 _PERMALINKS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "↑", "^"})
 _URL_ESCAPES = str.maketrans(
@@ -127,6 +128,8 @@ class InlineWriter:
                 parts.append(self._link(members, link))
             else:
                 parts.append(_spans(members, in_link=False))
+            if len(parts) > 1 and _CODE_MEETS.fullmatch(parts[-2][-2:] + parts[-1][:2]):  # around a link not written
+                parts[-2:] = [parts[-2][:-1] + parts[-1][1:]]
         return "".join(parts)
 
     def _target(self, reference: str) -> str:

@@ -14,16 +14,20 @@ from typing import NamedTuple
 
 from echolocate.core.document import Label
 from echolocate.extraction.formats.html import tabs
-from echolocate.extraction.formats.html.page import EMPHASIS, STRONG, Block, Box, ParsedPage, Post
+from echolocate.extraction.formats.html.entries import Titled, series_ends
+from echolocate.extraction.formats.html.page import CODE, EMPHASIS, STRONG, Block, Box, ParsedPage, Post
+from echolocate.extraction.formats.html.quotations import NOTE
 
-_ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure"})
-_ASIDE_NAMES = re.compile(r"(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout|alert)(?:\s|$)")
+_ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure", "li"})
 _MADE_UP_ID = re.compile(r"id-?[\d.]+$|index-\d+$")
 _TABLE_TITLE = re.compile(r"(?:Table|附?表) ?[\dA-Z一二三四五六七八九十]")
 _WORD = re.compile(r"[^\W\d]{2}")
 _MAX_WRAPPERS = 4
 _SHORT = 200  # characters of a paragraph that introduces what follows even without a colon
-_SUBHEAD = 7  # the rank of a bold line, below every heading
+_ENTRY, _SUBHEAD = 7, 8  # the ranks, below every heading, of an entry that has an anchor and of a bold line
+_MAX_SUBHEAD = 80
+_MAX_ENTRY_ROWS = 8
+_ASIDE_WORDS = re.compile(r"(?:note|tip|warning|caution|important|example|output|fig)s?\b|注|提示|警告|示例|图", re.I)
 
 
 class Written(NamedTuple):
@@ -45,23 +49,35 @@ class _Open:
     scope: int
     rank: int
     term: Box | None
+    holders: list[Box] | None = None
+    """Those of a label that ends with its box. What follows in the same ones would seem to stand under it."""
 
 
-def find_labels(page: ParsedPage, written: list[Written]) -> tuple[Label, ...]:
-    finder = _Finder(page, written)
+def find_labels(
+    page: ParsedPage, written: list[Written], titled: dict[int, Titled]
+) -> tuple[tuple[Label, ...], list[Written]]:
+    """The labels, and the pieces that would seem to stand under a label that has ended."""
+    finder = _Finder(page, written, titled)
+    after_boxes = []
     for place, piece in enumerate(written):
         has_gone_back = place and piece.block < written[place - 1].block  # to a side box that was moved down
+        is_after_box = False
         while finder.stack and (finder.stack[-1].scope <= piece.block or (has_gone_back and not finder.stack[-1].rank)):
+            is_after_box |= finder.stack[-1].holders == piece.holders
             finder.close(written[place - 1].end)
         finder.visit(place, piece)
+        opened = finder.stack[-1] if finder.stack and finder.stack[-1].label.start == piece.start else None
+        if is_after_box and not (page.posts or (opened and opened.label.kind in ("heading", "term", "title"))):
+            after_boxes.append(piece)
     while finder.stack:
         finder.close(written[-1].end)
-    return tuple(sorted(finder.labels, key=lambda label: (label.start, -label.until)))
+    return tuple(sorted(finder.labels, key=lambda label: (label.start, -label.until))), after_boxes
 
 
 class _Finder:
-    def __init__(self, page: ParsedPage, written: list[Written]) -> None:
+    def __init__(self, page: ParsedPage, written: list[Written], titled: dict[int, Titled]) -> None:
         self.page = page
+        self.titled = titled
         self.written = written
         self.stack: list[_Open] = []
         self.labels: list[Label] = []
@@ -70,10 +86,15 @@ class _Finder:
             if index not in self.anchors or not _MADE_UP_ID.match(name):  # the last is the nearest
                 self.anchors[index] = name.removeprefix("user-content-")
         self.panel_ends = _panel_ends(page.boxes)
+        self.series_ends = series_ends(page)
         self.term_ends = {box.term: box.end for box in page.boxes if box.term}
 
     def open(self, label: Label, scope: int, rank: int = 0, term: Box | None = None) -> None:
         self.stack.append(_Open(label, self.within(scope), rank, term))
+
+    def open_box(self, label: Label, end: int, piece: Written) -> None:
+        self.open(label, end)
+        self.stack[-1].holders = piece.holders
 
     def within(self, scope: int) -> int:
         return min(scope, self.stack[-1].scope) if self.stack else scope
@@ -91,6 +112,9 @@ class _Finder:
         elif piece.kind == "heading":
             label = Label("heading", piece.start, piece.end, 0, block.box.heading, anchor)
             self.open_section(place, label, self.aside_end(block.box), block.box.heading)
+            opened = self.stack[-1]
+            opened.scope = min(opened.scope, self.series_ends.get(piece.block, opened.scope))
+            opened.holders = piece.holders
         elif piece.kind == "term":
             term = piece.holders[-1].term
             assert term is not None
@@ -100,6 +124,9 @@ class _Finder:
             self.open_term(place, Label("term", piece.start, piece.end, 0, 0, anchor), entry.end, entry)
         elif piece.kind == "table":
             self.labels += _table_labels(piece, block)
+            if _defines(block, anchor):
+                label = Label("term", piece.start, piece.end, 0, 0, anchor)
+                self.open_section(place, label, _section_end(block.box), _ENTRY)
         elif piece.kind == "text":
             self.visit_text(place, piece, block, anchor)
 
@@ -111,27 +138,39 @@ class _Finder:
             if item.end > piece.block + 1:
                 self.open(lead_in, item.end)
         elif box.names == tabs.LABEL:
-            self.open(lead_in, self.panel_ends.get(box, parent.end))
+            self.open_box(lead_in._replace(kind="title"), self.panel_ends.get(box, parent.end), piece)
         elif box.tag == "summary":
-            self.open(lead_in, parent.end)
-        elif box.tag in ("table", "caption", "figcaption") or (box.names == "title" and box.start == parent.start):
+            self.open_box(lead_in._replace(kind="title"), parent.end, piece)
+        elif box.tag in ("table", "caption", "figcaption"):
             self.open(lead_in._replace(kind="caption"), (box if box.tag == "table" else parent).end)
+        elif (titled := self.titled.get(piece.block)) and not self.holds_section(titled.box):
+            self.open_box(lead_in._replace(kind="term" if titled.is_entry else "title"), titled.box.end, piece)
         elif place + 1 < len(self.written):
-            following = self.written[place + 1]
-            is_bold = _is_bold_line(block)
-            # A reference with no markup for terms opens each entry with an anchor and a bold line.
-            is_in_entry = bool(self.stack) and self.stack[-1].rank == _SUBHEAD
-            if is_bold and (anchor or (is_in_entry and not block.text.endswith((":", ".", "!", "：", "。")))):
-                entry = parent if parent.end > box.end else parent.parent or parent
-                self.open_section(place, lead_in._replace(kind="term"), entry.end, _SUBHEAD)
-            elif (end := self.introduced_end(piece, following)) and _introduces(block.text):
-                last_line = piece.end - len(piece.lines[-1])
-                kind = "caption" if following.kind == "table" else "lead-in"
-                self.open(Label(kind, last_line, piece.end, 0, 0, anchor), end)  # type: ignore[arg-type]
-            elif (is_bold or _TABLE_TITLE.match(block.text)) and (end := self.end_of_table_after_unit(place)):
-                self.open(lead_in._replace(kind="caption"), end)
-            elif is_bold and following.kind == "text" and not _is_bold_line(self.page.blocks[following.block]):
-                self.open(lead_in, following.block + 1)
+            self.visit_paragraph(place, block, lead_in)
+
+    def visit_paragraph(self, place: int, block: Block, lead_in: Label) -> None:
+        """Only its look, and what follows it, can show that a paragraph is a label."""
+        piece, following = self.written[place : place + 2]
+        is_bold = _is_bold_line(block) or "rubric" in block.box.names
+        is_name = is_bold and not block.text.endswith((":", ".", "!", "：", "。", "！"))
+        is_title = is_bold or _TABLE_TITLE.match(block.text)
+        # A reference with no markup for terms opens each entry with an anchor and a bold line.
+        if (is_bold and lead_in.anchor) or (is_name and self.stack and self.stack[-1].rank == _ENTRY):
+            self.open_section(place, lead_in._replace(kind="term"), _section_end(block.box), _ENTRY)
+        elif is_name and len(block.text) <= _MAX_SUBHEAD and not _ASIDE_WORDS.match(block.text):
+            self.open_section(place, lead_in._replace(kind="title"), _section_end(block.box), _SUBHEAD)
+        elif (end := self.introduced_end(piece, following)) and _introduces(block.text):
+            lead_in = lead_in._replace(start=piece.end - len(piece.lines[-1]))
+            self.open(lead_in._replace(kind="caption") if following.kind == "table" else lead_in, end)
+        elif is_title and (end := self.end_of_table_after_unit(place)):
+            self.open(lead_in._replace(kind="caption"), end)
+        elif is_bold and following.kind == "text" and not _is_bold_line(self.page.blocks[following.block]):
+            self.open(lead_in._replace(kind="title"), following.block + 1)
+
+    def holds_section(self, box: Box) -> bool:
+        """Whether a box has a heading that ends the section in which the box starts."""
+        rank = max((one.label.level for one in self.stack), default=0) or _ENTRY
+        return any(0 < block.box.heading <= rank for block in self.page.blocks[box.start : box.end])
 
     def end_of_table_after_unit(self, place: int) -> int:
         """A line such as "In thousands" may stand between a table and its title. 0 if no such table follows."""
@@ -160,7 +199,7 @@ class _Finder:
         for _ in range(_MAX_WRAPPERS):
             if box is None:
                 break
-            if box.end > heading.end and (box.tag in _ASIDE_TAGS or _ASIDE_NAMES.search(box.names)):
+            if box.end > heading.end and (box.tag in _ASIDE_TAGS or "refsect3" in box.names or NOTE.search(box.names)):
                 return box.end
             box = box.parent
         return len(self.page.blocks)
@@ -169,6 +208,8 @@ class _Finder:
         """The end of the list, listing, table or quotation that directly follows a paragraph; 0 if none does."""
         depth = len(piece.holders)
         if following.holders[:depth] != piece.holders or following.block > piece.block + 3:
+            return 0
+        if _defines(self.page.blocks[following.block], self.anchors.get(following.block, "")):
             return 0
         if len(following.holders) > depth:
             holder = following.holders[depth]
@@ -188,6 +229,21 @@ def _panel_ends(boxes: list[Box]) -> dict[Box, int]:
         parent = label.parent or label
         ends[label], following[parent] = following.get(parent, parent.end), label.start
     return ends
+
+
+def _section_end(line: Box) -> int:
+    """The end of the nearest box that holds more than this line."""
+    box = line
+    while box.parent and box.end == line.end and box.start == line.start:
+        box = box.parent
+    return box.end
+
+
+def _defines(table: Block, anchor: str) -> bool:
+    """Whether a small table gives the syntax of the directive that its anchor names."""
+    if not anchor or table.rows is None or len(table.rows) > _MAX_ENTRY_ROWS:
+        return False
+    return any(text.strip() == anchor and style & STRONG and style & CODE for text, style, _ in table.runs)
 
 
 def _introduces(text: str) -> bool:

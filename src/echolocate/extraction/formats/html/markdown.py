@@ -7,7 +7,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from echolocate.core.document import Label, Link
+from echolocate.core.document import Document, Edit, Label, Link
+from echolocate.extraction.formats.html.entries import SIGNATURE, titled_boxes, with_labels
 from echolocate.extraction.formats.html.inline import InlineWriter, backtick_fence
 from echolocate.extraction.formats.html.labels import Written, find_labels
 from echolocate.extraction.formats.html.listings import is_toolbar_text
@@ -23,13 +24,12 @@ from echolocate.extraction.formats.html.page import (
     Post,
     Run,
 )
-from echolocate.extraction.formats.html.quotations import mark_quotations
+from echolocate.extraction.formats.html.quotations import mark_notes, mark_quotations
 
 _MAX_INDENTS = 12
 _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left open
 _MAX_TERM = 1500
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
-_SIGNATURE = re.compile(r"(?:func|method|member)[-_]signature|column_definition")
 _BLOCK_SYNTAX = re.compile(r"#{1,6}(?:\s|$)|>|~~~|: |[-=_*]+$")
 
 
@@ -44,9 +44,12 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
     """`chosen` need not be in order. `base` makes links absolute, and `url` tells those within the page."""
     if page.posts:
         mark_quotations(page)
+    else:
+        mark_notes(page)
     writer = _Writer(page, InlineWriter(base, url))
     waiting = page.posts[::-1]
-    for index in chosen:
+    titled = titled_boxes(page)
+    for index in with_labels(page, chosen, titled):
         if _is_toolbar(page, index) or _is_another_view(page, index):
             continue
         # The thread's title may be in its first post, and stands above all of them.
@@ -56,8 +59,17 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
                 writer.add_byline(index, post)
         writer.add_block(index)
     anchors = _anchors(page, writer.written)
-    labels = find_labels(page, writer.written)
-    return Markdown("".join(writer.parts), tuple(writer.inline.links.values()), anchors, labels)
+    labels, after_boxes = find_labels(page, writer.written, titled)
+    document = Document("".join(writer.parts), anchors=anchors, labels=labels)
+    if after_boxes:
+        document = document.edited(list(map(_rule_before, after_boxes)))
+    return Markdown(document.content, tuple(writer.inline.links.values()), dict(document.anchors), document.labels)
+
+
+def _rule_before(piece: Written) -> Edit:
+    """Nothing else would show that the tab or the box above has ended."""
+    margin = "".join(map(_indent, piece.holders))
+    return Edit(piece.start, piece.start, f"{margin}---\n{margin.rstrip()}\n")
 
 
 class _Writer:
@@ -90,7 +102,7 @@ class _Writer:
             if lines := self.term(block):
                 self.terms.add(holders[-1].term)
                 self.add(index, "term", lines, holders)
-        elif is_text and block.box.names and _SIGNATURE.search(block.box.names):
+        elif is_text and block.box.names and SIGNATURE.search(block.box.names):
             self.add(index, "signature", self.term(block), holders)
         else:
             lines = ["\\" + line if _BLOCK_SYNTAX.match(line) else line for line in self.inline.lines(block.runs)]

@@ -1,4 +1,4 @@
-"""What a post quotes must not pass for its author's words, nor its author's words for a quotation."""
+"""Boxes that are written as quotations, so that a reader sees where they end."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import re
 
 from echolocate.extraction.formats.html.page import Box, ParsedPage
 
+NOTE = re.compile(r"(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout|alert)(?:\s|$)")
+_MAX_NOTE = 30  # blocks
+_MAX_NOTE_TITLE = 80
 _QUOTATION = re.compile(r"(?:^|\s)(?:bb-?code[-_]?)?quote(?:[-_]?(?:box|block|main))?(?:\s|$)", re.IGNORECASE)
 _MESSAGE = re.compile(r"(?:^|\s)(?:post-?content|messageText)(?:\s|$)")
 
@@ -22,6 +25,24 @@ def mark_quotations(page: ParsedPage) -> None:
             box.tag = "div"
         elif box.parent in in_named:
             in_named.add(box)
+    _find_holders(page)
+
+
+def mark_notes(page: ParsedPage) -> None:
+    """The text after a note must not seem to stand under the note's title."""
+    end = 0
+    for box in page.boxes:
+        if box.start >= end and 1 < box.end - box.start <= _MAX_NOTE and box.tag in ("div", "aside", "section"):
+            is_quoted = box.holder and box.holder.tag == "blockquote"
+            if NOTE.search(box.names) and len(page.blocks[box.start].text) <= _MAX_NOTE_TITLE and not is_quoted:
+                box.tag, end = "blockquote", box.end
+    if end:
+        _find_holders(page)
+
+
+def _find_holders(page: ParsedPage) -> None:
+    for box in page.boxes[1:]:
+        assert box.parent is not None
         if box.tag in ("li", "blockquote", "dt", "dd"):
             box.holder = box
         elif box.parent.tag not in ("ul", "ol"):  # a sublist after its item already has that item

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from echolocate.extraction.formats.html import formulas, tabs
 from echolocate.extraction.formats.html.cascade import Cascade, own_sheets
 from echolocate.extraction.formats.html.limits import MAX_SHADOW_MARKUP, refusal
+from echolocate.extraction.formats.html.references import mend_references
 from echolocate.extraction.formats.html.split_tables import join_split_tables
 from echolocate.extraction.formats.html.styles import IN_SHADOW
 
@@ -32,6 +33,7 @@ def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
             _spell_rating(node)
         else:  # old Reddit has a score ready for either vote
             node.decompose(recursive=False)
+    mend_references(body)
     tabs.label_all_panels(body)
     join_split_tables(tree.tags("table"))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from echolocate.core.note import Note
 from echolocate.extraction.formats.html.limits import MAX_CELLS, MAX_COLUMNS
 from echolocate.extraction.formats.html.lists import integer
-from echolocate.extraction.formats.html.page import LINE_BREAK, Block, Box, Form, ParsedPage, Run
+from echolocate.extraction.formats.html.page import CODE, LINE_BREAK, STRONG, Block, Box, Form, ParsedPage, Run
 
 _LONG_CELL = 600  # bytes
 _MAX_NESTED = 200  # runs of text in a table inside a cell
@@ -211,12 +211,25 @@ def _fill_grid(page: ParsedPage, table: Block, groups: list[list[list[Box]]]) ->
     while heads and heads[-1] in titles:  # a title under the header governs only some of the rows
         heads.pop()
     table.header_rows = len(heads) if len(heads) < len(kept) else 1
-    if _is_fact_sheet(sources) and not titles:
+    has_no_header = not any(cell.tag == "th" for row in sources for cell in row) and not heads
+    if (_is_fact_sheet(sources) and not titles) or (has_no_header and _starts_with_entry(table)):
         table.rows.insert(0, [[]] * width)
+        table.title_rows = tuple(place + 1 for place in table.title_rows)
     if is_cut:
         table.rows.append([[(f"[{_CUT}]", 0, "")]])
         page.notes.append(_CUT)
         page.is_cut = True
+
+
+def _starts_with_entry(table: Block) -> bool:
+    """Whether the first row is an entry of a reference, and no header: it has code, a link or a dash, as others do."""
+
+    def is_entry(row: list[list[Run]]) -> bool:
+        return any(style & CODE or link or text.strip() == "-" for cell in row for text, style, link in cell)
+
+    first, *others = table.rows or [[]]
+    is_bold = all(style & STRONG for cell in first for text, style, _ in cell if text.strip())
+    return not is_bold and 0 not in table.title_rows and is_entry(first) and any(map(is_entry, others[:3]))
 
 
 def _content(blocks: list[Block]) -> list[Run]:

@@ -36,10 +36,20 @@ def label_panels(group: LexborNode) -> None:
 
 def label_all_panels(body: LexborNode) -> None:
     found = body.css(f"[role=tab], {_BARS}")
+    for node in body.css("label.sd-tab-label, label.tab-label, .tabbed-set > label, .zone[data-pivot]"):
+        _label_in_place(node)
     if tabs := [node for node in found if node.attrs.get("role") == "tab"]:
         _label_named_panels(body, tabs)
     for bar in [node for node in found if node.attrs.get("role") not in ("tab", "tablist", "menuitem")][:_MAX_BARS]:
         _label_panels_in_order(bar)
+
+
+def _label_in_place(node: LexborNode) -> None:
+    """Sphinx puts each label just before its panel. Microsoft Learn names each zone only in an attribute."""
+    if node.tag == "label":
+        node.replace_with(_paragraph(node))
+    elif node.first_child is not None:
+        node.first_child.insert_before(_paragraph(node, f"For {node.attrs.sget('data-pivot')[: _MAX_LABEL * 2]}:"))
 
 
 def _label_panels_in_order(bar: LexborNode) -> None:
@@ -73,10 +83,10 @@ def _label_named_panels(body: LexborNode, tabs: list[LexborNode]) -> None:
             tab.attrs["role"] = "menuitem"  # which nothing unfolds
 
 
-def _paragraph(label: LexborNode) -> LexborNode:
+def _paragraph(label: LexborNode, words: str = "") -> LexborNode:
     paragraph = label.parser.create_node("p")
     paragraph.attrs["class"] = LABEL
-    paragraph.insert_child(label.text())
+    paragraph.insert_child(words or label.text())
     return paragraph
 
 
