@@ -15,9 +15,11 @@ def buried(*parts):
 
 
 def test_passages_come_in_page_order_under_their_headings_with_gaps():
-    text = buried("## Limits", filler(8), "A proxy is optional.", "## Network", filler(8), "The proxy timeout is 30 s.")
+    text = buried(
+        "## Limits", filler(8), "No proxy has a timeout.", "## Network", filler(8), "The proxy timeout is 30 s."
+    )
     result = focus(text, "proxy timeout", 400)
-    order = [result.index(part) for part in ("## Limits", "A proxy is optional.", "## Network", "timeout is 30 s")]
+    order = [result.index(part) for part in ("## Limits", "No proxy has a timeout.", "## Network", "timeout is 30 s")]
     assert order == sorted(order)
     assert f"## Network\n\n{GAP}" in result
 

@@ -232,3 +232,77 @@ def test_a_later_sentence_under_a_lead_in_comes_with_the_start_of_its_item():
     items = f"<li>Valve one lets water in. {FILLER * 9}<li>Valve two lets it out. {FILLER * 9}The walrus default is 7."
     shown = view(page(f"{filler(5)}<p>Options:</p><ul>{items}</ul>"), question="walrus", max_chars=400).content
     assert "Valve two lets it out." in shown
+
+
+@pytest.mark.parametrize(
+    "notice", ["Deprecated since version 3.7: Use moor.", "Availability: Windows.", "New in version 3.4.", "已弃用。"]
+)
+def test_a_passage_comes_with_the_notice_about_its_own_entry(notice):
+    body = f"<p>It takes a {{}}.</p>{filler(20)}"
+    document = page(f"<dl><dt>tie()<dd>{body.format('walrus')}<p>{notice}<dt>moor()<dd>{body.format('narwhal')}</dl>")
+    assert notice in view(document, question="walrus", max_chars=600).content
+    assert notice not in view(document, question="narwhal", max_chars=600).content
+
+
+def test_a_notice_deep_in_a_section_is_not_about_all_of_it():
+    document = page(f"<h2>Knots</h2><p>A walrus.</p>{filler(20)}<p>New in version 3.4.</p>")
+    assert "3.4" not in view(document, question="walrus", max_chars=600).content
+
+
+@pytest.mark.parametrize(
+    ("before", "sentence"),
+    [
+        (f"Changed in version 3.8: Ropes are longer. {FILLER * 9}", "A walrus is allowed."),
+        (f"{FILLER * 9}If the tide is out, nothing happens.", "Otherwise a walrus is allowed."),
+    ],
+)
+def test_a_sentence_keeps_its_version_or_its_condition(before, sentence):
+    shown = view(page(f"{filler(5)}<p>{before} {sentence}</p>"), question="walrus", max_chars=200).content
+    assert sentence in shown
+    assert before.replace(FILLER, "").strip() in shown
+
+
+def test_a_line_of_a_man_page_comes_under_its_own_option():
+    line = f"        {FILLER}\n"
+    options = "".join(f"    --valve{n}\n{line * 12}        It lets walrus{n}x out.\n{line * 5}\n" for n in range(9))
+    document = page(f"<pre>  Valves\n{options}</pre>")
+    offset = document.content.index("        It lets walrus5x")
+    for shown in view(document, question="walrus5x", max_chars=900), view(document, offset=offset, max_chars=900):
+        assert re.findall(r"Valves|--valve\d", shown.content.partition("walrus5x")[0]) == ["Valves", "--valve5"]
+
+
+def test_text_after_a_box_is_not_taken_for_part_of_it():
+    box = f"<details><summary>On Windows</summary><p>A walrus is slow.</p>{filler(9)}</details>"
+    shown = view(page(f"<h2>Speed</h2>{box}{filler(9)}<p>A walrus is quick.</p>"), question="walrus", max_chars=400)
+    assert re.search(r"(?s)On Windows.*slow.*## Speed \(continued\).*quick", shown.content)
+
+
+@pytest.mark.parametrize(("name", "asked"), [("moor_boat(rope)", "moor_boat"), ("--[no-]moor-boat", "--moor-boat")])
+def test_the_entry_that_a_question_names_comes_whole_with_a_short_outline(name, asked):
+    others = "".join(f"<dt>tie{n}()<dd><p>It will moor a boat.</p>{filler(2)}" for n in range(40))
+    document = page(f"<h2>Ropes</h2><dl>{others}<dt>{name}<dd>{filler(6)}<p>Never at night.</dl>")
+    shown = view(document, question=f"What does {asked} do?", max_chars=4000)
+    assert "Never at night." in shown.content
+    assert len(shown.content) < 2000
+    assert len(shown.outline) <= 6
+
+
+def test_a_weak_match_is_called_weak_and_keeps_the_whole_outline():
+    document = page("".join(f"<h2>Part {n}</h2>{filler(3)}" for n in range(9)) + "<p>A walrus sleeps at noon.</p>")
+    weak = view(document, question="walrus napping hours", max_chars=500)
+    assert weak.notes[0].startswith("The match is weak")
+    assert weak.notes[1] == "Not found in the text: napping, hours."
+    assert len(weak.outline) == 9
+    plain = view(document, question="When does a walrus sleep?", max_chars=500)
+    assert (plain.notes, [heading.text for heading in plain.outline]) == ((), ["Part 8"])
+
+
+def test_a_short_section_answers_a_question_that_has_its_title():
+    document = page(f"<p>The walrus overload returns at noon.</p>{filler(30)}<h3>Return value</h3><p>False at night.")
+    assert "False at night." in view(document, question="What does the walrus overload return?", max_chars=900).content
+
+
+def test_a_sentence_that_every_entry_repeats_leaves_room_for_others():
+    entries = "".join(f"<dt>tie{n}()<dd>The walrus sleeps at noon." for n in range(16))
+    document = page(f"<dl>{entries}</dl><p>{FILLER}Some say that the walrus never truly sleeps at all, at any time.")
+    assert "never truly" in view(document, question="walrus sleeps", max_chars=400).content

@@ -44,6 +44,8 @@ class Phrase(NamedTuple):
         words = (_MARKUP.join(_QUOTE_MARKS.get(one) or re.escape(one) for one in word) for word in wanted.split())
         # A line may break anywhere in Chinese, and the spaces around Latin words in it are a matter of taste.
         pattern = _SPACE.join(words) if wanted.isascii() else _anywhere_spaced(wanted)
+        if wanted.startswith("--"):  # manuals write --[no-]force for both forms
+            pattern = pattern.replace(rf"\-{_MARKUP}\-", r"--(?:\\?\[no-\\?\])?", 1)
         inside_word = "[a-z0-9_-]" if wanted.startswith("-") else "[a-z0-9_]"
         if re.match(inside_word, wanted[-1]):
             pattern += rf"(?!{inside_word}|\\_)"

@@ -7,13 +7,17 @@ from typing import NamedTuple
 from echolocate.core.document import Document
 from echolocate.excerpt.exact import Phrase
 from echolocate.excerpt.matching import Matches, find_matches
-from echolocate.excerpt.ranking import Standing, rank
-from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.ranking import PLAIN, Standing, rank, share_held
+from echolocate.excerpt.segments import Scope, Segments
 from echolocate.excerpt.selection import GAP, Selection
 from echolocate.excerpt.structure import Structure
 from echolocate.text.markdown import last_break, unlinked
+from echolocate.text.terms import fold
 
 _MOST_NEAR_MISSES = 5
+_MOST_MENTIONS = 500
+_IN_NAMED_ENTRY = 1.5
+_LEADERS = 5
 
 
 class Focus(NamedTuple):
@@ -23,6 +27,12 @@ class Focus(NamedTuple):
     """How often each exact phrase of the question occurs."""
     coverage: float
     """The share of the question's words that the text has."""
+    missing: tuple[str, ...] = ()
+    """The words that it lacks."""
+    strength: float = 1.0
+    """The share of the question that the best passage has, with its labels and the text next to it."""
+    places: tuple[int, ...] = ()
+    """Where the best passages start, if they plainly answer the question."""
 
 
 def focus(text: str, question: str, max_chars: int) -> str:
@@ -46,20 +56,62 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
         return Focus(None, {}, 0.0)
     segments = Segments(structure)
     matches = find_matches(segments, question)
-    if not matches.terms:
-        passages = None
-    elif len(structure.text) <= max_chars:
-        passages = structure.text
-    else:
-        passages = _best_passages(segments, matches, question, max_chars)
-    return Focus(passages, {phrase: len(found) for phrase, found in matches.phrases.items()}, matches.coverage)
+    counts = {phrase: len(found) for phrase, found in matches.phrases.items()}
+    if not matches.terms or len(structure.text) <= max_chars:
+        return Focus(structure.text if matches.terms else None, counts, matches.coverage)
+    named = _named_entries(segments, matches)
+
+    def standing(segment: int) -> float:
+        return _IN_NAMED_ENTRY if named and not named.keys().isdisjoint(segments.scopes(segment)) else 1.0
+
+    ranked = best_first(segments, matches, question, max_chars, standing)
+    entry = next((scope for scope in segments.scopes(ranked[0]) if scope in named), None)
+    if entry:
+        ranked = _about(segments, matches, ranked, named)
+    strength = max(share_held(segments, matches.words, segment) for segment in ranked[:_LEADERS])
+    is_plain = entry is not None or (strength >= PLAIN and not matches.missing)
+    places = tuple(segments.starts[one] for one in ranked[:_LEADERS]) if is_plain else ()
+    passages = _best_passages(segments, matches, ranked, entry, max_chars)
+    return Focus(passages, counts, matches.coverage, matches.missing, strength, places)
+
+
+def _named_entries(segments: Segments, matches: Matches) -> dict[Scope, Phrase]:
+    """The headings and terms that have an identifier of the question in their name, and not only as a parameter."""
+    named = {}
+    for phrase, found in matches.phrases.items():
+        for segment in found[:_MOST_MENTIONS]:
+            scope = segments.opens(segment)
+            if not scope or scope.label.kind not in ("heading", "term") or scope.label.level == 1:
+                continue
+            if phrase.find(fold(unlinked(segments.quote(segment)).partition("(")[0])):
+                named[scope] = phrase
+    return named
+
+
+def _about(segments: Segments, matches: Matches, ranked: list[int], named: dict[Scope, Phrase]) -> list[int]:
+    """The leaders, and what is in the named entries or speaks of them. The rest is about other entries."""
+
+    def is_inside(segment: int) -> bool:
+        return not named.keys().isdisjoint(segments.scopes(segment))
+
+    mentions = {
+        segments.block_of[segment]
+        for phrase, found in matches.phrases.items()
+        if phrase in named.values() or not any(map(is_inside, found))
+        for segment in found
+    }
+    return [
+        segment
+        for place, segment in enumerate(ranked)
+        if place < _LEADERS or is_inside(segment) or segments.block_of[segment] in mentions
+    ]
 
 
 def best_first(
     segments: Segments, matches: Matches, question: str, max_chars: int, standing: Standing | None = None
 ) -> list[int]:
     """The segments worth quoting within `max_chars`. Quoted phrases narrow them."""
-    ranked = rank(segments, matches.terms, question, 20 + max_chars // 60, standing)
+    ranked = rank(segments, matches, question, 20 + max_chars // 60, standing)
     if quoted := [one for phrase, found in matches.phrases.items() if phrase.is_quoted for one in found]:
         return _holding(segments, ranked, quoted)
     if not all(found for phrase, found in matches.phrases.items() if phrase.is_quoted):
@@ -67,14 +119,15 @@ def best_first(
     return ranked
 
 
-def _best_passages(segments: Segments, matches: Matches, question: str, max_chars: int) -> str:
-    ranked = best_first(segments, matches, question, max_chars)
+def _best_passages(segments: Segments, matches: Matches, ranked: list[int], entry: Scope | None, max_chars: int) -> str:
     selection = Selection(segments, max_chars)
     best = ranked[0]
     if not selection.take(best, place=0):
         rarest_first = sorted(matches.terms, key=lambda term: len(term.occurrences) / term.weight)
         positions = (term.occurrences[best].position for term in rarest_first if best in term.occurrences)
         return _around(segments, best, next(positions, segments.starts[best]), max_chars)
+    if entry:
+        selection.take_whole(range(entry.own.stop, entry.stop))
     for place, segment in enumerate(ranked[1:], start=1):
         selection.take(segment, place=place)
     selection.complete_paragraphs(ranked)

@@ -22,12 +22,15 @@ _SHARED_START = 5  # words that begin with this many of the same letters are usu
 _PHRASE_WEIGHT = 1.0  # beside that of its words
 _UNSPOKEN = re.compile(f"{LINK_TARGET}|{ANCHOR.pattern}")
 _REST_OF_WORD = re.compile(r"[a-z0-9\u00df-\u0963\u0970-\u0dff]{0,40}")
-_IDENTIFIER = re.compile(r"(?<![\w-])(?:--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII)
+_IDENTIFIER = re.compile(
+    r"(?<![\w-])(?:%[a-z]\b|--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII
+)
 _DIGITS = re.compile(r"\d+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 # Forms that no stemmer joins, and words that questions and pages commonly use for one another.
 _KINDRED_WORDS = """
+    throw thrown raise exception;
     begin began begun start; build built; buy bought purchase; choose chose chosen; die died death dead dying;
     born birth; find found discover determine; give gave given; grow grew grown; hold held; lead led;
     make made create; meet met; pay paid; run ran; say said; sell sold sale; send sent; speak spoke spoken;
@@ -42,7 +45,7 @@ _KINDRED_WORDS = """
 """
 # Words that shape a question more than they name its subject.
 _LIGHT_WORDS = frozenset(
-    map(stem, "make get see want way own too just really possible thing something everything".split())
+    map(stem, "make get see want way own too just since still really possible thing something everything".split())
 )
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 
@@ -67,6 +70,10 @@ class Matches(NamedTuple):
     """For each exact phrase of the question, the segment of each occurrence."""
     coverage: float
     """The share of the question's words that the text has."""
+    words: list[Term]
+    """The question's words and Han characters, with those that the text lacks."""
+    missing: tuple[str, ...] = ()
+    """The words that it lacks, as the question spells them."""
 
 
 class Pieces(Protocol):
@@ -119,6 +126,7 @@ def find_matches(segments: Pieces, question: str) -> Matches:
         return Term(key, weight, _find(segments, folded, key, judge, {}))
 
     found = [_word_term(segments, folded, root) for root in roots]
+    spaced = found.copy()
     found += [literal(pair, 0.5) for pair in _distinct([pair for run in runs for pair in pairs(run)])]
     coverage = sum(map(_is_present, found)) / max(1, len(found))
     for name in _distinct(_IDENTIFIER.findall(fold(question))):
@@ -131,10 +139,14 @@ def find_matches(segments: Pieces, question: str) -> Matches:
         occurrences = {segment: Occurrence(1.0, at) for segment, at in zip(phrases[phrase], positions, strict=True)}
         found.append(Term(f'"{phrase.text}"', _PHRASE_WEIGHT, occurrences))
     if not any(map(_is_present, found)):
-        return Matches([], phrases, 0.0)
+        return Matches([], phrases, 0.0, [])
     # A Han character has a meaning of its own, which helps to rank but is too weak to count as a match.
-    found += [literal(han, 0.4) for han in _distinct([han for han in "".join(runs) if "\u3400" <= han <= "\u9fff"])]
-    return Matches([term for term in found if term.occurrences], phrases, coverage)
+    han = [literal(one, 0.4) for one in _distinct([one for one in "".join(runs) if "\u3400" <= one <= "\u9fff"])]
+    absent = {term.name for term in spaced if term.weight == 1 and not _is_present(term)}
+    missing = tuple(word for word in dict.fromkeys(keywords(question)[:_MOST_TERMS]) if stem(word) in absent)
+    return Matches(
+        [term for term in found + han if term.occurrences], phrases, coverage, spaced + han or found, missing
+    )
 
 
 def _is_present(term: Term) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
 
@@ -17,14 +18,19 @@ _LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _QUOTED_TEXT = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
 
 
-def outline(structure: Structure) -> tuple[Heading, ...]:
-    """At most `MOST_HEADINGS` headings and terms from all over: the upper levels whole, then a spread of the next."""
+def outline(structure: Structure, places: Sequence[int] = ()) -> tuple[Heading, ...]:
+    """At most `MOST_HEADINGS` headings and terms from all over: the upper levels whole, then a spread of the next.
+
+    With `places`, only those that stand over one of them.
+    """
     labels = [label for label in structure.labels if label.kind == "heading" or _is_defined(label)]
     levels: dict[int, list[Label]] = {}
     above: list[Label] = []
     pages = [label._replace(level=2) for label in structure.labels if label.kind == "page"]
     if len(labels) < min(_FEW_HEADINGS, len(pages)):
         labels = sorted([*labels, *pages], key=lambda label: label.start)
+    if places:
+        labels = [label for label in labels if any(label.start <= place < label.until for place in places)]
     for label in labels:
         while above and above[-1].until <= label.start:
             above.pop()
@@ -52,6 +58,8 @@ def words_of(structure: Structure, label: Label) -> str:
     """A label's first line, without its markup."""
     lines = structure.text[label.start : min(label.end, label.start + 1000)].splitlines()
     line = ANCHOR.sub("", next((line for line in lines if line.strip() and "```" not in line), ""))
+    if label.kind == "term" and line.startswith("|"):  # a table of a directive's syntax and default
+        return label.anchor
     if label.kind == "term":
         line = line.strip(" >:").replace("**", "")
     return heading_text(line, Block("heading", 0, len(line), 0, len(line), label.level)) if line else ""

@@ -17,6 +17,7 @@ from echolocate.excerpt.parts import part_at
 from echolocate.excerpt.rest import Rest, search_rest
 from echolocate.excerpt.structure import Structure, with_anchors
 from echolocate.text import markdown
+from echolocate.text.clean import cut
 from echolocate.text.language import language_of
 
 MOST_LINKS = 20
@@ -36,6 +37,11 @@ _NO_SECTION = Note(
 _NO_MATCH = Note("Nothing on the page matches the question.", "网页中没有与问题匹配的内容。")
 _NO_MATCH_IN_MAIN_CONTENT = Note("Nothing in the main content matches the question.", "正文中没有与问题匹配的内容。")
 _PARTLY = Note("Only part of the question could match.", "问题只有一部分能够匹配。")
+_WEAK_SHARE = 0.5
+_WEAK = Note(
+    "The match is weak: no passage has most of the question's words. Try the page's own words, or its outline.",
+    "匹配较弱：没有一个段落包含问题中的多数词语。请尝试网页中使用的词语，或查看大纲。",
+)
 _ASK_IN_ITS_LANGUAGE = Note(
     "Matching is by words, so ask in the page's language.", "匹配按词进行，请用网页的语言提问。"
 )
@@ -61,7 +67,7 @@ class View:
     """Where the next part starts. None at the end, and for passages, which come from the whole document."""
     total_chars: int
     outline: tuple[Heading, ...] = ()
-    """Empty when the document is shown whole."""
+    """Empty when the document is shown whole. For a plain answer, only the sections that it comes from."""
     focused: bool = False
     """`content` is the passages for a question, and not one continuous part."""
     notes: tuple[str, ...] = ()
@@ -119,7 +125,7 @@ def view(
         shown = _part(document, structure, 0, "", max_chars)
     else:
         links = _links(document, found.passages)
-        shown = View(found.passages, links, 0, None, len(text), outline(structure), focused=True)
+        shown = View(found.passages, links, 0, None, len(text), outline(structure, found.places), focused=True)
     rest = search_rest(document, question, shown.content)
     notes = (*_about_the_question(document, question, found, shown.focused, rest), *rest.notes, *shown.notes)
     absent = list(found.counts.values()).count(0)
@@ -170,7 +176,17 @@ def _about_the_question(document: Document, question: str, found: Focus, focused
         notes.append(_advice(finding, document, _ASK_IN_ITS_LANGUAGE if in_another_script else _ASK_IN_ITS_WORDS))
     elif focused and in_another_script:
         notes.append(_advice(_PARTLY, document, _ASK_IN_ITS_LANGUAGE))
+    elif focused and all(found.counts.values()):
+        notes += _doubts(found)
     return notes
+
+
+def _doubts(found: Focus) -> list[Note]:
+    doubts = [_WEAK] if found.strength <= _WEAK_SHARE else []
+    if found.missing:
+        words = own(cut(", ".join(found.missing), 100))  # the caller's words
+        doubts.append(Note("Not found in the text: {words}.", "正文中没有找到：{words}。", words=words))
+    return doubts
 
 
 def _count(phrase: str, count: int) -> Note:

@@ -30,6 +30,9 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
     opening = text[first.start : first.body] if first else ""
     if len(opening) > max_chars // 2:
         opening = ""
+    if first and not structure.is_source:
+        outer = "".join(f"{text[at:end]}\n" for at, end in structure.outer_lines(first, start))
+        opening += f"{outer}{GAP}\n" if outer and len(opening + outer) < max_chars // 4 else ""
     if first and opening and first.kind == "table":  # without its first cells, a row's values stand under wrong headers
         row = text[text.rfind("\n", 0, start) + 1 : start]
         opening += row if len(opening + row) <= max_chars * 3 // 4 else ""

@@ -13,8 +13,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from echolocate.excerpt.matching import Term
+from echolocate.excerpt.matching import Matches, Term
 from echolocate.excerpt.segments import LONG_RUN, Scope, Segments
+from echolocate.excerpt.structure import ANCHOR
 from echolocate.text.markdown import unlinked
 
 # The share of a term's weight that a segment earns when the term is...
@@ -37,7 +38,12 @@ _TYPICAL_SIZE = 150
 _VERY_COMMON = 50  # segments that hold a term
 _RARE = 6
 _LEADERS = 5
+_MOST_COPIES = 2
+_SHORT_SECTION = 5  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
+_PLAIN_FLOOR = 0.5
+PLAIN = 0.75
+"""A passage that has this share of the question's words most likely answers it."""
 
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|large|big|often)\b|\b(?:when|year|date|percent|percentage|price|cost|version)\b"
@@ -54,10 +60,9 @@ Standing = Callable[[int], float]
 """What a segment's score is multiplied by, for what is known of it from outside the text."""
 
 
-def rank(
-    segments: Segments, terms: list[Term], question: str, most: int, standing: Standing | None = None
-) -> list[int]:
+def rank(segments: Segments, matches: Matches, question: str, most: int, standing: Standing | None = None) -> list[int]:
     """The segments worth quoting, best first, from around the `most` strongest matches."""
+    terms = matches.terms
     weights = [term.weight * _rarity(segments, term) for term in terms]
     own = _own_scores(terms, weights)
 
@@ -93,7 +98,58 @@ def rank(
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     ranked = [segment for segment in ranked if not segments.is_setting(segment)] or ranked
-    return _with_rare_terms(segments, ranked, rare, scores)
+    if share_held(segments, matches.words, ranked[0]) >= PLAIN:
+        ranked = _without_weak(segments, matches.words, ranked, scores)
+    ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
+    return list(dict.fromkeys([*ranked[:_LEADERS], *_named_sections(segments, matches.words), *ranked]))
+
+
+def _copies_last(segments: Segments, ranked: list[int]) -> list[int]:
+    """A reference may repeat a sentence in dozens of entries, which would leave no room for anything else."""
+    counts: Counter[str] = Counter()
+
+    def is_copy(segment: int) -> bool:
+        counts[segments.quote(segment)] += 1
+        return counts[segments.quote(segment)] > _MOST_COPIES
+
+    return sorted(ranked, key=is_copy)
+
+
+def _named_sections(segments: Segments, words: list[Term]) -> Iterator[int]:
+    """A short section such as "Return value" answers a question that has its title, whatever its own words are."""
+    for word in words:
+        scopes = (segments.opens(one) for one, found in word.occurrences.items() if found.quality >= 0.5)
+        sections = [scope for scope in scopes if scope and scope.label.kind == "heading"]
+        if word.weight >= 1 and len(sections) == 1:
+            title, body = sections[0].own[0], range(sections[0].own.stop, sections[0].stop)
+            if len(body) <= _SHORT_SECTION and len(ANCHOR.sub("", segments.quote(title)).split()) <= 3:
+                yield from (one for one in body if not segments.is_setting(one))
+
+
+def share_held(segments: Segments, words: list[Term], segment: int) -> float:
+    """The share of the question's words that `segment` has, with its labels and the text next to it."""
+    lacked = _lacked(segments, words, segment)
+    return 1 - sum(word.weight for word in lacked) / (sum(word.weight for word in words) or 1)
+
+
+def _lacked(segments: Segments, words: list[Term], segment: int) -> list[Term]:
+    near = {segment, *(source for source, share in _surroundings(segments, segment) if share >= _IN_PARAGRAPH)}
+    return [
+        word for word in words if all(word.occurrences[one].quality < 0.5 for one in near & word.occurrences.keys())
+    ]
+
+
+def _without_weak(segments: Segments, words: list[Term], ranked: list[int], scores: dict[int, float]) -> list[int]:
+    """Beside a plain answer, a weak match is worth its room only if it is in the same term or adds a word."""
+    floor, term = _PLAIN_FLOOR * scores[ranked[0]], _entry_of(segments, ranked[0])
+    lacked = _lacked(segments, words, ranked[0])
+    return [
+        segment
+        for segment in ranked
+        if scores[segment] >= floor
+        or (term and _entry_of(segments, segment) is term)
+        or any(segment in word.occurrences for word in lacked)
+    ]
 
 
 def _with_rare_terms(segments: Segments, ranked: list[int], rare: list[Term], scores: dict[int, float]) -> list[int]:

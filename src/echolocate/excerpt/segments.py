@@ -14,14 +14,13 @@ from echolocate.text.markdown import SENTENCE_END, Block, last_break, unlinked
 
 LONG_RUN = 30
 """A block of more segments than this is no paragraph, but a run of records or lines."""
+ENTRIES = ("heading", "term", "post")
+ITEM = re.compile(r"[>: ]{0,60}(?:[-*+]|\d{1,4}[.)]) ")
 
 _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
 _LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a question, an author
 _SHORTEST_STATEMENT = 12  # "Note" or "Example:" says nothing alone
-_LONGEST_ITEM = 20  # sentences
-_ITEM = re.compile(r"[>: ]{0,60}(?:[-*+]|\d{1,4}[.)]) ")
-_NAMED = re.compile(r"[>: ]{0,60}(?:\*\*[^*\n]{1,60}\*\*|第[\d〇一二三四五六七八九十百零 .]{1,8}[条條])")
 _EMPTY_CELL = re.compile(r"[>: ]{0,60}\| {0,60}\|")
 _LINE_END = re.compile("\n")
 
@@ -40,6 +39,7 @@ class Segments:
     """Segments and blocks are known by their index. Parallel lists keep a text of megabytes cheap."""
 
     def __init__(self, structure: Structure) -> None:
+        self.structure = structure
         self.text = structure.text
         self.blocks = structure.blocks
         self.starts: list[int] = []
@@ -95,6 +95,13 @@ class Segments:
         """The labels that `segment` stands under, outermost first."""
         return self._governing[bisect_right(self._changes, segment) - 1]
 
+    def entry(self, segment: int) -> Scope | None:
+        """The nearest heading, term or byline over `segment`."""
+        return next((scope for scope in reversed(self.scopes(segment)) if scope.label.kind in ENTRIES), None)
+
+    def at(self, position: int) -> int:
+        return bisect_right(self.starts, position) - 1
+
     def opens(self, segment: int) -> Scope | None:
         """The label whose own text `segment` is."""
         return self._scope_of.get(segment)
@@ -102,7 +109,7 @@ class Segments:
     def is_entry(self, segment: int) -> bool:
         """Whether `segment` is in a label that starts something new, as a heading does and a lead-in does not."""
         scope = self._scope_of.get(segment)
-        return scope is not None and scope.label.kind not in ("lead-in", "caption")
+        return scope is not None and scope.label.kind not in ("lead-in", "caption", "title")
 
     def is_setting(self, segment: int) -> bool:
         """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
@@ -119,24 +126,12 @@ class Segments:
 
     def _is_in_contents(self, segment: int) -> bool:
         """Whether `segment` is a line in a long list that only repeats a heading."""
-        is_listed = len(self.siblings(segment)) > LONG_RUN and _ITEM.match(self.text, self.starts[segment])
+        is_listed = len(self.siblings(segment)) > LONG_RUN and ITEM.match(self.text, self.starts[segment])
         return bool(is_listed) and _bare(self.quote(segment)) in self._headings
 
     @cached_property
     def _headings(self) -> set[str]:
         return {_bare(self.text[block.start : block.end]) for block in self.blocks if block.level}
-
-    def subject(self, segment: int) -> list[int]:
-        """The first sentence of the list item or named paragraph that holds `segment`, which says what it is about."""
-        if self.block(segment).kind == "text":
-            for first in range(segment, max(segment - _LONGEST_ITEM, self.siblings(segment).start - 1), -1):
-                start = self.starts[first]
-                if self.starts_line(first):
-                    if _ITEM.match(self.text, start) or _NAMED.match(self.text, start):
-                        return [first]
-                    if not self.text[start].isspace():
-                        break
-        return []
 
     def carries_on(self, row: int) -> bool:
         """Whether a table's row has an empty first cell, and so belongs with a row above it."""

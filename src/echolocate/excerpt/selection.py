@@ -6,8 +6,10 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from echolocate.excerpt.segments import LONG_RUN, Scope, Segments
-from echolocate.text.markdown import margin_at
+from echolocate.excerpt import qualifiers
+from echolocate.excerpt.segments import ENTRIES, LONG_RUN, Scope, Segments
+from echolocate.excerpt.structure import ANCHOR
+from echolocate.text.markdown import margin_at, unlinked
 
 GAP = "[…]"
 _NEARBY_LINES = 3
@@ -26,6 +28,7 @@ class Selection:
         self._segments = segments
         self._max_chars = max_chars
         self._chosen: list[int] = []
+        self._labels: dict[Scope, list[int]] = {}
         self.length = 0
         self.room = max_chars
         """The most that `length` may come to. Several selections that share a budget have theirs set."""
@@ -69,7 +72,8 @@ class Selection:
         elif not self._has(segment):
             if not place and block.kind == "code" and self._size(siblings) <= small:
                 yield [*lead, *siblings, *self._sequel(siblings.stop, small)]
-            if self._size(siblings) <= (self._max_chars if is_leader else small):
+            # A row makes sense alone, so a long table waits until the other matches have their room.
+            if self._size(siblings) <= (self._max_chars if is_leader and block.kind == "code" else small):
                 yield [*lead, *siblings]
                 if is_leader:
                     yield siblings
@@ -85,10 +89,8 @@ class Selection:
 
     def _entry(self, segment: int) -> range:
         """All that the nearest heading, term or byline governs. A default or an author is often on its last line."""
-        for scope in reversed(self._segments.scopes(segment)):
-            if scope.label.kind in ("heading", "term", "post"):
-                return range(scope.own.stop, scope.stop)
-        return range(0)
+        scope = self._segments.entry(segment)
+        return range(scope.own.stop, scope.stop) if scope else range(0)
 
     def _sequel(self, start: int, room: int) -> range:
         """The whole blocks from `start` that fit in `room`. What to do about an error comes after its message."""
@@ -101,9 +103,9 @@ class Selection:
         return range(start, stop)
 
     def _row_above(self, row: int) -> list[int]:
-        """The nearest row that has the first cell which `row` leaves empty."""
-        first = max(self._segments.siblings(row).start + 1, row - LONG_RUN)
-        return [above for above in range(first, row) if not self._segments.carries_on(above)][-1:]
+        """The nearest row that has the first cell which `row` leaves empty, and the row that it may explain."""
+        rows = range(max(self._segments.siblings(row).start + 1, row - LONG_RUN), row)
+        return [*[above for above in rows if not self._segments.carries_on(above)][-1:], *rows[-1:]]
 
     def _record(self, segment: int, room: int) -> range:
         """`segment` and the lines around it that fit in `room`. In JSON or a log, the answer tends to come after."""
@@ -124,16 +126,35 @@ class Selection:
     def complete_paragraphs(self, ranked: list[int]) -> None:
         """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
         for siblings in dict.fromkeys(self._segments.siblings(segment) for segment in ranked if self._has(segment)):
-            if self._size(siblings) <= self._max_chars // 2:
-                self._add(self._with_labels(siblings))
+            self.take_whole(siblings)
+
+    def take_whole(self, run: range) -> None:
+        if self._size(run) <= self._max_chars // (1 if self._segments.block(run[-1]).kind == "table" else 2):
+            self._add(self._with_labels(run))
 
     def _with_labels(self, form: Iterable[int], skipped: int = 0) -> list[int]:
-        """`form` after the labels over each of its segments, less the `skipped` outermost."""
-        form = list(form)
-        scopes = dict.fromkeys(scope for segment in form for scope in self._segments.scopes(segment)[skipped:])
-        starts = [] if skipped else [one for before, one in pairwise([-2, *form]) if one != before + 1]
-        subject = [first for start in starts for first in self._segments.subject(start)]
-        return [*(segment for scope in scopes for segment in self._shown(scope)), *subject, *form]
+        """`form` with all that gives it its meaning, or with only its labels, less the `skipped` outermost."""
+        segments, form = self._segments, list(form)
+        if not skipped:
+            starts = [one for before, one in pairwise([-2, *form]) if one != before + 1]
+            form += [one for start in starts for one in qualifiers.subject(segments, start)]
+            form += [one for start in starts for one in self._outer_lines(start)]
+        scopes = dict.fromkeys(scope for segment in form for scope in segments.scopes(segment)[skipped:])
+        label = self._shown if skipped else self._with_notices
+        return [*(segment for scope in scopes for segment in label(scope)), *form]
+
+    def _outer_lines(self, first: int) -> list[int]:
+        segments = self._segments
+        lines = segments.structure.outer_lines(segments.block(first), segments.starts[first])
+        outer = (segments.at(start) for start, _ in lines)
+        return [one for one in outer if segments.block(one).kind == segments.block(first).kind]
+
+    def _with_notices(self, scope: Scope) -> list[int]:
+        if scope not in self._labels:
+            notices = qualifiers.notices(self._segments, scope) if scope.label.kind in ("heading", "term") else []
+            short = [one for one in notices if self._size(one) <= self._max_chars // 10]
+            self._labels[scope] = [*self._shown(scope), *(segment for one in short for segment in one)]
+        return self._labels[scope]
 
     def _shown(self, scope: Scope) -> list[int]:
         """A label's text, or the telling part of a long one."""
@@ -188,14 +209,21 @@ class Selection:
         return f" {GAP} " if is_same_line else f"\n{margin}{GAP} "
 
     def _reminder(self, before: int, after: int) -> str:
-        """Where a section or an entry ends within a gap, what follows must not seem to belong to it."""
+        """Where a label's reach ends within a gap, what follows must not seem to stand under it."""
         segments = self._segments
         left = [scope for scope in (*segments.scopes(before), segments.opens(before)) if scope and scope.stop <= after]
-        if segments.is_entry(after) or not any(scope.label.kind in ("heading", "term", "post") for scope in left):
+        opened = segments.opens(after)
+        is_peer = opened and opened.label.kind == "title" and all(scope.label.kind not in ENTRIES for scope in left)
+        if is_peer or segments.is_entry(after):
+            return ""
+        # The end of a list, a listing or a table shows by itself.
+        if not any(scope.label.kind in (*ENTRIES, "title") for scope in left):
             return ""
         for scope in reversed(segments.scopes(after)):
-            if scope.label.kind in ("heading", "term", "post") and not segments.frame(scope.own[0]):
-                return f"{GAP}\n\n{segments.quote(scope.own[0])} (continued)"
+            if segments.frame(scope.own[0]):
+                break
+            if scope.label.kind in (*ENTRIES, "title") and scope.own[0] <= before:
+                return f"{GAP}\n\n{unlinked(ANCHOR.sub('', segments.quote(scope.own[0])))} (continued)"
         return _ENDED
 
     def __str__(self) -> str:

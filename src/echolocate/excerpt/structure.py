@@ -11,12 +11,15 @@ from echolocate.text.markdown import Block
 
 ANCHOR = re.compile(r" \{#[^\s{}]{1,80}\}")
 """How a heading or a term shows the `#fragment` that leads to it."""
+_INDENT_REACH = 8000  # characters
+_MOST_OUTER_LINES = 4
 
 
 class Structure:
     def __init__(self, document: Document) -> None:
         self.text = document.content
         self.is_source = document.is_source
+        self.is_plain = document.is_source or not document.labels
         self.blocks = _blocks(document)
         # A table's header is a part of its block, which paging and focus keep anyway.
         labels = [label for label in document.labels if label.kind != "header" and label.start < label.end]
@@ -28,6 +31,31 @@ class Structure:
         """The labels that govern `position`, outermost first."""
         return [label for label in self.labels if label.end <= position < label.until]
 
+    def outer_lines(self, block: Block, position: int) -> list[tuple[int, int]]:
+        """The lines that the line at `position` is indented under, outermost first.
+
+        In a listing or in plain text they are all the labels there are: an option of a man page, or the keys in JSON.
+        """
+        if not (block.kind == "code" or (block.kind == "text" and self.is_plain)):
+            return []
+        text = self.text
+        found: list[tuple[int, int]] = []
+        first = max(block.body if block.kind == "code" else 0, position - _INDENT_REACH)
+        start = text.rfind("\n", 0, position) + 1
+        depth = _indent(text[start : start + 200])
+        while start > first and depth and len(found) < _MOST_OUTER_LINES:
+            end, start = start - 1, text.rfind("\n", 0, start - 1) + 1
+            line = text[start : min(end, start + 200)]
+            if _indent(line) < depth and any(map(str.isalnum, line)):
+                depth = _indent(line)
+                found.append((start, end))
+        return found[::-1]
+
+
+def _indent(line: str) -> int:
+    line = line.expandtabs()
+    return len(line) - len(line.lstrip(" >"))
+
 
 def with_anchors(document: Document) -> Document:
     """`document` with `{#anchor}` after its headings and terms, so that a reader can cite them."""
@@ -36,7 +64,7 @@ def with_anchors(document: Document) -> Document:
         mark = f" {{#{label.anchor}}}"
         shown = document.content[label.start : label.end].rstrip()
         is_citable = label.kind in ("heading", "term") and not label.anchor.startswith("page=")
-        if is_citable and ANCHOR.fullmatch(mark) and not shown.endswith("```"):
+        if is_citable and ANCHOR.fullmatch(mark) and not shown.endswith(("```", "|")):
             ends[label.start + len(shown)] = mark
     return document.edited([Edit(end, end, ends[end]) for end in sorted(ends)]) if ends else document
 

@@ -1,0 +1,59 @@
+"""Text that is not marked as a label, but without which a passage would mean something else."""
+
+from __future__ import annotations
+
+import re
+
+from echolocate.excerpt.segments import ITEM, Scope, Segments
+
+_LONGEST_ITEM = 20  # sentences
+_LONGEST_ENTRY = 150  # segments
+_OPENING_BLOCKS = 4  # further into a section, a notice is about the paragraph before it
+_MOST_NOTICES = 3
+_NAMED = re.compile(
+    r"[>: ]{0,60}(?:\*\*[^*\n]{1,60}\*\*|第[\d〇一二三四五六七八九十百零 .]{1,8}[条條]"
+    r"|[(（]?\d[\d,-]{0,8}[)）]|[^\s:：][^,:：，\n]{1,40}(?:: |：))"
+)
+_DEPENDENT = re.compile(r"[>: ]{0,60}(?:Otherwise|In (?:that|this) case|If (?:so|not),|否则|否則|此时|在这种情况下)")
+_NOTICE = re.compile(
+    r"""\W{0,60}(?:
+        (?:Deprecated|DEPRECATED|Obsolete|Experimental|Non-standard)(?:[.:,!*]|\ since|\ in\b|$)
+      | Stability:\ [013] | FEATURE\ STATE: | Availability\b.{0,200}: | Available\ (?:only\ )?on\ .{1,80}\ only
+      | This\ is\ a\ nightly-only | [\w\\.`()]{1,80}(?:\ \w+)?\ (?:is|has\ been)\ deprecated
+      | (?:New|Added)\ in(?:\ version|:)?\ v?\d[\w., ]{0,30}$ | Since:
+      | (?:自?从?.{0,12}版本?[起后])?已(?:弃用|废弃|过时|移除) | 可用性\W | [\d.]+\ 新版功能\W{0,3}$
+    )""",
+    re.VERBOSE,
+)
+
+
+def subject(segments: Segments, segment: int) -> list[int]:
+    """What says what `segment` is about: the start of its item or named paragraph, or the sentence that it follows."""
+    if segments.block(segment).kind != "text":
+        return []
+    found = []
+    if segment and segments.block(segment - 1).kind == "text" and _DEPENDENT.match(segments.quote(segment)):
+        found.append(segment - 1)
+    for first in range(segment, max(segment - _LONGEST_ITEM, segments.siblings(segment).start - 1), -1):
+        start = segments.starts[first]
+        if segments.starts_line(first):
+            if ITEM.match(segments.text, start) or _NAMED.match(segments.text, start):
+                return [first, *found]
+            if not segments.text[start].isspace():
+                break
+    return found
+
+
+def notices(segments: Segments, scope: Scope) -> list[range]:
+    """The lines that say of a whole entry that it is deprecated or experimental, or where and since when it exists."""
+    found = []
+    first = scope.own.stop
+    for segment in range(first, min(scope.stop, first + _LONGEST_ENTRY)):
+        if scope.label.kind != "term" and segments.block_of[segment] >= segments.block_of[first] + _OPENING_BLOCKS:
+            break
+        is_line = segments.block(segment).kind == "text" and segments.starts_line(segment)
+        if is_line and segments.entry(segment) is scope and _NOTICE.match(segments.quote(segment)):
+            has_sequel = segments.opens(segment) or segments.quote(segment).rstrip("*").endswith((":", "："))
+            is_whole = not has_sequel or segment + 1 == scope.stop or segments.frame(segment + 1)
+            found.append(range(segment, segment + (1 if is_whole else 2)))
+    return found[:_MOST_NOTICES]
