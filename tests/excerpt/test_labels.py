@@ -297,6 +297,21 @@ def test_a_weak_match_is_called_weak_and_keeps_the_whole_outline():
     assert (plain.notes, [heading.text for heading in plain.outline]) == ((), ["Part 8"])
 
 
+def test_an_option_that_opens_with_a_table_of_one_row_comes_with_it():
+    options = "".join(
+        f"<table><tr><td>valve_{n}x<td>Default: {n}00</table>{filler(3)}<p>It lets walrus{n}x out.</p>"
+        for n in range(9)
+    )
+    for question in "walrus5x", "What is the default of valve_5x?":
+        shown = view(page(options), question=question, max_chars=1200).content
+        assert re.findall(r"Default: \d+", shown.partition("walrus5x")[0])[-1] == "Default: 500"
+
+
+def test_words_that_only_shape_a_chinese_question_do_not_match():
+    document = Document("\n\n".join(["可以看一下某个例子。", *[FILLER] * 20, "查找文件用 dpkg。"]))
+    assert view(document, question="可以查找某个文件吗", max_chars=200).content == "查找文件用 dpkg。"
+
+
 def test_a_short_section_answers_a_question_that_has_its_title():
     document = page(f"<p>The walrus overload returns at noon.</p>{filler(30)}<h3>Return value</h3><p>False at night.")
     assert "False at night." in view(document, question="What does the walrus overload return?", max_chars=900).content

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from echolocate.core.document import Document
 from echolocate.excerpt.exact import Phrase
 from echolocate.excerpt.matching import Matches, find_matches
-from echolocate.excerpt.ranking import PLAIN, Standing, rank, share_held
+from echolocate.excerpt.ranking import PLAIN, WEAK, Standing, rank, share_held
 from echolocate.excerpt.segments import Scope, Segments
 from echolocate.excerpt.selection import GAP, Selection
 from echolocate.excerpt.structure import Structure
@@ -66,10 +66,10 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
 
     ranked = best_first(segments, matches, question, max_chars, standing)
     entry = next((scope for scope in segments.scopes(ranked[0]) if scope in named), None)
-    if entry:
-        ranked = _about(segments, matches, ranked, named)
     strength = max(share_held(segments, matches.words, segment) for segment in ranked[:_LEADERS])
-    is_plain = entry is not None or (strength >= PLAIN and not matches.missing)
+    is_plain = strength > WEAK if entry else strength >= PLAIN and not matches.missing
+    if entry and is_plain:
+        ranked = _about(segments, matches, ranked, named)
     places = tuple(segments.starts[one] for one in ranked[:_LEADERS]) if is_plain else ()
     passages = _best_passages(segments, matches, ranked, entry, max_chars)
     return Focus(passages, counts, matches.coverage, matches.missing, strength, places)

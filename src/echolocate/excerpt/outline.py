@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from echolocate.core.document import Document, Heading, Label
 from echolocate.excerpt.structure import ANCHOR, Structure
-from echolocate.text.markdown import Block, heading_text
+from echolocate.text.markdown import Block, heading_text, unescaped, unlinked
 
 MOST_HEADINGS = 30
 _FEW_HEADINGS = 4  # with fewer, a PDF's pages are the way around it
@@ -58,8 +58,8 @@ def words_of(structure: Structure, label: Label) -> str:
     """A label's first line, without its markup."""
     lines = structure.text[label.start : min(label.end, label.start + 1000)].splitlines()
     line = ANCHOR.sub("", next((line for line in lines if line.strip() and "```" not in line), ""))
-    if label.kind == "term" and line.startswith("|"):  # a table of a directive's syntax and default
-        return label.anchor
+    if label.kind == "term" and line.startswith("|"):  # a table of an option's syntax and default
+        return unescaped(unlinked(line.split("|")[1])).strip(" *`") or label.anchor
     if label.kind == "term":
         line = line.strip(" >:").replace("**", "")
     return heading_text(line, Block("heading", 0, len(line), 0, len(line), label.level)) if line else ""

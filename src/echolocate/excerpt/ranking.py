@@ -42,8 +42,8 @@ _MOST_COPIES = 2
 _SHORT_SECTION = 5  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 _PLAIN_FLOOR = 0.5
-PLAIN = 0.75
-"""A passage that has this share of the question's words most likely answers it."""
+PLAIN, WEAK = 0.75, 0.5
+"""With this share of the question's words a passage most likely answers it, and with no more than this it may not."""
 
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|large|big|often)\b|\b(?:when|year|date|percent|percentage|price|cost|version)\b"

@@ -115,9 +115,13 @@ class Segments:
         """Whether `segment` only goes with others: a fence, a table's header, or a heading with text under it."""
         is_title = self.size(segment) < _SHORTEST_STATEMENT and (segment in self._scope_of or self._is_name(segment))
         opens_entries = self.quote(segment).endswith((":", "：")) and self.is_entry(segment + 1)
-        if self._is_in_contents(segment):
+        if self._is_in_contents(segment) or self._is_rule(segment):
             return True
-        return is_title or opens_entries or self.is_entry(segment) or segment in self.frame(segment)
+        is_frame = segment in self.frame(segment) and len(self.siblings(segment)) > 1  # a table may be one row
+        return is_title or opens_entries or self.is_entry(segment) or is_frame
+
+    def _is_rule(self, segment: int) -> bool:
+        return self.quote(segment).lstrip(" >") == "---"
 
     def _is_name(self, segment: int) -> bool:
         """Whether a short line names what follows it. A figure does not, nor does the value after "Maker:"."""
@@ -143,7 +147,7 @@ class Segments:
 
     def leads_in(self, segment: int) -> bool:
         """Whether `segment` introduces the next block: as the sentence before code or a table, or as a title."""
-        if not 0 <= segment < len(self) - 1 or segment != self.siblings(segment)[-1]:
+        if not 0 <= segment < len(self) - 1 or segment != self.siblings(segment)[-1] or self._is_rule(segment):
             return False
         if self.block(segment).kind != "text" or self.is_entry(segment) or self.is_entry(segment + 1):
             return False

@@ -73,7 +73,10 @@ class Selection:
             if not place and block.kind == "code" and self._size(siblings) <= small:
                 yield [*lead, *siblings, *self._sequel(siblings.stop, small)]
             # A row makes sense alone, so a long table waits until the other matches have their room.
-            if self._size(siblings) <= (self._max_chars if is_leader and block.kind == "code" else small):
+            most = small // 2 if place else small
+            if block.kind == "code":
+                most = self._max_chars if is_leader else small
+            if self._size(siblings) <= most:
                 yield [*lead, *siblings]
                 if is_leader:
                     yield siblings
@@ -126,10 +129,13 @@ class Selection:
     def complete_paragraphs(self, ranked: list[int]) -> None:
         """Spend what is left on the rest of the best passages' paragraphs, which read better whole."""
         for siblings in dict.fromkeys(self._segments.siblings(segment) for segment in ranked if self._has(segment)):
-            self.take_whole(siblings)
+            if self._segments.block(siblings[0]).kind != "table":
+                self.take_whole(siblings)
+            elif ranked[0] in siblings:
+                self._add(self._with_labels(siblings))
 
     def take_whole(self, run: range) -> None:
-        if self._size(run) <= self._max_chars // (1 if self._segments.block(run[-1]).kind == "table" else 2):
+        if self._size(run) <= self._max_chars // 2:
             self._add(self._with_labels(run))
 
     def _with_labels(self, form: Iterable[int], skipped: int = 0) -> list[int]:

@@ -8,6 +8,7 @@ the next heading of its rank, unless that one is shut inside something smaller, 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from typing import NamedTuple
 from echolocate.core.document import Label
 from echolocate.extraction.formats.html import tabs
 from echolocate.extraction.formats.html.entries import Titled, series_ends
-from echolocate.extraction.formats.html.page import CODE, EMPHASIS, STRONG, Block, Box, ParsedPage, Post
+from echolocate.extraction.formats.html.page import CODE, EMPHASIS, STRONG, Block, Box, ParsedPage, Post, Run
 from echolocate.extraction.formats.html.quotations import NOTE
 
 _ASIDE_TAGS = frozenset({"aside", "blockquote", "dd", "details", "figure", "li"})
@@ -27,7 +28,10 @@ _SHORT = 200  # characters of a paragraph that introduces what follows even with
 _ENTRY, _SUBHEAD = 7, 8  # the ranks, below every heading, of an entry that has an anchor and of a bold line
 _MAX_SUBHEAD = 80
 _MAX_ENTRY_ROWS = 8
-_ASIDE_WORDS = re.compile(r"(?:note|tip|warning|caution|important|example|output|fig)s?\b|注|提示|警告|示例|图", re.I)
+_LEAST_SINGLE_ROWS = 3
+_ASIDE_WORDS = re.compile(
+    r"(?:note|tip|warning|caution|important|example|output|figure|table)s?\b|注|提示|警告|示例|附?[图表] ?\d", re.I
+)
 
 
 class Written(NamedTuple):
@@ -86,6 +90,8 @@ class _Finder:
             if index not in self.anchors or not _MADE_UP_ID.match(name):  # the last is the nearest
                 self.anchors[index] = name.removeprefix("user-content-")
         self.panel_ends = _panel_ends(page.boxes)
+        tables = (block.rows for block in page.blocks if block.rows)
+        self.single_rows = Counter(len(rows[0]) for rows in tables if _is_one_record(rows))  # by width
         self.series_ends = series_ends(page)
         self.term_ends = {box.term: box.end for box in page.boxes if box.term}
 
@@ -124,7 +130,7 @@ class _Finder:
             self.open_term(place, Label("term", piece.start, piece.end, 0, 0, anchor), entry.end, entry)
         elif piece.kind == "table":
             self.labels += _table_labels(piece, block)
-            if _defines(block, anchor):
+            if self.opens_entry(piece):
                 label = Label("term", piece.start, piece.end, 0, 0, anchor)
                 self.open_section(place, label, _section_end(block.box), _ENTRY)
         elif piece.kind == "text":
@@ -166,6 +172,16 @@ class _Finder:
             self.open(lead_in._replace(kind="caption"), end)
         elif is_bold and following.kind == "text" and not _is_bold_line(self.page.blocks[following.block]):
             self.open(lead_in._replace(kind="title"), following.block + 1)
+
+    def opens_entry(self, piece: Written) -> bool:
+        """Whether a table is an entry's term: it has the name of its own anchor, or is one of many of a single row."""
+        rows, anchor = self.page.blocks[piece.block].rows, self.anchors.get(piece.block)
+        if rows is None or len(rows) > _MAX_ENTRY_ROWS:
+            return False
+        if _is_one_record(rows) and self.single_rows[len(rows[0])] >= _LEAST_SINGLE_ROWS:
+            return True
+        cells = (run for row in rows for cell in row for run in cell)
+        return any(text.strip() == anchor and style & STRONG and style & CODE for text, style, _ in cells)
 
     def holds_section(self, box: Box) -> bool:
         """Whether a box has a heading that ends the section in which the box starts."""
@@ -209,7 +225,7 @@ class _Finder:
         depth = len(piece.holders)
         if following.holders[:depth] != piece.holders or following.block > piece.block + 3:
             return 0
-        if _defines(self.page.blocks[following.block], self.anchors.get(following.block, "")):
+        if self.opens_entry(following):
             return 0
         if len(following.holders) > depth:
             holder = following.holders[depth]
@@ -239,11 +255,9 @@ def _section_end(line: Box) -> int:
     return box.end
 
 
-def _defines(table: Block, anchor: str) -> bool:
-    """Whether a small table gives the syntax of the directive that its anchor names."""
-    if not anchor or table.rows is None or len(table.rows) > _MAX_ENTRY_ROWS:
-        return False
-    return any(text.strip() == anchor and style & STRONG and style & CODE for text, style, _ in table.runs)
+def _is_one_record(rows: list[list[list[Run]]]) -> bool:
+    """Whether a table is one row of a name and its facts, such as "Default: 20". A row of links is a menu."""
+    return len(rows) == 1 and any(": " in "".join(text for text, _, _ in cell) for cell in rows[0][1:])
 
 
 def _introduces(text: str) -> bool:
