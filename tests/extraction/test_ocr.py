@@ -7,6 +7,7 @@ import pytest
 
 from echolocate import ReadFailed, extract
 from echolocate.extraction import ocr
+from echolocate.extraction.formats import image
 from tests.support.pdf import PICTURE, grid, pdf, picture_of, rows, text
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(50)
@@ -42,6 +43,16 @@ def test_a_damaged_or_huge_image_is_refused():
     for body, word in ((PNG, "damaged"), (saved(Image.new("1", (8000, 8000))), "million pixels")):
         with pytest.raises(ReadFailed, match=word):
             extract(body, ocr=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "grey"), [("TIFF", "I;16", 15_360), ("WEBP", "L", 60), ("GIF", "L", 60), ("BMP", "L", 60)]
+)
+def test_each_kind_of_image_keeps_its_greys(kind, mode, grey):
+    file = io.BytesIO()
+    pytest.importorskip("PIL.Image").new(mode, (8, 8), grey).save(file, kind)
+    picture, _ = image._opened(file.getvalue())
+    assert picture.getpixel((4, 4)) == pytest.approx((60, 60, 60), abs=2)
 
 
 def test_a_table_in_an_image_is_recognised_and_marked():

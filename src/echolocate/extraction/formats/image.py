@@ -52,7 +52,10 @@ def _opened(body: bytes) -> tuple[Image, bool]:
         if file.width * file.height > MOST_PIXELS:
             raise too_large
         has_more = file.format == "TIFF" and getattr(file, "is_animated", False)
-        picture = ImageOps.exif_transpose(file).convert("RGBA")
+        picture = ImageOps.exif_transpose(file)
+        if picture.mode.startswith("I;16"):  # Pillow would make all but its darkest greys white
+            picture = picture.convert("I").point(lambda grey: grey / 256)
+        picture = picture.convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):

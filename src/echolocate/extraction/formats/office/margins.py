@@ -28,7 +28,7 @@ def _of_word(part: Callable[[str], str]) -> Iterator[str]:
     """A file keeps the header of a first or an even page even while that is turned off."""
     targets = dict(_RELATION.findall(part("word/_rels/document.xml.rels")))
     has_even = _is_on("evenAndOddHeaders", part("word/settings.xml"))
-    names = {}
+    names: dict[str | None, bool] = {}
     for rest in part("word/document.xml").split("<w:sectPr")[1:]:
         section = rest.partition("</w:sectPr>")[0]
         is_shown = {"even": has_even, "first": _is_on("titlePg", section)}
