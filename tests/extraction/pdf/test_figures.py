@@ -71,6 +71,19 @@ def test_a_title_and_unit_at_the_foot_of_a_page_come_with_the_table_on_the_next(
     assert second_page(title + text(50, 170, "That is all."), table).startswith("| Company")
 
 
+def test_a_row_comes_with_its_caption_and_the_unit_in_a_long_note():
+    note = [
+        "[In thousands, for the year that ends in June. The firms gave these figures",
+        "themselves, and some of them count the same people twice.]",
+    ]
+    firms = [(f"Firm{name}", str(at + 11), "7") for at, name in enumerate("abcdefghijklmnopqrstuvwxyz")]
+    drawing = (
+        text(50, 770, "Table 3. Staff by company", font="bold") + lines(50, 745, *note) + ruled(700, HEADER, *firms)
+    )
+    shown = view(extract(pdf(drawing)), question="Firmw", max_chars=400).content
+    assert re.search(r"(?s)Table 3.*In thousands.*Firmw", shown)
+
+
 def test_a_row_comes_with_the_title_of_its_section():
     firms = [(f"Firm{name}", str(at + 11), "7") for at, name in enumerate("abcdefghijklmnop")]
     table = ruled(750, HEADER, ("North", "", ""), *firms[:12], ("South", "", ""), *firms)

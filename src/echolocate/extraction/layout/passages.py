@@ -46,7 +46,7 @@ class Passage:
 
     @property
     def is_a_unit(self) -> bool:
-        return self.kind == "text" and len(self.text) < 100 and _UNIT.search(self.text) is not None
+        return self.kind == "text" and len(self.text) < 600 and _UNIT.search(self.text) is not None
 
 
 class PageStyle:

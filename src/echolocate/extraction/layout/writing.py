@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from echolocate.core.document import Label
 from echolocate.extraction.layout.passages import Passage
 from echolocate.extraction.layout.pipe_tables import pipe_table, table_labels
 from echolocate.extraction.layout.table import Table
 
+_MOST_NOTES = 3  # paragraphs between a caption and its table
 _MARKUP_LOOKALIKE = re.compile(r"^(?: {0,3}(?=#{1,6}[ \t])|[ \t]*+(?=```|~~~)|(?=---|===))", re.MULTILINE)
 
 
@@ -47,13 +49,12 @@ def _kind(block: Passage | Table | None) -> str:
 
 def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passage) -> int:
     """The last block that a caption or a lead-in speaks for; its own index if there is none."""
-    following = blocks[index + 1 : index + 3]
-    kinds = list(map(_kind, following))
-    if passage.is_a_tables_caption:
-        has_unit = kinds == ["text", "table"] and isinstance(following[0], Passage) and _is_brief(following[0])
-        return index + (1 if kinds[:1] == ["table"] else 2 if has_unit else 0)
-    if passage.kind == "text" and kinds[:1] == ["table"] and _is_brief(passage):
-        return index + 1  # the table's title, or the unit of its figures
+    kinds = list(map(_kind, blocks[index + 1 : index + 2 + _MOST_NOTES]))
+    notes = len(list(takewhile("text".__eq__, kinds)))
+    is_over_a_table = kinds[notes : notes + 1] in (["table"], ["rows"])
+    is_its_title = passage.kind == "text" and not notes and len(passage.text) < 100
+    if is_over_a_table and (passage.is_a_tables_caption or passage.is_a_unit or is_its_title):
+        return index + notes + 1
     leads_in = passage.kind == "text" and passage.text.endswith((":", "：")) and len(passage.text) < 300
     if leads_in and kinds[:1] == ["code"]:
         return index + 1
@@ -64,10 +65,6 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
                 break
             index += 1
     return index
-
-
-def _is_brief(passage: Passage) -> bool:
-    return len(passage.text) < 100
 
 
 def _passage(passage: Passage) -> str:

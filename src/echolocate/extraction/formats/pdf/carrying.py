@@ -68,18 +68,19 @@ def _title(before: list[Blocks]) -> Blocks:
     if not before:
         return []
     above = before[-1][:-1] if isinstance(before[-1][-1], Table) else before[-1]
+    goes_on = isinstance(before[0][-1], Table)
     lines: list[str] = []
     for block in reversed(above[-_MOST_TITLE_LINES:]):
         if isinstance(block, Table):
             break
         is_title = block.is_a_tables_caption or block.kind == "heading"
-        if not (is_title or block.is_a_unit or _REMARK.fullmatch(block.text)):
+        if not (is_title or block.is_a_unit or (goes_on and block.kind == "text") or _REMARK.fullmatch(block.text)):
             break
         if is_title or block.is_a_unit:
             lines.insert(0, " ".join(block.text.split()))
         if is_title:
             break
-    source = "continued" if isinstance(before[0][-1], Table) else "from the page before"
+    source = "continued" if goes_on else "from the page before"
     return [Passage("caption", f"{' '.join(lines)} ({source})")] if lines else []
 
 
