@@ -240,10 +240,14 @@ async def test_numbered_folders_with_different_pages_are_not_versions(server, cl
     assert FACT in result.content and not result.warnings
 
 
-async def test_a_redirect_to_another_version_is_told(server, client):
-    url = site(server, {"/docs/1.0/": moved("/docs/2.0/"), "/docs/2.0/": ANSWER})
-    result = await client.read(f"{url}1.0/", QUESTION, whole_site=True)
-    assert any("redirects to other pages" in warning for warning in result.warnings)
+@pytest.mark.parametrize(
+    ("asked", "landed", "is_told"),
+    [("1.0", "2.0", True), ("zh", "en", True), ("3", "3.12", False), ("latest", "2.0", False), ("old", "new", False)],
+)
+async def test_a_redirect_to_another_version_is_told(server, client, asked, landed, is_told):
+    url = site(server, {f"/docs/{asked}/": moved(f"/docs/{landed}/"), f"/docs/{landed}/": ANSWER})
+    result = await client.read(f"{url}{asked}/", QUESTION, whole_site=True)
+    assert any("redirects to another version" in warning for warning in result.warnings) is is_told
 
 
 async def test_too_many_requests_ends_the_crawl(server, client):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from echolocate.calls import report
 from echolocate.calls.fetch import may_crawl
 from echolocate.calls.site.crawl import Crawl, Ending
+from echolocate.calls.site.editions import changes_edition
 from echolocate.calls.site.gate import MOST_REQUESTS
 from echolocate.core.document import Document
 from echolocate.core.errors import ReadFailed, UsageError
@@ -148,10 +149,10 @@ def _about_the_sources(crawl: Crawl, cited: list[str]) -> Iterator[str]:
 
 
 def _about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Iterator[str]:
-    if not crawl.scope.holds(locate(target.url)):
+    if changes_edition(target.url, next(iter(crawl.pages.values())).copy.value.document.url):
         yield Note(
-            "The URL that you gave redirects to other pages, which may be of another version or language.",
-            "所给的 URL 跳转到了其他网页，其版本或语言可能不同。",
+            "The URL that you gave redirects to another version or language of the site.",
+            "所给的 URL 跳转到了该网站的另一个版本或语言。",
         )
     editions = (crawl.frontier.editions.to_mention(crawl.frontier.leads[key].url) for key in cited)
     if names := [str(edition) or "default" for edition in dict.fromkeys(editions) if edition is not None]:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from echolocate.calls.site.scope import page_key
 from echolocate.text.language import query_language
@@ -98,6 +99,16 @@ class Editions:
             version, rest = _taken(_VERSION, rest)
             self._places[url] = Edition(version, "zh-cn" if language == "cn" else language), page_key(rest)
         return self._places[url]
+
+
+def changes_edition(asked: str, landed: str) -> bool:
+    """Whether a redirect led away from a version or a language that the URL names."""
+    for pattern in (_VERSION, _LANGUAGE):
+        before, after = (_taken(pattern, f"{urlsplit(url).path}/")[0] for url in (asked, landed))
+        is_narrower = re.match(rf"{re.escape(before)}\b", after)  # as 3.12 is than 3, and zh-cn than zh
+        if before not in ("", *_CURRENT) and not is_narrower:
+            return True
+    return False
 
 
 def _taken(pattern: re.Pattern[str], path: str) -> tuple[str, str]:
