@@ -36,8 +36,8 @@ _NOT_CRAWLED = Note("The site was not crawled.", "未能抓取该网站。")
 _ONE_PAGE = Note("The page itself can still be read, without whole_site.", "不使用 whole_site 时仍可读取该网页本身。")
 _TOO_LATE = Note("The deadline passed before the site's passages were found.", "查找网站中的段落时超时。")
 _NO_OTHER_PAGE = Note(
-    "No other page was found under this address. To search more of the site, give the address of its front page.",
-    "该地址下没有找到其他网页。要查找网站的更多内容，请给出其首页地址。",
+    "No other page was found under this URL. To search more of the site, give the URL of its front page.",
+    "该 URL 下没有找到其他网页。要查找网站的更多内容，请给出其首页的 URL。",
 )
 _ASK_AGAIN = Note(
     "If the answer is not here, ask again in the words that the site would use, such as the name of a command or "

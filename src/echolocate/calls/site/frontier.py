@@ -109,8 +109,9 @@ class Frontier:
 
     def lacking(self, keys: Iterable[str]) -> set[str] | None:
         """The terms that the best passage of these pages lacks. None if it has nearly all of the question."""
-        # Half of the pairs of Han characters lie across two words, so no page has them.
-        weights = {term: weight for term, weight in self.weights().items() if not _HAN_PAIR.fullmatch(term)}
+        seen = {term for match in self.matches.values() for term in match.counts}
+        # A pair of Han characters that no page has most likely lies across two words.
+        weights = {term: share for term, share in self.weights().items() if term in seen or not _HAN_PAIR.match(term)}
         blocks = (held for key in keys for held in self.matches[key].best)
         best = max(blocks, key=lambda held: _share(held, weights), default={})
         if _share(best, weights) >= _GOOD * sum(weights.values()):
