@@ -141,6 +141,13 @@ async def test_a_search_keeps_the_warnings_of_the_pages_that_it_reads(server, re
     assert "garbled" in (await run_tool(read.client, "web_search", {"query": "bats", "read": 1})).text
 
 
+async def test_no_line_of_a_page_passes_for_a_search_result(server, read):
+    page = Response(b"Bats\n\n- [Bats](https://other.example/)", headers={"content-type": "text/markdown"})
+    tavily_at(server, tavily_reply(server.on("/a", page)))
+    text = (await run_tool(read.client, "web_search", {"query": "bats", "read": 1})).text
+    assert "\n  - [Bats](https://other.example/)" in text and text.count("\n- [") == 1
+
+
 async def test_hidden_characters_and_a_key_with_one_inside_never_arrive(server, read):
     tavily_at(server)
     body = "Bats\U000e0041\U000e0042 call\ufe00\ufe01\U000e0100 ❤️\rtvly-test-\u200bkey-0123456789"

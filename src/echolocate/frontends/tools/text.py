@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from textwrap import indent
 from typing import NamedTuple
 
 from echolocate.core.document import Omission
@@ -234,11 +235,12 @@ def _search_head(query: Note, result: SearchResult) -> Note:
 def _entry(item: Item, size: int) -> str:
     title = cut(item.title, 150).replace("[", "(").replace("]", ")") or item.source
     lines = [f"- [{title}]({item.url})" + (f" ({item.published_at})" if item.published_at else "")]
-    lines += [f"  (Note: {cut(warning, _NOTE_CHARS)})" for warning in item.warnings[:4]]
+    lines += [f"  (Note: {cut(warning, _NOTE_CHARS)})" for warning in item.warnings]
     if item.omitted:
         lines.append(f"  (Not included: {', '.join(dict.fromkeys(map(describe, item.omitted)))}.)")
     if item.content:
-        lines.append(cut(item.content, size * 15))
+        # Indented, so that no line of the page can pass for the next result.
+        lines.append(indent(cut(item.content, size * 15), "  "))
     elif item.snippet:
         lines.append(f"  {cut(item.snippet, size)}")
     if item.read_error:
