@@ -2,6 +2,7 @@
 
 import pytest
 
+from echolocate.extraction.convert import extract
 from echolocate.extraction.formats.html.extract import extract_html
 
 NAMES = ["annroy", "bertil", "cyrus", "dagny"]
@@ -18,6 +19,29 @@ ROWS = """<div><span class="author">Re: Why was the morning ferry from the north
     <a href="/{name}">{name}</a></span> on Sep {n}, 2024</div><div class="post-body"><p>{said}</p></div>"""
 VBULLETIN = """<div class="postbit"><a class="username" href="/member.php?u={n}">{name}</a>
     <blockquote class="postcontent restore">{said}</blockquote></div>"""
+PREVIEW = """<div class="entry">{preview}<div class="row"><a class="name" href="/user/{name}">{name}</a></div>
+    <div itemprop="text"><p>{said}</p></div></div>"""
+RANKED = """<div class="entry"><h4><a href="/index.php?action=profile;u={n}">{name}</a></h4><ul><li class="membergroup">
+    <b>Pilot</b></li><li class="postcount">Posts: 1{n}</li></ul><div class="inner"><p>{said}</p></div></div>"""
+TABLES = """<table><tr><td>Sep {n}, 2024</td><td>#{n}</td></tr><tr><td><a href="/member.php?u={n}">{name}</a></td>
+    <td><div id="post_message_{n}">{said}</div></td></tr></table>"""
+LONG_CARD = VBULLETIN.replace("</a>", "</a>" + "".join(f"<div>Part {part}: fitted</div>" for part in range(40)))
+TEMPLATES = {
+    "xenforo": XENFORO,
+    "fluxbb": FLUXBB,
+    "rows": ROWS,
+    "vbulletin": VBULLETIN,
+    "ranked": RANKED,
+    "tables": TABLES,
+    "long card": LONG_CARD,
+}
+
+
+def bylines(document):
+    """What each author said."""
+    text = document.content
+    posts = (label for label in document.labels if label.kind == "post")
+    return {text[post.start : post.end].split("**")[1]: text[post.end : post.until].strip() for post in posts}
 
 
 def thread(template, last=SAID):
@@ -27,14 +51,51 @@ def thread(template, last=SAID):
     return extract_html(html, "https://example.com/threads/ferry.7/")
 
 
-@pytest.mark.parametrize("template", [XENFORO, FLUXBB, ROWS, VBULLETIN], ids=["xenforo", "fluxbb", "rows", "vbulletin"])
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
 def test_each_post_is_labelled_with_its_author(template):
     document = thread(template)
     posts = [label for label in document.labels if label.kind == "post"]
     assert len(posts) == len(NAMES)
     for n, (name, post) in enumerate(zip(NAMES, posts, strict=True), 1):
         assert name in document.content[post.start : post.end]
-        assert document.content[post.end : post.until].strip() == SAID.format(n=n)
+        assert document.content[post.end : post.until].strip().removeprefix(f"- Posts: 1{n}\n\n") == SAID.format(n=n)
+
+
+def test_a_reply_is_not_given_to_the_person_whom_it_answers():
+    preview = f'<div class="row"><a class="parent" href="/user/annroy">annroy</a></div><p>{SAID.format(n=1)}</p>'
+    posts = (
+        PREVIEW.format(preview=preview if n > 1 else "", name=name, said=SAID.format(n=n))
+        for n, name in enumerate(NAMES, 1)
+    )
+    document = extract_html(f"<h1>Ferry</h1>{''.join(posts)}", "https://example.com/threads/ferry.7/")
+    assert bylines(document) == {name: SAID.format(n=n) for n, name in enumerate(NAMES, 1)}
+
+
+def test_a_post_that_opens_with_a_headline_has_it_under_its_own_author():
+    assert bylines(thread(XENFORO, f"<h1>No ferry</h1>{SAID}"))["dagny"].startswith("# No ferry")
+
+
+def test_a_post_that_is_mostly_a_preview_of_a_link_keeps_its_author():
+    card = "<aside><h3>Timetable</h3><p>Harbour office</p><p>All sailings</p></aside>"
+    template = PREVIEW.replace("{preview}", "")
+    assert bylines(thread(template, f"{SAID}</p>{card}<p>"))["dagny"].startswith(SAID.format(n=4))
+
+
+def test_a_handle_may_be_mostly_digits():
+    html = "".join(FLUXBB.format(n=n, name=f"nl672{n}", said=SAID.format(n=n)) for n in (1, 2))
+    document = extract_html(f'<h1>Ferry</h1><div class="postlist">{html}</div>', "https://example.com/threads/7/")
+    assert list(bylines(document)) == ["nl6721", "nl6722"]
+
+
+@pytest.mark.parametrize("article", ["", f"<article>{f'<p>{SAID}</p>' * 9}</article>"], ids=["thread", "article"])
+def test_the_whole_page_has_bylines_too(article):
+    comment = """<li class="comment"><div class="comment-author">{name}</div><div>Sep {n}, 2024</div>
+        <div class="comment-content"><p>{said}</p></div></li>"""
+    template = comment if article else XENFORO
+    posts = "".join(template.format(n=n, name=name, said=SAID.format(n=n)) for n, name in enumerate(NAMES, 1))
+    html = f'<h1>Ferry</h1>{article}<div class="{"comments" if article else "postlist"}">{posts}</div>'
+    said = bylines(extract(html.encode(), "https://example.com/ferry", "text/html", whole_page=True))
+    assert all(said[name].endswith(SAID.format(n=n)) for n, name in enumerate(NAMES, 1))
 
 
 def test_a_byline_has_the_date_of_the_post_and_not_the_card_of_its_author():

@@ -41,6 +41,9 @@ def pager(*links):
         ("/v.php?t=5", [("2", "?t=5&sid=ab12&start=15"), ("3", "?t=5&start=30")], "/v.php?t=5&sid=ab12&start=15", 2),
         ("/t-81-1-1.html", [("2", "t-81-2-1.html"), ("... 40", "t-81-40-1.html")], "/t-81-2-1.html", 39),
         ("/f.php?tid=8", [("2", "?tid=8&extra=&page=2")], "/f.php?tid=8&extra=&page=2", 1),
+        ("/t7.html", [("2", "t7-s15.html"), ("3", "t7-s30.html"), ("Next", "t7-s15.html")], "/t7-s15.html", 2),
+        ("/t7-s15.html", [("1", "t7.html"), ("3", "t7-s30.html"), ("Next", "t7-s30.html")], "/t7-s30.html", 1),
+        ("/lamps", [("2", "?_pgn=2&rt=nc"), ("3", "?_pgn=3&rt=nc")], "/lamps?_pgn=2&rt=nc", 2),
     ],
 )
 def test_further_pages_are_named(path, links, following, count):
@@ -62,6 +65,22 @@ def test_further_pages_are_named(path, links, following, count):
 @pytest.mark.parametrize("text", ["Next", "下一页"])
 def test_another_document_is_no_further_page(path, target, text):
     assert read(f'<a rel="next" href="{target}">{text}</a>', path).omitted == ()
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        "<div><button>Load more</button></div>",
+        '<div><a href="javascript:;">下一页</a></div>',
+        "<div>点击加载更多</div>",
+    ],
+)
+def test_a_script_may_hold_further_pages(control):
+    assert read(control).omitted == (Omission("pages"),)
+
+
+def test_a_count_that_links_to_a_comment_is_no_pager():
+    assert read(pager(("2", "?do=find&comment=551"))).omitted == ()
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

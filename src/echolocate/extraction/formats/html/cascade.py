@@ -76,6 +76,11 @@ class Cascade:
         self.has_rules = place > 0
         self._admit("")
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether rules were left out, because a limit was reached."""
+        return self._budget <= 0 or self._matcher.has_given_up
+
     def meet(self, classes: str | None, identifier: str | None) -> None:
         """Every element's names must be met, in document order."""
         names = [f".{name}" for name in classes.split()] if classes else []

@@ -14,6 +14,7 @@ TICKED, UNTICKED = " [x] ", " [ ] "
 
 _SHOWS_NO_VALUE = frozenset("hidden password file image range color submit reset button".split())
 _SWITCH = re.compile(r"toggle|tab(?!le)|menu|accordion|collaps|trigger", re.IGNORECASE)
+_NUMBER = re.compile(r"-?(?:\d{1,15}(?:\.\d{1,20})?|\.\d{1,20})")
 _COPY = re.compile(r"\s*(?:copy|copied|复制)", re.IGNORECASE)
 _NAMED_BY_BUTTON = frozenset({"th", "td", "dt", "summary", "caption", "legend"})
 _MIN_QUESTION = 20
@@ -21,8 +22,10 @@ _MIN_ARTICLE = 2000
 
 
 def field_run(field: LexborNode, attributes: Attributes, box: Box) -> Run | None:
-    """The state of an `input` or a `select`."""
-    if field.tag == "select":
+    """The state of an `input`, a `select`, a `meter` or a `progress` bar."""
+    if field.tag in ("meter", "progress"):
+        value = _reading(field.tag, attributes)
+    elif field.tag == "select":
         options = field.css("option[selected]")
         if "multiple" not in attributes:
             options = options[-1:] or field.css("option:not([disabled])")[:1]
@@ -36,6 +39,15 @@ def field_run(field: LexborNode, attributes: Attributes, box: Box) -> Run | None
     else:
         value = "" if kind in _SHOWS_NO_VALUE else attributes.get("value") or ""
     return (f" {value} ", 0, "") if value.strip() else None
+
+
+def _reading(tag: str, attributes: Attributes) -> str:
+    """A progress bar at zero waits for a script, as the one that follows the reader down the page does."""
+    value, least, most = ((attributes.get(name) or "").strip() for name in ("value", "min", "max"))
+    if not _NUMBER.fullmatch(value) or (tag == "progress" and not float(value)):
+        return ""
+    most = most if _NUMBER.fullmatch(most) else "1"
+    return f"{value} (from {least} to {most})" if _NUMBER.fullmatch(least) and float(least) else f"{value} of {most}"
 
 
 def holds_listing(textarea: LexborNode, *, is_complete: bool) -> bool:

@@ -31,7 +31,7 @@ _FROM_DATA = Note(
 
 @collector_paused()  # until the page has been freed
 def convert_html(html: str, url: str, whole_page: bool) -> Converted:
-    document, page = extract_page(html, url, whole_page=whole_page, with_dialogs=whole_page)
+    document, page = extract_page(html, url, whole_page=whole_page, in_full=whole_page)
     main = Evidence(document.content, html=html)
     if main.size >= classify.SHORT:
         return Converted(document, html)

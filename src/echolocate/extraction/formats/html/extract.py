@@ -21,7 +21,7 @@ from echolocate.extraction.formats.html.metadata import (
 from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.prices import find_price
 from echolocate.extraction.formats.html.published import date_by_headline
-from echolocate.extraction.formats.html.selection import MainContent, main_content
+from echolocate.extraction.formats.html.selection import MainContent, all_posts, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
 
 
@@ -46,11 +46,17 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
 
 @collector_paused()
-def extract_page(html: str, url: str, *, whole_page: bool, with_dialogs: bool = False) -> tuple[Document, ParsedPage]:
-    """As `extract_html`, with the blocks that the document was chosen from."""
-    page, metadata = parse(html, url, with_menus=whole_page, with_dialogs=with_dialogs)
+def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False) -> tuple[Document, ParsedPage]:
+    """As `extract_html`, with the blocks that the document was chosen from.
+
+    `in_full` adds to a whole page its closed dialogs, and a byline over each post.
+    """
+    page, metadata = parse(html, url, with_menus=whole_page, with_dialogs=in_full)
     headline = find_headline(page.blocks, metadata)
-    selection = MainContent(list(range(len(page.blocks))), []) if whole_page else main_content(page, metadata, headline)
+    if whole_page:
+        selection = MainContent(list(range(len(page.blocks))), all_posts(page, metadata, headline) if in_full else [])
+    else:
+        selection = main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
     chosen = selection.blocks
     if missing := {*attachments, *find_price(page.blocks, metadata.price, headline)}.difference(chosen):

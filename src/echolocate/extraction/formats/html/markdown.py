@@ -53,7 +53,8 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
         if _is_toolbar(page, index) or _is_another_view(page, index):
             continue
         # The thread's title may be in its first post, and stands above all of them.
-        while waiting and waiting[-1].start <= index and page.blocks[index].box.heading != 1:
+        is_title = page.blocks[index].box.heading == 1 and len(waiting) == len(page.posts)
+        while waiting and waiting[-1].start <= index and not is_title:
             post = waiting.pop()
             if index < post.end:
                 writer.add_byline(index, post)

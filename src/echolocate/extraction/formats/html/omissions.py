@@ -15,6 +15,7 @@ from echolocate.text.markdown import absolute
 
 _MAX_LISTED = 10  # of one kind
 _NEAR = 12  # blocks after the text, where its attachments and notices may still be
+_TOUCHING = 4  # blocks
 _LITTLE_TEXT = 400  # characters; with less, a page is there for what it embeds
 _LONGEST_TEASER = 4000  # bytes
 _LEAST_REST = 1500  # characters
@@ -55,12 +56,21 @@ _PAYWALL_NOTICE = re.compile(
     r"|réservée? aux abonnés|exclusiv[oa] para (?:suscriptores|assinantes)|有料会員限定"
 )
 _PAYWALL_WORDS = ("read", "unlock", "subscri", "member", "limit", "exclusiv")  # they spare most lines the pattern
+_LOAD_MORE = re.compile(
+    r"\s*(?:load more(?: (?!comments|reviews)\w+)?"
+    r"|(?:show|view|see) more (?:results|products|items|posts|replies|answers)"
+    r"|(?:点击|點擊)?(?:加载|載入)更多)\W{0,4}",
+    re.IGNORECASE,
+)
+_NEXT_PAGE = re.compile(r"\s*(?:next page|下一?[页頁])\W{0,4}", re.IGNORECASE)
 _HIDDEN_IN_POST = re.compile(r"隐藏内容请回复|回复可见|隱藏內容請回復|回覆可見")
 
 
 def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Further pages, unless the pager is far from the text, and so turns the pages of its comments or teasers."""
     following = metadata.further_pages
+    if chosen and not following:
+        return Omission("pages") if _ends_with_more(page, max(chosen)) else None
     if not following or not chosen or page.posts:
         return following
     name = (following.url or "").rstrip("/")[-6:]
@@ -72,6 +82,17 @@ def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omissi
     ]
     first, last = min(chosen) - _NEAR, max(chosen) + 2 * _NEAR
     return following if not places or any(first <= place <= last for place in places) else None
+
+
+def _ends_with_more(page: ParsedPage, last: int) -> bool:
+    """Whether the text ends at a button or a pager that only a script obeys."""
+    near = range(max(last - 1, 0), min(last + _TOUCHING, len(page.blocks)))
+    labels = [text for index, text in page.skipped if near.start <= index <= near.stop]
+    for block in map(page.blocks.__getitem__, near):
+        if any(link.startswith(("javascript:", "#")) and _NEXT_PAGE.fullmatch(text) for text, _, link in block.runs):
+            return True
+        labels.append(block.text)
+    return any(_LOAD_MORE.fullmatch(label) for label in labels)
 
 
 def embedded(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> list[Omission]:
@@ -198,7 +219,7 @@ def text_outside(page: ParsedPage, chosen: Sequence[int]) -> str:
     """All that a read of the whole page would add, a block to a line."""
     kept = set(chosen)
     texts = [block.text for index, block in enumerate(page.blocks) if index not in kept]
-    return "\n".join(filter(None, [*texts, *page.skipped]))
+    return "\n".join(filter(None, [*texts, *(text for _, text in page.skipped)]))
 
 
 def _is_paywall_notice(text: str) -> bool:

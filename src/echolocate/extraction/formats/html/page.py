@@ -133,5 +133,6 @@ class ParsedPage:
     posts: list[Post] = field(default_factory=list)
     """In order of `start`."""
     embeds: list[Embed] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    """The text that has blocks only in a read of the whole page: menus, buttons, closed dialogs and further slides."""
+    skipped: list[tuple[int, str]] = field(default_factory=list)
+    """The text that has blocks only in a read of the whole page: menus, buttons, closed dialogs and further slides.
+    Each comes with the index of the block that it is in, or before."""

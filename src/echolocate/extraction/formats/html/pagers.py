@@ -32,6 +32,7 @@ _NAMED_NUMBER = re.compile(
 _BARE_NUMBER = re.compile(r"(?:[_/-]p?|\?p=)(\d{1,3})(?=(?:\.[a-z]{3,5}|/)?(?:\?|$))")
 _OPTIONAL_PARTS = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?(?=\?|$)|(?<=[?&])(?:sid|s|extra)=[^&]*&?")
 _OF_COMMENTS = re.compile(r"comment-page|[?&]cpage=|[?&]replytocom=")
+_DIGITS = re.compile(r"\d+")
 _WINDOW = 5  # a pager with this many numbers in a row may be showing only the nearest ones
 _MAX_LINKS = 200
 
@@ -77,8 +78,8 @@ def _pager_links(tree: LexborHTMLParser, base: str) -> Iterator[_PagerLink]:
         reference = node.attrs.sget("href").strip().partition("#")[0]
         if reference and not _OF_COMMENTS.search(reference) and len(reference) < 2000:
             target = absolute(reference, base)
-            if target and (address := _numbered(target)):
-                yield _PagerLink(target, address, role, shown)
+            if target:
+                yield _PagerLink(target, _numbered(target) or _Address("", 0), role, shown)
 
 
 def _numbered(url: str) -> _Address | None:
@@ -124,14 +125,16 @@ def _is_next_page(link: _PagerLink, own: _Address) -> bool:
 
 
 def _later_pages_by_pager(links: list[_PagerLink], url: str) -> list[_PagerLink]:
-    """Where the page was reached by another name: a pager in its folder, whose "next" is one of its numbers."""
-    folder = url.partition("?")[0].rpartition("/")[0]
-    numbered = {link.url for link in links if link.shown > 1}
-    for link in links:
-        if link.role in ("next", "next_page") and link.url in numbered and link.url != url:
-            stem, number = link.address[:2]
-            if link.url.startswith(folder) and link.url.count("/") <= url.count("/") + 1:
-                return [other for other in links if other.address.stem == stem and other.address.number >= number]
+    """A pager on this site whose "next" is one of its numbers, or whose 2 adds a parameter of that value."""
+    numbered = {link.url: link for link in links if link.shown > 1 and link.url != url}
+    following = [numbered[link.url] for link in links if link.role in ("next", "next_page") and link.url in numbered]
+    second = re.compile(rf"{re.escape(_plain(url))}\?\w+=2(?:&|$)")
+    following += [link for link in numbered.values() if link.shown == 2 and second.match(_plain(link.url))]
+    for link in following:
+        if _plain(link.url).partition("/")[0] == _plain(url).partition("/")[0]:
+            shape = _DIGITS.sub("", link.url)
+            others = (other for other in links if other.shown > link.shown and _DIGITS.sub("", other.url) == shape)
+            return [one._replace(address=_Address("", one.shown)) for one in (link, *others)]
     return []
 
 

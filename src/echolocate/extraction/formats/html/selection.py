@@ -41,7 +41,7 @@ class MainContent(NamedTuple):
 
 
 def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> MainContent:
-    if len(page.blocks) > _MAX_JUDGED or not any(block.text for block in page.blocks):
+    if not _can_judge(page):
         return MainContent(_outside_landmarks(page), [])
     features = describe(page, metadata, headline)
     chosen, posts, dropped = choose(features, load_model().chances(features))
@@ -57,6 +57,21 @@ def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> 
     # An image goes with the text on both sides of it.
     indices = np.flatnonzero(kept[latest(has_text)] & kept[soonest(has_text)]).tolist()
     return MainContent(_lead_first(features, chosen, indices), posts, dropped, unsent)
+
+
+def all_posts(page: ParsedPage, metadata: Metadata, headline: int | None) -> list[Post]:
+    """The posts of a thread, or else the comments under an article."""
+    if not _can_judge(page):
+        return []
+    features = describe(page, metadata, headline)
+    chances = load_model().chances(features)
+    if thread := threads.find_thread(features, chances):
+        return threads.complete(features, thread, chances, _best_cut(features, chances))[1]
+    return threads.posts_of_comments(features, comments.find_comments(features, chances))
+
+
+def _can_judge(page: ParsedPage) -> bool:
+    return len(page.blocks) <= _MAX_JUDGED and any(block.text for block in page.blocks)
 
 
 def _outside_landmarks(page: ParsedPage) -> list[int]:

@@ -77,6 +77,7 @@ class Matcher:
     def __init__(self, root: LexborNode) -> None:
         self._root = root
         self._spent = 0.0
+        self.has_given_up = False
         self._matches: dict[str, set[int]] = {}
 
     def select(self, selector: str) -> set[int]:
@@ -110,6 +111,7 @@ class Matcher:
 
     def _query(self, selector: str) -> list[LexborNode]:
         if self._spent > MAX_MATCHING_SECONDS:
+            self.has_given_up = True
             return []
         started = thread_time()
         try:

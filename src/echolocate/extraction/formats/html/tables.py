@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from itertools import takewhile
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _MAX_IN_CELL = 100  # blocks
 _MAX_REPEATED = 200  # characters of a cell that are worth repeating in each row that it spans
 _ROLES = {"table": "table", "grid": "table", "treegrid": "table", "row": "tr"}
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
+_MESSAGE = re.compile(r"post_?message|postbody|t_msgfont")
 _GROUPS = ("thead", "tbody", "tfoot")
 _MAX_COLSPAN = 1000  # HTML's own limit
 _MAX_HEADER_ROWS = 5
@@ -133,6 +135,8 @@ def _holds_data(page: ParsedPage, table: Box, rows: list[list[Box]]) -> bool:
         full_rows += filled > 1
     if has_header or _is_fact_sheet(rows):
         return total > 0
+    if any(_MESSAGE.search(box.names) for box in page.boxes[table.index :] if box.names):
+        return False  # an old forum sets each post as a table
     if full_rows < 2:
         return full_rows == 1 and crowded == 1 and largest < _LONG_CELL
     return crowded <= 8 and (largest < _LONG_CELL or largest < total / 2)

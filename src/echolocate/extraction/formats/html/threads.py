@@ -6,7 +6,8 @@ A *message* is the box with what one person says. A *post* is the message with t
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +21,17 @@ from echolocate.extraction.formats.html.wording import is_profile_address
 _ARTICLE = 400  # the least prose that makes the posts under it comments
 _PLEA = "attach_nopermission"  # Discuz asks guests to register inside the first message
 _MAX_NAME = 80
+_NEARLY_ALL = 0.8
 _MAX_HEADER = 25  # blocks of a post before its message
 _MAX_STEPS = 12  # from a message up to its post
-_USER_CARD = re.compile(r"message-?user(?!-?content)", re.IGNORECASE)
-_MESSAGE_NAMES = ("postmsg", "postText")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_USER_CARD = re.compile(r"message-?user(?!-?content)|postcount", re.IGNORECASE)
+_BESIDE_NAME = re.compile(
+    r"(?:^|\s)(?!has|no-|with)[\w-]{0,40}(?:rank|status|user-?title|membergroup|avatar)", re.IGNORECASE
+)
+_FIGURE = re.compile(r"[\d.,]+[km]? ")  # "2.8k posts" links to the profile too
+_HANDLE = re.compile(r"[A-Za-z]{2}\w{0,20}")
+_MESSAGE_NAMES = ("postmsg", "postText", "Message userContent")
 _ACCEPTED = re.compile(
     r"(?:^|\s)(?:accepted-?answer|is-accepted|best-?answer|best-text|wgt-best|(?:\w+--|is-?)solution)(?:\s|$)", re.I
 )
@@ -50,6 +58,7 @@ def find_thread(features: Features, chances: Floats) -> Thread | None:
     messages, remarks = _find_messages(features, chances, is_declared=is_declared)
     if not messages.any():
         return None
+    messages, remarks = _with_their_like(features, messages, remarks, chances)
 
     # Forums call their threads articles too, but then the markup of the posts says what they are.
     are_marked = sum(_is_text_of_post(features.boxes[index]) for index in np.flatnonzero(messages)) > 1
@@ -90,10 +99,12 @@ def _find_messages(features: Features, chances: Floats, *, is_declared: bool) ->
     is_slotted = np.array([box.attributes.get("slot") == "comment" for box in features.boxes])
     is_free = layout.total(layout.spread(messages)) == 0
     others = layout.innermost((named["remark"] | is_text) & is_central & is_free)
-    if (messages | others).sum() > 1:
+    liked = features.size * (chances > 0.5)
+    is_only_post = liked @ (layout.spread(messages | others) > 0.5) > 0.8 * liked.sum()
+    if (messages | others).sum() > 1 or is_only_post:
         return messages | others, others & (named["remark"] | is_slotted | messages.any())
 
-    unnamed = _unnamed_messages(features)
+    unnamed = _unnamed_messages(features, columns["in_post"])
     # A community's blog is declared like its forum, and the cards under an article look like posts.
     in_posts = layout.spread(unnamed) > 0.5
     if features.size @ (chances * ~in_posts) > 4 * _ARTICLE and not (chances[in_posts] > 0.4).any():
@@ -101,8 +112,41 @@ def _find_messages(features: Features, chances: Floats, *, is_declared: bool) ->
     return (unnamed if unnamed.any() else messages | others), none
 
 
+def _with_their_like(features: Features, messages: Flags, remarks: Flags, chances: Floats) -> tuple[Flags, Flags]:
+    """A message that was missed would read as the end of the one before. It is marked up as the others are."""
+    layout = features.layout
+    is_free = (layout.total(layout.spread(messages)) == 0)[layout.parent]
+    missed = (group_total(layout.path, messages) > 1) & (layout.total(chances > 0.3) > 0)
+    # A reply to a reply lies deeper, so only its names are the same.
+    shapes = _shapes(features)
+    is_signed = layout.total(features.columns["profile_link"])[layout.parent] > 0
+    is_named = np.array([bool(box.names.strip()) for box in features.boxes])
+    missed |= (group_total(shapes, messages) > 1) & is_named & is_signed
+    missed = layout.innermost(missed & is_free)
+    return messages | missed, remarks | missed & (group_total(shapes, remarks) > 0)
+
+
+def _shapes(features: Features) -> Integers:
+    """For each box, a number that it shares with those that have its tag and its first classes."""
+    numbers: dict[tuple[str, ...], int] = {}
+    keys = ((box.tag, *box.names.translate(_NO_DIGITS).split()[:2]) for box in features.boxes)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
+    """The comments under an article, each with its byline."""
+    layout, named = features.layout, features.box_keywords
+    messages = layout.innermost((named["remark"] | named["message"]) & (layout.total(~is_comment) == 0))
+    if not messages.any():
+        messages = _unnamed_messages(features, is_comment)
+    if not messages.any():
+        return []
+    thread = Thread(messages, messages, _post_boxes(features, messages, np.zeros_like(messages)))
+    return [post for post, _ in _posts(features, thread, is_comment)]
+
+
 def _user_cards(features: Features) -> Flags:
-    """XenForo names the card beside a message almost as it names the message."""
+    """The card beside a message, or the count of posts on it, may be named almost as a message is."""
     cards = np.zeros_like(features.box_keywords["message"])
     for index in np.flatnonzero(features.box_keywords["message"]).tolist():
         cards[index] = _USER_CARD.search(features.boxes[index].names) is not None
@@ -113,10 +157,10 @@ def _is_text_of_post(box: Box) -> bool:
     return box.attributes.get("itemprop") == "text" or box.attributes.get("slot") in ("comment", "text-body")
 
 
-def _unnamed_messages(features: Features) -> Flags:
+def _unnamed_messages(features: Features, in_post: Flags) -> Flags:
     """In forum software that we do not know, the like boxes in the posts that have the most text of their own."""
     layout, columns = features.layout, features.columns
-    is_said = columns["in_post"] & ~columns["stamp"] & (columns["link_share"] < 0.5)
+    is_said = in_post & ~columns["stamp"] & (columns["link_share"] < 0.5)
     is_own = is_said & (columns["repeats"] == 1)
     box_text = layout.total(features.size * is_own)
     is_pure = box_text > 0.8 * layout.total(features.size)
@@ -214,6 +258,7 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     layout, columns, blocks = features.layout, features.columns, features.blocks
     messages = np.flatnonzero(thread.messages)
     is_outside = (features.size < _MAX_NAME) & ~columns["headline"] & (layout.spread(thread.messages) < 0.5)
+    is_outside &= np.array(["label" not in block.names.split() for block in blocks])  # "Your name", in a form
     is_date = is_outside & columns["says_when"]
     is_score = is_outside & np.array([block.text.startswith(VOTES_LABEL) for block in blocks])
     # The figures under a name are badges, however like a date.
@@ -226,11 +271,13 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
 
     header_lines = _header_lines(features, messages)
 
-    starts = np.maximum(layout.start[thread.boxes], layout.start[messages] - _MAX_HEADER)
+    # A box that has no like may start with the page's own header.
+    has_like = group_total(layout.path[thread.boxes], thread.boxes >= 0) > 1
+    starts = np.maximum(layout.start[thread.boxes], (layout.start[messages] - _MAX_HEADER) * ~has_like)
     ends = np.minimum(layout.end[thread.boxes], [*starts[1:], len(blocks)])
-    for number, (message, box, start, end) in enumerate(zip(messages, thread.boxes, starts, ends, strict=True), 1):
-        span = np.arange(start, end)
-        names = next((span[sign[span]] for sign in signs_of_author if sign[span].any()), span[:0])
+    spans = [np.arange(start, end) for start, end in zip(starts, ends, strict=True)]
+    all_names = _names(features, spans, signs_of_author, is_outside)
+    for number, (message, box, span, names) in enumerate(zip(messages, thread.boxes, spans, all_names, strict=True), 1):
         if is_score[span].any():  # an answer's editor signs it first, and then its author
             dates = span[is_answer_date[span]]
             author, details = names[-1:], [*dates[-1:], *span[is_score[span]][:1]]
@@ -240,7 +287,8 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
             used = [*author, *details]
 
         wrappers = list(_up_to(features.boxes[message], features.boxes[box]))
-        name = _declared_author(wrappers) or "".join(_name_in(blocks[index]) for index in author)
+        declared = _declared_author(wrappers if len(messages) > 1 else _up_to(wrappers[0], features.boxes[0]))
+        name = declared or "".join(_name_in(blocks[index]) for index in author)
         if not name and (line := header_lines.get(int(message))) is not None:
             name, details, used = blocks[line].text, [], [line]
         parts = [blocks[index].text.replace(name, "", 1).strip(" ·•|") for index in details]
@@ -250,7 +298,32 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
             parts.append("Accepted answer")
         byline = [(name or f"Post {number}", STRONG, ""), *((f" · {part}", 0, "") for part in parts if part)]
         anchor = next(filter(None, (wrapper.attributes.get("id") for wrapper in reversed(wrappers))), "")
-        yield Post(wrappers[0].start, wrappers[0].end, byline, anchor if re.search(r"\d", anchor) else ""), used
+        # What stands above a later post's message would read as the end of the post before.
+        header = span[span < layout.start[message]] if number > 1 else span[:0]
+        start = int(layout.indices[header[0]]) if header.size else wrappers[0].start
+        if name:  # such as a rank, or a preview of the post that it answers
+            used += [index for index in header if not columns["heading"][index] or blocks[index].text == name]
+        yield Post(start, wrappers[0].end, byline, anchor if re.search(r"\d", anchor) else ""), used
+
+
+def _names(features: Features, spans: list[Integers], signs: list[Flags], is_outside: Flags) -> list[Integers]:
+    """For each post, the blocks that may name its author, the likeliest first.
+
+    A post may also name the person whom it answers, but the author is in the same kind of box in most posts.
+    """
+    found = [next((span[sign[span]] for sign in signs if sign[span].any()), span[:0]) for span in spans]
+    boxes = _shapes(features)[features.layout.own_box]
+    kinds = [(box, *block.names.split()[:1]) for box, block in zip(boxes.tolist(), features.blocks, strict=True)]
+    is_name = is_outside & np.array([not _FIGURE.match(block.text) for block in features.blocks])
+    counts = Counter(kind for names in found for kind in {kinds[index] for index in names[is_name[names]]})
+    least = max(_NEARLY_ALL * max(counts.values(), default=0), len(spans) / 2, 2)
+    is_usual = is_name & np.array([counts[kind] >= least for kind in kinds])
+    for number, (span, names) in enumerate(zip(spans, found, strict=True)):
+        if is_usual[names].any():
+            found[number] = names[is_usual[names]]
+        elif is_usual[span].sum() == 1:
+            found[number] = span[is_usual[span]]
+    return found
 
 
 def _header_lines(features: Features, messages: Integers) -> dict[int, int]:
@@ -262,7 +335,9 @@ def _header_lines(features: Features, messages: Integers) -> dict[int, int]:
     # A line after the last message shows that this site signs below, and so the line above is the last post's.
     is_signed_below = is_header[ends[-1] : ends[-1] + 1].any()
     above = is_header[starts - 1] & (starts > [0, *ends[:-1]]) & ~is_signed_below
-    opening = is_header[starts] & (ends - starts > 1)
+    # A name alone may be a mention, unless it opens every message.
+    opens_all = ((columns["profile_link"] > 0) & (columns["link_share"] > 0.9))[starts].all()
+    opening = (is_header[starts] | opens_all) & (ends - starts > 1)
     lines, found = (starts - 1, above) if above.sum() >= opening.sum() else (starts, opening)
     return dict(zip(messages[found].tolist(), lines[found].tolist(), strict=True))
 
@@ -273,13 +348,17 @@ def _signs_of_author(features: Features, thread: Thread, is_outside: Flags) -> l
     is_profile = (columns["profile_link"] > 0) & (size > 1)  # one letter stands in for a portrait
     is_profile &= ~columns["says_subscribe"]
     is_name_alone = columns["link_share"] > 0.9  # unlike "Ann and two others like this"
-    is_word = is_outside & (size > 1) & (columns["digits"] < 0.5)
+    is_outside = is_outside & np.array([not _BESIDE_NAME.search(block.box.names) for block in features.blocks])
+    is_handle = np.array([_HANDLE.fullmatch(block.text) is not None for block in features.blocks])
+    is_word = is_outside & (size > 1) & ((columns["digits"] < 0.5) | is_handle)
+    is_counter = columns["says_reply"] & ((columns["digits"] > 0) | (columns["colons"] > 0)) & ~columns["says_when"]
     is_label = (columns["repeats"] > 0.8 * len(thread.boxes)) | columns["says_when"] | columns["says_reply"]
     return [
         is_outside & is_profile & (columns["named_author"] | ~columns["named_signature"] | is_name_alone),
-        is_word & columns["named_author"] & ~columns["says_subscribe"],
+        is_word & columns["named_author"] & ~columns["says_subscribe"] & ~is_counter,
         # Some sites sign a comment inside its own box.
         is_profile & (size < _MAX_NAME) & (layout.spread(thread.remarks) > 0.5) & (columns["link_share"] > 0.3),
+        (size < _MAX_NAME) & columns["named_author"] & (layout.spread(thread.remarks) > 0.5),
         is_word & (size < 25) & (columns["strong_share"] > 0.9) & ~is_label,
     ]
 
@@ -291,8 +370,8 @@ def _up_to(box: Box, last: Box) -> Iterator[Box]:
         yield box
 
 
-def _declared_author(wrappers: list[Box]) -> str:
-    names = (box.attributes.get("data-author") or box.attributes.get("author") or "" for box in wrappers)
+def _declared_author(wrappers: Iterable[Box]) -> str:
+    names = (box.attributes.get(key) or "" for box in wrappers for key in ("data-author", "data-username", "author"))
     return next((name for name in names if 0 < len(name) < _MAX_NAME and not name.isdecimal()), "")
 
 

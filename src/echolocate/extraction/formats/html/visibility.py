@@ -15,7 +15,7 @@ from echolocate.extraction.formats.html.page import BLENDED, INVISIBLE, TINY
 from echolocate.extraction.formats.html.styles import Attributes, Declared
 
 NEVER_TEXT = frozenset(
-    """audio base canvas datalist embed head iframe link map meta meter noembed noframes object progress rp rt
+    """audio base canvas datalist embed head iframe link map meta noembed noframes object rp rt
     script source style svg template title track video""".split()
 )
 

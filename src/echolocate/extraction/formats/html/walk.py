@@ -7,6 +7,7 @@ from time import thread_time
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from echolocate.core.note import Note
 from echolocate.extraction.formats.html import controls, formulas, gaps, icons, listings, styles, tabs, visibility
 from echolocate.extraction.formats.html.builder import (
     ANY_NAMING_ATTRIBUTE,
@@ -32,7 +33,7 @@ from echolocate.extraction.formats.html.tables import tag_for_role
 
 _EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
-_LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "select", "textarea", "code"}
+_LEAF_TAGS = _LISTING_TAGS | formulas.TAGS | {"br", "img", "input", "select", "meter", "progress", "textarea", "code"}
 _ATOMS = frozenset({"br", "img", "input"})
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
 _MENU_TAGS = frozenset({"nav", "header", "footer"})
@@ -50,6 +51,10 @@ _OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
 _MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
 _LEAST_PAGE = 600  # characters; with less, the text of dialogs would make a wall or a shell pass for a page
 _DEEP = 60  # open elements
+_UNSTYLED = Note(
+    "The page has too many style rules, so some were not applied. The text may include words that a browser hides.",
+    "网页的样式规则太多，部分规则没有应用，因此文字中可能含有浏览器不显示的内容。",
+)
 
 
 def cut_into_blocks(tree: LexborHTMLParser, *, with_menus: bool, with_dialogs: bool = False) -> ParsedPage:
@@ -86,6 +91,8 @@ class _Walk:
         elif with_dialogs and sum(len(block.text) for block in builder.page.blocks) >= _LEAST_PAGE:
             for dialog in self.dialogs:
                 self.read_dialog(dialog)
+        if self.cascade.is_spent:
+            builder.page.notes.append(_UNSTYLED)
         return builder.finish()
 
     def read_dialog(self, dialog: LexborNode) -> None:
@@ -102,7 +109,8 @@ class _Walk:
     def skip(self, node: LexborNode) -> None:
         """Keep the words of an element that only a read of the whole page enters."""
         if not self.with_menus:
-            self.builder.page.skipped.append(node.text(separator="\n", strip=True, skip_empty=True))
+            page = self.builder.page
+            page.skipped.append((len(page.blocks), node.text(separator="\n", strip=True, skip_empty=True)))
 
     def read(self, parent: LexborNode) -> None:
         """Every node passes through this loop, so an ordinary one is dealt with in it, with as few calls as can be."""
@@ -297,7 +305,7 @@ class _Walk:
             self.builder.add_break()
         elif tag == "img":
             self.builder.add_image(attributes, style, link)
-        elif tag in ("input", "select"):
+        elif tag in ("input", "select", "meter", "progress"):
             if run := controls.field_run(node, attributes, self.builder.box):
                 self.builder.runs.append(run)
         elif tag == "textarea":

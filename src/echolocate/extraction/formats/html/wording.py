@@ -17,7 +17,10 @@ from echolocate.extraction.formats.html.page import EMPHASIS, IMAGE, STRONG, Blo
 from echolocate.extraction.formats.html.tokens import Terms, Vocabulary
 
 # Each choice starts with a plain character, which lets the search skip ahead.
-_PROFILE = re.compile(r"/(?:u|users?|members?|memberlist|people|profile|space|home/main)\b|u(?<!\wu)id[=-]|user\?id=")
+_PROFILE = re.compile(
+    r"/(?:u|users?|members?|memberlist|people|profile|space|home/main)\b|u(?<!\wu)id[=-]|user\?id="
+    r"|=profile\b"
+)
 _SAYS, _OPENS = ([f"{prefix}_{name}" for name in TEXT_KEYWORDS.names] for prefix in ("says", "opens"))
 _ELLIPSES = ("...", "…", "…]")
 _STOPS = tuple(':：.!?。！？।؟"”」»)')
