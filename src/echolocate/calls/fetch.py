@@ -10,11 +10,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from echolocate.calls import report
 from echolocate.core import note
-from echolocate.core.document import Document, Navigation, Omission
+from echolocate.core.document import Document, Link, Omission, Reference
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
@@ -34,6 +34,7 @@ from echolocate.text.clean import cut, one_line
 from echolocate.text.secrets import Mask, without_password
 from echolocate.text.urls import host_of
 
+_AnyLink = TypeVar("_AnyLink", Link, Reference)
 _MOST_CLOUD_READERS = 3
 """Once this many have met the page's own trouble, no further company gets its address."""
 _WORTH_ANOTHER_WAY = (Kind.BLOCKED, Kind.SCRIPT_ONLY)
@@ -59,7 +60,7 @@ _HEADLINES = {
         "The page is script-only: it has no text until its scripts run.", "网页需要运行脚本才有文字。"
     ),
     Kind.UNREACHABLE: Note("The site did not deliver the page.", "网站没有返回该网页。"),
-    Kind.UNUSABLE: Note("The file cannot be turned into text.", "该文件无法转换为文字。"),
+    Kind.UNUSABLE: Note("The file was not converted to text.", "该文件未能转换为文字。"),
     Kind.FORBIDDEN: Note("The address is refused.", "该地址被拒绝访问。"),
 }
 _NOT_READ = Note("The page could not be read.", "无法读取该网页。")
@@ -287,22 +288,25 @@ def _checked(engine: Engine, page: Page, target: Target) -> Document:
 
 
 def masked(document: Document, mask: Mask) -> Document:
+    navigation = document.navigation
     return replace(
         document,
         content=mask.content(document.content),
         rest=mask.content(document.rest),
         title=cut(one_line(mask.content(document.title)), 300),
-        links=tuple(link for link in document.links if not mask.finds(link.text + link.url)),
+        links=_without_secrets(document.links, mask),
         url=without_password(mask.content(document.url)),
         omitted=tuple(
             one._replace(url=one.url and without_password(mask.content(one.url))) for one in document.omitted
         ),
         notes=tuple(map(mask.message, document.notes)),
-        navigation=document.navigation and _masked_navigation(document.navigation, mask),
+        navigation=navigation and navigation._replace(references=_without_secrets(navigation.references, mask)),
     )
 
 
-def _masked_navigation(navigation: Navigation, mask: Mask) -> Navigation:
-    if not mask.finds(" ".join(map(" ".join, navigation.references))):
-        return navigation
-    return navigation._replace(references=tuple(one for one in navigation.references if not mask.finds(" ".join(one))))
+def _without_secrets(links: tuple[_AnyLink, ...], mask: Mask) -> tuple[_AnyLink, ...]:
+    """One search of all the links is much quicker than one of each, and nearly always finds nothing."""
+    texts = list(map(" ".join, links))
+    if not mask.finds(" ".join(texts)):
+        return links
+    return tuple(link for link, text in zip(links, texts, strict=True) if not mask.finds(text))
