@@ -20,7 +20,7 @@ from echolocate.extraction.format import Source
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
 
-_UNUSABLE = Note("The file cannot be turned into text.", "该文件无法转换为文字。")
+_UNUSABLE = Note("The file was not converted to text.", "该文件未能转换为文字。")
 _TOO_LATE = Note("The deadline passed before the file was converted.", "文件转换超时。")
 
 

@@ -37,7 +37,7 @@ _NO_HANDLES = Note(
     "筛选未生效：handles。网页搜索只能要求提到这些账号。",
 )
 _BOTH_FAILED = Note(
-    "The search of X failed, and so did the web search that would stand in.", "X 搜索失败，代替它的网页搜索也失败了。"
+    "The search of X failed, and a web search instead of it failed too.", "X 搜索失败，代替它的网页搜索也失败了。"
 )
 _X_SHARE = 0.8  # of the call's time, so that the web has some left to stand in
 
@@ -114,7 +114,9 @@ async def search_x(call: Call, request: SearchRequest, stand_in: bool) -> Search
         return replace(on_x, attempts=report.attempts_of(call), duration=call.elapsed)
     assert on_web is not None
     unfiltered = [_NO_HANDLES] if query.handles else []
-    stood_in = Note("The web stood in for X, because {reason}.", "由于{reason}，改用网页搜索代替。", reason=reason)
+    stood_in = Note(
+        "A web search was used instead of X, because {reason}.", "由于{reason}，改用网页搜索代替。", reason=reason
+    )
     return replace(
         on_web,
         query=query.text,
@@ -219,6 +221,6 @@ async def _failure(call: Call, route: Route, ability: Ability, race: Race[CleanH
     # One step stands for every free engine's advice. A key or a setting that is wrong still needs its own.
     mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.kind in (Kind.AUTH, Kind.SETUP)]
     if all(attempt.kind in NO_REPLY_KINDS for attempt in error.attempts):  # so does a network that reaches nobody
-        mistakes = [attempt.how_to_fix for attempt in error.attempts if attempt.how_to_fix][:1]
+        mistakes = [next(iter(error.fixes), None)]
     steps = tuple(dict.fromkeys(filter(None, (*mistakes, *fixes, last_resort))))
     return SearchFailed(error.headline, kind, error.attempts, remarks=error.remarks, fixes=steps)

@@ -26,7 +26,7 @@ _ANOTHER_KEY = Note("give another engine a key", "为其他引擎添加密钥")
 _SET_PROXY = Fix.set("proxy", "URL", Note("check the connection, or set a proxy", "检查网络连接，或设置代理"))
 _FIXES = {
     Kind.QUOTA: Fix(
-        Note("wait for the quota to return, top it up, or {key}", "等待额度恢复、充值，或{key}", key=_ANOTHER_KEY),
+        Note("wait for new quota, buy more, or {key}", "等待额度恢复、充值，或{key}", key=_ANOTHER_KEY),
         "doctor",
     ),
     Kind.RATE: Fix(Note("try again shortly, or {key}", "稍后重试，或{key}", key=_ANOTHER_KEY), "doctor"),

@@ -36,7 +36,7 @@ SHORT_WAIT = 3.0
 """When nobody else is left, the call waits for a vendor that asks for up to this many seconds."""
 MAX_EMPTY_ANSWERS = 2
 _BUDGET_POLL_SECONDS = 0.25
-_NO_TURN = Note("its rate limit leaves no turn before the deadline", "按它的限速，截止前轮不到本次调用")
+_NO_TURN = Note("its rate limit allows no request before the deadline", "按它的限速，截止前轮不到本次调用")
 
 
 class Race(Generic[T]):

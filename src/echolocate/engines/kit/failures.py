@@ -16,7 +16,7 @@ from echolocate.text.stderr import gist
 _LONGEST_RATE_WAIT = 120  # a longer wait means that an allowance is spent, not that we were too fast
 _KEYLESS_WORDS = {
     Kind.DENIED: "the service refuses callers without a key from this network",
-    Kind.QUOTA: "the free allowance is spent",
+    Kind.QUOTA: "the free quota is used up",
     Kind.RATE: "the free rate limit was reached",
     Kind.REQUEST: "the service refused this request",
     Kind.SERVER: "the service failed",

@@ -19,7 +19,7 @@ Said = dict[str, str]
 # fmt: off
 _CAUSES = {
     Kind.AUTH: Text("The key or sign-in was refused", "密钥或登录被拒绝"),
-    Kind.QUOTA: Text("The quota is spent", "额度已用完"),
+    Kind.QUOTA: Text("The quota is used up", "额度已用完"),
     Kind.RATE: Text("Too many requests", "请求过于频繁"),
     Kind.DENIED: Text("The vendor refuses this network address", "服务商拒绝了当前网络地址"),
     Kind.SETUP: Text("A setting is missing or wrong", "设置缺失或有误"),
@@ -36,7 +36,7 @@ _CAUSES = {
     Kind.LOGIN: Text("The page needs a login", "网页需要登录"),
     Kind.SCRIPT_ONLY: Text("The page has no text until its scripts run", "网页需要运行脚本才有内容"),
     Kind.UNREACHABLE: Text("The site cannot be reached", "无法访问该网站"),
-    Kind.UNUSABLE: Text("The file cannot be turned into text", "该文件无法转换为文本"),
+    Kind.UNUSABLE: Text("The file was not converted to text", "该文件未能转换为文字"),
     Kind.FORBIDDEN: Text("The address is not a public one", "该地址不是公网地址"),
 }
 _LATER = Fix(Note("try again shortly, or tick another engine", "请稍后重试，或勾选其他引擎"), "doctor")
