@@ -240,6 +240,12 @@ async def test_numbered_folders_with_different_pages_are_not_versions(server, cl
     assert FACT in result.content and not result.warnings
 
 
+async def test_a_folder_for_developers_is_not_a_version(server, client):
+    files = {"/docs/": page("Manual", menu(("faq", "FAQ"), ("dev/faq", "FAQ"))), "/docs/faq": page("FAQ")}
+    result = await client.read(site(server, files | {"/docs/dev/faq": ANSWER}), QUESTION, whole_site=True)
+    assert FACT in result.content and not result.warnings
+
+
 @pytest.mark.parametrize(
     ("asked", "landed", "is_told"),
     [("1.0", "2.0", True), ("zh", "en", True), ("3", "3.12", False), ("latest", "2.0", False), ("old", "new", False)],

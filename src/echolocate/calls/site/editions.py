@@ -9,9 +9,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from echolocate.calls.site.scope import page_key
-from echolocate.text.language import query_language
 
 _CURRENT = ("latest", "current", "stable")
+_COMING = ("next", "nightly", "devel", "dev", "master", "main")
 _CODE = (
     "(?:ar|bg|bn|ca|cn|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv"
     "|th|tr|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?"
@@ -19,7 +19,7 @@ _CODE = (
 _LANGUAGE = re.compile(rf"(?i)/({_CODE})(?=/)|\.({_CODE})(?=\.html?$)|[?&](?:hl|lang|locale)=({_CODE})\b")
 _VERSION = re.compile(
     rf"""(?ix)
-      /(v?\d{{1,4}}(?:\.[\dx]{{1,4}})+|v\d{{1,3}}|{"|".join(_CURRENT)}|next|nightly|devel|dev|master|main)(?=/)
+      /(v?\d{{1,4}}(?:\.[\dx]{{1,4}})+|v\d{{1,3}}|{"|".join(_CURRENT + _COMING)})(?=/)
     | (?:^|(?<=/docs))/(\d{{1,2}})(?=/)  # elsewhere, a bare number counts pages or posts
     | [?&](?:version|view)=([\w.-]*\d[\w.-]*)"""
 )
@@ -41,37 +41,40 @@ class Editions:
         self._folder = folder.removesuffix("/")
         self._places: dict[str, tuple[Edition, str]] = {}
         self._copies: dict[str, set[Edition]] = defaultdict(set)
+        self._shared: dict[Edition, set[str]] = defaultdict(set)
         self._proven: set[Edition] = set()
         self._first = self._place(first)[0]
         self._numbers = {_numbers(word) for word in re.findall(r"\d{1,4}(?:\.\d{1,4})*", question)}
-        self._language = language[:2].lower() or query_language(question)
+        self._language = language[:2].lower()
         self._wanted = self._first
 
     def learn(self, url: str) -> None:
         edition, page = self._place(url)
         copies = self._copies[page]
         copies.add(edition)
-        if len(copies) > 1 and page and not copies <= self._proven:  # /3.1/ and /3.2/ alone may be two chapters
-            self._proven |= copies
+        if len(copies) < 2 or not page or copies <= self._proven:  # /3.1/ and /3.2/ alone may be two chapters
+            return
+        for copy in copies:
+            self._shared[copy].add(page)
+        # /dev/faq beside /faq may be for developers, so such a name needs a second page.
+        believed = {copy for copy in copies if len(self._shared[copy]) > (copy.version in _COMING)}
+        if len(believed) > 1:
+            self._proven |= believed
             self._wanted = max(self._proven, key=self._rank)
 
     def is_outdone(self, url: str, others: Iterable[str]) -> bool:
         """Whether one of `others` is the same page in a better edition."""
         edition, page = self._place(url)
         copies = (copy for copy, its_page in map(self._place, others) if page and its_page == page)
-        return any(self._rank(copy) > self._rank(edition) for copy in copies)
+        return edition in self._proven and any(self._rank(copy) > self._rank(edition) for copy in copies)
 
     def fit(self, url: str) -> float:
         """Less than 1 for a page of another edition."""
         edition, page = self._place(url)
         if edition in self._proven:
             return 1.0 if edition == self._wanted else 0.2 if self._wanted in self._copies[page] else 0.5
-        is_foreign = edition.language[:2] not in (
-            "",
-            self._language,
-            self._first.language[:2] or self._language or "en",
-        )
-        return 0.5 if is_foreign else 1.0
+        usual = self._first.language[:2] or self._language or "en"
+        return 1.0 if edition.language[:2] in ("", usual, self._language) else 0.5
 
     def to_mention(self, url: str) -> Edition | None:
         """The page's edition, unless that is plainly the one that was asked for."""
