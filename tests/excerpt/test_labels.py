@@ -321,3 +321,14 @@ def test_a_sentence_that_every_entry_repeats_leaves_room_for_others():
     entries = "".join(f"<dt>tie{n}()<dd>The walrus sleeps at noon." for n in range(16))
     document = page(f"<dl>{entries}</dl><p>{FILLER}Some say that the walrus never truly sleeps at all, at any time.")
     assert "never truly" in view(document, question="walrus sleeps", max_chars=400).content
+
+
+def test_a_later_part_keeps_the_end_of_a_long_lead_in():
+    document = page(f"<p>{FILLER * 12}These are refused:</p><ul>{f'<li>{FILLER}' * 30}<li>Walrus</ul>")
+    assert "These are refused:" in view(document, offset=len(document.content) - 8, max_chars=2000).content
+
+
+@pytest.mark.parametrize("offset", range(1, 15))
+def test_an_offset_within_a_fence_leaves_no_code_block_open(offset):
+    shown = view(Document("```sh\nmoor\n```\n\nAfter."), offset=offset, max_chars=200).content
+    assert len(re.findall("(?m)^```", shown)) in (0, 2)

@@ -28,6 +28,9 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
 
     first = block_at(start)
     opening = text[first.start : first.body] if first else ""
+    around = blocks[bisect_right(starts, start) - 1] if blocks else None
+    if around and (around.start < start < around.body or around.body_end < start < around.end):
+        opening += text[around.body_end if first else around.start : start]  # the offset cuts a fence or a header
     if len(opening) > max_chars // 2:
         opening = ""
     if first and not structure.is_source:
@@ -66,18 +69,20 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
 
 def _labels(structure: Structure, start: int, room: int) -> str:
     """The labels over `start`, as many of the nearest as fit in `room`."""
-    opening = f"{GAP}\n\n"
+    opening = ""
     labels = structure.labels_over(start)
     if len(labels) == 1 and labels[0].level == 1 and labels[0].start == 0 and labels[0].until >= len(structure.text):
         return ""  # only the title, which a reply has anyway
     for label in reversed(labels):
         words = structure.text[label.start : label.end].rstrip()
-        if "```" not in words:
+        if label.kind == "lead-in" and len(words) > _LONGEST_LABEL and words.endswith((":", "：")):
+            words = f"{GAP} {words[-_LONGEST_LABEL:].split(maxsplit=1)[-1]}"  # its end says what the list is of
+        elif "```" not in words:
             words = cut(words, _LONGEST_LABEL)
-        if len(words) + 2 + len(opening) > room:
+        if len(words) + len(GAP) + 4 + len(opening) > room:
             break
         opening = f"{words}\n\n{opening}"
-    return "" if opening.startswith(GAP) else opening
+    return f"{opening}{GAP}\n\n" if opening else ""
 
 
 def _boundary(structure: Structure, index: int, start: int, limit: int, max_chars: int) -> int | None:

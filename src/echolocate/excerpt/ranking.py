@@ -41,7 +41,7 @@ _LEADERS = 5
 _MOST_COPIES = 2
 _SHORT_SECTION = 5  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
-_PLAIN_FLOOR = 0.5
+_PLAIN_FLOOR = 0.4
 PLAIN, WEAK = 0.75, 0.5
 """With this share of the question's words a passage most likely answers it, and with no more than this it may not."""
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
+_MAX_BESIDE = 6  # elements
 _BADGES = {"icon-deprecated": "deprecated", "icon-experimental": "experimental", "icon-nonstandard": "non-standard"}
 """MDN draws these beside a name."""
 
@@ -57,7 +58,10 @@ def _give_rows(grid: LexborNode) -> None:
 
 def _move_version(margin: LexborNode) -> None:
     """rustdoc draws an item's version to the right of its heading, but writes it before, under the previous item."""
-    heading = margin.parent.css_first(".code-header") if margin.parent else None
+    beside = islice(margin.parent.iter(), _MAX_BESIDE) if margin.parent else ()
+    heading = next(
+        (node for node in beside if node.is_element_node and "code-header" in node.attrs.sget("class")), None
+    )
     version = margin if "since" in margin.attrs.sget("class") else margin.css_first(".since")
     if heading is not None and version is not None and (words := version.text().strip()):
         heading.insert_child(f" (since {words})" if words[0].isdigit() else f" ({words})")
