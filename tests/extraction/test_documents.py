@@ -167,6 +167,11 @@ def test_a_charts_values_stay_with_their_names(names, code, shown):
     assert re.findall("<c:v>([^<]*)", chart) == shown
 
 
+def test_a_chart_with_too_many_values_says_so():
+    series = f"<c:ser><c:val>{points(*range(1, 40_000))}</c:val></c:ser>"
+    assert "too many values" in charts.with_plain_series(series * 3)
+
+
 def test_a_hidden_slide_is_marked():
     spaces = f'xmlns:p="{OFFICE}/presentationml/2006/main" xmlns:a="{OFFICE}/drawingml/2006/main" xmlns:r="{RELATIONS}"'
     shape = "<p:sp><p:txBody><a:p><a:r><a:t>Old price 9</a:t></a:r></a:p></p:txBody></p:sp>"
@@ -255,6 +260,15 @@ def test_a_row_of_a_word_table_comes_with_both_rows_of_its_header():
     rows += "".join(row((f"Town{n}", ""), (n, ""), (n * 3, "")) for n in range(99))
     shown = view(extract(word(f"<w:tbl>{rows}</w:tbl>")), question="Town77", max_chars=300).content
     assert re.search(r"(?s)Cost.*2026.*\| Town77 \| 77 \| 231", shown)
+
+
+def test_a_row_of_a_word_table_comes_with_its_title_and_unit():
+    above = "".join(f"<w:p>{run(line)}</w:p>" for line in ["经营良好。", "2、母公司利润表", "2025年度", "单位：万元"])
+    rows = (
+        f"<w:tr><w:tc><w:p>{run(f'Item{n}')}</w:p></w:tc><w:tc><w:p>{run(n)}</w:p></w:tc></w:tr>" for n in range(99)
+    )
+    shown = view(extract(word(f"{above}<w:tbl>{''.join(rows)}</w:tbl>")), question="Item77", max_chars=300).content
+    assert re.search(r"(?s)母公司利润表.*万元.*Item77", shown) and "经营" not in shown
 
 
 def test_a_figure_on_a_slide_follows_the_label_above_it():

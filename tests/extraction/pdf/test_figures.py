@@ -7,6 +7,7 @@ import pytest
 from echolocate import extract
 from echolocate.excerpt.paging import view
 from echolocate.extraction.formats.pdf import plain
+from echolocate.extraction.layout.lines import unwrapped
 from tests.support.pdf import grid, lines, pdf, rows, rule, text
 
 XS, EDGES = (50, 200, 300), (45, 195, 295, 400)
@@ -32,9 +33,45 @@ def test_a_figure_that_a_narrow_cell_broke_is_whole(pieces):
     assert f"| Acme | {whole} | {whole} |" in extract(pdf(with_narrow_cells(*pieces))).content
 
 
-@pytest.mark.parametrize("pieces", [("8", "9"), ("1,234,567", "234,567"), ("12345678", "23456789"), ("-", "5")])
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ("8", "9"),
+        ("1,234,567", "234,567"),
+        ("12345678", "23456789"),
+        ("-", "5"),
+        ("1,234.56", "12"),
+        ("1234567", "8.9"),
+    ],
+)
 def test_figures_one_under_another_stay_apart(pieces):
     assert "".join(pieces) not in extract(pdf(with_narrow_cells(*pieces))).content
+
+
+def test_a_broken_figure_is_whole_in_a_table_with_no_rules():
+    cells = [("Acme", "526,557,1", "4"), ("", "10.04", ""), ("Borex", "618,981,6", "5"), ("", "84.33", "")]
+    assert "| Acme | 526,557,110.04 | 4 |" in extract(pdf(rows(XS, 700, HEADER, *cells))).content
+
+
+@pytest.mark.parametrize(
+    ("pieces", "shown"),
+    [
+        (("总价1,234,567,8", "90.12元"), "总价1,234,567,890.12元"),
+        (("5,000,000.", "00元"), "5,000,000.00元"),
+        (("It cost 1,000.", "5 people paid"), "It cost 1,000. 5 people paid"),
+        (("1,234", ".05"), "1,234 .05"),
+        (("12", "3,456"), "12 3,456"),
+        (("2,5", "10"), "2,5 10"),
+    ],
+)
+def test_a_lines_end_inside_a_figure_is_no_space(pieces, shown):
+    assert unwrapped(pieces) == shown
+
+
+def test_a_numbered_line_over_a_table_is_its_title():
+    first = text(50, 720, "(2) Parent company") + ruled(700, HEADER, ("Acme", "4", "300"), ("Borex", "2", "70"))
+    second = ruled(700, ("Cedar", "6", "370"), ("Dune", "3", "20"))
+    assert second_page(first, second).startswith("(2) Parent company (continued)")
 
 
 def test_an_amount_that_spans_rows_does_not_pass_for_that_of_each():

@@ -27,6 +27,9 @@ CAPTION = re.compile(
 _NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥*]{0,3} ?\.?\d[\d.,:/%‰ ()\[\]–−±*†‡$+-]*(?:\^.{1,4}\^)?")
 _OPENING_LINK = re.compile(r"\[[^\[\]]*(\]\([^()\s]+\))")
 _BROKEN = re.compile(rf"{BREAK}$|[^\W\d]-|\w[–—@]|[a-z/]/")
+_FIGURES_START = re.compile(r"[\d,.]*\d")
+_GROUPED = re.compile(r"\d{1,3}(?:(?:,\d{3}){2,}|(?:,\d{3})+\.\d+)")  # 2,5 over 10 may have a decimal comma
+_WHOLE = re.compile(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?")
 _LEADER = re.compile(r"[.…·]{4,}$|…{3,}$")
 _READS_RIGHT_UNMARKED = re.compile(r"st|nd|rd|th|er|TM|[^\w+−-]+|\[.*\]")
 _PHRASE_GAP = 0.85  # all gaps are in ems
@@ -152,8 +155,20 @@ def unwrapped(texts: Iterable[str]) -> str:
             before = parts[-1] = before.removesuffix(link[1])
             text = text[1:]
         is_unspaced = UNSPACED.match(before[-1:]) or (UNSPACED.match(text) and not before[-1:].isalnum())
-        parts.append(text if not before or is_unspaced or _BROKEN.search(before[-2:]) else f" {text}")
+        is_joined = not before or is_unspaced or _BROKEN.search(before[-2:]) or cuts_a_figure(before, text)
+        parts.append(text if is_joined else f" {text}")
     return "".join(parts)
+
+
+def cuts_a_figure(line: str, following: str) -> bool:
+    """Whether the line's end cuts a figure such as 1,234,567.89, so that one of its pieces is no figure."""
+    if not (head := _FIGURES_START.match(following)):
+        return False
+    tail = line[len(line.rstrip("0123456789,.")) :]
+    if (tail.endswith((",", ".")) or head[0][0] == ".") and not UNSPACED.search(line + following):
+        return False  # in English a clause may end so, and .05 is a figure
+    are_two = _WHOLE.fullmatch(tail) and head[0][0].isdigit()
+    return bool(tail and not are_two and _GROUPED.fullmatch(tail + head[0]))
 
 
 def _main_word(words: Sequence[Word]) -> Word:

@@ -46,7 +46,12 @@ class Passage:
 
     @property
     def is_a_unit(self) -> bool:
-        return self.kind == "text" and len(self.text) < 600 and _UNIT.search(self.text) is not None
+        return self.kind in ("text", "item") and len(self.text) < 600 and _UNIT.search(self.text) is not None
+
+    @property
+    def is_a_numbered_title(self) -> bool:
+        """As "2、母公司利润表" is over a table, though it is set like an item of a list."""
+        return self.kind == "item" and len(self.text) < 100 and _NUMBERED.match(self.text) is not None
 
 
 class PageStyle:

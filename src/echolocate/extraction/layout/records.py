@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from echolocate.extraction.layout.lines import BREAK, UNSPACED, PlacedPhrase
+from echolocate.extraction.layout.lines import BREAK, UNSPACED, PlacedPhrase, cuts_a_figure
 
 Cells = dict[int, PlacedPhrase]
 """One line of a table, by column."""
@@ -70,6 +70,8 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
     """Whether a line carries on the row above it. In a `banded` table, rules or gaps part most rows already."""
     above = {column: phrase for cells in row for column, phrase in cells.items()}
     shared = [column for column in line if column in above]
+    if any(cuts_a_figure(above[column].text, line[column].text) for column in shared):
+        return True
     if _clashes(row, line):
         return False
     if not shared:

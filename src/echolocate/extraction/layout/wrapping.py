@@ -11,6 +11,7 @@ from echolocate.extraction.layout.lines import BREAK, Line
 _PADDING = 11.5  # points in a cell that hold no text
 _MOST_LINES = 5
 _AMOUNT = re.compile(r"[-−+(]?[$¥￥]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?%?\)?")
+_FIGURE = re.compile(rf"{_AMOUNT.pattern}|-?\d{{1,3}},\d\d?|\.\d+")
 _DATE_OR_PHONE = re.compile(r"\d{4}([-./])\d\d?\1\d\d?|0\d{2,3}-\d{7,8}")
 _CODE = re.compile(r"\d{6,}(?: \d{6,})* \d+X?")
 
@@ -25,10 +26,11 @@ def with_figure_whole(lines: list[Line], width: float, *, is_one_row: bool) -> l
         return lines
     if not all(_is_full(line, following, width) for line, following in pairwise(lines)):
         return lines
-    are_alike = all(map(_AMOUNT.fullmatch, pieces)) and len({"." in piece for piece in pieces}) == 1
-    is_code = is_one_row and _CODE.fullmatch(" ".join(pieces)) and len(pieces[-1]) < len(pieces[0])
-    if are_alike and not is_code:
-        return lines
+    if all(map(_FIGURE.fullmatch, pieces)):  # they may be figures one under another
+        has_cents = len(pieces[0]) >= 7 and re.search(r"\.\d\d\)?$", whole)
+        is_code = is_one_row and _CODE.fullmatch(" ".join(pieces)) and len(pieces[-1]) < len(pieces[0])
+        if not (has_cents or is_code or _DATE_OR_PHONE.fullmatch(whole)):
+            return lines
     words = [word for line in lines for word in line.words]
     return [replace(lines[0], phrases=[replace(lines[0].phrases[0], words=words, text=whole)])]
 

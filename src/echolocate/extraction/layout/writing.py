@@ -52,7 +52,7 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
     kinds = list(map(_kind, blocks[index + 1 : index + 2 + _MOST_NOTES]))
     notes = len(list(takewhile("text".__eq__, kinds)))
     is_over_a_table = kinds[notes : notes + 1] in (["table"], ["rows"])
-    is_its_title = passage.kind == "text" and not notes and len(passage.text) < 100
+    is_its_title = passage.is_a_numbered_title or (passage.kind == "text" and not notes and len(passage.text) < 100)
     if is_over_a_table and (passage.is_a_tables_caption or passage.is_a_unit or is_its_title):
         return index + notes + 1
     leads_in = passage.kind == "text" and passage.text.endswith((":", "：")) and len(passage.text) < 300
@@ -64,6 +64,8 @@ def _last_governed(blocks: Sequence[Passage | Table], index: int, passage: Passa
             if not isinstance(block, Passage) or block.kind != "item" or block.level <= depth:
                 break
             index += 1
+        if isinstance(last := blocks[index], Passage) and last is not passage:
+            return _last_governed(blocks, index, last)  # the last item may be a table's title, and labels nest
     return index
 
 

@@ -13,6 +13,7 @@ _POINT = re.compile(r'<c:pt [^>]*?idx="(\d+)"[^>]*>\s*<c:v>([^<]*)')
 _SERIES = re.compile(r"<c:ser>.*?</c:ser>", re.DOTALL)
 _LITERAL = re.compile(r'&quot;.*?&quot;|"[^"]*"|\[[^\]]*\]|\\.')
 _DAY_ZERO = date(1899, 12, 30)
+_MOST_CELLS = 100_000
 
 _Row = tuple[str, int]
 """A name, and how many rows before it have the same name."""
@@ -21,6 +22,8 @@ _Row = tuple[str, int]
 def with_plain_series(chart: str) -> str:
     columns = [_values(series) for series in _SERIES.findall(chart)]
     rows = list(dict.fromkeys(row for column in columns for row in column))
+    if len(rows) * len(columns) > _MOST_CELLS:
+        rows, columns = [("(This chart has too many values to show.)", 0)], [{}] * len(columns)
     names = _data("cat", [name for name, _ in rows])
     waiting = iter(columns)
 

@@ -14,6 +14,9 @@ from echolocate.extraction.layout.pipe_tables import shared
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
+_TABLE = '<table role="table">'
+_TITLE = re.compile(r"(?=<p>)(?:<[^>]*+>|[^<。]){0,80}+(?<!\.</p>)")
+_MOST_TITLES = 4
 _STRAY_MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, LEVEL, SLIDE)))
 
 
@@ -31,7 +34,13 @@ class Markup:
         self.html = spelled(html)
 
     def _blocks(self, blocks: Iterable[anydoc.Block]) -> str:
-        html = "".join(map(self._block, blocks))
+        pieces: list[str] = []
+        for block in blocks:
+            piece = self._block(block)
+            if piece.startswith(_TABLE):
+                piece = f"{_TABLE}<caption>{_take_titles(pieces)}</caption>{piece.removeprefix(_TABLE)}"
+            pieces.append(piece)
+        html = "".join(pieces)
         # A slide's number and its title are one heading.
         return (
             re.sub(f"{SLIDE}</h2><h\\d>(.*?)</h\\d>", r": \1</h2>", html).replace(SLIDE, "") if SLIDE in html else html
@@ -86,7 +95,7 @@ class Markup:
                     html = shared(self._cell(cell), cell.row_span if column and tag == "td" else 1)
                     cells.append(f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{html}</{tag}>')
             rows.append(f"<tr>{''.join(cells)}</tr>")
-        return f'<table role="table">{"".join(rows)}</table>'
+        return f"{_TABLE}{''.join(rows)}</table>"
 
     def _cell(self, cell: anydoc.Cell) -> str:
         html = self._blocks(cell.blocks)
@@ -118,6 +127,16 @@ class Markup:
             for tag, applies in (("code", style.code), ("b", style.bold), ("i", style.italic), ("s", style.strike)):
                 html = f"<{tag}>{html}</{tag}>" if applies else html
         return html
+
+
+def _take_titles(pieces: list[str]) -> str:
+    """The short lines just above a table: its title, its date and its unit. As its caption they come with each row."""
+    titles: list[str] = []
+    while pieces and len(titles) < _MOST_TITLES and _TITLE.fullmatch(pieces[-1]):
+        if pieces[-1] == "<p></p>" and titles:
+            break
+        titles.insert(0, pieces.pop())
+    return "".join(titles)
 
 
 def _stacked_header_rows(table: anydoc.Table) -> int:

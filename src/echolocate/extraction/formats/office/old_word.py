@@ -61,6 +61,8 @@ def _mended(body: bytes) -> OldWordFile:
         return table[start : start + size]
 
     pieces = list(_pieces(listed(0x1A2)))
+    if sum(abs(piece.end - piece.start) for piece in pieces) > len(main):
+        raise ValueError
     runs: list[tuple[int, int, dict[int, int]]] = []
     for page in _format_pages(listed(0xFA)):
         main[page] = main[page].replace(_STRUCK_TWICE, _STRUCK)

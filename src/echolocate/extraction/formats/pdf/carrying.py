@@ -73,7 +73,7 @@ def _title(before: list[Blocks]) -> Blocks:
     for block in reversed(above[-_MOST_TITLE_LINES:]):
         if isinstance(block, Table):
             break
-        is_title = block.is_a_tables_caption or block.kind == "heading"
+        is_title = block.is_a_tables_caption or block.is_a_numbered_title or block.kind == "heading"
         if not (is_title or block.is_a_unit or (goes_on and block.kind == "text") or _REMARK.fullmatch(block.text)):
             break
         if is_title or block.is_a_unit:
