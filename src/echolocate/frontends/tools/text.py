@@ -45,8 +45,8 @@ def _line(template: str, **values: str | float) -> Note:
 
 
 _SITE_PASSAGES = _line(
-    " Passages come best first, each under the address to cite; […] marks a gap."
-    " For a whole section, call read_page on its address."
+    " Passages are matched by words and may lack the answer. They come best first, each under the URL to cite;"
+    " […] marks a gap. For a whole section, call read_page on its URL."
 )
 
 

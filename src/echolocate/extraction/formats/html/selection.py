@@ -26,6 +26,7 @@ _SURE_LEAD = 0.7
 _LEAST_BODY = 1500
 _MAX_SUMMARY = 250
 _LEAST_FACTS = 4
+_FULL = 0.9
 _SIMPLE_PAGE = 40  # blocks
 _SIMPLE_MARKUP = 30  # different tags and classes
 _BARE_PAGE = 0.9  # of its text is neither link nor furniture
@@ -122,6 +123,7 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
         kept &= ~photo_captions | (chances > 0.985)
     kept |= _named_sections(features, kept) & ~is_comment
     kept |= _side_box(features)
+    kept |= _entries_of_index(features, is_plain, kept)
     kept |= _structure(features, chances, is_plain, kept)
     if facts.any():
         kept |= facts & (columns["repeats"] < 3) & _beside_content(features, kept) & ~is_comment
@@ -246,6 +248,20 @@ def _named_sections(features: Features, kept: Flags) -> Flags:
     in_box = np.arange(len(size)) < layout.end[layout.ancestors[0]][section]
     sections: Flags = is_real & is_like_kept & (in_box | is_prose)
     return sections
+
+
+def _entries_of_index(features: Features, is_plain: Flags, kept: Flags) -> Flags:
+    """An index page keeps its entries: the links that fill the rest of the box that its short introduction is in."""
+    layout, columns, size = features.layout, features.columns, features.size
+    is_item = columns["declared_article"][0] or columns["lead_is_dated"][0] or columns["declared_product"][0]
+    if (is_item and not columns["declared_manual"][0]) or not 0 < size @ kept < _LEAST_BODY:
+        return np.zeros_like(kept)
+    first = int(kept.argmax())
+    is_entry = (columns["li"] | columns["dl"]) & is_plain & (np.arange(len(kept)) > first)
+    is_full = layout.total(size * (kept | is_entry)) > _FULL * layout.total(size)
+    boxes = is_full & (layout.total(kept) == kept.sum()) & (layout.total(is_entry & (columns["link_share"] > 0)) > 2)
+    entries: Flags = is_entry & (layout.spread(boxes) > 0.5)
+    return entries
 
 
 def _footnotes(features: Features) -> Flags:

@@ -100,7 +100,8 @@ def is_site_menu(node: LexborNode, *, is_landmark: bool) -> bool:
     most = _MAX_MENU_TEXT if is_landmark else _MAX_MENU_TEXT // 2
     if links < _MIN_MENU_LINKS or len(node.text(strip=True)) > most * links:
         return False
-    return node.css_first("h1, main, article, pre" if is_landmark else "h1, main, article, pre, table") is None
+    is_surely_menu = is_landmark or "navbar" in node.attrs.sget("class")  # a restaurant's menu may be a table
+    return node.css_first("h1, main, article, pre" if is_surely_menu else "h1, main, article, pre, table") is None
 
 
 def is_dialog(tag: str, attributes: Attributes) -> bool:
