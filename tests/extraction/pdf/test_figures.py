@@ -159,3 +159,8 @@ def test_a_symbol_fonts_signs_and_ticked_boxes_are_shown():
 
 def test_the_dashes_and_ligatures_of_texs_bitmap_fonts():
     assert plain.in_lines("de\x1cned for 1990\x1595, x \x15 1") == "defined for 1990–95, x \x15 1"
+
+
+def test_a_bullet_that_its_font_does_not_name_opens_an_item():
+    body = in_font("Wingdings", 0x99, 0x99).replace(b"<F099>", b"<0099>").replace(b"(5 kg)", b"( 5kg)")
+    assert extract(body).content.endswith("- 5kg\n- 5kg")

@@ -22,7 +22,7 @@ from echolocate.extraction.layout.lines import (
 )
 from echolocate.extraction.layout.listings import is_listing, listing
 
-_BULLET = re.compile(rf"(?:[{BULLETS.replace('§', '')}] ?|[\ue000-\uf8ff–-] )(?=\S)")
+_BULLET = re.compile(rf"(?:[{BULLETS.replace('§', '')}] ?|[\x80-\x9f\ue000-\uf8ff–-] )(?=\S)")
 _COUNT = r"[一二三四五六七八九十\d]{1,3}"
 _NUMBERED = re.compile(rf"(?:\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]) |[（(]{_COUNT}[）)]|{_COUNT}、")
 _ENDS = (".", ":", ";", "?", "!", "。", "：", "；")
