@@ -177,15 +177,16 @@ def _about_the_question(document: Document, question: str, found: Focus, focused
     elif focused and in_another_script:
         notes.append(_advice(_PARTLY, document, _ASK_IN_ITS_LANGUAGE))
     elif focused and all(found.counts.values()):
-        notes += _doubts(found)
+        notes += _doubts(found, rest)
     return notes
 
 
-def _doubts(found: Focus) -> list[Note]:
+def _doubts(found: Focus, rest: Rest) -> list[Note]:
     doubts = [_WEAK_MATCH] if found.strength <= WEAK else []
     if found.missing:
         words = own(cut(", ".join(found.missing), 100))  # the caller's words
-        doubts.append(Note("Not found in the text: {words}.", "正文中没有找到：{words}。", words=words))
+        where = own("main content" if rest.notes else "text")
+        doubts.append(Note("Not found in the {where}: {words}.", "正文中没有找到：{words}。", where=where, words=words))
     return doubts
 
 

@@ -68,3 +68,19 @@ def test_a_manual_keeps_its_headline_and_the_anchor_of_it():
     document = extract_html(site(body, "bridge: Cross harbours", "<meta name=generator content=Docutils>"))
     assert document.content.startswith("# bridge: Cross harbours")
     assert document.anchors["module-bridge"] == 0
+
+
+def test_an_index_page_keeps_its_entries():
+    names = [f"Tides.Table{number}" for number in range(14)]
+    entries = "".join(f'<li><span class="module"><a href="{name}.html">{name}</a></span></li>' for name in names)
+    lead = "<p>A library for tide tables, made for ease of use and for speed. To get started, see the first module.</p>"
+    frame = "".join(f'<div class="part{number} x"><a href="/{number}">Part {number}</a></div>' for number in range(45))
+    html = f'{frame}<div id="content"><h1>tides</h1>{lead}<div id="module-list"><ul>{entries}</ul></div></div>'
+    content = extract_html(html, "https://example.com/tides/").content
+    assert all(name in content for name in names) and "Part 7" not in content
+
+
+def test_the_rest_of_a_text_behind_read_more_is_read():
+    html = '<p>The ferry runs daily<span style="display:none">, except in May.</span> <a href="#">Read more</a></p>'
+    assert "except in May" in extract_html(html).content
+    assert "except in May" not in extract_html(html.replace("Read more", "Tickets")).content

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from echolocate.extraction.formats.html.extract import parse
-from echolocate.extraction.formats.html.prices import find_price
+from echolocate.extraction.formats.html.prices import find_price, prices_under_headline
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,7 @@ from echolocate.extraction.formats.html.prices import find_price
         ({"price": 29.95}, "$29.95"),
         ([{"price": "1299.00"}], "Now £1,299"),
         ({"lowPrice": "34.9"}, "34,90 €"),
+        ({"price": "$168.00"}, "$168.00"),
         ({"price": "88"}, "88元"),
         ({"price": "free"}, None),
         ({"price": "29"}, None),
@@ -26,3 +27,9 @@ def test_the_line_with_the_declared_price_is_found(offers, shown):
     page, metadata = parse(html, "")
     found = [page.blocks[index].text for index in find_price(page.blocks, metadata.price, 0)]
     assert found == ([shown] if shown else [])
+
+
+def test_a_product_that_declares_no_price_keeps_the_one_under_its_name():
+    other = '<p><a href="/lid">A spare lid of brushed steel for it</a></p><p>$12.00</p>'
+    page, _ = parse(f"<h1>Kettle</h1><p>88 reviews</p><p>From: £29.50</p>{other}", "")
+    assert [page.blocks[index].text for index in prices_under_headline(page.blocks, 0)] == ["From: £29.50"]

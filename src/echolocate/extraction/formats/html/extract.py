@@ -19,7 +19,7 @@ from echolocate.extraction.formats.html.metadata import (
     read_metadata,
 )
 from echolocate.extraction.formats.html.page import ParsedPage
-from echolocate.extraction.formats.html.prices import find_price
+from echolocate.extraction.formats.html.prices import find_price, prices_under_headline
 from echolocate.extraction.formats.html.published import date_by_headline
 from echolocate.extraction.formats.html.selection import MainContent, all_posts, main_content
 from echolocate.extraction.formats.html.walk import cut_into_blocks
@@ -59,7 +59,10 @@ def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False
         selection = main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
     chosen = selection.blocks
-    if missing := {*attachments, *find_price(page.blocks, metadata.price, headline)}.difference(chosen):
+    prices = find_price(page.blocks, metadata.price, headline)
+    if "product" in metadata.types.lower():
+        prices += prices_under_headline(page.blocks, headline)
+    if missing := {*attachments, *prices}.difference(chosen):
         chosen = sorted([*chosen, *missing])
     page.posts = selection.posts
     markdown = write_markdown(page, chosen, metadata.base, url)

@@ -1,4 +1,4 @@
-"""A product's price. It is too short to look like content, so it is found by the figure that the page declares."""
+"""A product's price. It is too short to look like content, so it is found by its place or its declared figure."""
 
 from __future__ import annotations
 
@@ -9,8 +9,11 @@ from typing import Any
 from echolocate.extraction.formats.html.page import Block
 
 _AMOUNT = re.compile(r"(\d{1,9})(?:\.(\d\d?)0*)?")
+_MONEY = re.compile(r"[$€£¥￥₹] ?\d|\b(?:EUR|USD|GBP) ?\d|\d ?[€元円]")
+_UNDER_HEADLINE = 5  # blocks
 _REACH = 60  # blocks after the headline
 _LONGEST_LINE = 120
+_LONGEST_LINK = 25  # characters; a longer one may name another product
 
 
 def declared_price(meta: Mapping[str, str], entities: Sequence[dict[str, Any]]) -> str:
@@ -21,9 +24,22 @@ def declared_price(meta: Mapping[str, str], entities: Sequence[dict[str, Any]]) 
     return meta.get("product:price:amount") or meta.get("og:price:amount", "")
 
 
+def prices_under_headline(blocks: Sequence[Block], headline: int | None) -> list[int]:
+    """The lines with a sum of money that follow a product's name, up to the name of anything else."""
+    found = []
+    for index in range(headline + 1, min(headline + 1 + _UNDER_HEADLINE, len(blocks))) if headline is not None else ():
+        block = blocks[index]
+        linked = sum(len(text) for text, _, link in block.runs if link and "#" not in link)
+        if block.box.heading or linked > _LONGEST_LINK:
+            break
+        if len(block.text) < _LONGEST_LINE and _MONEY.search(block.text):
+            found.append(index)
+    return found
+
+
 def find_price(blocks: Sequence[Block], price: str, headline: int | None) -> list[int]:
     """The first line under the headline that shows `price` with a currency, if there is one."""
-    amount = _AMOUNT.fullmatch(price.replace(",", ""))
+    amount = _AMOUNT.fullmatch(price.replace(",", "").lstrip("$€£¥￥₹ "))
     if headline is None or not amount:
         return []
     units = f"{int(amount[1]):,}".replace(",", "[,. ]?")

@@ -35,6 +35,7 @@ FURNITURE_CLASS = re.compile(
 _ONE_CLICK_AWAY = re.compile(
     r"accordion|collaps|tab-?(?:pane|content|item)|faq|spoiler|toggle-?content|read-?more|paywall", re.IGNORECASE
 )
+_READ_MORE = re.compile(r"(?:(?:read|show|see) more|展开(?:全文|全部)?|查看全文)\W{0,3}$", re.IGNORECASE)
 _FADES_IN = re.compile(r"animat|fade|reveal|elementor-invisible|\b(?:wow|aos)\b", re.IGNORECASE)
 _NOT_CONTENT = re.compile(r"nav|menu|modal|dialog|pop-?(?:up|over)|tooltip|cookie|search|cart", re.IGNORECASE)
 _DIALOG = re.compile(r"(?:^|[\s_-])(?:modal|dialog|drawer|pop-?up)(?:$|[\s_-])", re.IGNORECASE)
@@ -210,8 +211,10 @@ class Sight:
         if node.tag == "tr" and not self._cascade.is_complete and attributes.keys().isdisjoint(("hidden", "style")):
             return node.mem_id not in self._cascade.suspects  # only its class says so, as under "Show more rows"
         names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('role')}"
-        if node.tag not in _PANEL_TAGS or _NOT_CONTENT.search(names):
+        if _NOT_CONTENT.search(names):
             return False
+        if node.tag not in _PANEL_TAGS:
+            return node.tag == "span" and _is_read_more(node)
         if _ONE_CLICK_AWAY.search(names):
             return True
         if _is_mostly_links(node):
@@ -239,6 +242,17 @@ class Sight:
         self._unveiled += 1
         self._cascade.lift_veil(node)
         return True
+
+
+def _is_read_more(node: LexborNode) -> bool:
+    """Whether it is the rest of a text that is cut short with "Read more"."""
+    for step in (attrgetter("prev"), attrgetter("next")):
+        other = step(node)
+        if other is not None and other.is_empty_text_node:
+            other = step(other)
+        if other is not None and other.is_element_node and _READ_MORE.search(other.text(strip=True)[-20:]):
+            return True
+    return False
 
 
 def _follows_switch(node: LexborNode) -> bool:

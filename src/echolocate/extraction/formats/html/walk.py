@@ -89,8 +89,11 @@ class _Walk:
             for dialog in self.dialogs:
                 self.skip(dialog)
         elif with_dialogs and sum(len(block.text) for block in builder.page.blocks) >= _LEAST_PAGE:
+            texts = {""}  # each item of a list may have the same dialog
             for dialog in self.dialogs:
-                self.read_dialog(dialog)
+                if (text := dialog.text(strip=True)) not in texts:
+                    texts.add(text)
+                    self.read_dialog(dialog)
         if self.cascade.is_spent:
             builder.page.notes.append(_UNSTYLED)
         return builder.finish()
@@ -98,13 +101,16 @@ class _Walk:
     def read_dialog(self, dialog: LexborNode) -> None:
         """As the definition of a term, so that no passage of it passes for what the page shows."""
         builder = self.builder
-        if builder.budget > 0 and dialog.text(strip=True):
+        if builder.budget > 0:
+            first = len(builder.page.boxes)
             builder.open_box(dialog, "dt", "", {})
             builder.runs.append(("In a closed dialog", 0, ""))
             builder.close_box(dialog)
             builder.open_box(dialog, "dd", "", {})
             self.read(dialog)
             builder.close_box(dialog)
+            for box in builder.page.boxes[first:]:
+                box.heading = 0  # they are no part of the page's outline
 
     def skip(self, node: LexborNode) -> None:
         """Keep the words of an element that only a read of the whole page enters."""
