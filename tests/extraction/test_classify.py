@@ -229,6 +229,12 @@ def test_an_errors_short_explanation_is_passed_on(body, content_type, ending):
 def test_a_little_text_beside_a_placeholder_is_worth_a_browser(rest, needs_scripts):
     document = read("Prices", f"<p>These are today's prices of fuel.</p>{rest}{SCRIPT}")
     assert document.needs_scripts == needs_scripts
+    assert [one.kind for one in document.omitted] == ["cut"] * needs_scripts
+
+
+def test_a_few_words_beside_a_long_script_are_not_the_whole_page():
+    document = read("Prices", f"<p>Swipe up</p><p>Harbour News</p><script>var post = '{'fuel ' * 1200}'</script>")
+    assert document.needs_scripts and "JavaScript" in document.notes[0]
 
 
 def test_no_chinese_corpus_page_is_refused_or_called_garbled():

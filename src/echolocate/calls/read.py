@@ -244,4 +244,8 @@ async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, ma
         notes = tuple(note for note in main.view.notes if note not in main.view.rest.notes)
         return main._replace(view=replace(main.view, notes=notes))
     call.warnings += [warning for warning in branch.warnings if warning not in call.warnings]
-    return whole._replace(view=replace(whole.view, notes=(*whole.view.notes, _FROM_THE_REST, _WHOLE_OFFSETS)))
+    # The frames of the whole page are mostly advertisements.
+    omitted = tuple(one for one in main.document.omitted if one.url or one.kind not in ("rest", "comments"))
+    omitted += tuple(one for one in whole.document.omitted if one.kind == "cut" and one not in omitted)
+    view = replace(whole.view, notes=(*whole.view.notes, _FROM_THE_REST, _WHOLE_OFFSETS))
+    return Reading(whole.fetched, replace(whole.document, omitted=omitted), view)

@@ -51,7 +51,10 @@ def search_rest(document: Document, question: str, shown: str) -> Rest:
     is_as_close = together >= reply.together > _MOST
     if not (added or is_closer or is_as_close):
         return Rest(phrases)
-    is_promising = is_closer or not reply.anywhere or sum(weights[term] for term in added) >= _MUCH
+    gain = sum(weights[term] for term in added)
+    # In Chinese, many of a question's pairs of characters span two words, and no text has them.
+    asked_for = 1.0 if question.isascii() else reply.anywhere + gain
+    is_promising = is_closer or (gain > 0 and (not reply.anywhere or gain >= _MUCH * asked_for))
     named = added or set().union(*in_rest)
     words = [word for word in dict.fromkeys(keywords(question)) if not named.isdisjoint(_terms_of(word))]
     return Rest(phrases, (_note(words or [question]),), is_promising)

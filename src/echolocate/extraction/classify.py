@@ -22,6 +22,7 @@ from echolocate.text import markdown
 LONG = 2500
 SHORT = 1200
 TINY = 350
+_LONG_SCRIPT = 5000
 _TOKEN = 100
 
 _NOT_DENSE = bytes(range(0xE3))  # in UTF-8, only characters from U+3000 up have a byte above these
@@ -179,6 +180,10 @@ def awaits_scripts(page: Evidence) -> bool:
         return False
     if any(map(is_placeholder, page.lines)):
         return True
+    if page.size < 2 * _TOKEN and not any(map(_is_sentence, page.lines)):
+        scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])
+        if max(map(len, scripts)) > _LONG_SCRIPT:  # it may hold the text
+            return True
     return page.size < TINY and bool(re.search(f"{walls.EMPTY_ROOT}|{walls.SKELETON}", page.markup))
 
 

@@ -79,6 +79,26 @@ def test_a_script_may_hold_further_pages(control):
     assert read(control).omitted == (Omission("pages"),)
 
 
+@pytest.mark.parametrize(
+    ("markup", "omission"),
+    [
+        ("""<script>document.write('<a href="./P01.doc">Form</a>')</script>""", ("attachment", None, "/n/P01.doc")),
+        (
+            """<script>var f="<a href=\\"./P02.xlsx\\">List</a>"; if (f) document.write(f)</script>""",
+            ("attachment", None, "/n/P02.xlsx"),
+        ),
+        ('<script>showVsbpdfIframe("/local/A.pdf", "100%")</script>', ("file", None, "/local/A.pdf")),
+        ('<div pdfsrc="/upload/B.pdf"></div>', ("file", None, "/upload/B.pdf")),
+        ('<script>createPageHTML(5, 0, "t81234", "html");</script>', ("pages", 4, "/n/t81234_1.html")),
+        ('<script>createPageHTML(1, 0, "t81234", "html");</script>', None),
+        ("""<script>document.write('<a href="/ad.html">Sale</a>')</script>""", None),
+    ],
+)
+def test_what_a_line_of_script_would_write_is_named(markup, omission):
+    expected = (Omission(*omission[:2], SITE + omission[2]),) if omission else ()
+    assert read(f"<div>{markup}</div>", "/n/t81234.html").omitted == expected
+
+
 def test_a_count_that_links_to_a_comment_is_no_pager():
     assert read(pager(("2", "?do=find&comment=551"))).omitted == ()
 

@@ -23,6 +23,10 @@ _IN_FRAMES = Note(
     "The page has little text of its own. The rest is in its frames or embedded files. Read the ones that you need.",
     "页面本身文字很少，其余内容在框架或内嵌文件中，请按需读取。",
 )
+_UNFILLED = Note(
+    "The page has little text, and seems to load the rest with JavaScript. That part is missing here.",
+    "页面文字很少，其余内容似乎要由 JavaScript 加载，这里没有这部分内容。",
+)
 _FROM_DATA = Note(
     "The page is drawn by scripts. This text comes from the data in it, and may be incomplete.",
     "该页面由脚本绘制。这些文字取自其中的数据，可能不完整。",
@@ -56,7 +60,11 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
 
     has_placeholder = shown.size < classify.TINY and any(classify.is_placeholder(block.text) for block in page.blocks)
     needs_scripts = has_placeholder or classify.awaits_scripts(shown)
-    return Converted(replace(document if document.content else whole, needs_scripts=needs_scripts), html, whole.content)
+    document = document if document.content else whole
+    if needs_scripts:
+        notes, omitted = (*document.notes, _UNFILLED), (*document.omitted, Omission("cut"))
+        document = replace(document, notes=notes, omitted=omitted, needs_scripts=True)
+    return Converted(document, html, whole.content)
 
 
 def _frameset(html: str, url: str) -> tuple[Omission, ...]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from echolocate.core.document import Document, Omission
-from echolocate.extraction.formats.html import omissions
+from echolocate.extraction.formats.html import omissions, scripted
 from echolocate.extraction.formats.html.limits import check_markup, cut_markup
 from echolocate.extraction.formats.html.markdown import write_markdown
 from echolocate.extraction.formats.html.metadata import (
@@ -96,6 +96,7 @@ def parse(html: str, url: str, *, with_menus: bool = False, with_dialogs: bool =
     html, notes = cut_markup(html)
     check_markup(html)
     tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    scripted.write_out(tree, html)
     metadata = read_metadata(tree, url)
     page = cut_into_blocks(tree, with_menus=with_menus, with_dialogs=with_dialogs)
     page.notes += notes
