@@ -117,6 +117,15 @@ async def test_a_closed_dialog_answers_a_question_under_its_own_label(server, re
     assert text.index("In a closed dialog") < text.index("41 m")
 
 
+async def test_the_rest_of_a_further_page_is_searched_too(server, read):
+    url = paged(server, 3)
+    pages = server._routes["/story"]
+    footer = "<footer>Telephone: 555 0199</footer>"
+    server.on("/story", lambda request: pages(request) + footer * (request.params.get("page") == "2"))
+    text = await read(url, query="telephone")
+    assert text.index("/story?page=2>") < text.index("555 0199")
+
+
 async def test_a_further_slide_answers_a_question(server, read):
     slide = '<link rel="stylesheet" href="/s.css"><div class="swiper-slide" aria-hidden="true">Berths: 41</div>'
     assert "Berths: 41" in await read(article(server, slide), query="berths")

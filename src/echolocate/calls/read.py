@@ -146,7 +146,8 @@ async def read_results(call: Call, result: SearchResult, count: int, chars: int 
         finally:
             attempts.extend(replace(attempt, url=item.url) for attempt in branch.attempts)
         if not view.focused and view.next_offset is not None:
-            return replace(item, read_error="no passage of the page matches the query")
+            where = "main content" if view.rest.notes else "page"
+            return replace(item, read_error=f"no passage of the {where} matches the query")
         return replace(
             item,
             content=visible(view.content),
@@ -210,7 +211,7 @@ async def _with_further_pages(call: Call, target: Target, request: ExcerptReques
     view = await view_of(call, document, request)
     if not view.focused and view.next_offset is not None:
         searched = Note("Nor does anything on its next {n} pages.", "其后 {n} 页中也没有。", n=len(pages) - 1)
-        return first._replace(view=replace(first.view, notes=(*first.view.notes, searched)))
+        return first._replace(view=replace(first.view, notes=(*first.view.notes, searched), rest=view.rest))
     omitted = [one for page in pages for one in page.omitted if one.kind != "pages" or page is pages[-1]]
     note = Note("This covers {n} pages of the article.", "以上涵盖该文章的 {n} 页。", n=len(pages))
     # Only the first page's offsets lead anywhere from the caller's address.

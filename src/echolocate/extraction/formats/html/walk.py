@@ -90,7 +90,7 @@ class _Walk:
                 self.skip(dialog)
         elif with_dialogs and sum(len(block.text) for block in builder.page.blocks) >= _LEAST_PAGE:
             texts = {""}  # each item of a list may have the same dialog
-            for dialog in self.dialogs:
+            for dialog in self.dialogs[:]:  # not those inside them, which could nest without end
                 if (text := dialog.text(strip=True)) not in texts:
                     texts.add(text)
                     self.read_dialog(dialog)
