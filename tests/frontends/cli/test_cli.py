@@ -8,12 +8,15 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
+from echolocate import ReadResult
 from echolocate.engines import discover
 from echolocate.engines.kit.declaration import Group
 from echolocate.frontends.cli.answer import names_x
+from echolocate.frontends.cli.terminal import show
 from tests.engines.contract import case_of
 from tests.support.client import cli, configure, tavily_at, tavily_reply
 from tests.support.programs import block_until
@@ -364,6 +367,15 @@ def test_a_terminal_gets_text_a_sign_of_life_and_no_escapes_from_the_web(server)
                 seen += chunk
     os.close(ours)
     assert b"Searching" in seen and b"1. [red]Bats" in seen and b"\x1b]0;" not in seen and b'"results"' not in seen
+
+
+def test_a_terminal_is_told_when_it_has_only_the_main_content(capsys):
+    url = "https://example.com/"
+    page = ReadResult(url=url, final_url=url, engine=None, title="", content="Bats.", links=(), total_chars=5)
+    show([page])
+    assert "--whole-page" not in capsys.readouterr().out
+    show([replace(page, main_content_only=True)])
+    assert "only the main content. --whole-page" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("words", [["--help"], ["-q", "bats"]])

@@ -124,6 +124,8 @@ def _page(out: Console, result: ReadResult) -> None:
     elif result.focused:
         what = "The nearest passages" if result.nearest else "Passages"
         out.print(f"{what} from {result.total_chars:,} characters.", style="dim")
+    if result.main_content_only and not result.offset:
+        out.print("This is only the main content. --whole-page gives the other text.", style="dim", soft_wrap=True)
     for omission in result.omitted:
-        way = omission.url or ("use --whole-page" if omission.kind == "comments" else "")
+        way = omission.url or ("use --whole-page" if omission.kind in ("comments", "rest") else "")
         out.print(visible(f"Not included: {describe(omission)}  {way}").rstrip(), style="yellow", soft_wrap=True)
