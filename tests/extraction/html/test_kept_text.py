@@ -1,8 +1,11 @@
 """Text that must survive: the lines that name other text, and a page that hides itself until its scripts have run."""
 
+import numpy as np
 import pytest
 
-from echolocate.extraction.formats.html.extract import extract_html
+from echolocate.extraction.formats.html import selection
+from echolocate.extraction.formats.html.extract import extract_html, parse
+from echolocate.extraction.formats.html.features import describe
 from tests.extraction.html.test_selection import NEWS, site
 
 PARAGRAPHS = [f"<p>{text}</p>" for text in NEWS["en"]]
@@ -84,3 +87,15 @@ def test_the_rest_of_a_text_behind_read_more_is_read():
     html = '<p>The ferry runs daily<span style="display:none">, except in May.</span> <a href="#">Read more</a></p>'
     assert "except in May" in extract_html(html).content
     assert "except in May" not in extract_html(html.replace("Read more", "Tickets")).content
+
+
+@pytest.mark.parametrize("chosen", ["Built:", "1931"])
+def test_a_name_and_its_value_stay_together(chosen):
+    rows = "<div><div>Built:</div><div>1931</div></div><div><div>Owner:</div><div>The city</div></div>"
+    page, metadata = parse(f"<p>The old bridge.</p>{rows}", "")
+    features = describe(page, metadata, None)
+    kept = np.array([block.text == chosen for block in features.blocks])
+    assert [features.blocks[index].text for index in selection._pairs(features, kept).nonzero()[0]] == [
+        "Built:",
+        "1931",
+    ]

@@ -129,6 +129,7 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
         kept |= facts & (columns["repeats"] < 3) & _beside_content(features, kept) & ~is_comment
     kept |= _facts_under_headline(features) & ~is_comment
     kept |= _labels(features, is_plain, kept)
+    kept |= _pairs(features, kept) & ~is_comment
     kept |= _headings(features, chances, is_plain, kept)
     return kept & ~copies.in_page(features, kept, is_manual=is_manual)
 
@@ -332,6 +333,17 @@ def _labels(features: Features, is_plain: Flags, kept: Flags) -> Flags:
     for index in labels.nonzero()[0].tolist():
         labels[index] = columns["strong_share"][index] > 0.9 or features.blocks[index].text.endswith((":", "："))
     return labels
+
+
+def _pairs(features: Features, kept: Flags) -> Flags:
+    """A name and its value that have a box to themselves stay together. Either alone would join the wrong partner."""
+    layout = features.layout
+    boxes = (layout.end - layout.start == 2) & (layout.total(kept) == 1) & (layout.total(features.size) < _MAX_SUMMARY)
+    for box in boxes.nonzero()[0].tolist():
+        name = layout.start[box]
+        boxes[box] = features.size[name] < _MAX_LABEL and features.blocks[name].text.endswith((":", "："))
+    pairs: Flags = layout.spread(boxes) > 0.5
+    return pairs
 
 
 def _headings(features: Features, chances: Floats, is_plain: Flags, kept: Flags) -> Flags:
