@@ -222,6 +222,7 @@ def test_an_errors_short_explanation_is_passed_on(body, content_type, ending):
         ("<div>Loading…</div>", True),
         ('<div id="app"></div>', True),
         ('<div class="table-skeleton"></div>', True),
+        ("<nav><ul><li>Loading…</li></ul></nav>", False),
         ("<div>Loading comments…</div>", False),
         ("", False),
     ],

@@ -99,3 +99,13 @@ def test_a_name_and_its_value_stay_together(chosen):
         "Built:",
         "1931",
     ]
+
+
+def test_the_comment_under_a_signature_is_no_readers_comment():
+    member = """<section class="tsd-member"><h3>limit{n}</h3><div class="tsd-signature">limit{n}?: number</div>
+        <div class="tsd-comment"><p>How often request {n} is sent again before the client gives up.</p>
+        <h4>Default</h4><pre>{n}00</pre></div></section>"""
+    lead = "<p>These options say when a request that has failed is sent again, and how long the client waits.</p>"
+    members = "".join(member.format(n=n) for n in range(1, 13))
+    document = extract_html(f"<h1>Options</h1>{lead * 6}{members}", "https://example.com/api/Options.html")
+    assert all(f"request {n} is" in document.content and f"\n{n}00\n" in document.content for n in range(1, 13))

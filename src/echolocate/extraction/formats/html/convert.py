@@ -15,6 +15,7 @@ from echolocate.extraction.classify import Evidence
 from echolocate.extraction.format import Converted
 from echolocate.extraction.formats.html.embedded import embedded_text
 from echolocate.extraction.formats.html.extract import collector_paused, extract_html, extract_page
+from echolocate.extraction.formats.html.omissions import is_in_landmark
 from echolocate.text import markdown
 
 _URL_MARKS = "%/:?#[]@!$&'()*+,;="
@@ -58,7 +59,9 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     if is_shell:
         return Converted(document, html, whole.content)
 
-    has_placeholder = shown.size < classify.TINY and any(classify.is_placeholder(block.text) for block in page.blocks)
+    has_placeholder = shown.size < classify.TINY and any(
+        classify.is_placeholder(block.text) and not is_in_landmark(block.box) for block in page.blocks
+    )
     needs_scripts = has_placeholder or classify.awaits_scripts(shown)
     document = document if document.content else whole
     if needs_scripts:

@@ -98,7 +98,7 @@ def _ends_with_more(page: ParsedPage, last: int) -> bool:
 def embedded(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> list[Omission]:
     """The frames, files and players amid the chosen text, or anywhere on a page that has little text."""
     size = sum(len(page.blocks[index].text) for index in chosen[:_LITTLE_TEXT])
-    embeds = [embed for embed in page.embeds if embed.tag != "img" and not _is_in_landmark(embed.box)]
+    embeds = [embed for embed in page.embeds if embed.tag != "img" and not is_in_landmark(embed.box)]
     if size >= _LITTLE_TEXT:
         first, last = min(chosen), max(chosen)
         embeds = [embed for embed in embeds if first - 2 <= embed.block <= last + 1]
@@ -118,7 +118,7 @@ def _pictures(page: ParsedPage, base: str, chosen: Sequence[int]) -> list[Omissi
     urls = []
     for tag, attributes, box, block in page.embeds:
         is_alone = box.tag in ("p", "figure", "center") and box.start == box.end
-        if tag == "img" and is_alone and first <= block <= last + 1 and not _is_in_landmark(box):
+        if tag == "img" and is_alone and first <= block <= last + 1 and not is_in_landmark(box):
             source = attributes.get("data-src") or attributes.get("data-original") or attributes.get("src") or ""
             is_small = integer(attributes.get("width"), _LEAST_PICTURE) < _LEAST_PICTURE
             if source and not (is_small or _ORNAMENT.search(f"{source[:300]} {attributes.get('class')}".lower())):
@@ -126,7 +126,7 @@ def _pictures(page: ParsedPage, base: str, chosen: Sequence[int]) -> list[Omissi
     return [Omission("images", url=url) for url in dict.fromkeys(urls) if url]
 
 
-def _is_in_landmark(box: Box) -> bool:
+def is_in_landmark(box: Box) -> bool:
     for _ in range(_MAX_STEPS):
         if box.tag in LANDMARKS:
             return True
@@ -176,7 +176,7 @@ def find_attachments(page: ParsedPage, chosen: Sequence[int]) -> dict[int, list[
             continue
         is_labelled = _ATTACHMENT_LABEL.match(block.text) is not None
         links = _file_links(block, is_offered=is_labelled or label is not None)
-        if links and not _is_in_landmark(block.box):
+        if links and not is_in_landmark(block.box):
             is_alone = index <= last + 2 and len(block.text) < 15 + sum(
                 len(text) for text, _, link in block.runs if link
             )
@@ -211,7 +211,7 @@ def rest(page: ParsedPage, chosen: Sequence[int]) -> Omission | None:
     others = [block for index, block in enumerate(page.blocks) if index not in kept]
     if sum(len(block.text) for block in others) <= least:
         return None
-    runs = (run for block in others if not _is_in_landmark(block.box) for run in block.runs)
+    runs = (run for block in others if not is_in_landmark(block.box) for run in block.runs)
     return Omission("rest") if sum(len(text.strip()) for text, _, link in runs if not link) > least else None
 
 

@@ -312,13 +312,18 @@ def _structure(features: Features, chances: Floats, is_plain: Flags, kept: Flags
 
 
 def _facts_under_headline(features: Features) -> Flags:
-    """A book or a product keeps its data: lines of "name: value" just under the headline, which look like a byline."""
+    """A book or a product keeps its data: lines of "name: value" just under the headline, which look like a byline.
+
+    An entry of an API reference keeps its signature.
+    """
     columns = features.columns
     distance = columns["headline_distance"]
     facts: Flags = columns["has_headline"] & columns["has_label"] & (distance > 0) & (distance <= 3)
     for index in facts.nonzero()[0].tolist():
         lines = "".join(text for text, _, _ in features.blocks[index].runs).split(LINE_BREAK)
         facts[index] = sum(":" in line or "：" in line for line in lines) >= _LEAST_FACTS
+    for index in (columns["has_headline"] & (distance > 0) & (distance <= 2)).nonzero()[0].tolist():
+        facts[index] |= "signature" in features.blocks[index].box.names
     return facts
 
 
