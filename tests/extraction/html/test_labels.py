@@ -87,6 +87,10 @@ def test_a_reader_sees_where_a_definition_ends():
             "<h4 class=code-header>fn moor()<span class=notable-traits>Tooltip</span></h4></section>",
             "#### fn moor() (since 1.7.0)",
         ),
+        (
+            "<table><tr><th>Item<th>Budget<tr><td>Rope<td rowspan=2>300<tr><td>Tar</table>",
+            "| Item | Budget |\n| --- | --- |\n| Rope | 300 (shared by 2 rows) |\n| Tar | 300 (shared by 2 rows) |",
+        ),
         ('<h3>keel <abbr class="icon icon-deprecated"></abbr></h3>', "### keel (deprecated)"),
         (
             "<div class=summary-table><div class=table-header>Method</div><div class=table-header>Use</div>"

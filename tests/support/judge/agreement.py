@@ -12,6 +12,7 @@ _RULE = re.compile(r"[ >:]*\|( --- \|)+")
 
 
 def compare(seen, markdown):
+    markdown = re.sub(r" \(shared by \d+ rows\)", "", markdown)  # our remark, and not the page's words
     text = _TARGET.sub("", _IMAGE.sub(" ", markdown)).replace("\\|", "/")
     plain = re.sub(r"\\(?=\W)|[*`]|~~|\xad|\u200b", "", text)
     shown = _running_text(seen["pieces"])

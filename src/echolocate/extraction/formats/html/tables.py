@@ -11,6 +11,7 @@ from echolocate.core.note import Note
 from echolocate.extraction.formats.html.limits import MAX_CELLS, MAX_COLUMNS
 from echolocate.extraction.formats.html.lists import integer
 from echolocate.extraction.formats.html.page import CODE, LINE_BREAK, STRONG, Block, Box, Form, ParsedPage, Run
+from echolocate.extraction.layout.pipe_tables import shared
 
 _LONG_CELL = 600  # bytes
 _MAX_NESTED = 200  # runs of text in a table inside a cell
@@ -198,6 +199,10 @@ def _fill_grid(page: ParsedPage, table: Block, groups: list[list[list[Box]]]) ->
         if cell.start == cell.end or first >= width or top >= height:
             continue
         runs = _content(page.blocks[cell.start : cell.end])
+        if bottom - top > 1 and first and cell.tag == "td" and not _is_header_row(sources[top]):
+            text = " ".join(block.text for block in page.blocks[cell.start : cell.end])
+            if remark := shared(text, bottom - top).removeprefix(text):
+                runs = [*runs, (remark, 0, "")]
         own_rows.add(top)
         if last - first == width > 1:
             titles.add(top)

@@ -10,7 +10,6 @@ import anydoc
 
 from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
 from echolocate.extraction.formats.office.numbering import spelled
-from echolocate.extraction.layout.pipe_tables import shared
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
@@ -90,9 +89,9 @@ class Markup:
         for number, row in enumerate(table.grid):
             tag = "th" if number < header_rows else "td"
             cells = []
-            for column, slot in enumerate(row):
+            for slot in row:
                 if cell := slot.cell:
-                    html = shared(self._cell(cell), cell.row_span if column and tag == "td" else 1)
+                    html = self._cell(cell)
                     cells.append(f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{html}</{tag}>')
             rows.append(f"<tr>{''.join(cells)}</tr>")
         return f"{_TABLE}{''.join(rows)}</table>"
