@@ -22,6 +22,7 @@ from echolocate.text import markdown
 LONG = 2500
 SHORT = 1200
 TINY = 350
+_EMPTY_TABLE = r"</thead>\s*+(?:<tbody[^<>]*+>\s*+</tbody>\s*+)?</table>|<table [^<>]{0,200}\bid=[^<>]*+>\s*+</table>"
 _LONG_SCRIPT = 5000
 _TOKEN = 100
 
@@ -178,7 +179,7 @@ def awaits_scripts(page: Evidence) -> bool:
     """Whether a page with a little text of its own also holds a place for more."""
     if page.size >= SHORT or "<script" not in page.markup:
         return False
-    if any(map(is_placeholder, page.lines)):
+    if any(map(is_placeholder, page.lines)) or re.search(_EMPTY_TABLE, page.markup):
         return True
     if page.size < 2 * _TOKEN and not any(map(_is_sentence, page.lines)):
         scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])

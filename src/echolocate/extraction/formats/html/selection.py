@@ -127,7 +127,7 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
     kept |= _structure(features, chances, is_plain, kept)
     if facts.any():
         kept |= facts & (columns["repeats"] < 3) & _beside_content(features, kept) & ~is_comment
-    kept |= _facts_under_headline(features) & ~is_comment
+    kept |= (_facts_under_headline(features) | _signatures(features)) & ~is_comment
     kept |= _labels(features, is_plain, kept)
     kept |= _pairs(features, kept) & ~is_comment
     kept |= _headings(features, chances, is_plain, kept)
@@ -312,19 +312,23 @@ def _structure(features: Features, chances: Floats, is_plain: Flags, kept: Flags
 
 
 def _facts_under_headline(features: Features) -> Flags:
-    """A book or a product keeps its data: lines of "name: value" just under the headline, which look like a byline.
-
-    An entry of an API reference keeps its signature.
-    """
+    """A book or a product keeps its data: lines of "name: value" just under the headline, which look like a byline."""
     columns = features.columns
     distance = columns["headline_distance"]
     facts: Flags = columns["has_headline"] & columns["has_label"] & (distance > 0) & (distance <= 3)
     for index in facts.nonzero()[0].tolist():
         lines = "".join(text for text, _, _ in features.blocks[index].runs).split(LINE_BREAK)
         facts[index] = sum(":" in line or "：" in line for line in lines) >= _LEAST_FACTS
-    for index in (columns["has_headline"] & (distance > 0) & (distance <= 2)).nonzero()[0].tolist():
-        facts[index] |= "signature" in features.blocks[index].box.names
     return facts
+
+
+def _signatures(features: Features) -> Flags:
+    """An entry of an API reference keeps the signature under its heading."""
+    is_near_heading = np.arange(len(features.size)) - latest(features.columns["heading"] > 0) <= 2
+    signatures: Flags = is_near_heading & features.columns["named_signature"]
+    for index in signatures.nonzero()[0].tolist():
+        signatures[index] = "-signature" in features.blocks[index].box.names
+    return signatures
 
 
 def _labels(features: Features, is_plain: Flags, kept: Flags) -> Flags:

@@ -134,7 +134,7 @@ def _shapes(features: Features) -> Integers:
 
 
 def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
-    """The comments under an article, each with its byline."""
+    """The comments under an article, each with its byline. What nobody signs may be no comment at all."""
     layout, named = features.layout, features.box_keywords
     messages = layout.innermost((named["remark"] | named["message"]) & (layout.total(~is_comment) == 0))
     if not messages.any():
@@ -142,7 +142,9 @@ def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
     if not messages.any():
         return []
     thread = Thread(messages, messages, _post_boxes(features, messages, np.zeros_like(messages)))
-    return [post for post, _ in _posts(features, thread, is_comment)]
+    posts = [post for post, _ in _posts(features, thread, is_comment)]
+    is_signed = any(post.byline[0][0] != f"Post {number}" for number, post in enumerate(posts, 1))
+    return posts if is_signed else []
 
 
 def _user_cards(features: Features) -> Flags:
