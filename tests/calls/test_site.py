@@ -221,6 +221,10 @@ def editions(server, *folders, only_in=None):
         (["v9/", "v10/"], QUESTION, 1, "v10"),
         (["en/4.2/", "en/5.0/", "fr/5.0/"], QUESTION, 1, "5.0, en"),
         (["1.x/", "", "next/"], "How much does a walrus weigh in version 1?", 0, "1.x"),
+        (["1.29.x/", ""], "How much does a walrus weigh in Manual 1?", 0, "1.29.x"),
+        (["1.29.x/", ""], "How much does a walrus weigh in v1.4?", 0, "1.29.x"),
+        (["1.29.x/", ""], "How much does a walrus weigh at age 1?", 1, ""),
+        (["1.29.x/", ""], "How much does a walrus weigh in version 2?", 1, "default"),
     ],
 )
 async def test_only_one_version_and_language_of_a_page_is_quoted(server, client, folders, question, weight, named):
@@ -291,6 +295,49 @@ async def test_a_page_with_nothing_under_it_stands_for_its_folder(server, client
     await client.read(f"{url}intro")  # whose cached copy has no menus
     result = await client.read(f"{url}intro", QUESTION, whole_site=True)
     assert FACT in result.content and result.site.url == url
+
+
+@pytest.mark.parametrize(
+    ("folders", "is_told"), [(["bookworm/", "stable/"], True), (["vue/", "react/"], True), (["en/", "fr/"], False)]
+)
+async def test_folders_with_the_same_pages_are_named(server, client, folders, is_told):
+    result = await client.read(editions(server, *folders), QUESTION, whole_site=True)
+    told = "".join(warning for warning in result.warnings if "several folders" in warning)
+    assert all(f"/{folder}" in told for folder in folders) if is_told else not told
+
+
+@pytest.mark.parametrize("ending", ["/", ""])
+async def test_a_site_that_adds_a_slash_costs_one_request_a_page(server, client, ending):
+    names = [f"p{number}" for number in range(6)]
+    files = {"/docs/": page("Manual", menu(*((name, "Topic") for name in (*names, "x")))), f"/docs/x{ending}": ANSWER}
+    for name in names:
+        files |= {f"/docs/{name}": moved(f"/docs/{name}/"), f"/docs/{name}/": page("Topic")}
+    result = await client.read(site(server, files), "walrus weighs", whole_site=True)
+    assert "/docs/p5" not in paths(server) and FACT in result.content
+
+
+async def test_a_redirect_that_the_budget_stops_is_no_broken_page(server, client):
+    files = {"/docs/": page("Manual", menu(*OTHERS))}
+    for name, words in OTHERS:
+        files |= {f"/docs/{name}": moved(f"/docs/new/{name}"), f"/docs/new/{name}": page(words)}
+    result = await client.read(site(server, files), QUESTION, whole_site=True)
+    assert not any("could not be read" in warning for warning in result.warnings)
+
+
+async def test_the_file_that_a_page_draws_does_not_widen_the_scope(server, client):
+    shell = '<div id="swagger-ui"></div><script>SwaggerUIBundle({url: "/openapi.json"})</script>'
+    api = {"openapi": "3.0.0", "info": {"title": "Seals"}, "paths": {"/mass": {"get": {"description": FACT}}}}
+    files = {"/docs/": shell, "/openapi.json": api, "/llms.txt": plain("- [Walrus weight](/blog)")}
+    result = await client.read(site(server, files), QUESTION, whole_site=True)
+    assert FACT in result.content and result.site.url.endswith("/docs/") and "/blog" not in paths(server)
+
+
+async def test_a_passage_stands_under_its_pages_title_once(server, client):
+    body = f"<p>About them.</p><h3>API</h3>{FILLER}<p>{FACT}</p>"
+    for number, heading in enumerate(("<h1>Seals</h1>", f"<p>{'Back to the start. ' * 9}</p><h2>Seals</h2>")):
+        files = {f"/docs/{number}/": f"<title>Seals</title><main>{heading}{body}</main>"}
+        result = await client.read(f"{site(server, files)}{number}/", QUESTION, whole_site=True)
+        assert FACT in result.content and result.content.count("# Seals") == 1
 
 
 async def test_a_login_goes_to_every_page_and_into_no_reply(server, client):

@@ -173,11 +173,17 @@ def _closed(text: str) -> str:
 
 
 def _titled(page: Document) -> Document:
-    """Under its title, unless a heading governs it already: "Notes" or "Options" alone does not say of what."""
+    """Under its title, unless a heading stands for that: "API" or "Options" alone does not say of what."""
     page = replace(page, labels=tuple(_citable_labels(page)))
     size = len(page.content)
-    if not (page.title and size) or any(one.level and one.until - one.start > 0.9 * size for one in page.labels):
+    if not (page.title and size):
         return page
+    for label in page.labels:
+        share = (label.until - label.start) / size if label.level else 0
+        if share > 0.9 and (label.level == 1 or label.start == 0):
+            return page
+        if share > 0.5 and page.title in page.content[label.start : label.end]:
+            return page
     title = f"# {page.title[:100]}"
     page = page.edited([Edit(0, 0, f"{title}\n\n")])
     return replace(page, labels=(Label("heading", 0, len(title), len(page.content), 1), *page.labels))

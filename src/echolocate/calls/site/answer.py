@@ -161,6 +161,14 @@ def _about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Itera
             "该网站有多个版本或语言，请核对每个段落的 URL。其中有段落来自：{names}。",
             names="; ".join(names),
         )
+    urls = (crawl.frontier.leads[key].url for key in cited)
+    if folders := next(filter(None, map(crawl.frontier.editions.parallel_folders, urls)), None):
+        yield Note(
+            "The site has the same pages in several folders: {names}. They may differ, so check each passage's URL, "
+            "or give the URL of one folder.",
+            "该网站的多个目录下有同名网页：{names}。内容可能不同，请核对每个段落的 URL，或给出其中一个目录的 URL。",
+            names=", ".join(f"/{folder[:40]}/" for folder in folders[:_MOST_WORDS]),
+        )
 
 
 def _about_the_match(crawl: Crawl, question: str, cited: list[str]) -> Iterator[str]:

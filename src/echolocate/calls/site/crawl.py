@@ -11,6 +11,7 @@ What comes from the cache counts against the budget too, so the same question ge
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -40,6 +41,7 @@ _MOST_SITEMAPS = 3
 _MOST_REFUSALS = 3
 _MOST_HOPS = 3  # for one index, so that a loop of redirects leaves requests for the pages
 _INDEX_SHARE = 0.4  # of the time that is left; the rest is for pages
+_BARE_NAME = re.compile(r"[^?#]*/[^/.?#]+")
 _MAY_HAVE_AN_INDEX = (Kind.MISSING, Kind.SCRIPT_ONLY)
 _LONG_FILE = Note(
     "This is a long file, not a site. Read it without whole_site.", "这是长文件而非网站，请不使用 whole_site 读取。"
@@ -60,6 +62,7 @@ class Crawl:
         self._gate = Gate(call, target)
         self._workers = call.resources.get(Workers)
         self._steps = 1  # robots.txt
+        self._adds_slash: bool | None = None  # whether the site redirects /page to /page/; None until that is seen
 
     @property
     def extent(self) -> Crawled:
@@ -91,7 +94,7 @@ class Crawl:
             return
         document = first.copy.value.document
         self.scope = self._scope_from(document)
-        self.frontier = Frontier(self._question, self.scope.url, document.url, self._target.language)
+        self.frontier = Frontier(self._question, self.scope.url, document.url, self._target.language, document.title)
         await self._study(start.url, first)
         await self._read_indexes(_declared_indexes(document))
 
@@ -100,6 +103,8 @@ class Crawl:
         if menus := [index.url for index in _declared_indexes(first) if index.kind == "docsify"]:
             return CrawlScope.beside(locate(menus[-1]))._replace(is_docsify=True)
         landed = locate(first.url)
+        if not (first.navigation or self.scope.holds(landed)):  # the file that the page draws, as Swagger UI does
+            return self.scope
         scope = self.scope._replace(root=landed.root) if self.scope.holds(landed) else CrawlScope.under(landed)
         own = page_key(landed.url)
         links = references_of(first, scope)
@@ -187,16 +192,31 @@ class Crawl:
 
     async def _read(self, url: str) -> None:
         try:
-            crawling = Crawling(self._admit_page, needs_scripts=self._is_in_app(url))
-            fetched = await self._fetch(self._gate.with_login(url), crawling)
+            fetched = await self._fetch_page(url)
             # The browser follows redirects by itself, and a cached copy may come from an ordinary read.
             landed = locate(fetched.copy.value.document.url)
             if not (self.scope.holds(landed) and await self._gate.allowed([landed.url])):
                 raise Failure(Kind.BLOCKED, _LEAVES)
             await self._study(url, fetched)
         except (ReadFailed, Failure) as failure:
-            if not (isinstance(failure, Failure) and failure.kind in (Kind.LIMIT, Kind.TIMEOUT)):  # never asked for
+            is_unasked = isinstance(failure, Failure) and failure.kind is Kind.TIMEOUT
+            if not (is_unasked or (failure.kind is Kind.LIMIT and not failure.status)):
                 self.failures.append(failure)
+
+    async def _fetch_page(self, url: str) -> Fetched:
+        """Static hosts, such as GitHub Pages, redirect every /page to /page/, which would halve the pages read."""
+        crawling = Crawling(self._admit_page, needs_scripts=self._is_in_app(url))
+        if self._adds_slash and _BARE_NAME.fullmatch(url):
+            try:
+                return await self._fetch(self._gate.with_login(f"{url}/"), crawling)
+            except ReadFailed as error:
+                if error.kind is not Kind.MISSING:
+                    raise
+                self._adds_slash = False
+        fetched = await self._fetch(self._gate.with_login(url), crawling)
+        if self._adds_slash is None and fetched.copy.value.document.url == f"{url}/":
+            self._adds_slash = True
+        return fetched
 
     def _is_in_app(self, url: str) -> bool:
         """Whether every page so far needed the browser. One front page proves that only for its own routes."""

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from echolocate.calls.site.scope import page_key
 
+_FEW_PAGES = 3
 _CURRENT = ("latest", "current", "stable")
 _COMING = ("next", "nightly", "devel", "dev", "master", "main")
 _CODE = (
@@ -36,8 +37,8 @@ class Edition(NamedTuple):
 class Editions:
     """A part of a URL is believed to name an edition only once some page is known in two of them."""
 
-    def __init__(self, folder: str, first: str, question: str, language: str) -> None:
-        """`first` is the URL of the page that the crawl began with, under `folder`."""
+    def __init__(self, folder: str, first: str, question: str, language: str, title: str) -> None:
+        """`first` and `title` are those of the page that the crawl began with, under `folder`."""
         self._folder = folder.removesuffix("/")
         self._places: dict[str, tuple[Edition, str]] = {}
         self._copies: dict[str, set[Edition]] = defaultdict(set)
@@ -45,6 +46,7 @@ class Editions:
         self._proven: set[Edition] = set()
         self._first = self._place(first)[0]
         self._numbers = {_numbers(word) for word in re.findall(r"\d{1,4}(?:\.\d{1,4})*", question)}
+        self._named = _version_named(question, f"{title} {first}")
         self._language = language[:2].lower()
         self._wanted = self._first
 
@@ -79,12 +81,41 @@ class Editions:
     def to_mention(self, url: str) -> Edition | None:
         """The page's edition, unless that is plainly the one that was asked for."""
         edition = self._place(url)[0]
-        return edition if edition in self._proven and not edition == self._wanted == self._first else None
+        is_plain = (
+            edition == self._wanted == self._first and _numbers(edition.version)[: len(self._named)] == self._named
+        )
+        return edition if edition in self._proven and not is_plain else None
+
+    def parallel_folders(self, url: str) -> list[str]:
+        """Folders such as /bookworm/ and /trixie/, or /vue/ and /react/, that share this page and most others.
+
+        The page's own folder is the first. Their names do not tell which of them the question is about.
+        """
+        own = page_key(url.removeprefix(self._folder))
+        for folder in re.finditer("[^/]+(?=/)", own):
+            above, below = self._folder + own[: folder.start()], own[folder.end() + 1 :]
+            pages: dict[str, set[str]] = defaultdict(set)
+            for known in self._places:
+                if known.startswith(above):
+                    name, _, rest = known.removeprefix(above).partition("/")
+                    pages[name].add(page_key(f"/{rest}")[1:])
+            ours = pages.pop(folder[0], set())
+            others = [
+                name
+                for name, theirs in pages.items()
+                if below in theirs
+                and len(ours & theirs) >= max(_FEW_PAGES, min(len(ours), len(theirs)) / 2)
+                and self._place(f"{above}{name}/{below}")[1] != self._place(url)[1]  # or else it is a known edition
+            ]
+            if others:
+                return [folder[0], *others]
+        return []
 
     def _rank(self, edition: Edition) -> tuple[object, ...]:
         version, language = edition
         return (
             _numbers(version) in self._numbers,
+            _numbers(version)[:1] == self._named[:1] != (),
             version == self._first.version,
             version in _CURRENT,
             _numbers(version),
@@ -112,6 +143,13 @@ def changes_edition(asked: str, landed: str) -> bool:
         if before not in ("", *_CURRENT) and not is_narrower:
             return True
     return False
+
+
+def _version_named(question: str, site: str) -> tuple[int, ...]:
+    """The number after the word "version", or after a word of the `site`'s own name, as in "Vue 2"."""
+    names = {"v", "version", "release", "版本", *re.findall("[a-z]{3,}", site.lower())} - {"http", "https", "html"}
+    found = re.findall(r"([a-z]+|版本) ?(\d{1,4}(?:\.\d{1,4})*)", question.lower())
+    return next((_numbers(number) for word, number in found if word in names), ())
 
 
 def _taken(pattern: re.Pattern[str], path: str) -> tuple[str, str]:

@@ -40,9 +40,9 @@ class NextPage(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, question: str, folder: str, first: str, language: str) -> None:
+    def __init__(self, question: str, folder: str, first: str, language: str, title: str = "") -> None:
         """`first` is the URL of the first page. The pages beside it, and its version and language, are preferred."""
-        self.editions = Editions(folder, first, question, language)
+        self.editions = Editions(folder, first, question, language, title)
         self.leads: dict[str, Lead] = {}
         self.matches: dict[str, PageMatch] = {}
         self.has_search_index = False

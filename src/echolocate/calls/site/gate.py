@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import zlib
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from echolocate.calls.fetch import Admit, reach_of
 from echolocate.core.failure import Failure, Kind
@@ -21,6 +21,9 @@ from echolocate.process.workers import Workers
 from echolocate.routing.cache import Codec, cached
 from echolocate.routing.call import Call
 from echolocate.routing.shared_state import digest
+
+if TYPE_CHECKING:
+    from protego import Protego
 
 MOST_REQUESTS = 20
 RATE = Rate(4, 1.0)
@@ -149,17 +152,21 @@ def _text_of(body: bytes) -> str:
     return body.decode("utf-8-sig", errors="replace")
 
 
-def _parse_robots(text: str) -> Robots:
+@lru_cache(maxsize=2)
+def _rules(text: str) -> Protego:
+    """A worker keeps them, since a crawl asks about each page and a long file takes seconds to parse."""
     from protego import Protego
 
-    rules = Protego.parse(text)
+    return Protego.parse(text)
+
+
+def _parse_robots(text: str) -> Robots:
+    rules = _rules(text)
     rate = rules.request_rate(AGENT)
     delay = max(rules.crawl_delay(AGENT) or 0.0, rate.seconds / rate.requests if rate and rate.requests else 0.0)
     return Robots(text, min(delay, _LONGEST_DELAY), list(rules.sitemaps))
 
 
 def _allowed(text: str, urls: list[str]) -> list[str]:
-    from protego import Protego
-
-    rules = Protego.parse(text)
+    rules = _rules(text)
     return [url for url in urls if rules.can_fetch(url.partition("#")[0], AGENT)]
