@@ -340,6 +340,16 @@ async def test_a_passage_stands_under_its_pages_title_once(server, client):
         assert FACT in result.content and result.content.count("# Seals") == 1
 
 
+async def test_a_short_entry_is_quoted_whole_and_once(server, client):
+    entries = "".join(
+        f'<h2 id="{name}">{name}</h2><p>How much a {name} weighs.</p><h3 id="d{kg}">Default</h3><pre>{kg}</pre>'
+        for name, kg in (("seal", 85), ("walrus", 912))
+    )
+    result = await client.read(site(server, {"/docs/": page("Options", entries)}), QUESTION, whole_site=True)
+    first = result.content.split("From <")[1]
+    assert first.startswith(f"{server.url}/docs/#walrus>") and "912" in first and result.content.count("912") == 1
+
+
 async def test_a_login_goes_to_every_page_and_into_no_reply(server, client):
     url = site(server, {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": ANSWER})
     result = await client.read(url.replace("//", "//me:hunter2@"), QUESTION, whole_site=True)

@@ -19,7 +19,7 @@ from echolocate.excerpt.focus import best_first
 from echolocate.excerpt.matching import Held, Matches, find_matches, held_by, merged
 from echolocate.excerpt.outline import words_of
 from echolocate.excerpt.paging import ExcerptRequest, View, within_bytes
-from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.segments import Scope, Segments
 from echolocate.excerpt.selection import Selection
 from echolocate.excerpt.structure import Structure
 from echolocate.text import markdown
@@ -30,6 +30,8 @@ SITE_CHARS = 7000
 _BEST_BLOCKS = 20
 _IN_LABEL = 0.9  # what a term counts for in a heading above a block
 _APT_TITLE = 0.3
+_ENTRY_CHARS = 700
+_WHOLE_ENTRIES = 8  # of the best matches
 _MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
 _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
 _TARGET = re.compile(markdown.LINK_TARGET)
@@ -140,19 +142,29 @@ class _Site:
             if len(words) > _REPEATED_CHARS and words in seen:
                 continue
             seen.add(words)
-            source = self._source(segment)
+            entry = self._entry(segment)
+            source = self._source(segment, entry)
             selection = selections.get(source) or Selection(self.segments, max_chars // 2 if place else max_chars)
             overhead = 0 if source in selections else len(_heading(source)) + 2
             before = selection.length
             selection.room = before + left - overhead
             if selection.take(segment, place=place):
+                if entry and place < _WHOLE_ENTRIES:
+                    selection.take_whole(range(entry.own.stop, entry.stop))
                 selections[source] = selection
                 left -= overhead + selection.length - before
         return {source: str(selection) for source, selection in selections.items()}
 
-    def _source(self, segment: int) -> Link:
-        page = self._pages[self.page_of(segment)]
-        labels = (scope.label for scope in reversed(self.segments.scopes(segment)))
+    def _entry(self, segment: int) -> Scope | None:
+        """The widest short section around `segment`. An option's description and its "Default" belong together."""
+        scopes = (scope for scope in self.segments.scopes(segment) if scope.label.kind in ("heading", "term"))
+        return next((scope for scope in scopes if scope.label.until - scope.label.start <= _ENTRY_CHARS), None)
+
+    def _source(self, segment: int, entry: Scope | None) -> Link:
+        page, scopes = self._pages[self.page_of(segment)], self.segments.scopes(segment)
+        if entry and entry.label.anchor and entry.label.level != 1:
+            scopes = scopes[: scopes.index(entry) + 1]
+        labels = (scope.label for scope in reversed(scopes))
         label = next((label for label in labels if label.anchor and label.kind != "lead-in"), None)
         if label is None or "#" in page.url:
             return Link(page.title, page.url)
