@@ -236,6 +236,14 @@ def test_a_little_text_beside_a_placeholder_is_worth_a_browser(rest, needs_scrip
     assert [one.kind for one in document.omitted] == ["cut"] * needs_scripts
 
 
+@pytest.mark.parametrize("lines", [1, 60])
+@pytest.mark.parametrize("rows", ["", "<table><tbody><tr><td>Diesel</td><td>7.41</td></tr></tbody></table>"])
+def test_a_header_waits_for_scripts_unless_the_next_table_has_its_rows(lines, rows):
+    text = "".join(f"<p>The price of fuel was set again on day {day}.</p>" for day in range(lines))
+    header = "<table><thead><tr><th>Fuel</th><th>Price</th></tr></thead></table>"
+    assert read("Prices", f"<main>{text}<div>{header}{rows}</div></main>{SCRIPT}").needs_scripts == (not rows)
+
+
 def test_a_few_words_beside_a_long_script_are_not_the_whole_page():
     document = read("Prices", f"<p>Swipe up</p><p>Harbour News</p><script>var post = '{'fuel ' * 1200}'</script>")
     assert document.needs_scripts and "JavaScript" in document.notes[0]

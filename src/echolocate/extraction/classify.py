@@ -22,7 +22,12 @@ from echolocate.text import markdown
 LONG = 2500
 SHORT = 1200
 TINY = 350
-_EMPTY_TABLE = r"</thead>\s*+(?:<tbody[^<>]*+>\s*+</tbody>\s*+)?</table>|<table [^<>]{0,200}\bid=[^<>]*+>\s*+</table>"
+_EMPTY_TABLE = r"<table [^<>]{0,200}\bid=[^<>]*+>\s*+</table>"
+_NO_ROWS = (
+    r"(?s)</thead>\s*+(?:<tbody[^<>]*+>\s*+</tbody>\s*+)?</table>"
+    r"(?!(?:(?!<table).){0,1000}+<table(?:(?!<t[hd]).){0,5000}+<td)"  # a grid may keep its rows in the next table
+)
+_LONE_HEADER = r"--- \|(?:\n\n|\Z)"
 _LONG_SCRIPT = 5000
 _TOKEN = 100
 
@@ -176,7 +181,9 @@ def is_shell(page: Evidence) -> bool:
 
 
 def awaits_scripts(page: Evidence) -> bool:
-    """Whether a page with a little text of its own also holds a place for more."""
+    """Whether a page with text of its own also holds a place for more. On a long page, only an empty table does."""
+    if re.search(_LONE_HEADER, page.text) and "<script" in page.markup and re.search(_NO_ROWS, page.markup):
+        return True
     if page.size >= SHORT or "<script" not in page.markup:
         return False
     if any(map(is_placeholder, page.lines)) or re.search(_EMPTY_TABLE, page.markup):

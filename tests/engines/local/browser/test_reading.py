@@ -37,6 +37,30 @@ async def test_real_apps(read, server, name):
         assert PARAGRAPHS[-1] in document.content
 
 
+ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" for number in range(30))
+
+
+@pytest.mark.parametrize(
+    ("rest", "omitted"),
+    [
+        ("<ul class=el-pager><li>1</li><li>2</li></ul>", ["pages"]),
+        ("<div class=TablePagination><button aria-label='Go to next page'>></button></div>", ["pages"]),
+        ("<div class=pagination><b>1</b><button class=next disabled>Next</button></div>", []),
+        ("<div class=pagination hidden><b>1</b><b>2</b></div>", []),
+        ("<div class=swiper-pagination><b>1</b><b>2</b></div>", []),
+        ("<div class=pagination><a class=next href=#/caves>Caves</a></div>", []),
+        (f"<div style='height:200px;overflow:auto'><div style='height:9000px'>{ROWS}</div></div>", ["cut"]),
+        (f"<div style='height:200px;overflow:auto'>{ROWS * 3}</div>", []),
+        (f"<div style='height:1900px;overflow:auto'>{ROWS}</div>", []),
+    ],
+    ids=range(9),
+)
+async def test_rows_that_wait_for_a_click_or_a_scroll_are_named(read, server, rest, omitted):
+    server.on("/app", page("show()", f"<p>{PROSE}</p>{rest}"))
+    document = await read("/app")
+    assert ([one.kind for one in document.omitted], len(document.notes)) == (omitted, len(omitted))
+
+
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):
     path = serve_app(server, "docsify")
     server.on(f"{path}caves.md", Response(f"# Caves\n\nCaves are dark. {PROSE}".encode()))

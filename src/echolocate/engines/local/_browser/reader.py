@@ -20,6 +20,7 @@ from echolocate.engines.local._browser.pool import BrowserPool
 from echolocate.engines.local._browser.process import Launch
 from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
 from echolocate.engines.local._browser.tab import FileInstead, ReplyHead, Tab
+from echolocate.engines.local._browser.undrawn import with_undrawn
 from echolocate.engines.local._http.language import accept_language
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.extraction.warm_up import warm_up
@@ -187,9 +188,8 @@ def _read_snapshot(page: Json, reply: ReplyHead, target: Target) -> Document:
     url = shown if shown.startswith(("http://", "https://")) else reply.url
     target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    return _read(
-        snapshot.to_html(page).encode(errors="replace"), ReplyHead(without_password(url), reply.status, headers), target
-    )
+    html = snapshot.to_html(page).encode(errors="replace")
+    return with_undrawn(_read(html, ReplyHead(without_password(url), reply.status, headers), target), page)
 
 
 def _read(body: bytes, reply: ReplyHead, target: Target) -> Document:

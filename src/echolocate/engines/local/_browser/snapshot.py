@@ -26,6 +26,7 @@ class Style(NamedTuple):
     background_color: str
     background_image: str
     content_visibility: str
+    overflow_y: str
 
 
 STYLES = [name.replace("_", "-") for name in Style._fields]
@@ -65,7 +66,7 @@ def shown_text(snapshot: Json) -> Iterator[str]:
 
 
 def address(snapshot: Json) -> str:
-    return _Frame(snapshot, 0).text_of(snapshot["documents"][0]["documentURL"])
+    return Frame(snapshot, 0).text_of(snapshot["documents"][0]["documentURL"])
 
 
 def is_api_reference(snapshot: Json) -> bool:
@@ -74,10 +75,10 @@ def is_api_reference(snapshot: Json) -> bool:
 
 
 def to_html(snapshot: Json) -> str:
-    return "<!doctype html>" + _Frame(snapshot, 0).html()
+    return "<!doctype html>" + Frame(snapshot, 0).html()
 
 
-class _Frame:
+class Frame:
     """One document. Its nodes are numbered in the order of the source, so a parent comes before its children."""
 
     def __init__(self, snapshot: Json, index: int) -> None:
@@ -167,7 +168,7 @@ class _Frame:
 
     def inner_html(self, node: int, index: int) -> str:
         """A frame's page, or "" to leave the frame as it is: it is too small to be read, or did not load."""
-        box, frame = self.boxes.get(node), _Frame(self.snapshot, index)
+        box, frame = self.boxes.get(node), Frame(self.snapshot, index)
         has_failed = frame.text_of(frame.document["documentURL"]).startswith("chrome-error:")
         if box is None or min(box.width, box.height) < _SMALLEST_FRAME or has_failed:
             return ""

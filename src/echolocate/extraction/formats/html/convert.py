@@ -25,8 +25,8 @@ _IN_FRAMES = Note(
     "页面本身文字很少，其余内容在框架或内嵌文件中，请按需读取。",
 )
 _UNFILLED = Note(
-    "The page has little text, and seems to load the rest with JavaScript. That part is missing here.",
-    "页面文字很少，其余内容似乎要由 JavaScript 加载，这里没有这部分内容。",
+    "The page seems to load some of its text with JavaScript. That part is missing here.",
+    "页面的部分内容似乎要由 JavaScript 加载，这里没有这部分内容。",
 )
 _FROM_DATA = Note(
     "The page is drawn by scripts. This text comes from the data in it, and may be incomplete.",
@@ -39,7 +39,7 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     document, page = extract_page(html, url, whole_page=whole_page, in_full=whole_page)
     main = Evidence(document.content, html=html)
     if main.size >= classify.SHORT:
-        return Converted(document, html)
+        return Converted(_unfilled(document) if classify.awaits_scripts(main) else document, html)
     if frames := _frameset(html, url):
         return Converted(_with_addresses(replace(document, omitted=frames)))
 
@@ -64,10 +64,12 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     )
     needs_scripts = has_placeholder or classify.awaits_scripts(shown)
     document = document if document.content else whole
-    if needs_scripts:
-        notes, omitted = (*document.notes, _UNFILLED), (*document.omitted, Omission("cut"))
-        document = replace(document, notes=notes, omitted=omitted, needs_scripts=True)
-    return Converted(document, html, whole.content)
+    return Converted(_unfilled(document) if needs_scripts else document, html, whole.content)
+
+
+def _unfilled(document: Document) -> Document:
+    notes, omitted = (*document.notes, _UNFILLED), (*document.omitted, Omission("cut"))
+    return replace(document, notes=notes, omitted=omitted, needs_scripts=True)
 
 
 def _frameset(html: str, url: str) -> tuple[Omission, ...]:
