@@ -141,6 +141,21 @@ def test_a_deletion_in_rtf_does_not_join_the_new_figure():
     assert extract(rb"{\rtf1\ansi {\deleted\revauthdel1 100}120\par}").content == "~~100~~120"
 
 
+def test_the_page_headers_of_rtf_follow_the_text():
+    fonts = rb"{\rtf1\ansi\ansicpg936{\fonttbl{\f0\fcharset134 SimSun;}}"
+    headers = rb"{\header\f0{\b 12}\'ba\'c5 \{A\}\par}{\headerf Unused}{\footer Page {\field{\fldrslt 1}}}"
+    assert extract(fonts + headers + rb"Notice\par}").content == "Notice\n\n## Page headers and footers\n\n12号 {A}"
+
+
+def test_the_text_of_a_hidden_group_of_shapes_is_marked():
+    def shape(words):
+        return f'<p:sp><p:nvSpPr><p:cNvPr id="2"/></p:nvSpPr><a:p><a:r><a:t>{words}</a:t></a:r></a:p></p:sp>'
+
+    group = f'<p:grpSp><p:nvGrpSpPr><p:cNvPr id="1" hidden="1"/></p:nvGrpSpPr>{shape("Was 9")}</p:grpSp>'
+    marked = slides.with_hidden_shapes_marked(shape("Price") + group + shape("Now 7"))
+    assert re.findall("<a:t>([^<]*)", marked) == ["Price", "(hidden) Was 9", "Now 7"]
+
+
 def points(*texts):
     return "".join(f'<c:pt idx="{at}"><c:v>{text}</c:v></c:pt>' for at, text in enumerate(texts) if text)
 

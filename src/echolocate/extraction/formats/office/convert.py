@@ -6,6 +6,7 @@ Only `to_document` is called. It is compiled code with no way to the network; an
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from echolocate.core.document import Document, Omission
@@ -28,6 +29,12 @@ _UNMARKED = Note(
     " Ticked boxes and other symbols may be missing, and clauses may be numbered in digits.",
     "此旧格式的上标和下标可能未标出，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失，条款序号可能显示为阿拉伯数字。",
 )
+_HIDDEN_SLIDES = Note(
+    "Some slides are hidden when this file is presented. Their text is included, and is not marked.",
+    "此文件中有放映时隐藏的幻灯片。其文字已包含在内，且未作标记。",
+)
+_OLD_SLIDE_SETTINGS = re.compile(rb"\0\0\xf9\x03\x10\0\0\0.{10}(.)", re.DOTALL)
+_IS_HIDDEN = 4
 
 
 def convert_office(body: bytes, url: str) -> Document:
@@ -39,7 +46,7 @@ def convert_office(body: bytes, url: str) -> Document:
         marked = archive.repack(marked_parts)
         in_margins = margins.of_package(lambda name: parts.get(name, b"").decode(errors="replace"))
     elif body.startswith(b"{"):
-        marked = marks.mark_rtf(body)
+        marked, in_margins = marks.mark_rtf(body), _rtf_margins(body)
     else:
         marked, in_margins, in_boxes = old_word.mended(workbook.old_file_with_known_formats(body))
     try:
@@ -61,6 +68,8 @@ def convert_office(body: bytes, url: str) -> Document:
         markup = Markup(model, kind in ("ppt", "pptx", "odp"), extras)
         document = extract_html(markup.html, url, whole_page=True)
         pictures = markup.pictures
+    if kind == "ppt" and any(flags[0] & _IS_HIDDEN for flags in _OLD_SLIDE_SETTINGS.findall(body)):
+        document = replace(document, notes=(*document.notes, _HIDDEN_SLIDES))
     if not re.search(r"\w", re.sub(r"(?m)^## .*", "", document.content)) and not _has_titles(model):
         raise Failure(Kind.UNUSABLE, "The file has no text to read: it is empty, or holds only pictures.")
     return replace(
@@ -74,6 +83,20 @@ def convert_office(body: bytes, url: str) -> Document:
             *([Omission("images", pictures)] if pictures else []),
         ),
     )
+
+
+def _rtf_margins(body: bytes) -> list[str]:
+    try:
+        return margins.telling(_lines(anydoc.to_document(margins.as_rtf_file(body)).blocks))
+    except anydoc.ConvertError:  # it has none
+        return []
+
+
+def _lines(blocks: list[anydoc.Block]) -> Iterator[str]:
+    for block in blocks:
+        yield plain_text([block])
+        for row in block.table.grid if block.table else ():
+            yield " ".join(plain_text(slot.cell.blocks) for slot in row if slot.cell)
 
 
 def _has_titles(model: anydoc.Document) -> bool:

@@ -13,6 +13,10 @@ _REFERENCE = re.compile(r'<w:(?:header|footer)Reference (?=[^>]*type="(\w+)")(?=
 _RELATION = re.compile(r'<Relationship (?=[^>]*Id="([^"]+)")(?=[^>]*Target="(?:/word/)?([^"]+)")')
 _OPEN_DOCUMENT = re.compile(r"<style:((?:header|footer)(?:-left|-first)?)>(.*?)</style:\1>", re.DOTALL)
 
+_RTF_MARGIN = re.compile(rb"\{\\(?:header|footer)([lrf]?)(?![a-z])|\{\\fonttbl")
+_RTF_BRACE = re.compile(rb"\\.|([{}])", re.DOTALL)
+_RTF_CODING = re.compile(rb"\\(?:ansicpg|deff|uc)\d+")
+
 
 def telling(lines: Iterable[str]) -> list[str]:
     """Each line once, but for those that only count the pages."""
@@ -22,6 +26,29 @@ def telling(lines: Iterable[str]) -> list[str]:
 
 def of_package(part: Callable[[str], str]) -> list[str]:
     return telling(map(unescape, [*_of_word(part), *_of_open_document(part("styles.xml"))]))
+
+
+def as_rtf_file(body: bytes) -> bytes:
+    """The headers and footers of an RTF file as the text of another, with the fonts that tell their encoding."""
+    is_shown = {b"l": b"\\facingp" in body, b"f": b"\\titlepg" in body}
+    fonts, texts, end = b"", [], 0
+    while group := _RTF_MARGIN.search(body, end):
+        end = _end_of_group(body, group.end())
+        if group[1] is None:
+            fonts = fonts or body[group.start() : end]
+        elif is_shown.get(group[1], True):
+            texts.append(b"{" + body[group.end() : end] + b"\\par")
+    coding = b"".join(_RTF_CODING.findall(body, 0, 300))
+    return b"{\\rtf1\\ansi" + coding + fonts + b"".join(texts) + b"}" if texts else b""
+
+
+def _end_of_group(body: bytes, start: int) -> int:
+    depth = 1
+    for brace in _RTF_BRACE.finditer(body, start):
+        depth += (brace[1] == b"{") - (brace[1] == b"}")
+        if not depth:
+            return brace.end()
+    return len(body)
 
 
 def _of_word(part: Callable[[str], str]) -> Iterator[str]:

@@ -115,7 +115,8 @@ def _positioned(run: str, style: str = "") -> str:
 
 def _slide(xml: str) -> str:
     title = _SLIDE_SHAPE.replace(SLIDE, _IS_HIDDEN + SLIDE) if _HIDDEN_SLIDE.search(xml) else _SLIDE_SHAPE
-    xml = _FIRST_SHAPE.sub(lambda end: end[0] + title, slides.in_reading_order(xml), count=1)
+    xml = slides.in_reading_order(slides.with_hidden_shapes_marked(xml))
+    xml = _FIRST_SHAPE.sub(lambda end: end[0] + title, xml, count=1)
     return _each_run(xml, "a:r", _positioned)
 
 

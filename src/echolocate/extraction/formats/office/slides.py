@@ -1,4 +1,4 @@
-"""A slide's shapes in reading order. The file has them in the order in which they were made."""
+"""A slide's shapes as a person sees them. The file has them in the order in which they were made, hidden or not."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _EDGE = re.compile(r"<(/?)(?:p:sp|p:grpSp|p:graphicFrame|mc:AlternateContent)[ >]")
 _PLACE = re.compile(r'<a:off x="(-?\d+)" y="(-?\d+)" ?/>\s*<a:ext cx="(\d+)" cy="(\d+)"')
+_HIDDEN = re.compile(r'<p:cNvPr [^<>]*hidden="(?:1|true)"')
 _MOST_SHAPES = 200
 
 
@@ -27,6 +28,25 @@ def in_reading_order(slide: str) -> str:
     for slot, shape in zip(shapes, _ordered(shapes), strict=True):
         pieces += [slide[done : slot.start], slide[shape.start : shape.end]]
         done = slot.end
+    return "".join([*pieces, slide[done:]])
+
+
+def with_hidden_shapes_marked(slide: str) -> str:
+    """Each paragraph of a hidden shape or group starts with "(hidden)"."""
+    if not _HIDDEN.search(slide):
+        return slide
+    pieces, done = [], 0
+    hidden = [False]
+    for edge in _EDGE.finditer(slide):
+        xml, done = slide[done : edge.start()], edge.start()
+        hidden[-1] = hidden[-1] or bool(_HIDDEN.search(xml.partition("</p:nv")[0]))
+        if hidden[-1]:
+            xml = "</a:p>".join(one.replace("<a:t>", "<a:t>(hidden) ", 1) for one in xml.split("</a:p>"))
+        pieces.append(xml)
+        if not edge[1]:
+            hidden.append(hidden[-1])
+        elif len(hidden) > 1:
+            hidden.pop()
     return "".join([*pieces, slide[done:]])
 
 
