@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from echolocate.extraction.layout.cells import tabulate
 from echolocate.extraction.layout.charts import is_chart
-from echolocate.extraction.layout.lines import CAPTION, MARKER, UNSPACED, Line, PlacedPhrase, levels
+from echolocate.extraction.layout.lines import CAPTION, MARKER, UNIT, UNSPACED, Line, PlacedPhrase, levels
+from echolocate.extraction.layout.records import is_value
 from echolocate.extraction.layout.shapes import BBox, Drawing, between, bounds
 from echolocate.extraction.layout.table import Table
 
@@ -26,12 +27,14 @@ def with_tables(lines: list[Line], drawing: Drawing) -> Iterator[Line | Table]:
 
     done = index = 0
     while index < len(outlines):
-        if not is_row(outlines[index]):
+        if not is_row(outlines[index]) or _gives_the_unit(outlines[index : index + 2], drawing):
             index += 1
             continue
         stop = _last_row(outlines, index) + 1
         box = BBox(*bounds(outlines[index:stop]))
         start = _with_header(outlines, index, done, box, drawing)
+        if start == index > done and _opens_a_section(outlines[index - 1], outlines[index:stop]):
+            start -= 1
         end = _with_tail(outlines, stop, box, drawing)
         table = tabulate(taken(start, end), drawing) if stop - index > 1 else None
         if table and not is_chart(table, drawing):
@@ -61,6 +64,13 @@ def is_row(line: Line) -> bool:
         and sum(p.text[0].islower() for p in phrases[1:]) > len(gaps) / 2
     )
     return not (is_wordy and max(gaps) < (2 if phrases[0].monospace else 1.3) and len(line.words) > 4)
+
+
+def _gives_the_unit(lines: list[Line], drawing: Drawing) -> bool:
+    """Whether the first line stands over a table's top rule with the unit of all its columns, and perhaps a date."""
+    first, last = lines[0], lines[-1]
+    has_unit = len(first.phrases) <= 3 and any(UNIT.search(phrase.text) for phrase in first.phrases)
+    return has_unit and _is_ruled_off(first, last, first, drawing) and not any(p.is_number for p in last.phrases[1:2])
 
 
 def _last_row(lines: list[Line], first: int) -> int:
@@ -96,7 +106,12 @@ def _disagrees(line: Line, rows: Sequence[Line]) -> bool:
     def bridges(phrases: list[PlacedPhrase], others: list[PlacedPhrase]) -> bool:
         return any(sum(phrase.shared_width(other) > 0 for other in others) > 1 for phrase in phrases)
 
-    return all(bridges(line.phrases, row.phrases) or bridges(row.phrases, line.phrases) for row in rows)
+    def differs(row: Line) -> bool:
+        in_step = sum(any(abs(one.left - other.left) < 1 for other in row.phrases) for one in line.phrases)
+        is_aligned = in_step >= max(4, 0.7 * len(line.phrases))
+        return not is_aligned and (bridges(line.phrases, row.phrases) or bridges(row.phrases, line.phrases))
+
+    return all(map(differs, rows))
 
 
 def _is_ruled_off(upper: Line, lower: Line, box: BBox, drawing: Drawing) -> bool:
@@ -115,12 +130,22 @@ def _with_header(lines: list[Line], start: int, least: int, box: BBox, drawing: 
         is_roofed = any(rule.covers(box.left, box.right) > 0.9 for rule in roofs)
         if _is_ruled_off(line, below, box, drawing) and not (is_roofed and line.left > values_start):
             break
+        if UNIT.search(line.text) and _is_ruled_off(line, below, box, drawing):
+            break
         is_centred = abs(line.x - box.x) < line.size and line.width > 0.3 * box.width
         is_over_values = line.left > values_start and line.right < box.right + 2 * line.size and not is_centred
         if not (is_over_values or (is_roofed and line.width < 0.5 * box.width)):
             break
         start = index
     return start
+
+
+def _opens_a_section(line: Line, rows: list[Line]) -> bool:
+    """Whether it is set like the titles among the rows. Outside the table, it would head their sections too."""
+    titles = [row for row in rows if len(row.phrases) == 1 and row.bold]
+    is_alike = any(abs(title.left - line.left) < 1 and abs(title.size - line.size) < 0.1 for title in titles)
+    is_over_values = any(map(is_value, rows[0].phrases[1:])) and rows[0].top - line.bottom < 2 * line.size
+    return is_alike and line.bold and is_over_values and line.right < rows[0].phrases[1].left
 
 
 def _with_tail(lines: list[Line], stop: int, box: BBox, drawing: Drawing) -> int:

@@ -9,6 +9,7 @@ from math import inf
 from echolocate.extraction.layout.aligned import with_tables
 from echolocate.extraction.layout.columns import Item, regions
 from echolocate.extraction.layout.grids import ruled_tables
+from echolocate.extraction.layout.headers import take_turned_headings
 from echolocate.extraction.layout.lines import (
     BREAK,
     Line,
@@ -40,7 +41,10 @@ def blocks_of(
             blocks += (item for item in run if isinstance(item, Table))
             blocks += style.passages([item for item in run if isinstance(item, Line)], margin)
     blocks = _with_captions_first(_rejoined(blocks))
-    if turned := [word for word in words if word.turned]:
+    turned = [word for word in words if word.turned]
+    for table in (block for block in blocks if isinstance(block, Table)) if turned else ():
+        turned = take_turned_headings(table, turned)
+    if turned:
         blocks.append(Passage("text", "\n".join(word.text for word in turned), turned[0].top))
     return blocks
 

@@ -30,9 +30,11 @@ def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
     columns = _columns([level for level, _ in levels(lines[depth:])], levels(lines[:depth])[-1][0])
     if not 2 <= len(columns) <= _MOST_COLUMNS:
         return None
-    split = [[part for phrase in line.phrases for part in _split(phrase, columns)] for line in lines]
-    body = [_by_column(phrases, columns) for phrases in split[depth:]]
-    groups = _rows(lines[depth:], body, long_rules)
+    lefts = Counter(round(phrase.left, 1) for line in lines for phrase in line.phrases)
+    starts = [left for left, count in lefts.items() if count > max(4, len(lines) / 4)]
+    split = [[part for phrase in line.phrases for part in _split(phrase, columns, starts)] for line in lines]
+    kept, body = _with_formulas_whole(lines[depth:], [_by_column(phrases, columns) for phrases in split[depth:]])
+    groups = _rows(kept, body, long_rules)
     firsts = [{column: phrase for cells in reversed(group) for column, phrase in cells.items()} for group in groups]
     if not _is_convincing(split[0], firsts, columns, is_ruled=len(long_rules) > 1):
         return None
@@ -43,6 +45,7 @@ def tabulate(lines: list[Line], drawing: Drawing) -> Table | None:
         return None  # a program's output keeps its columns as they are
     is_set_off = depth > 1 or lines[0].bold or between(long_rules, lines[0].y, lines[1].y)
     is_headless = not is_set_off and bool(header[0][0]) and any(map(records.is_value, split[0][1:]))
+    is_headless = is_headless or (depth == len(split[0]) == 1 and bool(header[0][0]) and not header[0][1])
     return Table(
         *bounds(lines),
         rows=header + rows,
@@ -88,15 +91,16 @@ def _columns(body: list[Line], header: Line) -> list[BBox]:
     return kept
 
 
-def _split(phrase: PlacedPhrase, columns: Sequence[BBox]) -> list[PlacedPhrase]:
-    """Cells that stand so close that they were taken for one phrase."""
+def _split(phrase: PlacedPhrase, columns: Sequence[BBox], starts: Sequence[float]) -> list[PlacedPhrase]:
+    """Cells that stand so close that they were taken for one phrase. `starts` is where many other cells start."""
     if len(phrase.words) == 1 or len(span_of(phrase, columns)) == 1:
         return [phrase]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
         gap = (word.left - before.right) / phrase.size
         is_wide = gap > (0.75 if word.monospace else 0.4) or (gap > 0.15 and (before.text[-1] + word.text[0]).isdigit())
-        if is_wide and span_of(before, columns)[-1] < span_of(word, columns)[0]:
+        opens_a_column = gap > 0.05 and not word.monospace and any(abs(word.left - left) < 0.2 for left in starts)
+        if (is_wide or opens_a_column) and span_of(before, columns)[-1] < span_of(word, columns)[0]:
             groups.append([])
         groups[-1].append(word)
     return [PlacedPhrase.of(group) for group in groups]
@@ -108,6 +112,23 @@ def _by_column(phrases: list[PlacedPhrase], columns: Sequence[BBox]) -> Cells:
         column = span_of(phrase, columns)[0]
         cells[column] = PlacedPhrase.of(cells[column].words + phrase.words) if column in cells else phrase
     return cells
+
+
+def _with_formulas_whole(lines: list[Line], body: list[Cells]) -> tuple[list[Line], list[Cells]]:
+    """The upper and lower parts of a tall formula stand on lines of their own, which would tie two rows together."""
+    taken: set[int] = set()
+    whole = [dict(cells) for cells in body]
+    for index, cells in enumerate(body):
+        near = [at for at in range(max(0, index - 2), min(len(body), index + 3)) if at not in taken]
+        hosts = [at for at in near if cells.keys() < body[at].keys()]
+        host = max(hosts, key=lambda at: lines[at].shared_height(lines[index]), default=None)
+        if host is None or any(one.shared_height(body[host][at]) < 0.3 * one.size for at, one in cells.items()):
+            continue
+        taken.add(index)
+        for column, part in cells.items():
+            whole[host][column] = PlacedPhrase.of(sorted(whole[host][column].words + part.words, key=lambda w: w.order))
+    left = [index for index in range(len(body)) if index not in taken]
+    return [lines[index] for index in left], [whole[index] for index in left]
 
 
 def _is_convincing(header: list[PlacedPhrase], body: list[Cells], columns: list[BBox], *, is_ruled: bool) -> bool:

@@ -15,7 +15,7 @@ from echolocate.extraction.layout.charts import is_chart
 from echolocate.extraction.layout.lines import MARKER, Line, PlacedPhrase, lines_of, unwrapped
 from echolocate.extraction.layout.pipe_tables import shared
 from echolocate.extraction.layout.records import Cells
-from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, merged
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, bounds, merged
 from echolocate.extraction.layout.table import Table
 from echolocate.extraction.layout.wrapping import with_figure_whole
 
@@ -156,6 +156,9 @@ class _Grid:
         self._lines = {cell: self._lines_in(cell, inside) for cell, inside in held.items()}
 
     def _lines_in(self, cell: _Place, words: list[Word]) -> list[Line]:
+        if len(words) > 1 and all(word.turned for word in words):
+            text = unwrapped(word.text for word in sorted(words, key=lambda word: word.order))
+            return lines_of([Word(*bounds(words), text, words[0].size, words[0].order, words[0].bold, turned=True)])
         row, column = cell
         end = next((at for at in self._columns[column:] if self._groups.find((row, at)) != cell), len(self._columns))
         return with_figure_whole(lines_of(words), self._xs[end] - self._xs[column], is_one_row=len(self._rows) > 3)
@@ -170,7 +173,7 @@ class _Grid:
             ruled = [row for row in self._rows[1:] if any(rule.covers(left, right) > 0.5 for rule in self._level[row])]
             for start, stop in pairwise([0, *ruled, len(self._rows)]):
                 places = [(row, column) for row in range(start, stop)]
-                if not self._is_a_list(places):
+                if any(place in self._placed for place in places) and not self._is_a_list(places):
                     for above, place in pairwise(places):
                         self._groups.join(above, place)
 
@@ -193,12 +196,15 @@ class _Grid:
         cells = [[self._groups.find((row, column)) for column in self._columns] for row in self._rows]
         rows = [row for row in self._rows if any(self._lines.get(cell) for cell in cells[row])]
         # A title or notes inside the frame are ordinary text.
+        titles = []
         while rows and self._is_one_cell(cells[rows[0]]):
-            rows.pop(0)
+            titles.append(rows.pop(0))
         while rows and self._is_one_cell(cells[rows[-1]]):
             rows.pop()
         if not rows or not self._is_plausible([cells[row] for row in rows]):
             return None
+        if titles and self._has_parts([cells[row] for row in rows]):
+            rows.insert(_header_rows([cells[row] for row in rows], self._lines), titles[-1])
         columns = _telling([[cells[row][column] for row in rows] for column in self._columns], self._lines)
         kept = [[cells[row][column] for column in columns] for row in rows]
         telling = _telling(kept, self._lines)
@@ -219,7 +225,7 @@ class _Grid:
             return None
         phrases = [[p for cell in set(row) for line in self._lines.get(cell, ()) for p in line.phrases] for row in kept]
         return Table(
-            *(self._xs[0], self._ys[rows[0]], self._xs[-1], self._ys[rows[-1] + 1]),
+            *(self._xs[0], self._ys[min(rows)], self._xs[-1], self._ys[rows[-1] + 1]),
             rows=texts,
             header_rows=header_rows,
             columns=[(self._xs[column] + self._xs[column + 1]) / 2 for column in columns],
@@ -233,6 +239,14 @@ class _Grid:
             return False
         spanned = [column for column, cell in enumerate(row) if cell in filled]
         return self._xs[spanned[-1] + 1] - self._xs[spanned[0]] > 0.92 * (self._xs[-1] - self._xs[0])
+
+    def _has_parts(self, rows: list[list[_Place]]) -> bool:
+        """Whether the header comes again under a title. The title at the top then speaks only for the first part."""
+
+        def texts(row: list[_Place]) -> list[str]:
+            return [line.text for cell in row for line in self._lines.get(cell, ())]
+
+        return any(self._is_one_cell(above) and texts(row) == texts(rows[0]) for above, row in pairwise(rows))
 
     def _is_plausible(self, rows: list[list[_Place]]) -> bool:
         """Charts, diagrams and page frames are drawn with the same lines."""
@@ -256,6 +270,9 @@ class _Grid:
 
     def _hides_columns(self, rows: list[list[_Place]]) -> bool:
         """Whether rules part only groups of columns. The text's own alignment then says more."""
+        spanning = {cell for row in rows for cell, after in pairwise(row) if cell == after}
+        if any(sum(p.is_number for p in line.phrases) > 2 for cell in spanning for line in self._lines.get(cell, ())):
+            return True
         for column in zip(*rows, strict=True):
             lines = [line for cell in set(column) for line in self._lines.get(cell, ())]
             split = [

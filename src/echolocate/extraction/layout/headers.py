@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from echolocate.extraction.layout.lines import Line, PlacedPhrase, unwrapped
 from echolocate.extraction.layout.records import is_value
-from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, between, span_of
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, span_of
+from echolocate.extraction.layout.table import Table
 
 _MOST_LINES = 12
 
@@ -31,6 +33,9 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
     values = [
         index for index, is_named in enumerate(named) if is_named and any(map(is_value, lines[index].phrases[1:]))
     ]
+    is_striped = len(long_rules) > 4 and values and not between(long_rules, lines[0].y, lines[values[0]].y)
+    if is_striped and (depth := _over_a_bare_row(lines, named, values[0])):
+        return depth
     ruled = [
         depth
         for depth in range(1, most + 1)
@@ -55,6 +60,15 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
     return min(depth, most)
 
 
+def _over_a_bare_row(lines: list[Line], named: list[bool], first: int) -> int:
+    """Where every other row is shaded, no rule may part a whole header from the first row. 0 if that is not so."""
+    rows = [line for line in lines[first:] if len(line.phrases) > 0.7 * len(lines[first].phrases)][:2]
+    kinds = {tuple(phrase.is_number for phrase in row.phrases[:3]) for row in rows}
+    whole = [at for at in range(first) if named[at] and len(lines[at].phrases) > 0.7 * len(lines[first].phrases)]
+    is_bare = len(whole) == 1 and len(rows) == 2 and len(kinds) == 1 and not lines[first].bold
+    return whole[0] + 1 if is_bare and all(len(line.phrases) < 3 for line in lines[whole[0] + 1 : first]) else 0
+
+
 def _goes_on(above: Line, line: Line, below: Line) -> bool:
     """Whether a line is more of the header: bold as that is, or a few cells closer to it than to the body."""
     if above.bold and line.bold:
@@ -69,7 +83,9 @@ def header_rows(lines: list[list[PlacedPhrase]], columns: list[BBox], drawing: D
     for index, line in enumerate(lines):
         below = [phrase for lower in lines[index + 1 :] for phrase in lower]
         for phrase in line:
-            span = _spanned(phrase, line, below, columns, drawing)
+            over = lowest.get(span_of(phrase, columns)[0])
+            is_next_line = over and _is_next_line(over.phrases[-1], phrase)
+            span = over.columns if over and is_next_line else _spanned(phrase, line, below, columns, drawing)
             above = lowest.get(span[0])
             if above and above.columns == span:
                 above.phrases.append(phrase)
@@ -83,6 +99,31 @@ def header_rows(lines: list[list[PlacedPhrase]], columns: list[BBox], drawing: D
         for texts in rows[cell.row :]:
             texts[cell.columns.start : cell.columns.stop] = [text] * len(cell.columns)
     return rows
+
+
+def take_turned_headings(table: Table, turned: list[Word]) -> list[Word]:
+    """Narrow columns may have upright headings. They go into the header, and the other words are returned."""
+    headings: dict[int, list[Word]] = defaultdict(list)
+    for word in turned:
+        is_at_the_top = word.top < table.top + word.size and -4 < (word.bottom - table.top) / word.size < 4
+        if is_at_the_top and word.width < 2 * word.size and table.left < word.x < table.right + word.size:
+            headings[min(range(len(table.columns)), key=lambda at: abs(table.columns[at] - word.x))].append(word)
+    if len(headings) < 2:
+        return turned
+    if not table.header_rows or any(table.rows[table.header_rows - 1][column] for column in headings):
+        table.rows.insert(0, [""] * len(table.columns))
+        table.header_rows = 1
+    for column, words in headings.items():
+        table.rows[table.header_rows - 1][column] = unwrapped(word.text for word in words)
+    table.has_own_header = True
+    taken = {word for words in headings.values() for word in words}
+    return [word for word in turned if word not in taken]
+
+
+def _is_next_line(above: PlacedPhrase, phrase: PlacedPhrase) -> bool:
+    """Whether it goes on with a heading that is set flush left."""
+    is_flush = abs(above.left - phrase.left) < 0.5 and phrase.right < above.right - 3
+    return is_flush and phrase.top - above.bottom < 0.2 * phrase.size and phrase.width > 0.7 * above.width
 
 
 def _spanned(
@@ -99,7 +140,11 @@ def _spanned(
     under = next((other for other in below if other.shared_width(phrase) > 0), None)
     if len(own) == 1 and under and under.text[0] in "(abcdefghijklmnopqrstuvwxyz" and len(line) > len(columns) / 2:
         return own
-    return _even_share(phrase, line, below, columns) or _centred(phrase, own, others, below, columns)
+    for rule in between(drawing.level, phrase.y, phrase.bottom + phrase.size):
+        if rule.start < phrase.x < rule.end:  # only the headings over the same rule compete for its columns
+            others = [other for other in others if rule.start < other.x < rule.end]
+    span = _even_share(phrase, line, below, columns) or _centred(phrase, own, others, below, columns)
+    return span if any(span_of(other, columns)[0] in span for other in below) else own
 
 
 def _ruled_span(
@@ -132,7 +177,7 @@ def _even_share(
         if not columns[share[0]].left - heading.size < heading.x < columns[share[-1]].right:
             return None
     names = [[other.text for other in below if span_of(other, columns)[0] in share] for share in shares]
-    return shares[headings.index(phrase)] if set(names[0]) & set(names[1]) else None
+    return shares[headings.index(phrase)] if set(names[0]).intersection(*names) else None
 
 
 def _centred(

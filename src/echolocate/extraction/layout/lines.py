@@ -23,6 +23,11 @@ MARKER = re.compile(r"[^\w$€£¥%#]|o|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.
 CAPTION = re.compile(
     r"(?i:table|tab\.|tableau|tabelle|exhibit|figure|fig\.|chart) ?[A-Z]{0,3}[-.]?[\dIVX]|[附续]?[表图] ?[A-Z]?\.?\d"
 )
+UNIT = re.compile(
+    r"(?i)[单單]位 ?[:：]|\bunits?:|\bin (?:thousands|millions|billions|lakhs|crores|per ?cent|'?000s?)\b"
+    r"|\bamounts (?:are )?in \w"
+    r"|^\([^()]{0,12}(?:thousand|[mb]illion|lakh|crore|per ?cent|[千万亿]元)s?\)$"
+)
 
 _NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥*]{0,3} ?\.?\d[\d.,:/%‰ ()\[\]–−±*†‡$+-]*(?:\^.{1,4}\^)?")
 _OPENING_LINK = re.compile(r"\[[^\[\]]*(\]\([^()\s]+\))")
@@ -298,9 +303,12 @@ def _with_height_marked(word: Word, before: Word | None, main: Word) -> str:
 
 def _is_spaced(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / max(before.size, word.size)
+    if gap < -0.3 and (before.text[-1] + word.text[0]).isdigit():  # one over the other
+        return True
     if word.order == before.order + len(before.text):  # drawn with nothing between
         return gap > 0.6 and not UNSPACED.match(word.text)
     if UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
         return gap > 0.45 and len(before.text) + len(word.text) > 2
     is_alike = abs(before.size - word.size) < 0.5 and abs(before.bottom - word.bottom) < 0.5
-    return gap > _NO_GAP or (is_alike and (before.text[-1] + word.text[0]).isalnum())
+    follows_a_ligature = before.text.endswith(("fi", "fl", "ﬁ", "ﬂ"))  # some programs put a space under it
+    return gap > _NO_GAP or (is_alike and not follows_a_ligature and (before.text[-1] + word.text[0]).isalnum())

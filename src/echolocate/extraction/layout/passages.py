@@ -16,17 +16,19 @@ from echolocate.extraction.layout.lines import (
     BULLETS,
     CAPTION,
     MARKER,
+    UNIT,
     UNSPACED,
     Line,
     unwrapped,
 )
 from echolocate.extraction.layout.listings import is_listing, listing
 
-_BULLET = re.compile(rf"(?:[{BULLETS.replace('§', '')}] ?|[\x80-\x9f\ue000-\uf8ff–-] )(?=\S)")
+_BULLET = re.compile(
+    rf"(?:[{BULLETS.replace('§', '')}] ?|[\x80-\x9f\ue000-\uf8ff–-] |\ufffd (?=[^\W\d]{{2}}|\w [a-z]))(?=\S)"
+)
 _COUNT = r"[一二三四五六七八九十\d]{1,3}"
 _NUMBERED = re.compile(rf"(?:\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]) |[（(]{_COUNT}[）)]|{_COUNT}、")
 _ENDS = (".", ":", ";", "?", "!", "。", "：", "；")
-_UNIT = re.compile(r"[单單]位 ?[:：]|\bunits?:|\bin (?:thousands|millions|billions|percent)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -46,7 +48,7 @@ class Passage:
 
     @property
     def is_a_unit(self) -> bool:
-        return self.kind in ("text", "item") and len(self.text) < 600 and _UNIT.search(self.text) is not None
+        return self.kind in ("text", "item") and len(self.text) < 600 and UNIT.search(self.text) is not None
 
     @property
     def is_a_numbered_title(self) -> bool:

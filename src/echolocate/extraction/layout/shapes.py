@@ -75,7 +75,7 @@ class Word(BBox):
     bold: bool = False
     monospace: bool = False
     turned: bool = False
-    """It runs in another direction than the page's text, and may hold spaces."""
+    """It runs in another direction than the page's text. It is a whole line, and may hold spaces."""
     struck: bool = False
     url: str = ""
     edges: Sequence[float] = ()

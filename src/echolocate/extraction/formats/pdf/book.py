@@ -26,6 +26,7 @@ from echolocate.extraction.formats.pdf.frame import Frame
 from echolocate.extraction.formats.pdf.graphics import drawing_of
 from echolocate.extraction.formats.pdf.overlays import Entry, Mark
 from echolocate.extraction.layout.blocks import blocks_of
+from echolocate.extraction.layout.fractions import with_fractions
 from echolocate.extraction.layout.headings import title_key
 from echolocate.extraction.layout.lines import BREAK, UNSPACED, Line
 from echolocate.extraction.layout.passages import Passage
@@ -146,6 +147,7 @@ class Book:
             return None
         if not _is_left_to_right(words):
             return None
+        words = with_fractions(words, drawing)
         marks = [*(mark for mark in found if isinstance(mark, Mark)), *overlays.strokes(words, drawing)]
         words = overlays.with_marks(words + overlays.underscores(words, drawing), marks)
         edges = margins.candidates(words, drawing, frame.height, self._body_size)

@@ -13,9 +13,9 @@ from pypdfium2 import raw
 
 from echolocate.extraction.formats.pdf.frame import Frame, turns_of
 from echolocate.extraction.formats.pdf.plain import with_tex_signs
+from echolocate.extraction.formats.pdf.signs import font_name, with_signs
 from echolocate.extraction.layout.lines import BREAK
 from echolocate.extraction.layout.shapes import Word, bounds
-from echolocate.extraction.symbol_fonts import FONTS
 
 _TOKEN = re.compile(rf"[^\s\x00{BREAK}]+{BREAK}?|{BREAK}")
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi|simhei|heiti)|-Medi|-Bd|(?:CM|SF)(?:SS)?BX|CMB\d|黑体")
@@ -27,7 +27,6 @@ _ACCENTS = dict(
     zip("¨´`ˆ˜¸ˇ˘˚˝¯˙˛", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u0306\u030a\u030b\u0304\u0307\u0328", strict=True)
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
-_SYMBOL = re.compile("[\uf021-\uf0ff]")
 _ABSORBED = "\x7f"
 """Stands where an accent was, so that every character keeps its place."""
 
@@ -48,6 +47,7 @@ class _Setting(NamedTuple):
 
     size: float
     baseline: float
+    """For turned text, it is measured across the text's own direction."""
     bold: bool
     monospace: bool
     turned: bool
@@ -81,7 +81,7 @@ class Characters:
         else:
             self._starts, self._ends = [origin - x for x in rights], [origin - x for x in lefts]
         self._tops, self._bottoms, self._sides = tops, bottoms, sides
-        self._text = self._with_accents(_SYMBOL.sub(self._sign, _characters(text, count)))
+        self._text = self._with_accents(_characters(text, count))
 
     def words(self) -> list[Word]:
         words: list[Word] = []
@@ -121,7 +121,8 @@ class Characters:
         box = bounds(self._frame.box(left, bottom, right, top) for left, top, right, bottom in sides)
         word = Word(*box, text, size, start, bold, turned=True)
         last = words[-1] if words else None
-        if last and last.turned and max(-last.shared_width(word), -last.shared_height(word)) < size:
+        is_in_line = last and last.turned and abs(self._setting(last.order).baseline - baseline) < size / 2
+        if last and is_in_line and max(-last.shared_width(word), -last.shared_height(word)) < size:
             last.text += f" {text}" if self._text[start - 1].isspace() else text
             last.left, last.top, last.right, last.bottom = bounds((last, word))
         else:
@@ -146,23 +147,20 @@ class Characters:
         bold = bold or raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         # Chinese fonts are of fixed pitch too, but their letters are half an em wide.
         monospace = monospace or (fixed_pitch and 0.52 < width / size < 0.65)
-        return _Setting(size, self._frame.point(x.value, y.value)[1], bold, monospace, turned)
+        if turned:
+            baseline = (x.value * matrix.b - y.value * matrix.a) / (math.hypot(matrix.a, matrix.b) or 1)
+        else:
+            baseline = self._frame.point(x.value, y.value)[1]
+        return _Setting(size, baseline, bold, monospace, turned)
 
     def _font(self, font: raw.FPDF_FONT) -> tuple[bool, bool, bool]:
         """Whether it is bold, is named as a monospace font, and claims a fixed pitch."""
         address = _address_of(font)
         if address not in self._fonts:
-            name, flags = _name_of(font), max(raw.FPDFFont_GetFlags(font), 0)
+            name, flags = font_name(font), max(raw.FPDFFont_GetFlags(font), 0)
             bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD)
             self._fonts[address] = bold, bool(_MONOSPACE.search(name.replace("nicode", ""))), bool(flags & _FIXED_PITCH)
         return self._fonts[address]
-
-    def _sign(self, symbol: re.Match[str]) -> str:
-        """A symbol font's minus, ≥ or ticked box comes as a private-use character."""
-        font = _name_of(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self._page.raw, symbol.start())))
-        name = re.search(r"(Symbol|Wingdings) ?(\d?)", font)
-        signs = FONTS.get(" ".join(name.groups()).strip(), {}) if name else {}
-        return signs.get(ord(symbol[0]) & 0xFF, symbol[0])
 
     def _with_accents(self, text: str) -> str:
         """TeX draws an accent apart from its letter."""
@@ -183,15 +181,9 @@ class Characters:
         return "".join(letters)
 
 
-def _name_of(font: raw.FPDF_FONT) -> str:
-    buffer = ctypes.create_string_buffer(200)
-    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    return buffer.value.decode("gb18030", "replace")
-
-
 def _characters(text: pdfium.PdfTextPage, count: int) -> str:
     """One for each of PDFium's."""
     whole: str = text.get_text_range()
     if len(whole) != count:
         whole = "".join(chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF)) for index in range(count))
-    return with_tex_signs(whole).replace("\x02", BREAK)
+    return with_signs(with_tex_signs(whole), text).replace("\x02", BREAK)

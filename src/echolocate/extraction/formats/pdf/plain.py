@@ -8,9 +8,9 @@ import unicodedata
 from echolocate.extraction.layout.lines import BREAK
 from echolocate.extraction.layout.writing import escaped
 
-# Fonts often map a Han character to the radical that looks the same, and Latin pairs to ligatures. Neither matches
-# a search. Unicode gives no equivalent for the simplified radicals, so those are listed.
-_LOOKALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06]")
+# Fonts often map a Han character to the radical that looks the same, Latin pairs to ligatures, and a formula's
+# letters to italic ones. None matches a search. Unicode gives no equivalent for these simplified radicals.
+_LOOKALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufb06\U0001d434-\U0001d467\U0001d6e2-\U0001d71b]")
 _SIMPLIFIED_RADICALS = dict(
     zip(
         "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
@@ -22,7 +22,8 @@ _TEX_SIGNS = dict(zip("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀ�
 _CONTROL = re.compile("[\x10-\x1f]")
 # Fonts of formulas have other signs in those places, so each counts only where text would have it.
 _TEX_SIGN = re.compile(
-    r"[\x1b-\x1f](?=[a-z]{2})|(?<=[a-z]{2})[\x1b-\x1f]|\x10(?=[A-Za-z]{2})|(?<=[a-z.,]{2})\x11"
+    r"[\x1b-\x1f](?=[a-z]{2}|[tx]\b)|(?<=[a-z]{2})[\x1b-\x1f]"
+    r"|\x10(?=[A-Za-z\x1c]{2})|(?<=[a-z.,]{2})\x11|(?<=[a-z \x1c][\w)])\x11(?=[ ,.])"
     r"|(?<=\d)\x15(?=[\d.])|(?<=[a-z]{2})[\x15\x16](?=[A-Za-z]{2})|(?<=[a-z]{2} )\x16(?= [a-z]{2})"
 )
 _WRAPPED_CHINESE = re.compile("\n(?<=[\u3041-\u9fff]\n)(?=[\u3041-\u9fff])")

@@ -14,7 +14,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note, own
 from echolocate.extraction import ocr, pages
 from echolocate.extraction.format import MB, Source
-from echolocate.extraction.formats.pdf import metadata, plain
+from echolocate.extraction.formats.pdf import metadata, plain, signs
 from echolocate.extraction.formats.pdf.book import Book
 from echolocate.text import markdown
 
@@ -25,6 +25,10 @@ _SCAN_CHARS = 3000
 """The offsets that a draft keeps for a page whose text is not known yet."""
 _LARGE = 2 * MB
 _IMAGE = re.compile(rb"/Subtype\s*/Image\b(?:(?!endobj).){0,2000}?stream\r?\n", re.DOTALL)
+_UNKNOWN_SIGNS = Note(
+    "Each \ufffd stands for a character that the PDF's font does not name. It may be a sign such as ×, ± or ≤.",
+    "每个 \ufffd 代表 PDF 字体未标明的一个字符，可能是 ×、± 或 ≤ 等符号。",
+)
 
 # With no handler, the library's remarks on odd bookmarks would go to stderr.
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
@@ -102,6 +106,8 @@ def _finished(book: Book, numbers: Sequence[int], source: Source) -> Document:
     notes = [ocr.RECOGNISED] if scans else []
     if book.doubtful:
         notes.append(_doubtful(sorted(book.doubtful)))
+    if signs.UNKNOWN in document.content and signs.MATTERS.search(document.content):
+        notes.append(_UNKNOWN_SIGNS)
     links = tuple(markdown.links(document.content)) if "](" in document.content else ()
     return replace(document, links=links, notes=tuple(notes), url=source.url)
 

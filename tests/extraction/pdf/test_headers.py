@@ -1,0 +1,86 @@
+"""Each value of a table stands in its own row, under its own heading."""
+
+from echolocate import extract
+from tests.support.pdf import grid, pdf, rows, rule, text
+
+XS = (50, 200, 300)
+BODY = [("Acme", "164", "3"), ("Borex", "53", "7"), ("Cedar", "127", "5")]
+
+
+def read(drawing):
+    content = extract(pdf(drawing)).content
+    return [line for line in content.split("\n")[1:] if line and "---" not in line]
+
+
+def upright(x, y, words):
+    return f"BT /plain 10 Tf 0 1 -1 0 {x} {y} Tm ({words}) Tj ET\n"
+
+
+def shade(left, bottom, width, height):
+    return f"q 0.8 g {left} {bottom} {width} {height} re f Q\n"
+
+
+def test_upright_headings_of_several_lines_stay_in_their_cells():
+    headings = upright(210, 700, "Staff in") + upright(222, 700, "March") + upright(237, 700, "Ships in")
+    drawing = grid((45, 198, 226, 255), (750, 696, 680, 664, 648)) + text(50, 700, "Company") + headings
+    found = read(drawing + upright(249, 700, "port") + rows((50, 202, 232), 684, *BODY))
+    assert found[:2] == ["| Company | Staff in March | Ships in port |", "| Acme | 164 | 3 |"]
+
+
+def test_upright_headings_over_a_table_without_rules():
+    found = read(upright(212, 700, "Staff") + upright(306, 700, "Ships") + rows(XS, 684, *BODY))
+    assert found == ["|  | Staff | Ships |", "| Acme | 164 | 3 |", "| Borex | 53 | 7 |", "| Cedar | 127 | 5 |"]
+
+
+def test_a_line_with_the_unit_is_not_part_of_the_header():
+    title = text(190, 720, "Year 2026") + text(290, 720, "(in thousands)")
+    rules = "".join(rule(45, y, 360, y) for y in (714, 695, 645))
+    found = read(title + rules + rows(XS, 700, ("Company", "Staff", "Ships"), *BODY))
+    assert found[:2] == ["Year 2026  (in thousands)", "| Company | Staff | Ships |"]
+
+
+def test_a_heading_with_nothing_under_it_keeps_to_its_column():
+    xs = (50, 150, 180, 215)
+    header = rows(xs, 730, ("Port", "Tax", "Fees", "Cost"), ("", "", "paid", "of"), ("", "", "late", "new"), leading=11)
+    body = rows(xs, 680, ("Acme", "12", "164", "3"), ("Borex", "14", "153", "7"), ("Cedar", "11", "127", "5"))
+    found = read(header + text(215, 697, "ships") + rule(45, 692, 250, 692) + body)
+    assert found[:2] == ["| Port | Tax | Fees paid late | Cost of new ships |", "| Acme | 12 | 164 | 3 |"]
+
+
+def test_the_first_row_of_a_striped_table_is_not_its_header():
+    body = [(f"Pier {letter}", str(10 + at), "7") for at, letter in enumerate("ABCDEFG")]
+    stripes = "".join(shade(45, 664 - 32 * at, 300, 16) for at in range(3))
+    found = read(stripes + rows(XS, 700, ("Place", "Staff", "Ships"), *body))
+    assert found[:2] == ["| Place | Staff | Ships |", "| Pier A | 10 | 7 |"]
+
+
+def test_an_empty_strip_beside_a_column_does_not_join_its_rows():
+    rules = grid((45, 195, 290, 400), (712, 696, 648)) + rule(280, 712, 280, 696)
+    rules += "".join(rule(290, y, 400, y) for y in (680, 664))
+    assert read(rules + rows(XS, 700, ("Company", "Staff", "Ships"), *BODY))[2] == "| Borex | 53 | 7 |"
+
+
+def test_the_title_of_a_tables_first_part_does_not_speak_for_the_others():
+    drawing = ""
+    for top, title, cost in ((712, "Low case", "11"), (648, "High case", "99")):
+        cells = rows(XS, top - 28, ("Item", "2025", "2026"), ("Fuel", cost, "5"), ("Rent", "3", "4"))
+        drawing += grid((45, 400), (top, top - 16)) + text(180, top - 12, title) + cells
+        drawing += grid((45, 195, 295, 400), [top - 16 * at for at in range(1, 5)])
+    found = read(drawing)
+    assert found[0] == "| Item | 2025 | 2026 |"
+    assert found[1].startswith("| Low case |")
+
+
+def test_the_title_of_the_first_section_is_a_row_like_the_others():
+    drawing = ""
+    for top, title, price in ((700, "Class A", "104"), (640, "Class B", "99")):
+        drawing += text(50, top, title, font="bold") + rows(XS[:2], top - 16, ("Price", price), ("Units", "12"))
+    assert read(drawing)[:3] == ["|  |  |", "| Class A |  |", "| Price | 104 |"]
+
+
+def test_a_tall_formula_does_not_tie_two_rows_together():
+    cells = [("Symbol", "Meaning", "Unit"), ("k", "Number of terms", "One"), ("m =", "Size of a term", "Byte")]
+    drawing = rows(XS, 700, *cells, ("t", "Total size", "Page"), leading=14)
+    drawing += text(80, 677, "p", 8) + text(80, 667, "2", 8)
+    found = read(drawing + rule(45, 712, 360, 712) + rule(45, 696, 360, 696) + rule(45, 652, 360, 652))
+    assert found[1:3] == ["| k | Number of terms | One |", "| m = ^p^2 | Size of a term | Byte |"]

@@ -1,0 +1,63 @@
+"""A sign or a fraction is part of its figure, however the PDF draws it."""
+
+from echolocate import extract
+from echolocate.extraction.formats.pdf import plain
+from tests.support.pdf import pdf, rule, text
+
+BAR, CROSS = "50 230 600 40 re f", "50 230 500 40 re 280 0 40 500 re f"
+
+
+def with_unnamed_glyph(shape, code):
+    """A pressure of 10, the glyph, and 8 bar."""
+    glyph = f"700 0 50 {0 if shape == CROSS else 230} 650 {500 if shape == CROSS else 270} d1 {shape}"
+    font = (
+        "/sign<</Type/Font/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 700 700]/CharProcs<</C0 5 0 R>>"
+        f"/Encoding<</Differences[{code}/C0]>>/FirstChar {code}/LastChar {code}/Widths[700]>>"
+    )
+    drawing = f"BT /plain 10 Tf 50 700 Td (At 10) Tj /sign 10 Tf <{code:02X}> Tj /plain 10 Tf (8 bar) Tj ET"
+    return extract(pdf(drawing, fonts=font, extra=[f"<</Length {len(glyph)}>>stream\n{glyph}\nendstream"]))
+
+
+def test_a_minus_without_a_name_is_known_by_its_shape():
+    for code in (0, 2, 4):
+        document = with_unnamed_glyph(BAR, code)
+        assert document.content.endswith("At 10−8 bar")
+        assert not document.notes
+
+
+def test_another_sign_without_a_name_is_shown_as_unknown():
+    document = with_unnamed_glyph(CROSS, 3)
+    assert document.content.endswith("At 10\ufffd8 bar")
+    assert "does not name" in str(document.notes[0])
+
+
+def test_a_journals_sign_does_not_pass_for_a_letter_or_a_digit():
+    names = {"body": "AdvOT1234", "greek": "AdvPi1", "more": "AdvEls-ent5"}
+    fonts = "".join(f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}>>" for key, name in names.items())
+    runs = [("body", "A film of 3 "), ("greek", "m"), ("body", "m at 40 "), ("more", "1"), ("body", "C")]
+    drawing = "BT 50 700 Td " + "".join(f"/{font} 10 Tf ({words}) Tj " for font, words in runs) + "ET"
+    assert extract(pdf(drawing, fonts=fonts)).content.endswith("A film of 3 μm at 40 \ufffdC")
+
+
+def test_the_glyph_numbers_of_a_font_without_names_do_not_pass_for_text():
+    glyphs = "<</Type/Font/Subtype/CIDFontType2/BaseFont/Hei/FontDescriptor<</FontName/Hei/Flags 4>>>>"
+    font = f"/hei<</Type/Font/Subtype/Type0/BaseFont/Hei/Encoding/Identity-H/DescendantFonts[{glyphs}]>>"
+    drawing = "BT /plain 10 Tf 50 700 Td (Title ) Tj /hei 10 Tf <033E01934E2D> Tj ET"
+    document = extract(pdf(drawing, fonts=font))
+    assert document.content.endswith("Title \ufffd\ufffd\ufffd")
+    assert document.notes
+
+
+def test_a_formulas_italic_letters_match_a_question():
+    assert plain.respelled("\U0001d4341\U0001d443 = \U0001d706") == "A1P = λ"
+
+
+def test_a_fraction_is_written_with_a_stroke():
+    half = text(50, 700, "Add 3") + text(79, 706, "1", 7) + rule(78.5, 702.7, 83.5, 702.7) + text(79, 696, "2", 7)
+    ratio = text(87, 700, "cups, or") + text(128, 706, "a + b") + rule(128, 702.7, 151, 702.7) + text(137, 693, "c")
+    assert extract(pdf(half + ratio)).content.endswith("Add 3 1/2 cups, or (a + b)/c")
+
+
+def test_a_figure_over_its_total_is_no_fraction():
+    drawing = text(50, 700, "Fees") + text(75, 700, "120") + rule(75, 697, 92, 697)
+    assert "/" not in extract(pdf(drawing + text(50, 688, "Sum") + text(75, 688, "450"))).content
