@@ -1,9 +1,11 @@
 """Answering a question from the pages under an address, on loopback sites."""
 
 import asyncio
+import base64
 import gzip
 import json
 import re
+import zlib
 from random import Random
 
 import pytest
@@ -348,6 +350,55 @@ async def test_a_short_entry_is_quoted_whole_and_once(server, client):
     result = await client.read(site(server, {"/docs/": page("Options", entries)}), QUESTION, whole_site=True)
     first = result.content.split("From <")[1]
     assert first.startswith(f"{server.url}/docs/#walrus>") and "912" in first and result.content.count("912") == 1
+
+
+def packed(wbits):
+    rows = {"rows": [{"name": "walrusWeight", "url": "x.html#mass", "parent": "Seals"}]}
+    return base64.b64encode(zlib.compress(json.dumps(rows).encode(), wbits=wbits)).decode()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        f'"{packed(15)}"',
+        f'"data:application/octet-stream;base64,{packed(31)}"',
+        f"JSON.parse({json.dumps(json.dumps({'rows': [{'name': 'walrusWeight', 'url': 'x.html'}]}))})",
+    ],
+    ids=["0.28", "0.25", "0.23"],
+)
+async def test_typedocs_index_finds_a_member(server, client, data):
+    front = page("API", menu(*OTHERS), '<script async src="assets/search.js" id="tsd-search-script"></script>')
+    files = {"/docs/": front, "/docs/x.html": ANSWER, "/docs/assets/search.js": plain(f"window.searchData = {data};")}
+    assert FACT in (await client.read(site(server, files, True), "walrusWeight", whole_site=True)).content
+
+
+@pytest.mark.parametrize(("folder", "name"), [("", "root"), ("en/", "en")])
+async def test_vitepress_index_in_the_pages_language_finds_a_word(server, client, folder, name):
+    index = {
+        "documentCount": 1,
+        "documentIds": {"0": f"/docs/{folder}x.html#mass"},
+        "storedFields": {"0": {"title": 'A seal\'s "mass"', "titles": ["Seals"]}},
+        "index": [["walrus", {"2": {"0": 1}}]],
+    }
+    literal = json.dumps(index).replace("\\", "\\\\").replace("'", "\\'")
+    head = '<link rel="modulepreload" href="/docs/chunks/theme.a1.js">'
+    files = {
+        f"/docs/{folder}": page("Manual", menu(*OTHERS) + '<div id="local-search"></div>', head),
+        f"/docs/{folder}x.html": ANSWER,
+        "/docs/chunks/theme.a1.js": plain('load(()=>import("./VPLocalSearchBox.b2.js"))'),
+        "/docs/chunks/VPLocalSearchBox.b2.js": plain(
+            ",".join(f'import("./@localSearchIndex{one}.c3.js")' for one in ("fr", "root", "en"))
+        ),
+        f"/docs/chunks/@localSearchIndex{name}.c3.js": plain(f"const t='{literal}';export{{t as default}};"),
+    }
+    result = await client.read(site(server, files, True) + folder, QUESTION, whole_site=True)
+    assert FACT in result.content and sum("SearchIndex" in path for path in paths(server)) == 1
+
+
+async def test_with_no_other_clue_a_page_with_many_linked_sections_is_read(server, client):
+    front = page("Manual", menu(*OTHERS, *((f"x.html#{name}", name) for name in ("ice", "fish", "mass"))))
+    url = site(server, {"/docs/": front, "/docs/x.html": ANSWER}, True)
+    assert FACT in (await client.read(url, QUESTION, whole_site=True)).content
 
 
 async def test_a_login_goes_to_every_page_and_into_no_reply(server, client):

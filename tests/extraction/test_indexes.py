@@ -36,7 +36,7 @@ _JSON = st.recursive(
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.sampled_from(["llms", "sitemap", "mkdocs", "sphinx"]), _JSON)
+@given(st.sampled_from(["llms", "sitemap", "mkdocs", "sphinx", "typedoc", "vitepress"]), _JSON)
 def test_any_shape_gives_a_catalogue_of_strings(kind, value):
     text = f"f({json.dumps(value)})" if kind == "sphinx" else json.dumps(value)
     assert all(isinstance(part, str) for one in read_index(Index(kind, ROOT), text).references for part in one)

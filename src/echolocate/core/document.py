@@ -69,7 +69,7 @@ class Reference(NamedTuple):
 class Index(NamedTuple):
     """A file in which a site lists its pages."""
 
-    kind: Literal["llms", "sitemap", "mkdocs", "sphinx", "sphinx-folders", "docsify"]
+    kind: Literal["llms", "sitemap", "mkdocs", "sphinx", "sphinx-folders", "docsify", "typedoc", "vitepress"]
     """With `sphinx-folders`, pages are `name/` and not `name.html`. `docsify` is the menu in such a site's root."""
     url: str
 

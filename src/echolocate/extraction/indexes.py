@@ -1,9 +1,11 @@
-"""The files in which a site lists its pages: llms.txt, docsify's menu, Sphinx's and MkDocs' indexes, and sitemaps."""
+"""The files in which a site lists its pages: llms.txt, docsify's menu, search indexes, and sitemaps."""
 
 from __future__ import annotations
 
+import base64
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import unescape
 from itertools import islice
@@ -20,6 +22,8 @@ _LONGEST_NAME = 1000
 _ROUTES = "https://routes.invalid/"
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LOCATION = re.compile(r"<loc>\s{0,99}(?:<!\[CDATA\[)?([^<>\s\]]{1,2000})")
+_QUOTE = re.compile("[\"'`]")
+_VITEPRESS_PART = re.compile(r"""import\(["'`](\./(?:VPLocalSearchBox|@localSearchIndex)[\w.-]{1,100})["'`]""")
 _BASE_URL = re.compile(r"^Base URL: {0,9}<?([^\s<>]{1,300})", re.MULTILINE | re.IGNORECASE)
 
 
@@ -31,15 +35,18 @@ class Catalogue(NamedTuple):
     """For each stemmed word, the pages that have it."""
     sitemaps: Sequence[str] = ()
     """The sitemaps that an index of sitemaps names."""
+    parts: Sequence[str] = ()
+    """The files that have the index, or that lead to it, if this one does not."""
 
 
 def read_index(index: Index, text: str) -> Catalogue:
     """Empty for a file that is not what it should be, such as the page that a site gives for every address."""
     text = text.removeprefix("\ufeff")
     readers = {"llms": _llms, "sitemap": _sitemap, "mkdocs": _mkdocs, "sphinx": _sphinx, "sphinx-folders": _sphinx}
+    readers |= {"typedoc": _typedoc, "vitepress": _vitepress}
     try:
         return readers[index.kind](index, text)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error):
         return Catalogue()
 
 
@@ -89,6 +96,45 @@ def _mkdocs(index: Index, text: str) -> Catalogue:
             for entry in data.get("docs") or data["items"]
         )
     )
+
+
+def _typedoc(index: Index, text: str) -> Catalogue:
+    """The names of an API. Since version 0.25 they are compressed, and for a while they were a `data:` URL."""
+    source: str | bytes = _script_string(text)
+    if "JSON.parse(" not in text[:100]:
+        packed = base64.b64decode(str(source).rpartition(",")[2])
+        source = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, _MOST_CHARS)
+    root = _absolute("..", index.url)
+    rows = json.loads(source)["rows"]
+    return Catalogue(
+        _bounded(Reference(_absolute(row["url"], root), _plain(row["name"]), _plain(row.get("parent"))) for row in rows)
+    )
+
+
+def _vitepress(index: Index, text: str) -> Catalogue:
+    """The theme's script names the search box's script, and that names an index for each language."""
+    if "documentCount" not in text[:100]:
+        return Catalogue(parts=[_absolute(part, index.url) for part in _VITEPRESS_PART.findall(text)[:100]])
+    data = json.loads(_script_string(text), strict=False)
+    urls = {key: _absolute(path, index.url) for key, path in islice(data["documentIds"].items(), MOST_ENTRIES)}
+    pages = {key: url.partition("#")[0] for key, url in urls.items()}
+    postings = {
+        str(word): list({pages[key]: None for counts in fields.values() for key in counts if key in pages})
+        for word, fields in data["index"]
+    }
+    sections = (
+        Reference(url if fields["titles"] else pages[key], _plain(fields["title"]), _plain(" ".join(fields["titles"])))
+        for key, url in urls.items()
+        if (fields := data["storedFields"][key])
+    )
+    return Catalogue(_bounded(sections), postings)
+
+
+def _script_string(script: str) -> str:
+    """The value of the one string in a script."""
+    quote = _QUOTE.findall(script[:100])[0]
+    source = script[script.index(quote) + 1 : script.rindex(quote)]
+    return re.sub(r"""\\([\\"'`$x])""", lambda one: "\\u00" if one[1] == "x" else one[1], source)
 
 
 def _sphinx(index: Index, text: str) -> Catalogue:

@@ -112,6 +112,10 @@ def _indexes(tree: LexborHTMLParser, html: str, base: str) -> Iterator[Index]:
             yield Index("mkdocs", _absolute(f"{root}/search.json", base))
         elif "mkdocs" in html.lower() or "search/main.js" in html:
             yield Index("mkdocs", _absolute(f"{root}/search/search_index.json", base))
+    elif script := tree.css_first('script[id$="search-script"][src*="assets/search.js"]'):
+        yield Index("typedoc", _absolute(script.attrs.get("src"), base))
+    elif tree.css_first("#local-search") and (theme := tree.css_first('link[href*="/chunks/theme."]')):
+        yield Index("vitepress", _absolute(theme.attrs.get("href"), base))
     if described := tree.css_first('link[rel~="describedby"][href$="llms.txt"]'):
         yield Index("llms", _absolute(described.attrs.get("href"), base))
 

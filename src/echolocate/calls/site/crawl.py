@@ -38,6 +38,7 @@ Ending = Literal["answered", "complete", "budget", "time", "refused"]
 
 _AT_ONCE = 3
 _MOST_SITEMAPS = 3
+_MOST_PARTS = 4
 _MOST_REFUSALS = 3
 _MOST_HOPS = 3  # for one index, so that a loop of redirects leaves requests for the pages
 _INDEX_SHARE = 0.4  # of the time that is left; the rest is for pages
@@ -127,7 +128,7 @@ class Crawl:
         may_guess = robots.delay * MOST_REQUESTS / 2 < self._call.left
         folders = list(dict.fromkeys((self.scope.url, self.scope.root.url))) if may_guess else []
         for index in dict.fromkeys((*declared, *(Index("llms", f"{folder}llms.txt") for folder in folders))):
-            if (await self._read_index(index)).leads:
+            if await self._read_with_parts(index):
                 self.frontier.has_search_index = index.kind not in ("llms", "docsify")
                 return
         sitemaps = self._nearest_first(robots.sitemaps)
@@ -140,6 +141,25 @@ class Crawl:
             sitemaps = self._nearest_first(findings.sitemaps) + sitemaps
             if findings.leads:
                 guesses = []
+
+    async def _read_with_parts(self, index: Index) -> bool:
+        """Whether it lists some page."""
+        pending, has_pages = [index.url], False
+        for _ in range(_MOST_PARTS):
+            if pending:
+                findings = await self._read_index(index._replace(url=pending.pop(0)))
+                pending += self._in_wanted_languages(findings.parts)
+                has_pages = has_pages or bool(findings.leads)
+        return has_pages
+
+    def _in_wanted_languages(self, parts: Sequence[str]) -> list[str]:
+        """Of VitePress's indexes, the one for the first page's folder, and the one in the question's language."""
+        by_name = {url.rpartition("/@localSearchIndex")[2].partition(".")[0]: url for url in parts}
+        first = next(iter(self.pages.values())).copy.value.document.url if parts else ""
+        own = next((name for name in by_name if f"/{name}/" in first), "root")
+        asked = self._target.language[:2].lower() or None
+        names = [own, *(name for name in by_name if name[:2] == asked and name != own)]
+        return [by_name[name] for name in names if name in by_name] or list(parts[:1])
 
     def _nearest_first(self, sitemaps: Sequence[str]) -> list[str]:
         """Those on this site. One whose address names the crawled folder is likeliest to list its pages."""

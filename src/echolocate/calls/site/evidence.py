@@ -47,6 +47,8 @@ class Lead:
     """The terms of its text, where a search index tells."""
     breadth: float = 0.0
     """From 0 to 1: how likely it is to list many other pages."""
+    section_links: int = 0
+    """How many links lead to its sections. A reference page with many entries has the most."""
 
     @property
     def is_listing(self) -> bool:
@@ -58,6 +60,7 @@ class Lead:
         self.mentions += other.mentions
         self.body = merged(self.body, other.body)
         self.breadth = max(self.breadth, other.breadth)
+        self.section_links += other.section_links
 
 
 @dataclass
@@ -66,6 +69,7 @@ class Findings:
     """By `page_key`."""
     page: PageMatch | None = None
     sitemaps: Sequence[str] = ()
+    parts: Sequence[str] = ()
 
 
 def study_page(document: Document, scope: CrawlScope, question: str) -> Findings:
@@ -91,7 +95,7 @@ def study_index(index: Index, text: str, scope: CrawlScope, question: str) -> Fi
         for url in catalogue.postings[word] if held else ():
             if lead := lead_at[url]:
                 lead.body = merged(lead.body, held, _by_chance(sizes[url], 2 * usual_size))
-    return Findings(leads, sitemaps=catalogue.sitemaps)
+    return Findings(leads, sitemaps=catalogue.sitemaps, parts=catalogue.parts)
 
 
 def _leads(references: Iterable[Reference], scope: CrawlScope, question: str) -> dict[str, Lead]:
@@ -116,6 +120,8 @@ def _leads(references: Iterable[Reference], scope: CrawlScope, question: str) ->
         if "#" not in reference.url:
             lead.title = merged(lead.title, name)
             lead.breadth = max(lead.breadth, _breadth(url, reference.name))
+        elif "#" not in url:
+            lead.section_links += 1
     return leads
 
 

@@ -21,6 +21,8 @@ _IN_TITLE = 0.8  # what a term of the page's title counts for in a mention of on
 _ANYWHERE = 0.35  # the weight of all mentions together, beside 1 for the best one
 _IN_BODY = 0.8
 _BREADTH_FADE = 0.8
+_PER_LINK = 0.02
+_MANY_LINKS = 30
 _UNSEEN = 0.6  # a term that the site has not used so far may not be its word at all
 _GOOD = 0.85  # of the question's weight, in one passage
 _RIVAL = 0.7  # of the best page's promise: a page with as much is read even when the answer is good
@@ -78,7 +80,9 @@ class Frontier:
         """The most promising pages that have not been tried. Among equals, those that were met first."""
         weights = self.weights()
         choices = (
-            NextPage(lead.url, (_promise(lead, weights) + self._for_breadth(lead) + 0.01) * self._fit(lead.url))
+            NextPage(
+                lead.url, (_promise(lead, weights) + self._for_breadth(lead) + _for_links(lead)) * self._fit(lead.url)
+            )
             for key, lead in self.leads.items()
             if key not in self._tried
         )
@@ -159,6 +163,11 @@ def _promise(lead: Lead, weights: dict[str, float]) -> float:
     for mention in lead.mentions:
         anywhere = merged(anywhere, mention)
     return best + _ANYWHERE * _share(anywhere, weights) + _IN_BODY * _share(lead.body, weights)
+
+
+def _for_links(lead: Lead) -> float:
+    """What a page is worth when nothing tells whether it has the question's words."""
+    return 0.01 + _PER_LINK * math.log2(1 + min(lead.section_links, _MANY_LINKS))
 
 
 def _share(held: Held, weights: dict[str, float]) -> float:
