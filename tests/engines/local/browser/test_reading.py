@@ -37,6 +37,7 @@ async def test_real_apps(read, server, name):
         assert PARAGRAPHS[-1] in document.content
 
 
+TABS = "<div role=tablist><b role=tab aria-selected=true>Month</b><b role=tab>Year</b></div>"
 ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" for number in range(30))
 
 
@@ -52,10 +53,18 @@ ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" f
         (f"<div style='height:200px;overflow:auto'><div style='height:9000px'>{ROWS}</div></div>", ["cut"]),
         (f"<div style='height:200px;overflow:auto'>{ROWS * 3}</div>", []),
         (f"<div style='height:1900px;overflow:auto'>{ROWS}</div>", []),
+        (f"{TABS}<div role=tabpanel>12 bats</div>", ["cut"]),
+        (f"{TABS}<div role=tabpanel>12 bats</div><div role=tabpanel hidden></div>", ["cut"]),
+        (f"{TABS}<div role=tabpanel>12 bats</div><div role=tabpanel hidden>140 bats</div>", []),
+        ("<a role=tab aria-selected=true href=/month>Month</a><a role=tab href=/year>Year</a>", []),
+        ("<div class=collapse-item><div aria-expanded=false>Year</div></div>", ["cut"]),
+        ("<div class=collapse-item><div aria-expanded=false>Year</div><p hidden>140 bats</p></div>", []),
+        ("<div class=menu><button aria-expanded=false>Language</button></div>", []),
+        ("<a role=tab href=#m>Month</a><a role=tab href=#y>Year</a><p id=m>12</p><p id=y hidden>140</p>", []),
     ],
-    ids=range(9),
+    ids=range(17),
 )
-async def test_rows_that_wait_for_a_click_or_a_scroll_are_named(read, server, rest, omitted):
+async def test_text_that_waits_for_a_click_or_a_scroll_is_named(read, server, rest, omitted):
     server.on("/app", page("show()", f"<p>{PROSE}</p>{rest}"))
     document = await read("/app")
     assert ([one.kind for one in document.omitted], len(document.notes)) == (omitted, len(omitted))

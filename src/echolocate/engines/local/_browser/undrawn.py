@@ -1,4 +1,4 @@
-"""Rows and pages that an app draws only after a click or a scroll, so that a snapshot has just the first ones."""
+"""Rows, pages and tabs that an app draws only after a click or a scroll, and that a snapshot lacks."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from echolocate.core.document import Document, Omission
 from echolocate.core.note import Note
@@ -13,6 +14,10 @@ from echolocate.engines.local._browser.snapshot import Frame, Json
 
 _BLANK = 500  # pixels with no text, at the end of a box that scrolls
 _LEAST_TEXTS = 8
+_MOST_CONTROLS = 300
+_MOST_NAMES = 8
+_NAME_CHARS = 40
+_FOLD = re.compile(r"(?i)collapse|accordion")
 _PAGER = re.compile(r"(?i)^(?!.*(?:swiper|carousel|slick|slide)).*(?:paginat|paging|pager|laypage)")
 _NEXT = re.compile(r"(?i)next|下一?[页頁]")
 _LEADS_NOWHERE = re.compile(r"(?i)(?:#(?![/!]).*|#!|javascript:.*)?")
@@ -29,38 +34,90 @@ _ON_SCROLL = Note(
 def with_undrawn(document: Document, snapshot: Json) -> Document:
     """`document`, with a note and an omission for each kind of text that the page has yet to draw."""
     frames = [Frame(snapshot, index) for index in range(len(snapshot["documents"]))]
-    for is_in, note, kind in (
-        (_has_pager, _ON_CLICK, Omission("pages")),
-        (_has_blank_end, _ON_SCROLL, Omission("cut")),
-    ):
-        if any(map(is_in, frames)):
-            omitted = tuple(dict.fromkeys((*document.omitted, kind)))
-            document = replace(document, notes=(*document.notes, note), omitted=omitted)
-    return document
+    found: list[tuple[Note, Omission]] = []
+    if any(map(_has_pager, frames)):
+        found.append((_ON_CLICK, Omission("pages")))
+    if any(map(_has_blank_end, frames)):
+        found.append((_ON_SCROLL, Omission("cut")))
+    if names := [name for frame in frames for name in (*_empty_tabs(frame), *_empty_folds(frame))]:
+        note = Note(
+            "These tabs or sections show their text only after a click, so it is not here: {names}.",
+            "以下标签页或折叠区域点击后才显示内容，这里没有那些内容：{names}。",
+            names="; ".join(list(dict.fromkeys(names))[:_MOST_NAMES]),
+        )
+        found.append((note, Omission("cut")))
+    omitted = dict.fromkeys((*document.omitted, *(omission for _, omission in found)))
+    return replace(document, notes=(*document.notes, *(note for note, _ in found)), omitted=tuple(omitted))
+
+
+def _empty_tabs(frame: Frame) -> list[str]:
+    """The closed tabs whose panels have no text. Where a tab does not name its panel, the panels are counted."""
+    tabs = [node for node in _having(frame, "role", "tab") if not _is_link(frame, node)]
+    if not tabs:
+        return []
+    panels = [node for node in _having(frame, "role", "tabpanel") if len(_inside(frame, node)) > 1]
+    if len(panels) >= len(tabs):
+        return []
+    filled = {frame.attributes(node).get("id") for node in set(frame.parents) if node > 0}
+    closed = (node for node in tabs if frame.attributes(node).get("aria-selected") != "true")
+    names = (_words(frame, node) for node in closed if _panel_of(frame, node) not in filled)
+    return [name[:_NAME_CHARS] for name in names if any(map(str.isalpha, name))]
+
+
+def _panel_of(frame: Frame, tab: int) -> str:
+    attributes = frame.attributes(tab)
+    return attributes.get("aria-controls") or attributes.get("href", "").removeprefix("#")
+
+
+def _empty_folds(frame: Frame) -> Iterator[str]:
+    """The headings of closed sections that have no other text."""
+    for node in _having(frame, "aria-expanded", "false"):
+        section = next(one for one in (*frame.ancestors(node), 0) if not re.fullmatch("h[1-6]", frame.tags[one]))
+        if _FOLD.search(frame.attributes(section).get("class", "")):
+            name = _words(frame, node)
+            if name and name == _words(frame, section):
+                yield name[:_NAME_CHARS]
+
+
+def _having(frame: Frame, name: str, value: str) -> list[int]:
+    if name not in frame.snapshot["strings"]:
+        return []
+    nodes = (node for node in range(len(frame.parents)) if frame.attributes(node).get(name) == value)
+    # A closed panel is hidden, but a hidden tab or heading belongs to something that is not on the screen.
+    return list(islice((node for node in nodes if value == "tabpanel" or node in frame.visible), _MOST_CONTROLS))
+
+
+def _inside(frame: Frame, node: int) -> range:
+    """`node` and its first descendants."""
+    end = node + 1
+    while end < min(len(frame.parents), node + _MOST_CONTROLS) and frame.parents[end] >= node:
+        end += 1
+    return range(node, end)
+
+
+def _words(frame: Frame, node: int) -> str:
+    return " ".join("".join(frame.text_of(frame.nodes["nodeValue"][one]) for one in _inside(frame, node)).split())
+
+
+def _is_link(frame: Frame, node: int) -> bool:
+    return not all(_LEADS_NOWHERE.fullmatch(frame.attributes(one).get("href", "")) for one in _inside(frame, node))
 
 
 def _has_pager(frame: Frame) -> bool:
     """Whether a pager has a further page, and no link that leads to it."""
-    pagers: dict[int, list[int]] = {}
-    pager_of: dict[int, int] = {}
-    for node in sorted(frame.visible - {-1}):
-        if (pager := pager_of.get(frame.parents[node])) is None:
-            if frame.tags[node] in ("html", "body") or not _PAGER.match(frame.attributes(node).get("class", "")[:300]):
-                continue
-            pager = node
-        pager_of[node] = pager
-        pagers.setdefault(pager, []).append(node)
+    drawn = (node for node in frame.visible if node > 0 and frame.tags[node] not in ("html", "body"))
+    named = {node for node in drawn if _PAGER.match(frame.attributes(node).get("class", "")[:300])}
+    pagers = [node for node in named if named.isdisjoint(frame.ancestors(node))]
     return any(
-        all(_LEADS_NOWHERE.fullmatch(frame.attributes(node).get("href", "")) for node in nodes)
-        and any(_turns_the_page(frame, node) for node in nodes)
-        for nodes in pagers.values()
+        not _is_link(frame, pager) and any(_turns_the_page(frame, node) for node in _inside(frame, pager))
+        for pager in pagers
     )
 
 
 def _turns_the_page(frame: Frame, node: int) -> bool:
     attributes, text = frame.attributes(node), frame.text_of(frame.nodes["nodeValue"][node]).strip()
     names = " ".join([text[:20], *(attributes.get(name, "") for name in ("class", "title", "aria-label"))])
-    if text != "2" and not _NEXT.search(names):
+    if node not in frame.visible or (text != "2" and not _NEXT.search(names)):
         return False
     around = map(frame.attributes, (node, *list(frame.ancestors(node))[:3]))
     return not any(
