@@ -61,8 +61,9 @@ ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" f
         ("<div class=collapse-item><div aria-expanded=false>Year</div><p hidden>140 bats</p></div>", []),
         ("<div class=menu><button aria-expanded=false>Language</button></div>", []),
         ("<a role=tab href=#m>Month</a><a role=tab href=#y>Year</a><p id=m>12</p><p id=y hidden>140</p>", []),
+        (f"<div class=virtual style='height:99px;overflow:hidden'><div style='height:9000px'>{ROWS}</div>", ["cut"]),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 async def test_text_that_waits_for_a_click_or_a_scroll_is_named(read, server, rest, omitted):
     server.on("/app", page("show()", f"<p>{PROSE}</p>{rest}"))

@@ -149,8 +149,15 @@ def _scrollers(frame: Frame) -> Iterator[tuple[int, int]]:
     around: dict[int, tuple[int, ...]] = {}
     for node, parent in enumerate(frame.parents):
         outer = around.get(parent, ())
-        box = frame.boxes.get(node)
-        scrolls = box and box.style.overflow_y in ("auto", "scroll") and frame.tags[node] not in ("html", "body")
-        around[node] = (*outer[-3:], node) if scrolls else outer
-        if box:
+        if node in frame.boxes:
             yield from ((node, scroller) for scroller in outer)
+        around[node] = (*outer[-3:], node) if _scrolls(frame, node) else outer
+
+
+def _scrolls(frame: Frame, node: int) -> bool:
+    if node not in frame.boxes or frame.tags[node] in ("html", "body"):
+        return False
+    overflow = frame.boxes[node].style.overflow_y
+    if overflow == "hidden":  # Ant Design's lists draw their own scroll bar
+        return "virtual" in frame.attributes(node).get("class", "")
+    return overflow in ("auto", "scroll")
