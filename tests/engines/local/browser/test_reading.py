@@ -39,6 +39,7 @@ async def test_real_apps(read, server, name):
 
 TABS = "<div role=tablist><b role=tab aria-selected=true>Month</b><b role=tab>Year</b></div>"
 ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" for number in range(30))
+TALL = f"<div style='height:9000px'>{ROWS}</div>"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" f
         ("<div class=pagination hidden><b>1</b><b>2</b></div>", []),
         ("<div class=swiper-pagination><b>1</b><b>2</b></div>", []),
         ("<div class=pagination><a class=next href=#/caves>Caves</a></div>", []),
-        (f"<div style='height:200px;overflow:auto'><div style='height:9000px'>{ROWS}</div></div>", ["cut"]),
+        (f"<div style='height:200px;overflow:auto'>{TALL}</div>", ["cut"]),
         (f"<div style='height:200px;overflow:auto'>{ROWS * 3}</div>", []),
         (f"<div style='height:1900px;overflow:auto'>{ROWS}</div>", []),
         (f"{TABS}<div role=tabpanel>12 bats</div>", ["cut"]),
@@ -61,7 +62,7 @@ ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" f
         ("<div class=collapse-item><div aria-expanded=false>Year</div><p hidden>140 bats</p></div>", []),
         ("<div class=menu><button aria-expanded=false>Language</button></div>", []),
         ("<a role=tab href=#m>Month</a><a role=tab href=#y>Year</a><p id=m>12</p><p id=y hidden>140</p>", []),
-        (f"<div class=virtual style='height:99px;overflow:hidden'><div style='height:9000px'>{ROWS}</div>", ["cut"]),
+        (f"<div class=virtual style='height:99px;overflow:hidden'>{TALL}</div>", ["cut"]),
     ],
     ids=range(18),
 )
