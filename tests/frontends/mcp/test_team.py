@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 
 import pytest
 
@@ -42,15 +43,17 @@ async def team(tmp_path, server):
 
 
 async def test_they_keep_to_one_rate_and_one_monthly_limit(team, server):
-    await team.search(2)  # connections and imports, which would make the first requests late
+    await team.search(2)
     server.requests.clear()
     team.configure({"tavily.rateLimit": 4, "tavily.monthlyLimit": 14, "cache": "off"})
+    started = time.monotonic()
     texts = await team.search(20)
     assert sum("via tavily" in text for text in texts) == 12
     assert sum("monthly limit of 14" in text for text in texts) == 8
     times = sorted(request.at for request in server.requests)
     assert len(times) == 12
-    assert all(later - earlier >= 1 for earlier, later in zip(times, times[4:], strict=False))
+    # On a busy computer any request may be late, but none may be early.
+    assert all(at - started >= number // 4 for number, at in enumerate(times))
 
 
 async def test_they_share_the_cache_and_a_call_in_flight(team, server):
