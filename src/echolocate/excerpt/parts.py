@@ -33,8 +33,9 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
         opening += text[around.body_end if first else around.start : start]  # the offset cuts a fence or a header
     if len(opening) > max_chars // 2:
         opening = ""
-    if first and not structure.is_source:
-        outer = "".join(f"{text[at:end]}\n" for at, end in structure.outer_lines(first, start))
+    if around:
+        shown = {label.start for label in structure.labels_over(start)}
+        outer = "".join(f"{text[at:end]}\n" for at, end in structure.outer_lines(around, start) if at not in shown)
         opening += f"{outer}{GAP}\n" if outer and len(opening + outer) < max_chars // 4 else ""
     if first and opening and first.kind == "table":  # without its first cells, a row's values stand under wrong headers
         row = text[text.rfind("\n", 0, start) + 1 : start]

@@ -153,7 +153,7 @@ class Selection:
         segments = self._segments
         lines = segments.structure.outer_lines(segments.block(first), segments.starts[first])
         outer = (segments.at(start) for start, _ in lines)
-        return [one for one in outer if segments.block(one).kind == segments.block(first).kind]
+        return [one for one in outer if segments.frame(one) in ([], segments.frame(first))]
 
     def _with_notices(self, scope: Scope) -> list[int]:
         if scope not in self._labels:

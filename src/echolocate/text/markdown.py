@@ -15,9 +15,10 @@ from echolocate.core.document import Link
 _FENCE = r"(?P<margin>[ \t>]*+(?:[-*+:] +|\d{1,3}[.)] +)?)(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)"
 _HEADING = r" {0,3}(?P<hashes>#{1,6})[ \t]+\S"
 _TABLE = r"[^\n|]*+\|.*+\n(?=[^\n|]*+\|)[ \t>|:]*+-[-| \t:]*+\r?$"
-_UNDERLINED = r"[^\s>*-].{0,150}+\n(?P<rule>={3,}+|-{3,}+)[ \t\r]*+$"
+_UNDERLINED = r"[^\s>*-].{0,150}+\n(?P<rule>={3,}+|-{3,}+|~{4,}+|\^{4,}+)[ \t\r]*+$"
 _OPENING = re.compile(f"{_FENCE}|{_HEADING}|(?P<table>{_TABLE})|{_UNDERLINED}", re.MULTILINE)
-_PARAGRAPH_END = re.compile(rf"\n(?:[ \t\r]*+$|{_FENCE}|{_HEADING}|{_TABLE})|\Z", re.MULTILINE)
+# A long line of tildes directly under text underlines it.
+_PARAGRAPH_END = re.compile(rf"\n(?![ \t]*+~{{8}})(?:[ \t\r]*+$|{_FENCE}|{_HEADING}|{_TABLE})|\Z", re.MULTILINE)
 _TABLE_END = re.compile(r"\n(?![^\n|]*+\|)|\Z")
 _FENCE_LINE = re.compile(r"\n[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.MULTILINE)
 _MARGIN = re.compile(r"(?:[ >]|(?:[-*+:]|\d{1,3}[.)]) ){0,40}")
@@ -68,7 +69,8 @@ def blocks(text: str) -> Iterator[Block]:
 
 def _block_at(text: str, start: int) -> Block:
     opening = _OPENING.match(text, start)
-    if opening is None:
+    # reStructuredText underlines a whole title with tildes. Fewer of them are a fence.
+    if opening is None or (opening["rule"] and opening["rule"][0] in "~^" and not _spans_title(opening)):
         end = _next(_PARAGRAPH_END, text, start)
         return Block("text", start, end, start, end)
     if opening["table"]:
@@ -82,8 +84,13 @@ def _block_at(text: str, start: int) -> Block:
             if closing[1].startswith(fence):
                 return Block("code", start, closing.end(), line_end + 1, closing.start() + 1)
         return Block("code", start, len(text), min(line_end + 1, len(text)), len(text))
-    level = len(opening["hashes"]) if opening["hashes"] else 1 if opening["rule"][0] == "=" else 2
+    level = len(opening["hashes"]) if opening["hashes"] else "=-~^".index(opening["rule"][0]) + 1
     return Block("heading", start, line_end, start, line_end, level)
+
+
+def _spans_title(underlined: re.Match[str]) -> bool:
+    title = underlined[0].partition("\n")[0].rstrip()
+    return len(underlined["rule"]) >= len(title) and not title.endswith((":", "："))
 
 
 def _next(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -70,11 +70,15 @@ def _label_panels_in_order(bar: LexborNode) -> None:
 
 
 def _label_named_panels(body: LexborNode, tabs: list[LexborNode]) -> None:
-    """Move to each panel the tab that ARIA links it with."""
-    by_id = {tab.id: tab for tab in tabs if tab.id}
-    by_panel = {name: tab for tab in tabs if (name := tab.attrs.get("aria-controls"))}
+    """Move to each panel the tab that ARIA links it with. Groups that share their ids are paired in order."""
+    by_id: dict[str, list[LexborNode]] = {}
+    by_panel: dict[str, list[LexborNode]] = {}
+    for one in reversed(tabs):
+        by_id.setdefault(one.id or "", []).append(one)
+        by_panel.setdefault(one.attrs.sget("aria-controls"), []).append(one)
     for panel in body.css("[role=tabpanel]"):
-        tab = by_id.pop(panel.attrs.sget("aria-labelledby"), None) or by_panel.pop(panel.id or "", None)
+        links = ((by_id, panel.attrs.sget("aria-labelledby")), (by_panel, panel.id or ""))
+        tab = next((named[name].pop() for named, name in links if name and named.get(name)), None)
         if tab is None or panel.first_child is None or tab.css_first("h2, h3, h4, [role=tabpanel]"):
             continue
         if 0 < len(tab.text(strip=True)) <= _MAX_LABEL:
