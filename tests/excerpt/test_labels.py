@@ -332,3 +332,44 @@ def test_a_later_part_keeps_the_end_of_a_long_lead_in():
 def test_an_offset_within_a_fence_leaves_no_code_block_open(offset):
     shown = view(Document("```sh\nmoor\n```\n\nAfter."), offset=offset, max_chars=200).content
     assert len(re.findall("(?m)^```", shown)) in (0, 2)
+
+
+def tab_group(*panels):
+    tabs = "".join(f'<li><a role="tab" aria-controls="{name}">{name}</a></li>' for name, _ in panels)
+    bodies = "".join(f'<section role="tabpanel" id="{name}"><p>{text}</p></section>' for name, text in panels)
+    return f'<div><ul role="tablist">{tabs}</ul>{bodies}</div>'
+
+
+def test_tab_groups_that_share_their_ids_each_keep_their_labels():
+    groups = (tab_group(("Gas", f"Light ring {number}."), ("Coal", f"Stoke fire {number}.")) for number in (1, 2))
+    assert page("".join(groups)).content == "\n\n".join(
+        f"Gas\n\nLight ring {number}.\n\nCoal\n\nStoke fire {number}." for number in (1, 2)
+    )
+
+
+def test_the_tab_that_a_question_names_comes_before_its_neighbours():
+    panels = [(f"{place}-house", f"Feed the walrus {place} doors. {FILLER * 3}") for place in ("out", "off", "in")]
+    reply = view(page(tab_group(*panels) + filler(30)), question="feed the walrus in-house", max_chars=60).content
+    assert reply.startswith("in-house\n\nFeed the walrus in doors.")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<h4>Deprecated</h4><p>Use a pot.</p>",
+        "<h5>Parameters:</h5><p>None at all.</p><dl><dt>Deprecated:</dt><dd>Use a pot.</dd></dl>",
+    ],
+)
+def test_a_passage_keeps_the_deprecation_at_the_end_of_its_entry(ending):
+    boil = f"<h3>boil</h3><p>Warms the walrus.</p>{filler(12)}{ending}"
+    document = page(f"{boil}<h3>chill</h3><p>Cools the penguin.</p>{filler(30)}")
+    assert "Use a pot." in view(document, question="walrus", max_chars=1000).content
+    assert "Use a pot." not in view(document, question="penguin", max_chars=1000).content
+
+
+def test_a_badge_does_not_run_into_the_name_before_it():
+    badged = '<h2><span><a href="/boil">Boil water</a></span><span>Deprecated</span></h2>'
+    optional = '<h2>boil(time<span class="signature-attributes">opt</span>)</h2>'
+    assert (
+        page(badged + optional).content == "## [Boil water](https://example.com/boil) Deprecated\n\n## boil(time (opt))"
+    )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from echolocate.core.document import Document
@@ -18,6 +20,7 @@ _MOST_NEAR_MISSES = 5
 _MOST_MENTIONS = 500
 _IN_NAMED_ENTRY = 1.5
 _LEADERS = 5
+_NAME = re.compile(r"[a-z0-9]+[+#]*|[^\W_]")
 
 
 class Focus(NamedTuple):
@@ -60,9 +63,10 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
     if not matches.terms or len(structure.text) <= max_chars:
         return Focus(structure.text if matches.terms else None, counts, matches.coverage)
     named = _named_entries(segments, matches)
+    favoured = {*named, *_named_tabs(segments, question)}
 
     def standing(segment: int) -> float:
-        return _IN_NAMED_ENTRY if named and not named.keys().isdisjoint(segments.scopes(segment)) else 1.0
+        return _IN_NAMED_ENTRY if favoured and not favoured.isdisjoint(segments.scopes(segment)) else 1.0
 
     ranked = best_first(segments, matches, question, max_chars, standing)
     entry = next((scope for scope in segments.scopes(ranked[0]) if scope in named), None)
@@ -86,6 +90,19 @@ def _named_entries(segments: Segments, matches: Matches) -> dict[Scope, Phrase]:
             if phrase.find(fold(unlinked(segments.quote(segment)).partition("(")[0])):
                 named[scope] = phrase
     return named
+
+
+def _named_tabs(segments: Segments, question: str) -> Iterator[Scope]:
+    """The tabs and boxes whose whole title is in the question. Their neighbours say much the same in the same words."""
+    asked = _spelled(question)
+    for label in segments.structure.labels:
+        is_named = label.kind == "title" and (title := _spelled(segments.text[label.start : label.end])).strip()
+        if is_named and title in asked and (scope := segments.opens(segments.at(label.start))):
+            yield scope
+
+
+def _spelled(text: str) -> str:
+    return f" {' '.join(_NAME.findall(fold(text)))} "
 
 
 def _about(segments: Segments, matches: Matches, ranked: list[int], named: dict[Scope, Phrase]) -> list[int]:

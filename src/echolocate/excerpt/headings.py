@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from echolocate.core.document import Label
@@ -13,7 +14,7 @@ from echolocate.text.markdown import Block, unlinked
 
 _LEAST_IN_SERIES = 3
 _LONGEST_LINE = 300
-_VERSION = re.compile(r"(?<![\d.])\d{1,4}(?:\.\d{1,4})++|(?<= )\d{2,4}(?=:$)")
+_VERSION = re.compile(r"(?<![\d.])\d{1,4}(?:\.\d{1,4})++|(?<= )\d{2,3}(?=:$)")
 _NUMBERED_LINE = re.compile(r"\n( ?[^\s\d][^\n\d]{0,60}+\d[^\n]{0,100}+| ?\d[^\n]{0,100}+)$", re.MULTILINE)
 _CALENDAR = re.compile(
     r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -27,11 +28,12 @@ _ONLY_MENTIONS = re.compile(r"(?:^| )(?:since|to|than|a|the|is|on)(?: |$)")
 _PROSE = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+\b|[a-z][.,;]$|^;|^\.(?:[ )]|$)|^,? (?:is|was|has|and|requires)\b")
 _DATED = re.compile(r"\d \([^)]{0,20}\d{4}[^)]{0,8}\)\s*$")
 _GOES_ON = re.compile(r"\r?\n[^\W\d]")
+_SECTION_NUMBER = r"(?:Appendix [A-Z]|\d{1,2}|[A-Z](?=\.))(?P<depth>(?:\.\d{1,2}){0,5})\.?"
 _SECTION = re.compile(
-    r"\n[ \r]*\n(?P<line>(?:Appendix [A-Z]|\d{1,2}|[A-Z](?=\.))(?P<depth>(?:\.\d{1,2}){0,5})\.? {1,3}[A-Z\"][^\n]{0,100}?"
-    r"(?:\n {3,12}\S[^\n]{0,70}?)?(?<![.:,;\s]))[ \r]*(?=\n[ \r]*\n)"
-    r"|\n[ \r]*\n(?P<name>[A-Z][A-Za-z' -]{2,40}(?<! ))[ \r]*(?=\n[ \r]*\n {3}\S)"
+    rf"\n\r?\n(?:(?P<line> {{0,2}}{_SECTION_NUMBER} {{1,3}}[A-Z\"][^\n]{{0,75}}+(?:\n {{3,12}}\S[^\n]{{0,40}}+)?)"
+    r"(?<![:,;])(?=\n\r?\n)|(?P<name>[A-Z][A-Za-z' -]{2,40})\r?(?=\n\r?\n {3}\S))"
 )
+_SHORTEST_SECTION = 200  # characters, in the median; shorter ones are the items of a list
 
 
 class _Line(NamedTuple):
@@ -84,11 +86,8 @@ def _mention(text: str, start: int, end: int) -> _Release | None:
     before, after = _CALENDAR.sub("", line[: version.start()]), _CALENDAR.sub("0", line[version.end() :])
     wording = " ".join(word for word in re.findall(r"[^\W\d_]+", before.lower()) if word != "v")
     is_section = not wording and version[0].count(".") < 2 and re.match(r"\.? *[^\W\d]{2}", after)
-    if (
-        is_section
-        or wording.count(" ") > 5
-        or (_ONLY_MENTIONS.search(wording) and not _NAMES_RELEASE.fullmatch(wording))
-    ):
+    only_mentions = wording.count(" ") > 5 or _ONLY_MENTIONS.search(wording)
+    if is_section or (only_mentions and not _NAMES_RELEASE.fullmatch(wording)):
         return None
     return _Release(wording, version[0], bool(_PROSE.search(after.partition("(")[0])))
 
@@ -151,7 +150,8 @@ def _possible_releases(text: str) -> Iterator[tuple[_Line, _Release]]:
 def _section_lines(text: str) -> list[_Line]:
     """The numbered sections of an RFC or a licence, and among them those with only a name, such as "Abstract"."""
     found = list(_SECTION.finditer(text))
-    if sum(bool(match["line"]) for match in found) < _LEAST_IN_SERIES:
+    sizes = [after - start for start, after in pairwise(match.start() for match in found if match["line"])]
+    if len(sizes) < _LEAST_IN_SERIES or sorted(sizes)[len(sizes) // 2] < _SHORTEST_SECTION:
         return []
     return [
         _Line(*match.span("line" if match["line"] else "name"), (match["depth"] or "").count(".") + 1)

@@ -1,4 +1,4 @@
-"""Which lines a line is indented under.
+"""Which lines a line is indented under, and in code or data which others it needs.
 
 In a listing or in plain text they are all the labels there are: an option of a man page, a class, or the keys in JSON.
 """
@@ -7,36 +7,88 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
+from typing import NamedTuple
+
+Span = tuple[int, int]
 
 _MOST_OUTER_LINES = 12
-_LINE = re.compile(r"^(?P<margin>[ \t>]*+)(?P<words>[^\n]++)", re.MULTILINE)
-# The end of a long signature, a comment or directive, a line of punctuation, and the foot and head of an RFC's page.
-_HEADS_NOTHING = re.compile(r"[)\]]|#|//|[\W_]*+$|.{0,80}\[Page \d+\]\s*$|\f?RFC \d+  .{0,80} \d{4}\s*$")
+_LONGEST_LINE = 400
+_LINE = re.compile(r"^(?P<margin>[ \t>]*+)(?P<words>[^\r\n]{1,200}+)[^\n]*+", re.MULTILINE)
+_HEADS_NOTHING = re.compile(
+    r"""[)\]#|] | // | \{.*\},?$ | (?!/\*)[\W_]*+$  # a signature's end, a comment, a drawing, a record, punctuation
+      | .{0,80}\[Page\ \d+\]\s*$ | \f?RFC\ \d+\ \ .{0,80}\ \d{4}\s*$  # the foot and the head of an RFC's page""",
+    re.VERBOSE,
+)
+_REMARK = re.compile(r"/[/*]|\*(?:[ /]|$)|#(?:[ #\[]|$)|@\w|;|-- ")
+_SECTION = re.compile(r"""\[\[?[\w."' :/*-]{1,100}\]\]?(?: *[#;].*)?$""")  # of INI or TOML
+_ASSIGNMENT = re.compile(r"""[#;]? ?[\w."' -]{1,80}\s*[=:].*(?<!;)$""")
+_IS_DEPRECATED = re.compile(r"""["']?deprecated["']?: *true""")
+_NAMES_RECORD = re.compile(r"""["']?(?:name|id|title|key|version)["']?: *[^\s{\[]""")
+
+
+class _Open(NamedTuple):
+    line: int
+    depth: int
+    words: str
 
 
 class Indentation:
-    def __init__(self, text: str, start: int, end: int) -> None:
-        self._lines: list[tuple[int, int]] = []
+    def __init__(self, text: str, start: int, end: int, *, is_code: bool) -> None:
+        self._lines: list[Span] = []
         self._parents: list[int] = []
-        above: list[tuple[int, int, bool]] = []  # the index and depth of each open line, and whether it is a key
-        for line in _LINE.finditer(text, start, end):
-            depth, words = len(line["margin"].expandtabs()), line["words"]
-            is_item = words.startswith("- ")
-            still_open = len(above)
-            # YAML lets a list stand at the depth of its key.
-            while still_open and above[still_open - 1][1] >= depth + (is_item and above[still_open - 1][2]):
-                still_open -= 1
-            self._parents.append(above[still_open - 1][0] if still_open else -1)
-            if not _HEADS_NOTHING.match(words):
-                above[still_open:] = [(len(self._lines), depth, not is_item and words.rstrip().endswith(":"))]
-            self._lines.append(line.span())
+        self._needs: dict[int, list[int]] = defaultdict(list)
+        self._remarks: list[tuple[int, str]] = []  # the comments and decorators since the last line of code
+        self._section: int | None = None
+        above = [_Open(-1, -1, "")]
+        for number, match in enumerate(_LINE.finditer(text, start, end)):
+            line = _Open(number, len(match["margin"].expandtabs()), match["words"].rstrip())
+            place = len(above) - 1
+            while above[place].depth >= line.depth and not _is_in_list(line, above[place]):
+                place -= 1
+            parent = above[place]
+            if not _HEADS_NOTHING.match(line.words) or (line.words == "{" and parent.words.endswith("[")):
+                above[place + 1 :] = [line]
+            if is_code:
+                is_apart = bool(number) and text.count("\n", self._lines[-1][1], match.start()) > 1
+                self._connect(line, parent, is_apart=is_apart)
+            self._lines.append(match.span())
+            self._parents.append(parent.line)
 
-    def outer_lines(self, position: int) -> list[tuple[int, int]]:
-        """The lines over the one at `position`, outermost first."""
-        line = bisect_right(self._lines, position, key=lambda span: span[0]) - 1
-        if 0 <= line < len(self._lines) - 1 and self._lines[line][1] < position:
-            line += 1  # from an empty line
-        found: list[tuple[int, int]] = []
-        while line >= 0 and (line := self._parents[line]) >= 0 and len(found) < _MOST_OUTER_LINES:
-            found.append(self._lines[line])
-        return found[::-1]
+    def _connect(self, line: _Open, parent: _Open, *, is_apart: bool) -> None:
+        """A comment needs what it is about. An entry needs its section, its name, and to be called deprecated."""
+        if not line.depth and _SECTION.match(line.words):
+            self._section = line.line
+        elif self._section is not None and _ASSIGNMENT.match(line.words):
+            self._needs[line.line].append(self._section)
+        if line.words.startswith("/*") or (is_apart and self._remarks and not self._remarks[-1][1].endswith("*/")):
+            self._remarks.clear()
+        if _REMARK.match(line.words):
+            self._remarks.append((line.line, line.words))
+            return
+        for remark, words in self._remarks:
+            self._needs[remark].append(line.line)
+            if "deprecated" in words.lower():
+                self._needs[line.line].append(remark)
+        self._remarks.clear()
+        is_record = parent.words == "{" or parent.words.startswith("- ")
+        if _IS_DEPRECATED.match(line.words) or (is_record and _NAMES_RECORD.match(line.words)):
+            self._needs[parent.line].append(line.line)
+
+    def setting(self, position: int) -> list[Span]:
+        """The lines without which the one at `position` would mean something else, in order."""
+        own = bisect_right(self._lines, position, key=lambda span: span[0]) - 1
+        if 0 <= own < len(self._lines) - 1 and self._lines[own][1] < position:
+            own += 1  # from an empty line
+        found = [own]
+        while found[-1] >= 0 and len(found) <= _MOST_OUTER_LINES:
+            found.append(self._parents[found[-1]])
+        for _ in range(2):  # a comment's declaration may be deprecated
+            found += [needed for line in found if line >= 0 for needed in self._needs.get(line, ())[:3]]
+        spans = (self._lines[line] for line in sorted(set(found) - {own, -1}))
+        return [(start, min(end, start + _LONGEST_LINE)) for start, end in spans]
+
+
+def _is_in_list(line: _Open, key: _Open) -> bool:
+    """YAML lets a list stand at the depth of its key."""
+    return line.depth == key.depth and line.words[:2] == "- " != key.words[:2] and key.words.endswith(":")

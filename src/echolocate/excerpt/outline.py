@@ -15,6 +15,7 @@ MOST_HEADINGS = 30
 _FEW_HEADINGS = 4  # with fewer, a PDF's pages are the way around it
 _LONGEST_HEADING = 60
 _LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
+_SECTION_NUMBER = re.compile(r"(?:section|appendix)-([\w.]{1,20})")  # as RFCs are cited
 _QUOTED_TEXT = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
 
 
@@ -81,6 +82,10 @@ def locate(document: Document, structure: Structure, fragment: str) -> int | Non
         return start.start() if start else None
     if (quoted := _QUOTED_TEXT.search(fragment)) and (at := text.find(unquote(quoted[1]))) >= 0:
         return text.rfind("\n", 0, at) + 1
+    if numbered := _SECTION_NUMBER.fullmatch(name):
+        title = re.compile(rf" *(?:Appendix )?{re.escape(numbered[1])}\.? ")
+        if starts := [label.start for label in structure.labels if label.level and title.match(text, label.start)]:
+            return starts[0]
     if slug := _slug(name.removeprefix("user-content-")):
         for label in structure.labels:
             if label.kind != "lead-in" and slug in (_slug(label.anchor), _slug(words_of(structure, label))):

@@ -35,7 +35,8 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
         opening = ""
     if around:
         shown = {label.start for label in structure.labels_over(start)}
-        outer = "".join(f"{text[at:end]}\n" for at, end in structure.outer_lines(around, start) if at not in shown)
+        lines = [(at, end) for at, end in structure.setting(around, start) if at < start and at not in shown]
+        outer = "".join(f"{text[at:end]}\n" for at, end in lines)
         opening += f"{outer}{GAP}\n" if outer and len(opening + outer) < max_chars // 4 else ""
     if first and opening and first.kind == "table":  # without its first cells, a row's values stand under wrong headers
         row = text[text.rfind("\n", 0, start) + 1 : start]

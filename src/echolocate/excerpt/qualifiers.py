@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from echolocate.excerpt.segments import ITEM, Scope, Segments
 
@@ -15,6 +16,8 @@ _NAMED = re.compile(
     r"|[(（]?\d[\d,-]{0,8}[)）]|[^\s:：][^,:：，\n]{1,40}(?:: |：))"
 )
 _DEPENDENT = re.compile(r"[>: ]{0,60}(?:Otherwise|In (?:that|this) case|If (?:so|not),|否则|否則|此时|在这种情况下)")
+_DEPRECATED = re.compile(r"\W{0,60}Deprecated\W{0,4}(?: \{#\S{1,80})?")
+_PART_OF_ENTRY = re.compile(r"\W{0,60}(?:Parameters|Properties|Returns|This|Type):")
 _NOTICE = re.compile(
     r"""\W{0,60}(?:
         (?:Deprecated|DEPRECATED|Obsolete|Experimental|Non-standard)(?:[.:,!*]|\ since|\ in\b|$)
@@ -46,7 +49,9 @@ def subject(segments: Segments, segment: int) -> list[int]:
 
 def notices(segments: Segments, scope: Scope) -> list[range]:
     """The lines that say of a whole entry that it is deprecated or experimental, or where and since when it exists."""
-    found = []
+    found = list(_deprecations(segments, scope))
+    if scope.label.kind not in ("heading", "term"):
+        return found
     first = scope.own.stop
     for segment in range(first, min(scope.stop, first + _LONGEST_ENTRY)):
         if scope.label.kind != "term" and segments.block_of[segment] >= segments.block_of[first] + _OPENING_BLOCKS:
@@ -57,3 +62,15 @@ def notices(segments: Segments, scope: Scope) -> list[range]:
             is_whole = not has_sequel or segment + 1 == scope.stop or segments.frame(segment + 1)
             found.append(range(segment, segment + (1 if is_whole else 2)))
     return found[:_MOST_NOTICES]
+
+
+def _deprecations(segments: Segments, scope: Scope) -> Iterator[range]:
+    """TypeDoc and JSDoc end an entry with a small section that is called "Deprecated"."""
+    if scope.stop - scope.own.stop > _LONGEST_ENTRY:
+        return
+    for segment in range(scope.own.stop, scope.stop):
+        section = segments.opens(segment)
+        if section and section.label.level not in (1, 2, 3) and _DEPRECATED.fullmatch(segments.quote(segment)):
+            owners = [one for one in segments.scopes(segment) if not _PART_OF_ENTRY.match(segments.quote(one.own[0]))]
+            if owners[-1:] == [scope]:
+                yield range(segment, section.own.stop + 1)

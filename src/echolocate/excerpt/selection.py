@@ -143,21 +143,22 @@ class Selection:
         segments, form = self._segments, list(form)
         if not skipped:
             starts = [one for before, one in pairwise([-2, *form]) if one != before + 1]
+            ends = [one for one, after in pairwise([*form, -2]) if after != one + 1]
             form += [one for start in starts for one in qualifiers.subject(segments, start)]
-            form += [one for start in starts for one in self._outer_lines(start)]
+            form += [one for edge in dict.fromkeys(starts + ends) for one in self._setting(edge)]
         scopes = dict.fromkeys(scope for segment in form for scope in segments.scopes(segment)[skipped:])
         label = self._shown if skipped else self._with_notices
         return [*(segment for scope in scopes for segment in label(scope)), *form]
 
-    def _outer_lines(self, first: int) -> list[int]:
+    def _setting(self, segment: int) -> list[int]:
         segments = self._segments
-        lines = segments.structure.outer_lines(segments.block(first), segments.starts[first])
-        outer = (segments.at(start) for start, _ in lines)
-        return [one for one in outer if segments.frame(one) in ([], segments.frame(first))]
+        lines = segments.structure.setting(segments.block(segment), segments.starts[segment])
+        starts = (segments.at(start) for start, _ in lines)
+        return [one for one in starts if segments.frame(one) in ([], segments.frame(segment))]
 
     def _with_notices(self, scope: Scope) -> list[int]:
         if scope not in self._labels:
-            notices = qualifiers.notices(self._segments, scope) if scope.label.kind in ("heading", "term") else []
+            notices = qualifiers.notices(self._segments, scope)
             short = [one for one in notices if self._size(one) <= self._max_chars // 10]
             self._labels[scope] = [*self._shown(scope), *(segment for one in short for segment in one)]
         return self._labels[scope]

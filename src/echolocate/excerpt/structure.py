@@ -6,12 +6,13 @@ import re
 
 from echolocate.core.document import Document, Edit, Label
 from echolocate.excerpt.headings import ended_at_releases, find_headings
-from echolocate.excerpt.indentation import Indentation
+from echolocate.excerpt.indentation import Indentation, Span
 from echolocate.text import markdown
 from echolocate.text.markdown import Block
 
 ANCHOR = re.compile(r" \{#[^\s{}]{1,80}\}")
 """How a heading or a term shows the `#fragment` that leads to it."""
+_LINES_TOGETHER = re.compile(r"(?:^[^\S\n]*+\S.*+)(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
 
 
 class Structure:
@@ -25,25 +26,27 @@ class Structure:
         if not self.is_source and not any(label.kind == "heading" for label in labels):
             labels += list(find_headings(self.text, self.blocks, labels))
         self.labels = ended_at_releases(self.text, sorted(labels, key=lambda label: (label.start, -label.until)))
-        self._indentation: dict[tuple[int, int], Indentation] = {}
+        self._indentation: dict[Span, Indentation] = {}
 
     def labels_over(self, position: int) -> list[Label]:
         """The labels that govern `position`, outermost first."""
         return [label for label in self.labels if label.end <= position < label.until]
 
-    def outer_lines(self, block: Block, position: int) -> list[tuple[int, int]]:
-        """The lines that the line at `position` is indented under, in a listing or in plain text."""
-        if block.kind == "code" and not self.is_source:
+    def setting(self, block: Block, position: int) -> list[Span]:
+        """In a listing or in plain text, the lines that the line at `position` stands under or needs."""
+        if block.kind == "code":
             span = block.body, block.body_end
         elif self.is_plain and block.kind != "table":
             span = 0, len(self.text)
         else:
             return []
-        if not self.text.startswith((" ", "\t", "- ", ">", "\n", "\r"), self.text.rfind("\n", 0, position) + 1):
+        is_code = self.is_source or block.kind == "code"
+        line = self.text.rfind("\n", 0, position) + 1
+        if not (is_code or self.text.startswith((" ", "\t", "- ", ">", "\n", "\r"), line)):
             return []
         if span not in self._indentation:
-            self._indentation[span] = Indentation(self.text, *span)
-        return self._indentation[span].outer_lines(position)
+            self._indentation[span] = Indentation(self.text, *span, is_code=is_code)
+        return self._indentation[span].setting(position)
 
 
 def with_anchors(document: Document) -> Document:
@@ -72,4 +75,4 @@ def _blocks(document: Document) -> list[Block]:
     if header := next((label for label in document.labels if label.kind == "header"), None):
         end = len(text.rstrip())
         return [Block("table", header.start, end, min(header.end + 1, end), end)]
-    return [block._replace(level=0) for block in markdown.blocks(text)]
+    return [Block("text", *lines.span(), *lines.span()) for lines in _LINES_TOGETHER.finditer(text)]

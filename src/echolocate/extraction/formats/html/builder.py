@@ -102,7 +102,11 @@ class PageBuilder:
         if names and len(self.names) < _MAX_NAMES:
             self.names.append(names[:_MAX_NAME_LENGTH])
         runs = self.runs
-        if follows_element and runs and runs[-1] is not GAP and self.box.tag not in PROSE_TAGS:
+        if not (follows_element and runs and runs[-1] is not GAP):
+            return
+        if self.box.heading and runs[-1][2]:  # a badge after the heading's link
+            runs.append(GAP)
+        elif self.box.tag not in PROSE_TAGS:
             is_styled_elsewhere = not (self.cascade.is_complete and self.cascade.has_rules)
             if (names and is_styled_elsewhere) or tag == "a" or runs[-1][2]:
                 runs.append(GAP)

@@ -15,6 +15,7 @@ from echolocate.extraction.formats.html.split_tables import join_split_tables
 from echolocate.extraction.formats.html.styles import IN_SHADOW
 
 _SHADOW_ROOT = "template[shadowrootmode]"
+_REWRITTEN = "[data-cfemail], [role=img], a[onclick], .signature-attributes, .score.likes, .score.dislikes"
 _MAX_SHADOW_DEPTH = 100
 _MAX_RATING = 40
 _RATING = re.compile(r"\d(?:[.,]\d+)? ?(?:out of \d|of 5|/ ?5\b|stars?\b|[颗顆]?星)", re.IGNORECASE)
@@ -24,13 +25,15 @@ _SCRIPTED_ADDRESS = re.compile(r"""(?:window\.open\(|location(?:\.href)? ?=) ?([
 def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
     _Flattener().flatten(body, 0)
     formulas.adopt_scripts(tree)
-    for node in reversed(body.css("[data-cfemail], [role=img], a[onclick], .score.likes, .score.dislikes")):
+    for node in reversed(body.css(_REWRITTEN)):
         if "data-cfemail" in node.attrs:
             _unmask_address(node)
         elif node.tag == "a":
             _give_address(node)
         elif node.attrs.get("role") == "img":
             _spell_rating(node)
+        elif "signature-attributes" in node.attrs.sget("class"):  # JSDoc sets "opt" in small type after a name
+            node.replace_with(f" ({node.text()})")
         else:  # old Reddit has a score ready for either vote
             node.decompose(recursive=False)
     mend_references(body)

@@ -1,0 +1,127 @@
+"""A passage of plain text, code or data keeps the release, section, declaration or key that it belongs to."""
+
+import json
+
+import pytest
+
+from echolocate.core.document import Document
+from echolocate.excerpt.paging import view
+from echolocate.excerpt.structure import Structure
+
+FACT = "The kettle now whistles in a lower key."
+VERSIONS = ("2.4.0", "2.3.1", "2.3.0", "2.2.0")
+
+
+def filler(margin="", count=200):
+    return "".join(f"{margin}Mended spout number {number}.\n\n" for number in range(count))
+
+
+def changelog(form, margin="* "):
+    return "".join(
+        f"{form.format(version)}\n\n{filler(margin)}" + (f"{margin}{FACT}\n\n" if version == "2.3.1" else "")
+        for version in VERSIONS
+    )
+
+
+def asked(text, question="kettle whistles", **fields):
+    return view(Document(text, **fields), question=question, max_chars=1500).content
+
+
+def labels_over(text, words=FACT):
+    return [text[label.start : label.end] for label in Structure(Document(text)).labels_over(text.index(words))]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}",
+        "v{} (2021-03-04)",
+        "* Version {} (released 2021-03-04)",
+        "* Noteworthy changes in release {} [stable]",
+        "Changes with Teapot {}",
+        "teapot ({}) unstable; urgency=medium",
+        "Mar 04, 2021: teapot {} released",
+        "版本 {}",
+        "{}\n~~~~~",
+    ],
+)
+def test_an_entry_of_a_changelog_stands_under_its_release(form):
+    text = changelog(form)
+    assert labels_over(text) == [form.format("2.3.1")]
+    assert asked(text).startswith(form.format("2.3.1"))
+    assert view(Document(text), offset=text.index(FACT), max_chars=1500).content.startswith(form.format("2.3.1"))
+
+
+@pytest.mark.parametrize(
+    "line", ["* Updated to lid 1.5", "Fixes since 2.3.0:", "2.2.0 was the last one with a lid.", "This needs Java 1.8."]
+)
+def test_a_line_that_only_mentions_a_version_opens_no_release(line):
+    text = changelog("Version {}").replace(f"* {FACT}", f"{line}\n\n* {FACT}")
+    assert labels_over(text) == ["Version 2.3.1"]
+
+
+def test_a_release_does_not_stand_under_a_later_one_that_is_set_larger():
+    text = changelog("## [{}](https://example.org/1.0)").replace("## [2.4.0]", "# [2.4.0]")
+    assert labels_over(text) == ["## [2.3.1](https://example.org/1.0)"]
+
+
+def test_a_release_stays_under_its_series_and_over_other_versions():
+    assert labels_over(f"# 2.3\n\n## 2.3.1\n\n### Python 3.9\n\n{FACT}") == ["# 2.3", "## 2.3.1", "### Python 3.9"]
+
+
+def test_a_heading_that_every_release_has_stands_under_the_release():
+    assert labels_over(changelog("## {}\n\n## Bug fixes")) == ["## 2.3.1", "## Bug fixes"]
+
+
+def test_the_sections_of_an_rfc_are_headings_and_its_page_breaks_are_not():
+    page_break = "Potter        Informational        [Page 2]\n\f\nRFC 9999        Tea        May 2003\n\n"
+    titles = ("1.  Introduction", "2.  Vessels", "2.1.  Kettles", "3.  Security Considerations")
+    text = "Request for Comments: 9999\n\n" + "".join(
+        f"{title}\n\n{filler('   ')}" + (f"{page_break}   {FACT}\n\n" if "Kettles" in title else "") for title in titles
+    )
+    reply = asked(text)
+    assert labels_over(text) == ["2.  Vessels", "2.1.  Kettles"]
+    assert "RFC 9999" not in reply
+    assert text[view(Document(text), fragment="section-2.1", max_chars=500).offset :].startswith("2.1.  Kettles")
+
+
+def test_the_steps_of_a_list_are_not_sections():
+    steps = "".join(f"{number}. Stir the tea\n\n" for number in range(1, 6))
+    assert labels_over(f"Steps:\n\n{steps}{FACT}") == []
+
+
+def test_a_line_of_code_keeps_its_class_however_far_above():
+    body = filler("        # ", 400)
+    text = f"class Stove:\n    def heat(\n        self,\n    ) -> None:\n{body}        kettle.whistles()\n"
+    reply = asked(text, is_source=True)
+    part = view(Document(text, is_source=True), offset=text.index("        kettle"), max_chars=1500).content
+    assert reply.startswith("class Stove:\n    def heat(")
+    assert part == "class Stove:\n    def heat(\n[…]\n        kettle.whistles()\n"
+
+
+def test_a_comment_comes_with_the_declaration_below_it_and_not_the_one_above():
+    comment = f"  /**\n   * {FACT}\n" + "   * More of the same.\n" * 100 + "   * @deprecated Use a pot.\n   */\n"
+    reply = asked(f"class Stove {{\n  light(): void;\n\n{comment}  boil(): void;\n}}\n", is_source=True)
+    assert "boil()" in reply
+    assert "@deprecated Use a pot." in reply
+    assert "light()" not in reply
+
+
+def test_a_value_deep_in_json_keeps_its_keys_its_record_and_its_deprecation():
+    padding = {f"x-{number}": number for number in range(200)}
+    parameter = {"name": "pitch", **padding, "schema": {"items": {"description": FACT}}, "y": padding}
+    operation = {"parameters": [{"name": "size"}, parameter], "deprecated": True}
+    reply = asked(json.dumps({"paths": {"/stove": {"get": operation}}}, indent=2), is_source=True)
+    assert all(words in reply for words in ('"/stove"', '"get"', '"pitch"', '"deprecated": true', FACT))
+    assert '"size"' not in reply
+
+
+def test_a_list_in_yaml_stands_under_the_key_at_its_own_depth():
+    items = "".join(f"  - spout {number}\n" for number in range(400))
+    assert asked(f"stove:\n  removed:\n{items}  - {FACT}\n", is_source=True).startswith("stove:\n  removed:\n")
+
+
+def test_a_setting_keeps_its_section_of_an_ini_file():
+    settings = "".join(f"spout{number} = 1\n\n" for number in range(200))
+    reply = asked(f"[pot]\n{settings}[stove]\n{settings}# {FACT}\npitch = 3\n\n{settings}", is_source=True)
+    assert reply == f"[stove]\n\n[…]\n\n# {FACT}\npitch = 3"
