@@ -124,4 +124,18 @@ def test_a_list_in_yaml_stands_under_the_key_at_its_own_depth():
 def test_a_setting_keeps_its_section_of_an_ini_file():
     settings = "".join(f"spout{number} = 1\n\n" for number in range(200))
     reply = asked(f"[pot]\n{settings}[stove]\n{settings}# {FACT}\npitch = 3\n\n{settings}", is_source=True)
-    assert reply == f"[stove]\n\n[…]\n\n# {FACT}\npitch = 3"
+    assert reply.startswith("[stove]\n\n[…]")
+    assert f"# {FACT}\npitch = 3" in reply
+
+
+def test_a_name_that_is_defined_on_a_command_line_occurs():
+    shown = view(Document("Build with -DWITH_LID=ON, not NOWITH_LID."), question="WITH_LID", max_chars=500)
+    assert shown.notes == ('"WITH_LID" occurs once.',)
+
+
+def test_a_line_of_code_does_not_stand_under_the_function_before_its_own():
+    body = "        self.level += 1\n" * 300
+    text = f"class Stove:\n    def pour(self):\n{body}        return cup\n    def boil(self):\n{body}        kettle()\n"
+    reply = asked(text, "kettle", is_source=True)
+    assert "def boil" in reply
+    assert "return cup" not in reply

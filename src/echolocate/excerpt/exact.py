@@ -52,7 +52,12 @@ class Phrase(NamedTuple):
         starts = (match.start() for match in re.finditer(pattern, folded))
         if not re.match(inside_word, wanted):
             return list(starts)
-        return [start for start in starts if not re.match(inside_word, folded[start - 1 : start])]
+        return [
+            start
+            for start in starts
+            # Compilers, CMake and Java are given a name as -DNAME.
+            if not re.match(inside_word, folded[start - 1 : start]) or re.search(r"\W-d$", folded[start - 3 : start])
+        ]
 
 
 def phrases_in(question: str) -> list[Phrase]:

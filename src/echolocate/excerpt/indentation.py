@@ -6,7 +6,7 @@ In a listing or in plain text they are all the labels there are: an option of a 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _MOST_OUTER_LINES = 12
 _LONGEST_LINE = 400
 _LINE = re.compile(r"^(?P<margin>[ \t>]*+)(?P<words>[^\r\n]{1,200}+)[^\n]*+", re.MULTILINE)
 _HEADS_NOTHING = re.compile(
-    r"""[)\]#|] | // | \{.*\},?$ | (?!/\*)[\W_]*+$  # a signature's end, a comment, a drawing, a record, punctuation
+    r"""[)\]|] | \#(?!\d) | // | \{.*\},?$ | (?!/\*)[\W_]*+$  # an ending, a drawing, a comment, a whole record
       | .{0,80}\[Page\ \d+\]\s*$ | \f?RFC\ \d+\ \ .{0,80}\ \d{4}\s*$  # the foot and the head of an RFC's page""",
     re.VERBOSE,
 )
@@ -43,8 +43,8 @@ class Indentation:
         above = [_Open(-1, -1, "")]
         for number, match in enumerate(_LINE.finditer(text, start, end)):
             line = _Open(number, len(match["margin"].expandtabs()), match["words"].rstrip())
-            place = len(above) - 1
-            while above[place].depth >= line.depth and not _is_in_list(line, above[place]):
+            place = bisect_left(above, line.depth, key=lambda one: one.depth)
+            if place == len(above) or not _is_in_list(line, above[place]):
                 place -= 1
             parent = above[place]
             if not _HEADS_NOTHING.match(line.words) or (line.words == "{" and parent.words.endswith("[")):

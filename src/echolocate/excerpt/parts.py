@@ -33,7 +33,7 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
         opening += text[around.body_end if first else around.start : start]  # the offset cuts a fence or a header
     if len(opening) > max_chars // 2:
         opening = ""
-    if around:
+    if around and start:
         shown = {label.start for label in structure.labels_over(start)}
         lines = [(at, end) for at, end in structure.setting(around, start) if at < start and at not in shown]
         outer = "".join(f"{text[at:end]}\n" for at, end in lines)

@@ -23,6 +23,7 @@ _LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a quest
 _SHORTEST_STATEMENT = 12  # "Note" or "Example:" says nothing alone
 _EMPTY_CELL = re.compile(r"[>: ]{0,60}\| {0,60}\|")
 _LINE_END = re.compile("\n")
+_STEP = re.compile(r"^([ \t]*+).*+\n(?!\1\S)", re.MULTILINE)  # a line after which the indentation changes
 
 
 class Scope(NamedTuple):
@@ -49,6 +50,8 @@ class Segments:
         edges = sorted({edge for label in structure.labels for edge in (label.start, label.end, label.until)})
         for number, block in enumerate(self.blocks):
             inner_edges = edges[bisect_right(edges, block.body) : bisect_left(edges, block.body_end)]
+            if structure.is_source:
+                inner_edges += [step.end() - 1 for step in _STEP.finditer(self.text, block.body, block.body_end)]
             for start, end in _spans(self.text, block, inner_edges):
                 self.starts.append(start)
                 self.ends.append(end)

@@ -74,3 +74,8 @@ def test_tabs_go_to_their_panels_where_the_open_ones_agree(open_panel, expected)
         f'<div class="pane{" active" * (n == open_panel)}">{text}</div>' for n, text in enumerate(("apt", "brew"))
     ]
     assert markdown(f'<ul class="tabs"><li class="on">Linux<li>macOS</ul> <div>{"".join(panels)}</div>') == expected
+
+
+def test_a_span_in_a_header_that_is_split_off_does_not_reach_into_the_body():
+    header = "<tr><th rowspan=2>Port<th rowspan=2>Depth<th rowspan=2>Fee"
+    assert markdown(f"<table><thead>{header}</table><table>{ROWS}</table>") == WHOLE

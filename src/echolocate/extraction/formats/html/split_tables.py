@@ -58,7 +58,10 @@ def _move_header(first: LexborNode, second: LexborNode) -> None:
     if not (header and rows) or all(cell.tag == "th" for cell in _cells(rows[0])):
         return
     if _width(header[0]) - _width(rows[0]) in (0, 1):  # it may have a cell over the scroll bar
-        for row in header:
+        for place, row in enumerate(header):
+            for cell in _cells(row):  # no span may reach into the body, which is another table
+                if not 0 < integer(cell.attrs.get("rowspan"), 1) <= len(header) - place:
+                    cell.attrs["rowspan"] = str(len(header) - place)
             rows[0].insert_before(row)
             row.decompose()
 
