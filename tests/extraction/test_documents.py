@@ -156,6 +156,33 @@ def test_the_text_of_a_hidden_group_of_shapes_is_marked():
     assert re.findall("<a:t>([^<]*)", marked) == ["Price", "(hidden) Was 9", "Now 7"]
 
 
+def word_table(*rows):
+    """A row of one cell spans the table. A cell's lines are paragraphs."""
+
+    def cell(text, span):
+        lines = "".join(f"<w:p>{run(line)}</w:p>" if line else "<w:p/>" for line in text.split("\n"))
+        return f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{lines}</w:tc>'
+
+    cells = ("".join(cell(text, 2 // len(row)) for text in row) for row in rows)
+    return extract(word(f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"))
+
+
+def test_figures_that_are_stacked_in_a_cell_stand_beside_their_names():
+    document = word_table(("Item", "2026"), ("\nPay\nTax\nRent", "€\n900\n40\n300\n"))
+    assert document.content.endswith("|  | € |\n| Pay | 900 |\n| Tax | 40 |\n| Rent | 300 |")
+    assert not document.notes
+
+
+def test_stacks_of_different_heights_come_with_a_note():
+    document = word_table(("Item", "2026"), ("Pay\nTax\nRent", "€\n900\n40\n300"))
+    assert "not certain" in str(document.notes[0])
+
+
+def test_the_title_of_a_word_tables_first_part_is_not_in_its_header():
+    document = word_table(["Plan for 2025"], ("Item", "Cost"), ("Fuel", "1"), ["Plan for 2026"], ("Fuel", "2"))
+    assert document.content.startswith("| Item | Cost |\n| --- | --- |\n| Plan for 2025 |")
+
+
 def points(*texts):
     return "".join(f'<c:pt idx="{at}"><c:v>{text}</c:v></c:pt>' for at, text in enumerate(texts) if text)
 

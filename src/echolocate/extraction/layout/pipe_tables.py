@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
 from echolocate.core.document import Label
@@ -14,6 +15,11 @@ _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−]?[$€£¥￥]?\d[\d,]*(?:\.\d+)?
 def shared(text: str, rows: int) -> str:
     """A cell that is repeated in several rows. An amount must not pass for that of each."""
     return f"{text} (shared by {rows} rows)" if rows > 1 and _AMOUNT.fullmatch(text) else text
+
+
+def are_alike(title: str, other: str) -> bool:
+    """Whether they are the titles of two parts of one table, as "Plan for 2025" and "Plan for 2026" are."""
+    return SequenceMatcher(None, title[:100], other[:100]).ratio() > 0.6
 
 
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:

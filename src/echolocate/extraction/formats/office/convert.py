@@ -14,7 +14,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.extraction import archive
 from echolocate.extraction.formats.html.extract import extract_html
-from echolocate.extraction.formats.office import margins, marks, old_word, workbook
+from echolocate.extraction.formats.office import margins, marks, old_word, stacks, workbook
 from echolocate.extraction.formats.office.sheets import Row, sheets_document
 
 try:
@@ -68,6 +68,8 @@ def convert_office(body: bytes, url: str) -> Document:
         markup = Markup(model, kind in ("ppt", "pptx", "odp"), extras)
         document = extract_html(markup.html, url, whole_page=True)
         pictures = markup.pictures
+        if markup.has_unmatched_stacks:
+            document = replace(document, notes=(*document.notes, stacks.UNMATCHED))
     if kind == "ppt" and any(flags[0] & _IS_HIDDEN for flags in _OLD_SLIDE_SETTINGS.findall(body)):
         document = replace(document, notes=(*document.notes, _HIDDEN_SLIDES))
     if not re.search(r"\w", re.sub(r"(?m)^## .*", "", document.content)) and not _has_titles(model):

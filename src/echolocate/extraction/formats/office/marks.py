@@ -15,6 +15,7 @@ from echolocate.extraction.formats.office import (
     numbering,
     open_sheets,
     slides,
+    stacks,
     symbols,
     workbook,
 )
@@ -51,7 +52,7 @@ def mark_package(parts: dict[str, bytes]) -> dict[str, bytes]:
         if re.fullmatch(r"word/(?:document\d*|footnotes|endnotes)\.xml", name):
             text = _RUBY.sub(r"</w:r>\1<w:r>", _EARLIER_FORMAT.sub("", texts.get(name)))
             text = hidden.with_white_text_hidden(fields.with_fields_as_text(_with_lifted_raised(text)), styles)
-            text = numbering.with_levels(text, styles, lists)
+            text = numbering.with_levels(stacks.with_empty_lines_kept(text, LEVEL), styles, lists)
             texts.put(name, _each_run(text, "w:r", lambda run: _word_run(run, comments, raised_styles)))
         elif name == "word/numbering.xml":
             texts.put(name, numbering.mark_numerals(lists))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import anydoc
 
+from echolocate.extraction.formats.office import stacks
 from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
 from echolocate.extraction.formats.office.numbering import spelled
+from echolocate.extraction.layout.pipe_tables import are_alike
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
@@ -23,6 +25,7 @@ class Markup:
     def __init__(self, document: anydoc.Document, is_slides: bool, extras: Mapping[str, list[str]]) -> None:
         """`extras` has lines that the model lacks, by the heading under which they follow the text."""
         self.pictures = 0
+        self.has_unmatched_stacks = False
         self._is_slides = is_slides
         self._slides = 0
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
@@ -85,16 +88,24 @@ class Markup:
         if table.kind == "layout":
             return "".join(self._blocks(slot.cell.blocks) for row in table.grid for slot in row if slot.cell)
         header_rows = max(table.header_rows, _stacked_header_rows(table))
-        rows = []
-        for number, row in enumerate(table.grid):
-            tag = "th" if number < header_rows else "td"
-            cells = []
-            for slot in row:
-                if cell := slot.cell:
-                    html = self._cell(cell)
-                    cells.append(f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">{html}</{tag}>')
-            rows.append(f"<tr>{''.join(cells)}</tr>")
+        grid = list(table.grid)
+        if _opens_with_a_parts_title(grid):
+            grid[:2], header_rows = (grid[1], grid[0]), 1
+        rows = (self._rows(row, "th" if number < header_rows else "td") for number, row in enumerate(grid))
         return f"{_TABLE}{''.join(rows)}</table>"
+
+    def _rows(self, row: Sequence[anydoc.CellSlot], tag: str) -> str:
+        """One row, or the several that are stacked in it."""
+        cells = [slot.cell for slot in row if slot.cell]
+        texts = [self._cell(cell) for cell in cells]
+        rows = stacks.unstacked(texts)
+        is_alone = sum(cell.col_span for cell in cells if cell.row_span == 1) == len(row)
+        if rows is None or (len(rows) > 1 and not is_alone):
+            rows, self.has_unmatched_stacks = [texts], True
+        tag = tag if len(rows) == 1 else "td"
+        starts = [f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">' for cell in cells]
+        written = ("".join(f"{start}{html}</{tag}>" for start, html in zip(starts, one, strict=True)) for one in rows)
+        return "".join(f"<tr>{one}</tr>" for one in written)
 
     def _cell(self, cell: anydoc.Cell) -> str:
         html = self._blocks(cell.blocks)
@@ -136,6 +147,18 @@ def _take_titles(pieces: list[str]) -> str:
             break
         titles.insert(0, pieces.pop())
     return "".join(titles)
+
+
+def _opens_with_a_parts_title(grid: Sequence[Sequence[anydoc.CellSlot]]) -> bool:
+    """Whether a title over a header of one row speaks only for the first part, since another like it follows."""
+
+    def title(row: Sequence[anydoc.CellSlot]) -> str:
+        return plain_text(cell.blocks) if (cell := row[0].cell) and cell.col_span == len(row) > 1 else ""
+
+    if len(grid) < 5 or not all(grid) or not (first := title(grid[0])):
+        return False
+    is_plain = all(slot.cell and slot.cell.row_span == 1 for slot in grid[1])
+    return is_plain and any(are_alike(first, title(row)) for row in grid[3:-1])
 
 
 def _stacked_header_rows(table: anydoc.Table) -> int:
