@@ -84,3 +84,28 @@ def test_a_tall_formula_does_not_tie_two_rows_together():
     drawing += text(80, 677, "p", 8) + text(80, 667, "2", 8)
     found = read(drawing + rule(45, 712, 360, 712) + rule(45, 696, 360, 696) + rule(45, 652, 360, 652))
     assert found[1:3] == ["| k | Number of terms | One |", "| m = ^p^2 | Size of a term | Byte |"]
+
+
+def test_labels_that_share_a_cell_make_the_page_doubtful():
+    drawing = rows(XS[:2], 700, ("Port: Pier: Berth:", "Ningbo 4 East"), ("Ship", "Acme"), ("Crew", "12"))
+    assert extract(pdf(drawing + grid((45, 195, 295), (712, 696, 680, 664)))).notes
+
+
+def test_years_above_the_grid_head_their_groups_of_columns():
+    xs = (50, 150, 200, 250, 300)
+    cells = rows(xs, 700, ("Fish", "Tons", "Cost", "Tons", "Cost"), ("Cod", "1", "2", "3", "4"), ("Eel", *"5678"))
+    years = text(184, 716, "2025") + text(284, 716, "2026")
+    found = read(years + cells + grid((45, 145, 195, 245, 295, 345), (712, 696, 680, 664)))
+    assert found[:2] == ["|  | 2025 | 2025 | 2026 | 2026 |", "| Fish | Tons | Cost | Tons | Cost |"]
+
+
+def test_headings_above_a_grid_of_values_are_its_header():
+    body = [*BODY, ("Delta", "9", "1")]
+    drawing = rows(XS, 722, ("Company", "Staff", "Ships")) + rows(XS, 700, *body)
+    found = read(drawing + grid((45, 195, 295, 400), range(712, 640, -16)))
+    assert found[:2] == ["| Company | Staff | Ships |", "| Acme | 164 | 3 |"]
+
+
+def test_a_full_cell_does_not_take_the_figure_of_the_next():
+    drawing = rows((50, 87.5), 700, ("Name", "Address"), ("Williams", "405 Quay"), ("Li", "7 Hill"))
+    assert read(drawing + grid((45, 86.5, 200), (712, 696, 680, 664)))[1] == "| Williams | 405 Quay |"

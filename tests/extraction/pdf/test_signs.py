@@ -61,3 +61,13 @@ def test_a_fraction_is_written_with_a_stroke():
 def test_a_figure_over_its_total_is_no_fraction():
     drawing = text(50, 700, "Fees") + text(75, 700, "120") + rule(75, 697, 92, 697)
     assert "/" not in extract(pdf(drawing + text(50, 688, "Sum") + text(75, 688, "450"))).content
+
+
+def test_text_that_is_drawn_twice_is_read_once():
+    drawing = text(50, 700, "Fee 120") + text(50.3, 700.2, "Fee 120 yuan")
+    assert extract(pdf(drawing)).content.endswith("\n\nFee 120 yuan")
+
+
+def test_a_point_that_is_drawn_after_its_figure_goes_back_into_it():
+    drawing = "BT /plain 10 Tf 50 700 Td [(Rate 1) -200 (7) 760 (.)] TJ ET"
+    assert extract(pdf(drawing)).content.endswith("Rate 1.7")

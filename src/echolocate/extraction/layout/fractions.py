@@ -29,7 +29,8 @@ def with_fractions(words: list[Word], drawing: Drawing) -> list[Word]:
         first = next((index for index in reversed(over) if _is_within(words[index], bar, beside.size)), None)
         parts = [] if first is None else _drawn_with(words, first, bar, beside.size)
         if replaced.keys().isdisjoint(parts) and (text := _written(parts, bar, beside.size)):
-            fraction = Word(bar.start, beside.top, bar.end, beside.bottom, text, beside.size, parts[0].order + 1)
+            left, right = bar.start + 1.2, bar.end - 1.2  # so that a space parts it from its neighbours
+            fraction = Word(left, beside.top, right, beside.bottom, text, beside.size, parts[0].order + 1)
             replaced |= dict.fromkeys(parts) | {parts[0]: fraction}
             for rules in (drawing.level, drawing.dashes):
                 rules[:] = [rule for rule in rules if rule != bar]
@@ -38,7 +39,8 @@ def with_fractions(words: list[Word], drawing: Drawing) -> list[Word]:
 
 def _is_beside(word: Word, bar: Rule) -> bool:
     """The bar is level with the middle of the text around it, as no underline and no table's rule is."""
-    return not word.turned and -0.5 < max(bar.start - word.right, word.left - bar.end) < 0.8 * word.size
+    reach = (2.5 if word.text == "=" else 0.8) * word.size
+    return not word.turned and -0.5 < max(bar.start - word.right, word.left - bar.end) < reach
 
 
 def _is_within(word: Word, bar: Rule, size: float) -> bool:

@@ -13,7 +13,8 @@ from typing import Generic, TypeVar
 from echolocate.extraction.layout import records
 from echolocate.extraction.layout.charts import is_chart
 from echolocate.extraction.layout.lines import MARKER, Line, PlacedPhrase, lines_of, unwrapped
-from echolocate.extraction.layout.pipe_tables import shared
+from echolocate.extraction.layout.overhang import cut_at_rules, rules_for_headings
+from echolocate.extraction.layout.pipe_tables import are_alike, shared
 from echolocate.extraction.layout.records import Cells
 from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, bounds, merged
 from echolocate.extraction.layout.table import Table
@@ -55,21 +56,33 @@ def ruled_tables(words: list[Word], drawing: Drawing) -> tuple[list[Table], list
     tables = []
     for level, upright in sorted(_networks(drawing), key=lambda network: _extent(*network).width):
         box = _extent(level, upright)
-        inside = [word for word in words if box.holds(word)]
-        if len(inside) < 3:
+        if len(upright) > 2:
+            words = [part for word in words for part in (cut_at_rules(word, upright) if box.holds(word) else (word,))]
+        if not (found := _read(level, upright, words)):
             continue
-        usual = median(word.size for word in inside)
-        inside = [word for word in inside if not _is_a_watermark(word, usual, level, upright)]
-        xs = _cuts([box.left, box.right, *(rule.at for rule in upright)])
-        ys = _cuts([box.top, box.bottom, *(rule.at for rule in level)])
-        if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
+        table, grid = found
+        if is_chart(table, drawing) or _is_a_part(table, grid.xs, words):
             continue
-        grid = _Grid(xs, ys, level, upright, inside)
-        found = grid.table()
-        if found and not is_chart(found, drawing) and not _is_a_part(found, xs, words):
-            tables.append(found)
-            words = [word for word in words if word not in grid.taken]
+        if more := rules_for_headings(table, grid.xs, words):
+            table, grid = _read(sorted([more[0], *level]), sorted(more[1] + upright), words) or found
+        tables.append(table)
+        words = [word for word in words if word not in grid.taken]
     return tables, words
+
+
+def _read(level: list[Rule], upright: list[Rule], words: list[Word]) -> tuple[Table, _Grid] | None:
+    box = _extent(level, upright)
+    inside = [word for word in words if box.holds(word)]
+    if len(inside) < 3:
+        return None
+    usual = median(word.size for word in inside)
+    inside = [word for word in inside if not _is_a_watermark(word, usual, level, upright)]
+    xs = _cuts([box.left, box.right, *(rule.at for rule in upright)])
+    ys = _cuts([box.top, box.bottom, *(rule.at for rule in level)])
+    if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
+        return None
+    grid = _Grid(xs, ys, level, upright, inside)
+    return (table, grid) if (table := grid.table()) else None
 
 
 def _is_a_watermark(word: Word, usual_size: float, level: list[Rule], upright: list[Rule]) -> bool:
@@ -139,7 +152,7 @@ class _Grid:
     def __init__(
         self, xs: list[float], ys: list[float], level: list[Rule], upright: list[Rule], words: list[Word]
     ) -> None:
-        self._xs, self._ys, self._words = xs, ys, words
+        self.xs, self._ys, self._words = xs, ys, words
         self._level = [merged((r._replace(at=y) for r in between(level, y, y + _NARROWEST)), gap=5) for y in ys]
         self._upright = [merged((r._replace(at=x) for r in between(upright, x, x + _NARROWEST)), gap=5) for x in xs]
         self._rows, self._columns = range(len(ys) - 1), range(len(xs) - 1)
@@ -161,7 +174,7 @@ class _Grid:
             return lines_of([Word(*bounds(words), text, words[0].size, words[0].order, words[0].bold, turned=True)])
         row, column = cell
         end = next((at for at in self._columns[column:] if self._groups.find((row, at)) != cell), len(self._columns))
-        return with_figure_whole(lines_of(words), self._xs[end] - self._xs[column], is_one_row=len(self._rows) > 3)
+        return with_figure_whole(lines_of(words), self.xs[end] - self.xs[column], is_one_row=len(self._rows) > 3)
 
     def _join_cells(self) -> None:
         """Places with no rule between them are one cell, unless each has text of its own."""
@@ -169,7 +182,7 @@ class _Grid:
             if not self._is_parted_from_left(row, column):
                 self._groups.join((row, column - 1), (row, column))
         for column in self._columns:
-            left, right = self._xs[column : column + 2]
+            left, right = self.xs[column : column + 2]
             ruled = [row for row in self._rows[1:] if any(rule.covers(left, right) > 0.5 for rule in self._level[row])]
             for start, stop in pairwise([0, *ruled, len(self._rows)]):
                 places = [(row, column) for row in range(start, stop)]
@@ -203,7 +216,7 @@ class _Grid:
             rows.pop()
         if not rows or not self._is_plausible([cells[row] for row in rows]):
             return None
-        if titles and self._has_parts([cells[row] for row in rows]):
+        if titles and self._has_parts(cells[titles[-1]], [cells[row] for row in rows]):
             rows.insert(_header_rows([cells[row] for row in rows], self._lines), titles[-1])
         columns = _telling([[cells[row][column] for row in rows] for column in self._columns], self._lines)
         kept = [[cells[row][column] for column in columns] for row in rows]
@@ -225,10 +238,10 @@ class _Grid:
             return None
         phrases = [[p for cell in set(row) for line in self._lines.get(cell, ()) for p in line.phrases] for row in kept]
         return Table(
-            *(self._xs[0], self._ys[min(rows)], self._xs[-1], self._ys[rows[-1] + 1]),
+            *(self.xs[0], self._ys[min(rows)], self.xs[-1], self._ys[rows[-1] + 1]),
             rows=texts,
             header_rows=header_rows,
-            columns=[(self._xs[column] + self._xs[column + 1]) / 2 for column in columns],
+            columns=[(self.xs[column] + self.xs[column + 1]) / 2 for column in columns],
             order=min(word.order for word in self._words),
             has_own_header=records.is_header(phrases[0], [phrase for row in phrases[1:] for phrase in row]),
         )
@@ -238,15 +251,16 @@ class _Grid:
         if len(filled) != 1:
             return False
         spanned = [column for column, cell in enumerate(row) if cell in filled]
-        return self._xs[spanned[-1] + 1] - self._xs[spanned[0]] > 0.92 * (self._xs[-1] - self._xs[0])
+        return self.xs[spanned[-1] + 1] - self.xs[spanned[0]] > 0.92 * (self.xs[-1] - self.xs[0])
 
-    def _has_parts(self, rows: list[list[_Place]]) -> bool:
-        """Whether the header comes again under a title. The title at the top then speaks only for the first part."""
+    def _has_parts(self, title: list[_Place], rows: list[list[_Place]]) -> bool:
+        """Whether the title speaks only for the first part: one like it follows, or the header comes again."""
 
-        def texts(row: list[_Place]) -> list[str]:
-            return [line.text for cell in row for line in self._lines.get(cell, ())]
+        def text(row: list[_Place]) -> str:
+            return " ".join(line.text for cell in dict.fromkeys(row) for line in self._lines.get(cell, ()))
 
-        return any(self._is_one_cell(above) and texts(row) == texts(rows[0]) for above, row in pairwise(rows))
+        parts = ((above, row) for above, row in pairwise(rows[1:]) if self._is_one_cell(above))
+        return any(are_alike(text(title), text(above)) or text(row) == text(rows[0]) for above, row in parts)
 
     def _is_plausible(self, rows: list[list[_Place]]) -> bool:
         """Charts, diagrams and page frames are drawn with the same lines."""

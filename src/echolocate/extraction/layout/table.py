@@ -26,7 +26,9 @@ class Table(BBox):
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether cells hold several figures, as they do where two columns or rows were taken for one."""
+        """Whether cells hold several figures or labels, as they do where two columns or rows were taken for one."""
+        if any(row[0].endswith(":") and row[0].count(":") > 2 and any(row[1:]) for row in self.rows):
+            return True
         return sum(" " in cell and bool(_FIGURES.fullmatch(cell)) for row in self.rows for cell in row) > 1
 
     def may_continue(self, earlier: Table) -> bool:

@@ -25,6 +25,7 @@ from echolocate.extraction.formats.pdf.characters import Characters, size_at
 from echolocate.extraction.formats.pdf.frame import Frame
 from echolocate.extraction.formats.pdf.graphics import drawing_of
 from echolocate.extraction.formats.pdf.overlays import Entry, Mark
+from echolocate.extraction.formats.pdf.overprint import printed_once
 from echolocate.extraction.layout.blocks import blocks_of
 from echolocate.extraction.layout.fractions import with_fractions
 from echolocate.extraction.layout.headings import title_key
@@ -147,7 +148,7 @@ class Book:
             return None
         if not _is_left_to_right(words):
             return None
-        words = with_fractions(words, drawing)
+        words = with_fractions(printed_once(words), drawing)
         marks = [*(mark for mark in found if isinstance(mark, Mark)), *overlays.strokes(words, drawing)]
         words = overlays.with_marks(words + overlays.underscores(words, drawing), marks)
         edges = margins.candidates(words, drawing, frame.height, self._body_size)
