@@ -55,6 +55,7 @@ async def test_a_question_that_the_article_cannot_answer_looks_in_the_rest(serve
     url = server.on("/a", f"<article><h1>Harbour</h1>{PROSE * 2}</article><footer>Telephone: 555 0199</footer>")
     text = await read(url, query="telephone")
     assert "555 0199" in text and "from the whole page" in text
+    assert len(server.requests) == 1
     assert "Nothing on the page matches" in await read(url, query="walrus")
     assert "555 0199" not in await read(url, query="harbour dredged")
 
@@ -124,6 +125,15 @@ async def test_the_rest_of_a_further_page_is_searched_too(server, read):
     server.on("/story", lambda request: pages(request) + footer * (request.params.get("page") == "2"))
     text = await read(url, query="telephone")
     assert text.index("/story?page=2>") < text.index("555 0199")
+    assert len(server.requests) == 3
+
+
+async def test_a_further_page_that_failed_is_not_asked_for_again(server, read):
+    url = paged(server, 3)
+    pages, refusal = server._routes["/story"], Response("Log in", 401)
+    server.on("/story", lambda request: refusal if request.params else pages(request) + "<footer>Telephone: 5</footer>")
+    assert "Telephone: 5" in await read(url, query="telephone")
+    assert len(server.requests) == 2
 
 
 async def test_a_further_slide_answers_a_question(server, read):

@@ -188,7 +188,7 @@ class _Stages:
 
     async def _ask(self, engine: Engine, context: EngineContext) -> Answer[Copy]:
         assert engine.read
-        context.admit = self._admit
+        context.admit, context.downloads = self._admit, self._call.downloads
         page, mask = await engine.read(context, self._target), self._call.settings.mask
         if isinstance(page, Document):
             return Answer(Copy(masked(page, mask), engine.id))

@@ -64,6 +64,8 @@ class Reading(NamedTuple):
     document: Document
     """What `view` was taken from: the fetched document, and any further pages."""
     view: View
+    further_pages: int = 0
+    """How many were read."""
 
 
 async def read_page(call: Call, target: Target, request: ExcerptRequest) -> ReadResult:
@@ -71,11 +73,12 @@ async def read_page(call: Call, target: Target, request: ExcerptRequest) -> Read
     if chosen and not chosen.can("read"):
         readers = ", ".join(engine.id for engine in call.settings.engines.values() if engine.can("read"))
         raise UsageError(f"{chosen.id} cannot read pages. These can: {readers}.")
+    call.downloads = {}  # the whole page, if it is needed, comes from the same download
     reading = await _read(call, target, request)
     if request.question and not request.offset:
         reading = await _with_further_pages(call, target, request, reading)
         reading = await _with_the_rest(call, target, request, reading)
-    fetched, document, view = reading
+    fetched, document, view, _ = reading
     try_the_site = [_TRY_THE_SITE] if request.question and not request.offset and _only_leads_on(document, view) else []
     anew = [_DOWNLOADED_ANEW] if request.offset and fetched.copy.age is None else []
     return replace(
@@ -138,7 +141,7 @@ async def read_results(call: Call, result: SearchResult, count: int, chars: int 
     async def read(item: Item) -> Item:
         branch = call.branch(EXTRA_SECONDS)
         try:
-            fetched, document, view = await _read(branch, target._replace(url=item.url), request, call.engine)
+            fetched, document, view, _ = await _read(branch, target._replace(url=item.url), request, call.engine)
         except ReadFailed as error:
             own = [attempt for attempt in error.attempts if attempt.kind is error.kind] or error.attempts
             cause = own[0].error if own else " ".join(error.remarks)
@@ -192,11 +195,13 @@ async def _read(call: Call, target: Target, request: ExcerptRequest, searched_wi
     return Reading(fetched, document, await view_of(call, document, request._replace(fragment=unquote(fragment))))
 
 
-async def _with_further_pages(call: Call, target: Target, request: ExcerptRequest, first: Reading) -> Reading:
+async def _with_further_pages(
+    call: Call, target: Target, request: ExcerptRequest, first: Reading, most: int = MOST_FURTHER_PAGES
+) -> Reading:
     """The answer to a question may be on any page of an article."""
     pages = [first.document]
     branch = call.branch(EXTRA_SECONDS, inherit=True)
-    while len(pages) <= MOST_FURTHER_PAGES and (url := _next_page(pages)):
+    while len(pages) <= most and (url := _next_page(pages)):
         try:
             pages.append((await fetch(branch, target._replace(url=url))).copy.value.document)
         except ReadFailed:
@@ -207,6 +212,7 @@ async def _with_further_pages(call: Call, target: Target, request: ExcerptReques
             branch.attempts = []
     if len(pages) == 1:
         return first
+    first = first._replace(further_pages=len(pages) - 1)
     document = joined(pages[0], pages[1:])
     view = await view_of(call, document, request)
     if not view.focused and view.next_offset is not None:
@@ -217,7 +223,7 @@ async def _with_further_pages(call: Call, target: Target, request: ExcerptReques
     # Only the first page's offsets lead anywhere from the caller's address.
     outline = tuple(heading for heading in view.outline if heading.offset < first.view.total_chars)
     view = replace(view, outline=outline, notes=(*view.notes, note))
-    return Reading(first.fetched, replace(document, omitted=tuple(dict.fromkeys(omitted))), view)
+    return first._replace(document=replace(document, omitted=tuple(dict.fromkeys(omitted))), view=view)
 
 
 def _next_page(pages: list[Document]) -> str:
@@ -234,7 +240,8 @@ async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, ma
         return main
     branch, target = call.branch(EXTRA_SECONDS, inherit=True), target._replace(whole_page=True)
     try:
-        whole = await _with_further_pages(branch, target, request, await _read(branch, target, request))
+        whole = await _read(branch, target, request)
+        whole = await _with_further_pages(branch, target, request, whole, main.further_pages)
     except ReadFailed:
         return main  # its notes say that there is more
     finally:

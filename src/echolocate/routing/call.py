@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import copy
+from typing import Any
 
 from echolocate import store
 from echolocate.core.failure import Failure
@@ -46,6 +47,7 @@ class Call:
         self.attempts: list[Attempt] = []
         self.warnings: list[str] = []
         self.fixes: list[Fix] = []  # for the engines that were skipped without an attempt
+        self.downloads: dict[Any, Any] | None = None  # see `EngineContext`; its branches share them
 
     @property
     def elapsed(self) -> float:

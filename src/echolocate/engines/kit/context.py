@@ -51,6 +51,8 @@ class EngineContext:
         self.last_reply: Reply | None = None
         self.admit: Callable[[str], Awaitable[None]] | None = None
         """Set during a crawl. A reader awaits it before each request after its first, and it may raise `Failure`."""
+        self.downloads: dict[Any, Any] | None = None
+        """Set if the call may read a page twice. A reader keeps here what it downloaded the first time."""
 
     async def get(
         self,

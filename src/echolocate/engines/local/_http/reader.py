@@ -10,7 +10,7 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Target
-from echolocate.engines.local._http.download import Download
+from echolocate.engines.local._http.download import SMALL_BYTES, Download
 from echolocate.engines.local._http.session import TRY_FEWER, Session, broken_off
 from echolocate.engines.local._http.sources import read_source
 from echolocate.extraction.convert import Redirect, read_response
@@ -29,9 +29,11 @@ async def read(context: EngineContext, target: Target) -> Document:
     except ValueError as error:
         raise Failure(Kind.UNREACHABLE, f"The address cannot be read: {error}.") from None
     deadline = asyncio.get_running_loop().time() + context.timeout * _SHARE
+    earlier = {} if context.downloads is None else context.downloads
     with Session(context, target) as session:
         while True:
-            url, download = await session.get(url, partial=True)
+            asked = url
+            url, download = earlier.get(asked) or await session.get(asked, partial=True)
             try:
                 outcome = await _convert(session, download, target, deadline)
             except Failure as failure:
@@ -41,6 +43,8 @@ async def read(context: EngineContext, target: Target) -> Document:
                 if failure.kind is Kind.SCRIPT_ONLY:
                     return await read_source(session, url, download, target, failure)
                 raise
+            if len(download.body) <= SMALL_BYTES:
+                earlier[asked] = url, download
             if not isinstance(outcome, Redirect):
                 break
             url = session.redirected(url, outcome.url)
