@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from echolocate.extraction.formats.html.page import Box, ParsedPage
+from echolocate.extraction.formats.html.page import STRONG, Block, Box, ParsedPage
 
 NOTE = re.compile(r"(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout|alert)(?:\s|$)")
 _MAX_NOTE = 30  # blocks
@@ -16,9 +16,11 @@ _MESSAGE = re.compile(r"(?:^|\s)(?:post-?content|messageText)(?:\s|$)")
 def mark_quotations(page: ParsedPage) -> None:
     """Forums quote in a named `div`, with the speaker's name, and some put a whole message in a `blockquote`."""
     in_named: set[Box | None] = set()
+    attributed = {block.box.parent for index, block in enumerate(page.blocks) if _opens_quotation(block, index)}
     for box in page.boxes[1:]:
         assert box.parent is not None
-        if box.tag in ("div", "aside") and _QUOTATION.search(box.names):
+        is_named = box.tag in ("div", "aside") and _QUOTATION.search(box.names)
+        if is_named or (box in attributed and box.parent not in in_named):
             box.tag = "blockquote"
             in_named.add(box)
         elif box.tag == "blockquote" and (box.parent in in_named or _MESSAGE.search(box.names)):
@@ -26,6 +28,13 @@ def mark_quotations(page: ParsedPage) -> None:
         elif box.parent in in_named:
             in_named.add(box)
     _find_holders(page)
+
+
+def _opens_quotation(block: Block, index: int) -> bool:
+    """vBulletin gives the box no name, but opens it with a line of its own that has the speaker in bold."""
+    if not block.text.startswith("Originally Posted by ") or not block.box.parent:
+        return False
+    return block.box.parent.start == index == block.box.end - 1 and any(style & STRONG for _, style, _ in block.runs)
 
 
 def mark_notes(page: ParsedPage) -> None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from echolocate.extraction.formats.html import stamps
 from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.page import IMAGE, STRONG, VOTES_LABEL, Block, Box, Post
@@ -259,7 +260,8 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     """
     layout, columns, blocks = features.layout, features.columns, features.blocks
     messages = np.flatnonzero(thread.messages)
-    is_outside = (features.size < _MAX_NAME) & ~columns["headline"] & (layout.spread(thread.messages) < 0.5)
+    is_beside = ~columns["headline"] & (layout.spread(thread.messages) < 0.5)
+    is_outside = is_beside & (features.size < _MAX_NAME)
     is_outside &= np.array(["label" not in block.names.split() for block in blocks])  # "Your name", in a form
     is_date = is_outside & columns["says_when"]
     is_score = is_outside & np.array([block.text.startswith(VOTES_LABEL) for block in blocks])
@@ -294,6 +296,11 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
         if not name and (line := header_lines.get(int(message))) is not None:
             name, details, used = blocks[line].text, [], [line]
         parts = [blocks[index].text.replace(name, "", 1).strip(" ·•|") for index in details]
+        lines = [blocks[index] for index in span[is_beside[span]]]
+        if not is_score[span].any():
+            date = stamps.date_in(lines)
+            parts = [date] if date and date not in name else parts
+            parts.append(stamps.score_in(lines, wrappers))
         if thread.remarks[message] and has_answers:
             parts.append("Comment")
         if any(_ACCEPTED.search(wrapper.names) for wrapper in wrappers):
