@@ -109,3 +109,18 @@ def test_the_comment_under_a_signature_is_no_readers_comment():
     members = "".join(member.format(n=n) for n in range(1, 13))
     document = extract_html(f"<h1>Options</h1>{lead * 6}{members}", "https://example.com/api/Options.html")
     assert all(f"request {n} is" in document.content and f"\n{n}00\n" in document.content for n in range(1, 13))
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ('<div class="checkmark"></div>', "✓"),
+        ('<img src="/uploads/tick.png" alt="">', "✓"),
+        ('<img src="/uploads/cross.png?v=2" alt="">', "✗"),
+        ('<div class="check off"></div>', ""),
+        ('<div class="clear"></div>', ""),
+    ],
+)
+def test_a_tick_may_be_named_only_by_a_class_or_a_file(cell, shown):
+    html = f"<table><tr><th>Feature<th>Basic<th>Pro<tr><td>Backups<td>{cell}<td>Daily<tr><td>Users<td>1<td>5</table>"
+    assert f"| Backups | {shown} | Daily |" in extract_html(html, whole_page=True).content

@@ -88,6 +88,10 @@ def test_a_reader_sees_where_a_definition_ends():
             "#### fn moor() (since 1.7.0)",
         ),
         (
+            "<section><a class=rightside href=/s>Source</a><h4 class=code-header>fn tie()</h4></section>",
+            "#### fn tie()",
+        ),
+        (
             "<table><tr><th>Item<th>Budget<tr><td>Rope<td rowspan=2>300<tr><td>Tar</table>",
             "| Item | Budget |\n| --- | --- |\n| Rope | 300 (shared by 2 rows) |\n| Tar | 300 (shared by 2 rows) |",
         ),

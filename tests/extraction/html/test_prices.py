@@ -33,3 +33,8 @@ def test_a_product_that_declares_no_price_keeps_the_one_under_its_name():
     other = '<p><a href="/lid">A spare lid of brushed steel for it</a></p><p>$12.00</p>'
     page, _ = parse(f"<h1>Kettle</h1><p>88 reviews</p><p>From: £29.50</p>{other}", "")
     assert [page.blocks[index].text for index in prices_under_headline(page.blocks, 0)] == ["From: £29.50"]
+
+
+def test_a_declared_price_is_found_above_the_name_too():
+    page, _ = parse("<p>$12.00</p><p>$29.50</p><p>88 reviews</p><h1>Kettle</h1><p>Lid $4.00</p>", "")
+    assert find_price(page.blocks, "29.5", 3) == [1]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from echolocate.core.document import Document, Omission
-from echolocate.extraction.formats.html import omissions, scripted
+from echolocate.extraction.formats.html import cards, omissions, scripted
 from echolocate.extraction.formats.html.limits import check_markup, cut_markup
 from echolocate.extraction.formats.html.markdown import write_markdown
 from echolocate.extraction.formats.html.metadata import (
@@ -62,10 +62,12 @@ def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False
     prices = find_price(page.blocks, metadata.price, headline)
     if "product" in metadata.types.lower():
         prices += prices_under_headline(page.blocks, headline)
-    if missing := {*attachments, *prices}.difference(chosen):
+    series = [] if selection.posts else cards.find_cards(page)
+    if missing := {*attachments, *prices, *cards.facts_of_cards(page, series, chosen)}.difference(chosen):
         chosen = sorted([*chosen, *missing])
     page.posts = selection.posts
-    markdown = write_markdown(page, chosen, metadata.base, url)
+    title = choose_title(page, headline, metadata)
+    markdown = write_markdown(page, cards.put_names_first(page, series, chosen), metadata.base, url)
     omitted = (
         Omission("cut") if page.is_cut else None,
         omissions.pages(page, metadata, selection.blocks),
@@ -78,7 +80,7 @@ def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False
     )
     document = Document(
         content=markdown.text,
-        title=choose_title(page, headline, metadata),
+        title=title,
         links=markdown.links,
         published_at=metadata.published_at or date_by_headline(page, headline),
         language=metadata.language,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import islice
+from pathlib import PurePosixPath
 
 from selectolax.lexbor import LexborNode
 
@@ -50,6 +51,10 @@ def meaning(cell: LexborNode, sight: visibility.Sight) -> str:
             return label
         if "material-" in classes:  # this font draws an icon in place of its name
             classes = f"icon-{node.text(strip=True)}"
+        elif node.tag == "img":
+            classes += f" icon-{PurePosixPath(attributes.get('src') or '').stem.lower()}"
+        elif " " not in classes and classes != "clear":  # a class such as "checkmark", with nothing to qualify it
+            classes += f" icon-{classes}"
         sign = sign or next((sign for sign, names in _CLASSES.items() if names.search(f" {classes}")), "")
         if node.tag == "svg":
             drawing = _UNNAMED

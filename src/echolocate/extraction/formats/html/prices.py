@@ -11,7 +11,7 @@ from echolocate.extraction.formats.html.page import Block
 _AMOUNT = re.compile(r"(\d{1,9})(?:\.(\d\d?)0*)?")
 _MONEY = re.compile(r"[$€£¥￥₹] ?\d|\b(?:EUR|USD|GBP) ?\d|\d ?[€元円]")
 _UNDER_HEADLINE = 5  # blocks
-_REACH = 60  # blocks after the headline
+_REACH = 100  # blocks from the headline
 _LONGEST_LINE = 120
 _LONGEST_LINK = 25  # characters; a longer one may name another product
 
@@ -24,6 +24,10 @@ def declared_price(meta: Mapping[str, str], entities: Sequence[dict[str, Any]]) 
     return meta.get("product:price:amount") or meta.get("og:price:amount", "")
 
 
+def is_price(block: Block) -> bool:
+    return len(block.text) < _LONGEST_LINE and _MONEY.search(block.text) is not None
+
+
 def prices_under_headline(blocks: Sequence[Block], headline: int | None) -> list[int]:
     """The lines with a sum of money that follow a product's name, up to the name of anything else."""
     found = []
@@ -32,13 +36,13 @@ def prices_under_headline(blocks: Sequence[Block], headline: int | None) -> list
         linked = sum(len(text) for text, _, link in block.runs if link and "#" not in link)
         if block.box.heading or linked > _LONGEST_LINK:
             break
-        if len(block.text) < _LONGEST_LINE and _MONEY.search(block.text):
+        if is_price(block):
             found.append(index)
     return found
 
 
 def find_price(blocks: Sequence[Block], price: str, headline: int | None) -> list[int]:
-    """The first line under the headline that shows `price` with a currency, if there is one."""
+    """The first line under the headline that shows `price` with a currency, or else the nearest one above it."""
     amount = _AMOUNT.fullmatch(price.replace(",", "").lstrip("$€£¥￥₹ "))
     if headline is None or not amount:
         return []
@@ -48,5 +52,6 @@ def find_price(blocks: Sequence[Block], price: str, headline: int | None) -> lis
     shown = re.compile(
         rf"(?:[$€£¥￥₹]|\b[A-Z]{{3}}) ?{figure}(?![.,]?\d)|(?<![\d.,]){figure} ?(?:[€元円]|[A-Z]{{3}}\b)"
     )
-    lines = enumerate(blocks[headline : headline + _REACH], headline)
-    return [index for index, block in lines if len(block.text) < _LONGEST_LINE and shown.search(block.text)][:1]
+    under, above = range(headline, min(headline + _REACH, len(blocks))), range(max(headline - _REACH, 0), headline)
+    lines = (index for index in (*under, *reversed(above)) if len(blocks[index].text) < _LONGEST_LINE)
+    return [index for index in lines if shown.search(blocks[index].text)][:1]

@@ -63,6 +63,8 @@ def _move_version(margin: LexborNode) -> None:
         (node for node in beside if node.is_element_node and "code-header" in node.attrs.sget("class")), None
     )
     version = margin if "since" in margin.attrs.sget("class") else margin.css_first(".since")
-    if heading is not None and version is not None and (words := version.text().strip()):
+    if heading is None:
+        return
+    if version is not None and (words := version.text().strip()):
         heading.insert_child(f" (since {words})" if words[0].isdigit() else f" ({words})")
-        margin.attrs["style"] = "display:none"
+    margin.attrs["style"] = "display:none"

@@ -113,7 +113,7 @@ def _text_of_page(features: Features, chances: Floats, is_comment: Flags) -> Fla
     kept |= _simple_content(features, is_plain)
     if is_manual:
         kept |= _amid_content(features, kept) & (chances > 0.15) & ~columns["nav"]
-        kept |= _footnotes(features)
+        kept |= _footnotes(features) | _descriptions(features, kept) & is_plain
         if columns["declared_manual"][0] and kept.any():  # its headline has an anchor to cite
             kept |= columns["headline"] & (columns["heading"] == 1)
     else:
@@ -269,6 +269,12 @@ def _footnotes(features: Features) -> Flags:
     """A manual keeps its footnotes, though they are marked up as asides."""
     notes: Flags = features.layout.spread(np.array(["footnote" in box.names for box in features.boxes])) > 0.5
     return notes
+
+
+def _descriptions(features: Features, kept: Flags) -> Flags:
+    """An entry of a manual keeps the text under its heading, if other entries keep theirs."""
+    is_under_heading = beside(kept & (features.columns["heading"] > 0))[0] > 0
+    return is_under_heading & (group_total(features.layout.own_path, kept & is_under_heading) > 1)
 
 
 def _side_box(features: Features) -> Flags:

@@ -1,0 +1,123 @@
+"""Cards: like boxes that each present one product, story or offer. A price or a date must stay with its own card."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from echolocate.extraction.formats.html.page import IMAGE, Block, Box, ParsedPage
+from echolocate.extraction.formats.html.prices import is_price
+
+_TAGS = frozenset({"div", "li", "article", "section", "figure", "form", "tr", "td"})
+_LEAST_CARDS = 3
+_MAX_BLOCKS = 30
+_MAX_CHARS = 1000
+_MAX_FACT = 80
+_LEAST_NAME = 12  # characters of a link that names a product; "Buy now" is shorter
+_MAX_NAME = 200
+_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bago\b")
+
+
+class Card(NamedTuple):
+    box: Box
+    name: int
+    """The index of the block that names it."""
+
+
+def find_cards(page: ParsedPage) -> list[list[Card]]:
+    """Each series of cards. A card is the largest box that has only one name."""
+    alike: dict[object, list[Box]] = defaultdict(list)
+    for box in page.boxes:
+        if box.parent and 1 < box.end - box.start <= _MAX_BLOCKS and box.tag in _TAGS and not box.heading:
+            # A grid may put its cards in several rows.
+            alike[box.tag, _kind(box), _kind(box.parent) or box.parent].append(box)
+    found = []
+    taken: set[int] = set()
+    for boxes in alike.values():
+        if len(boxes) < _LEAST_CARDS:
+            continue
+        free = (box for box in boxes if box.start not in taken)
+        cards = [Card(box, name) for box in free if (name := _name(page.blocks, box)) is not None]
+        if len(cards) >= max(_LEAST_CARDS, len(boxes) / 2):
+            found.append(cards)
+            taken.update(index for box, _ in cards for index in range(box.start, box.end))
+    return found
+
+
+def _kind(box: Box) -> str:
+    return (box.attributes.get("class") or "").strip().partition(" ")[0].rstrip("0123456789")
+
+
+def _name(blocks: Sequence[Block], box: Box) -> int | None:
+    """Its only heading, or else the only thing that it links to beside a price."""
+    lines = [index for index in range(box.start, box.end) if blocks[index].text]
+    if len(lines) < 2 or sum(len(blocks[index].text) for index in lines) > _MAX_CHARS:
+        return None
+    headings = [index for index in lines if blocks[index].box.heading and not is_price(blocks[index])]
+    if headings:
+        is_near = sum(len(block.text) for block in blocks[box.start : headings[0]]) <= _MAX_NAME
+        return headings[0] if is_near and len({blocks[index].text for index in headings}) == 1 else None
+    others = [index for index in lines if not is_price(blocks[index])]
+    if len(others) == len(lines):
+        return None
+    names = [(index, link) for index in others if (link := _named_link(blocks[index]))]
+    targets = {link.partition("?")[0].partition("#")[0] for _, link in names}
+    return max(names, key=lambda name: len(blocks[name[0]].text))[0] if len(targets) == 1 else None
+
+
+def _named_link(block: Block) -> str:
+    links = (link for _, style, link in block.runs if style != IMAGE and link[:1] not in ("", "#"))
+    return next(links, "") if _LEAST_NAME <= len(block.text) <= _MAX_NAME and not block.rows else ""
+
+
+def facts_of_cards(page: ParsedPage, series: list[list[Card]], chosen: Sequence[int]) -> list[int]:
+    """The name, prices and dates of each card that is kept in part. A series that is mostly kept loses no card."""
+    kept = set(chosen)
+    facts = []
+    for cards in series:
+        shown = [card for card in cards if not kept.isdisjoint(range(card.box.start, card.box.end))]
+        for box, name in cards if len(shown) * 2 > len(cards) else shown:
+            lines = {page.blocks[index].text: index for index in range(box.start, box.end) if index in kept}
+            for index in range(box.start, box.end):
+                if _is_fact(page.blocks[index]):
+                    lines.setdefault(page.blocks[index].text, index)
+            facts += [name, *lines.values()]
+    return facts
+
+
+def _is_fact(block: Block) -> bool:
+    return is_price(block) or (len(block.text) < _MAX_FACT and _DATED.search(block.text) is not None)
+
+
+def put_names_first(page: ParsedPage, series: list[list[Card]], chosen: list[int]) -> list[int]:
+    """Make each card a section under its name, and return `chosen` in that order.
+
+    A date above a name, or a price above a link, would otherwise read as the end of the card before.
+    """
+    starts: dict[int, int] = {}
+    for cards in series:
+        if cards[0].box.marker or all(_opens_with_heading(page.blocks, card) for card in cards):
+            continue
+        earlier = (page.blocks[index].box.heading for index in reversed(range(cards[0].box.start)))
+        level = page.blocks[cards[0].name].box.heading or min(next(filter(None, earlier), 1) + 1, 6)
+        for box, name in cards:
+            box.tag = "aside"  # so that its heading ends with it
+            page.blocks[name].box = Box(f"h{level}", "", {}, box, box.index, box.start, box.start + 1, level)
+            starts[name] = box.start
+    if not starts:
+        return chosen
+    for box in page.boxes:
+        if box.holder and box.holder.tag == "aside":  # it was a list item
+            box.holder = None
+    ordered = chosen.copy()
+    for place, index in enumerate(chosen):
+        while index in starts and place and starts[index] <= ordered[place - 1] < index:
+            ordered[place - 1 : place + 1] = index, ordered[place - 1]
+            place -= 1
+    return ordered
+
+
+def _opens_with_heading(blocks: Sequence[Block], card: Card) -> bool:
+    return bool(blocks[card.name].box.heading) and not any(block.text for block in blocks[card.box.start : card.name])
