@@ -244,6 +244,12 @@ def test_a_header_waits_for_scripts_unless_the_next_table_has_its_rows(lines, ro
     assert read("Prices", f"<main>{text}<div>{header}{rows}</div></main>{SCRIPT}").needs_scripts == (not rows)
 
 
+@pytest.mark.parametrize("box", ["", '<div id="tree"></div>'])
+def test_a_shorter_script_is_enough_if_a_box_waits_for_it(box):
+    document = read("Prices", f"<p>Swipe up</p><p>Harbour News</p>{box}<script>draw('{'fuel ' * 300}')</script>")
+    assert document.needs_scripts == bool(box)
+
+
 def test_a_few_words_beside_a_long_script_are_not_the_whole_page():
     document = read("Prices", f"<p>Swipe up</p><p>Harbour News</p><script>var post = '{'fuel ' * 1200}'</script>")
     assert document.needs_scripts and "JavaScript" in document.notes[0]

@@ -179,7 +179,8 @@ class _Stages:
                 )
                 if not copy.document.needs_scripts:
                     return copy
-                unscripted = unscripted or copy
+                if not unscripted or len(copy.document.content) > len(unscripted.document.content):
+                    unscripted = copy
             elif race.failures and self._is_over(stage, race.failures):
                 break
         if unscripted:

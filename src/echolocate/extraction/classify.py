@@ -28,7 +28,8 @@ _NO_ROWS = (
     r"(?!(?:(?!<table).){0,1000}+<table(?:(?!<t[hd]).){0,5000}+<td)"  # a grid may keep its rows in the next table
 )
 _LONE_HEADER = r"--- \|(?:\n\n|\Z)"
-_LONG_SCRIPT = 5000
+_EMPTY_BOX = r"<div [^<>]{0,200}\bid=[^<>]{0,300}+>\s*+</div>"
+_SHORT_SCRIPT, _LONG_SCRIPT = 1000, 5000
 _TOKEN = 100
 
 _NOT_DENSE = bytes(range(0xE3))  # in UTF-8, only characters from U+3000 up have a byte above these
@@ -190,7 +191,8 @@ def awaits_scripts(page: Evidence) -> bool:
         return True
     if page.size < 2 * _TOKEN and not any(map(_is_sentence, page.lines)):
         scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])
-        if max(map(len, scripts)) > _LONG_SCRIPT:  # it may hold the text
+        least = _SHORT_SCRIPT if re.search(_EMPTY_BOX, page.markup) else _LONG_SCRIPT
+        if max(map(len, scripts)) > least:  # it may hold the text
             return True
     return page.size < TINY and bool(re.search(f"{walls.EMPTY_ROOT}|{walls.SKELETON}", page.markup))
 

@@ -24,6 +24,11 @@ def test_the_browser_reads_only_what_the_local_reader_cannot(server, enabled):
     assert '"browser"' not in cli("-u", server.on("/page", ARTICLE), "--json", check=0).stdout
 
 
+def test_the_browsers_text_is_kept_though_a_part_never_loads(server, enabled):
+    page = f"<main><p>Bats at dusk.</p><p>Loading…</p><p id=call></p></main><script>call.append({FACT!r})</script>"
+    assert FACT in cli("-u", server.on("/page", page), check=0).stdout
+
+
 @pytest.mark.parametrize(("root", "serving", "asks"), [(False, False, False), (True, False, True), (False, True, True)])
 def test_root_and_a_server_need_the_users_word(monkeypatch, root, serving, asks):
     monkeypatch.setattr(browser, "is_root", lambda: root)
