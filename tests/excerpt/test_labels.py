@@ -373,3 +373,11 @@ def test_a_badge_does_not_run_into_the_name_before_it():
     assert (
         page(badged + optional).content == "## [Boil water](https://example.com/boil) Deprecated\n\n## boil(time (opt))"
     )
+
+
+def test_a_signature_in_a_listing_is_the_term_of_its_definition():
+    entries = (("boil", "Warms the walrus."), ("chill", "Cools the penguin."))
+    body = "".join(f"<div><dt><pre>proc {name}()</pre></dt><dd>{filler(9)}{text}</dd></div>" for name, text in entries)
+    reply = view(page(f"<dl>{body}</dl>"), question="penguin", max_chars=500).content
+    assert reply.startswith("```\nproc chill()\n```")
+    assert "Cools the penguin." in reply

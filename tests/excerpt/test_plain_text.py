@@ -75,14 +75,14 @@ def test_a_heading_that_every_release_has_stands_under_the_release():
 
 def test_the_sections_of_an_rfc_are_headings_and_its_page_breaks_are_not():
     page_break = "Potter        Informational        [Page 2]\n\f\nRFC 9999        Tea        May 2003\n\n"
-    titles = ("1.  Introduction", "2.  Vessels", "2.1.  Kettles", "3.  Security Considerations")
+    titles = ("1.  Introduction", "2.  Vessels", "2.1.  kettles", "3.  Security Considerations")
     text = "Request for Comments: 9999\n\n" + "".join(
-        f"{title}\n\n{filler('   ')}" + (f"{page_break}   {FACT}\n\n" if "Kettles" in title else "") for title in titles
+        f"{title}\n\n{filler('   ')}" + (f"{page_break}   {FACT}\n\n" if "kettles" in title else "") for title in titles
     )
     reply = asked(text)
-    assert labels_over(text) == ["2.  Vessels", "2.1.  Kettles"]
+    assert labels_over(text) == ["2.  Vessels", "2.1.  kettles"]
     assert "RFC 9999" not in reply
-    assert text[view(Document(text), fragment="section-2.1", max_chars=500).offset :].startswith("2.1.  Kettles")
+    assert text[view(Document(text), fragment="section-2.1", max_chars=500).offset :].startswith("2.1.  kettles")
 
 
 def test_the_steps_of_a_list_are_not_sections():

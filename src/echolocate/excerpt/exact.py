@@ -24,6 +24,7 @@ _IDENTIFIER = re.compile(
       | (?:\w+\.)*\w*(?:_[A-Za-z]|[A-Za-z]_)\w*(?:\.\w+)*  # max_age, os.O_RDONLY
       | [A-Za-z]\w+(?:\.[A-Za-z]\w+)+                    # asyncio.shield
       | [a-z]{2,}(?:[A-Z][a-z0-9]+)+                     # getUserMedia
+      | (?:[A-Z][a-z]+){3,}                              # ServerAliveInterval
       | (?:[A-Z][a-z]+)+(?:Error|Exception)              # TypeError
       | [A-Z]{1,5}-?\d{4,}(?:-\d+)?|0x[0-9A-Fa-f]{4,}    # TS2345, CVE-2021-44228, 0x80070005
     )(?![\w/])""",

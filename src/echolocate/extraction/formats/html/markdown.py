@@ -93,13 +93,17 @@ class _Writer:
         block = self.page.blocks[index]
         holders = self.holders(block.box) if block.box.holder else []
         is_text = block.form is Form.TEXT
-        if block.form is Form.CODE:
+        is_term = bool(holders) and holders[-1].tag == "dt" and len(block.text) <= _MAX_TERM
+        if block.form is Form.CODE and is_term:
+            self.terms.add(holders[-1].term)
+            self.add(index, "term", _listing(block), holders)
+        elif block.form is Form.CODE:
             self.add(index, "listing", _listing(block), holders)
         elif block.rows is not None:
             self.add(index, "table", self.table(block, block.rows), holders)
         elif is_text and block.box.heading and len(block.text) <= _MAX_HEADING:
             self.add(index, "heading", self.heading(block), holders)
-        elif is_text and holders and holders[-1].tag == "dt" and len(block.text) <= _MAX_TERM:
+        elif is_text and is_term:
             if lines := self.term(block):
                 self.terms.add(holders[-1].term)
                 self.add(index, "term", lines, holders)
