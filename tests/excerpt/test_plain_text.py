@@ -139,3 +139,16 @@ def test_a_line_of_code_does_not_stand_under_the_function_before_its_own():
     reply = asked(text, "kettle", is_source=True)
     assert "def boil" in reply
     assert "return cup" not in reply
+
+
+def test_an_item_of_plain_text_does_not_stand_under_the_end_of_the_one_before():
+    items = "".join(f"  [{number}] Spout {number} drips\n    (spout.c): broken\n" for number in range(200))
+    reply = view(Document(f"Fixed:\n{items}  [900] {FACT}\n"), question="kettle", max_chars=120).content
+    assert FACT in reply
+    assert "broken" not in reply or "[199]" in reply
+
+
+def test_the_option_that_a_line_is_indented_under_counts_for_the_line():
+    about = "        Sets a thing.\n" + "        It goes on.\n" * 10
+    text = "".join(f"    Spout{number}\n{about}\n        The default is {number}.\n\n" for number in range(100))
+    assert "The default is 57." in asked(text, "default of Spout57")

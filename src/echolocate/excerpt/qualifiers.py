@@ -42,8 +42,8 @@ def subject(segments: Segments, segment: int) -> list[int]:
         if segments.starts_line(first):
             if ITEM.match(segments.text, start) or _NAMED.match(segments.text, start):
                 return [first, *found]
-            if not segments.text[start].isspace():
-                break
+            if segments.structure.is_plain or not segments.text[start].isspace():
+                break  # in plain text, indentation says which line above is the item's
     return found
 
 

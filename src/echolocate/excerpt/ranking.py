@@ -10,8 +10,8 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise, takewhile
 
 from echolocate.excerpt.matching import Matches, Term
 from echolocate.excerpt.segments import LONG_RUN, Scope, Segments
@@ -76,7 +76,8 @@ def rank(segments: Segments, matches: Matches, question: str, most: int, standin
         candidates.update(range(max(0, segment - 2), min(len(segments), segment + after + 1)))
 
     rare = [term for term in terms if term.weight >= 1 and len(term.occurrences) <= _RARE]
-    candidates.update(segment for term in rare for segment in term.occurrences)
+    for segment in {segment for term in rare for segment in term.occurrences}:
+        candidates.update([segment], _indented_under(segments, segment))
 
     held: dict[int, list[tuple[int, float]]] = defaultdict(list)
     for index, term in enumerate(terms):
@@ -102,6 +103,11 @@ def rank(segments: Segments, matches: Matches, question: str, most: int, standin
         ranked = _without_weak(segments, matches.words, ranked, scores)
     ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
     return list(dict.fromkeys([*ranked[:_LEADERS], *_named_sections(segments, matches.words), *ranked]))
+
+
+def _indented_under(segments: Segments, segment: int) -> Iterable[int]:
+    below = range(segment + 1, min(len(segments), segment + _SECTION_REACH)) if segments.structure.is_plain else ()
+    return takewhile(lambda one: segment in segments.setting(one), below)
 
 
 def _copies_last(segments: Segments, ranked: list[int]) -> list[int]:
@@ -210,6 +216,9 @@ def _surroundings(segments: Segments, segment: int) -> Iterator[tuple[int, float
         share = _IN_TERM if scope.label.kind == "term" else _IN_HEADING
         for source in scope.own[:_REACH]:
             yield source, share * nearness * 0.7**depth
+    if segments.structure.is_plain and kind == "text":
+        for depth, source in enumerate(reversed(segments.setting(segment))):
+            yield source, _IN_HEADING * _FADE**depth
     if segments.leads_in(siblings[0] - 1):
         yield siblings[0] - 1, _IN_HEADING
     if kind == "table":  # a row is explained by the header, and not by the rows around it

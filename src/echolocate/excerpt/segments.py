@@ -23,7 +23,8 @@ _LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a quest
 _SHORTEST_STATEMENT = 12  # "Note" or "Example:" says nothing alone
 _EMPTY_CELL = re.compile(r"[>: ]{0,60}\| {0,60}\|")
 _LINE_END = re.compile("\n")
-_STEP = re.compile(r"^([ \t]*+).*+\n(?!\1\S)", re.MULTILINE)  # a line after which the indentation changes
+_STEP = re.compile(r"^([ \t]*+).*+\n(?:(?!\1\S)|(?<=[.!?]\n))", re.MULTILINE)
+"""A line of code that the next does not carry on: it ends a sentence, or the indentation changes."""
 
 
 class Scope(NamedTuple):
@@ -101,6 +102,12 @@ class Segments:
     def entry(self, segment: int) -> Scope | None:
         """The nearest heading, term or byline over `segment`."""
         return next((scope for scope in reversed(self.scopes(segment)) if scope.label.kind in ENTRIES), None)
+
+    def setting(self, segment: int) -> list[int]:
+        """In a listing or in plain text, the starts of the lines that `segment` stands under or needs."""
+        lines = self.structure.setting(self.block(segment), self.starts[segment])
+        starts = (bisect_right(self.ends, start) for start, _ in lines)
+        return [one for one in starts if one < len(self) and self.frame(one) in ([], self.frame(segment))]
 
     def at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1

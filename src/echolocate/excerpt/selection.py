@@ -145,16 +145,10 @@ class Selection:
             starts = [one for before, one in pairwise([-2, *form]) if one != before + 1]
             ends = [one for one, after in pairwise([*form, -2]) if after != one + 1]
             form += [one for start in starts for one in qualifiers.subject(segments, start)]
-            form += [one for edge in dict.fromkeys(starts + ends) for one in self._setting(edge)]
+            form += [one for edge in dict.fromkeys(starts + ends) for one in segments.setting(edge)]
         scopes = dict.fromkeys(scope for segment in form for scope in segments.scopes(segment)[skipped:])
         label = self._shown if skipped else self._with_notices
         return [*(segment for scope in scopes for segment in label(scope)), *form]
-
-    def _setting(self, segment: int) -> list[int]:
-        segments = self._segments
-        lines = segments.structure.setting(segments.block(segment), segments.starts[segment])
-        starts = (segments.at(start) for start, _ in lines)
-        return [one for one in starts if segments.frame(one) in ([], segments.frame(segment))]
 
     def _with_notices(self, scope: Scope) -> list[int]:
         if scope not in self._labels:
