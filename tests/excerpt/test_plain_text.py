@@ -152,3 +152,11 @@ def test_the_option_that_a_line_is_indented_under_counts_for_the_line():
     about = "        Sets a thing.\n" + "        It goes on.\n" * 10
     text = "".join(f"    Spout{number}\n{about}\n        The default is {number}.\n\n" for number in range(100))
     assert "The default is 57." in asked(text, "default of Spout57")
+
+
+def test_a_comment_directly_under_a_declaration_is_about_that_one():
+    comment = f"/*\n     It heats.\n\n{filler('   ')}   {FACT}\n\n{filler('   ')}*/\n"
+    reply = asked(f"int boil(int time,\n         int heat);\n{comment}\nint chill(void);\n", is_source=True)
+    assert reply.startswith("int boil(int time,")
+    assert FACT in reply
+    assert "chill" not in reply

@@ -30,7 +30,8 @@ _DATED = re.compile(r"\d \([^)]{0,20}\d{4}[^)]{0,8}\)\s*$")
 _GOES_ON = re.compile(r"\r?\n[^\W\d]")
 _SECTION_NUMBER = r"(?:Appendix [A-Z]|\d{1,2}|[A-Z](?=\.))(?P<depth>(?:\.\d{1,2}){0,5})\.?"
 _SECTION = re.compile(
-    rf"\n\r?\n(?:(?P<line> {{0,2}}{_SECTION_NUMBER} {{1,3}}(?:[A-Z\"]|(?<=\.  )[a-z])[^\n]{{0,75}}+(?:\n {{3,12}}\S[^\n]{{0,40}}+)?)"
+    rf"\n\r?\n(?:(?P<line> {{0,2}}{_SECTION_NUMBER} {{1,3}}(?:[A-Z\"]|(?<=\.  )[a-z])"
+    r"[^\n]{0,75}+(?:\n {3,12}\S[^\n]{0,40}+)?)"
     r"(?<![:,;])(?=\n\r?\n)|(?P<name>[A-Z][A-Za-z' -]{2,40})\r?(?=\n\r?\n {3}\S))"
 )
 _SHORTEST_SECTION = 200  # characters, in the median; shorter ones are the items of a list
