@@ -219,3 +219,8 @@ async def test_a_further_page_that_fails_is_not_taken_for_the_first(server, read
     server.on("/story", lambda request: Response("Not found", 404) if request.params else pages(request))
     text = await read(url, query="walrus weight")
     assert "A further page could not be read" in text and "did not answer" not in text
+
+
+async def test_a_sum_of_money_answers_a_question_about_a_price(server, read):
+    url = server.on("/a", f"<article><h1>Harbour</h1>{PROSE}<h2>Berths</h2><p>£41 a night.</p>{PROSE}</article>")
+    assert "£41 a night" in await read(url, query="price", max_chars=300)

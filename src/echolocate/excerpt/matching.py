@@ -47,6 +47,8 @@ _KINDRED_WORDS = """
 _LIGHT_WORDS = frozenset(
     map(stem, "make get see want way own too just since still really possible thing something everything".split())
 )
+_MONEY_WORDS = frozenset(map(stem, "price pricing cost fee salary".split()))
+_CURRENCIES = "$€£¥₹"
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
 
 
@@ -164,6 +166,8 @@ def _word_term(segments: Pieces, folded: str, root: str) -> Term:
     for other in _distinct([stem(word) for word in _KINDRED.get(root, ())]):
         if other != root:
             _find(segments, folded, other, partial(_judge_kindred, other), occurrences)
+    for sign in _CURRENCIES if root in _MONEY_WORDS else ():  # a shop shows "$30" without the word "price"
+        _find(segments, folded, sign, _judge_amount, occurrences)
     if root[0].isalpha() and _DIGITS.search(root):  # CO2 and m2, whose digits the text may lower or raise
         for marked in (r"~\g<0>~", r"^\g<0>^"):
             _find(segments, folded, _DIGITS.sub(marked, root), _judge_start, occurrences)
@@ -210,6 +214,10 @@ def _judge_start(folded: str, at: int) -> float:
 
 def _judge_kindred(root: str, folded: str, at: int) -> float:
     return 0.6 if not (at and _word_at(folded, at - 1)) and stem(_word_at(folded, at)) == root else 0.0
+
+
+def _judge_amount(folded: str, at: int) -> float:
+    return 0.6 if _DIGITS.search(folded, max(at - 2, 0), at + 3) else 0.0
 
 
 def _judge_misspelt(root: str, folded: str, at: int) -> float:

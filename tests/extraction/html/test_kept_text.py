@@ -124,3 +124,8 @@ def test_the_comment_under_a_signature_is_no_readers_comment():
 def test_a_tick_may_be_named_only_by_a_class_or_a_file(cell, shown):
     html = f"<table><tr><th>Feature<th>Basic<th>Pro<tr><td>Backups<td>{cell}<td>Daily<tr><td>Users<td>1<td>5</table>"
     assert f"| Backups | {shown} | Daily |" in extract_html(html, whole_page=True).content
+
+
+def test_a_member_with_the_name_of_its_class_is_not_the_headline():
+    html = f"<title>Berth | Harbour API</title><h1>Class Berth</h1>{PARAGRAPHS[0]}<h3>berth</h3>{PARAGRAPHS[1]}"
+    assert extract_html(html).title == "Class Berth"

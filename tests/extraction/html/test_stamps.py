@@ -7,10 +7,10 @@ from echolocate.extraction.formats.html.extract import extract_html
 SAID = ["My kettle hums when it is cold.", "Descale it with vinegar, and rinse it twice.", "That worked, thank you."]
 
 
-def thread(header, footer="", quotation=""):
+def thread(header, footer="", quotation="", texts=SAID):
     post = f"""<div class="post"><div class="user"><a href="/members/{{n}}">ann{{n}}</a></div>{header}
         <div class="message-body" itemprop="text">{{quotation}}<p>{{text}}</p></div>{footer}</div>"""
-    posts = (post.format(n=n, text=text, quotation=quotation * (n == 2)) for n, text in enumerate(SAID, 1))
+    posts = (post.format(n=n, text=text, quotation=quotation * (n == 2)) for n, text in enumerate(texts, 1))
     head = '<meta name="generator" content="vBulletin"><title>Kettle - Forum</title><h1>Kettle</h1>'
     return extract_html(head + "".join(posts), "https://forum.example/threads/1").content
 
@@ -35,3 +35,10 @@ def test_a_quotation_that_only_its_first_line_marks_is_written_as_one():
     quotation = "<div><div>Originally Posted by <b>ann1</b></div><div>It hums.</div></div>"
     text = thread("<div>{n} days ago</div>", quotation=quotation)
     assert f"> Originally Posted by **ann1**\n>\n> It hums.\n\n{SAID[1]}" in text
+
+
+def test_a_speaker_is_not_left_without_the_words_that_are_quoted():
+    said = "My kettle hums when it is cold, and it is louder each morning."
+    quotation = f"<blockquote><div>ann1 said:</div><div>{said}</div></blockquote>"
+    text = thread("<div>{n} days ago</div>", quotation=quotation, texts=[said, *SAID[1:]])
+    assert f"> ann1 said:\n>\n> {said}\n\n{SAID[1]}" in text

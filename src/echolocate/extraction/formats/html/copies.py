@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.tokens import Flags
 
+_ATTRIBUTION = re.compile(r"[:：]$|^Originally Posted by ")
 _MAX_COPIES = 12  # text said more often is a refrain or a record
 _MAX_LABEL = 80  # the size of a line that may name what follows it
 _MAX_COINCIDENCE = 150  # the size of what two posts may both happen to say
@@ -20,7 +23,10 @@ def in_thread(features: Features, messages: Flags, kept: Flags) -> Flags:
     columns, size = features.columns, features.size
     is_own = (features.layout.spread(messages) > 0.5) & ~_is_borrowed(features)
     is_stamp = (columns["profile_link"] + columns["named_author"] > 0) | ((columns["says_when"] > 0) & (size < 60))
-    return _said_before(features, kept) & ~is_own & ~is_stamp & (size > 40)
+    # "Ann said:" with nothing under it would give her the words of the reply.
+    is_attribution = np.array([_ATTRIBUTION.search(block.text[:_MAX_LABEL]) is not None for block in features.blocks])
+    opens_quotation = np.roll(is_attribution & kept & (size < _MAX_LABEL), 1)
+    return _said_before(features, kept) & ~is_own & ~is_stamp & (size > 40) & ~opens_quotation
 
 
 def in_page(features: Features, kept: Flags, *, is_manual: bool) -> Flags:

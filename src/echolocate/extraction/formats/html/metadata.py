@@ -152,8 +152,9 @@ def find_headline(blocks: Sequence[Block], metadata: Metadata) -> int | None:
         share = max((len(text) / len(title) for title in titles if text in title), default=0.0)
         if level and text in leads and share > 0.3:
             score = share + (0.8 if level == 1 else 0.45)
-        elif level == 1:
-            score = share + 0.5
+        elif level == 1:  # "Class Command" heads the page "Command", whatever else has that name
+            is_named = letters(block.text.rpartition(" ")[2]) in leads
+            score = max(share + 0.5, 1.5 * is_named)
         elif share > 0.3:
             score = share + (0.25 if level else 0.0) - (0.2 if block.runs[0][2] else 0.0)
         else:

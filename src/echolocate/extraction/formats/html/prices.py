@@ -13,6 +13,7 @@ _MONEY = re.compile(r"[$€£¥￥₹] ?\d|\b(?:EUR|USD|GBP) ?\d|\d ?[€元円]
 _UNDER_HEADLINE = 5  # blocks
 _REACH = 100  # blocks from the headline
 _LONGEST_LINE = 120
+_LONGEST_TAG = 40  # a longer line only mentions the price
 _LONGEST_LINK = 25  # characters; a longer one may name another product
 
 
@@ -54,4 +55,5 @@ def find_price(blocks: Sequence[Block], price: str, headline: int | None) -> lis
     )
     under, above = range(headline, min(headline + _REACH, len(blocks))), range(max(headline - _REACH, 0), headline)
     lines = (index for index in (*under, *reversed(above)) if len(blocks[index].text) < _LONGEST_LINE)
-    return [index for index in lines if shown.search(blocks[index].text)][:1]
+    found = (index for index in lines if shown.search(blocks[index].text))
+    return sorted(found, key=lambda index: len(blocks[index].text) > _LONGEST_TAG)[:1]
