@@ -401,6 +401,16 @@ async def test_with_no_other_clue_a_page_with_many_linked_sections_is_read(serve
     assert FACT in (await client.read(url, QUESTION, whole_site=True)).content
 
 
+async def test_words_that_lie_in_several_items_of_a_list_are_a_weak_match(server, client):
+    items = [
+        "A walrus has tusks.",
+        *(f"The harbour was dredged again in week {n}." for n in range(30)),
+        "Crates weigh much.",
+    ]
+    url = site(server, {"/docs/": page("Notes", "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>")})
+    assert "may not answer" in " ".join((await client.read(url, QUESTION, whole_site=True)).warnings)
+
+
 async def test_a_login_goes_to_every_page_and_into_no_reply(server, client):
     url = site(server, {"/docs/": page("Manual", menu(("seals", "Seals"))), "/docs/seals": ANSWER})
     result = await client.read(url.replace("//", "//me:hunter2@"), QUESTION, whole_site=True)

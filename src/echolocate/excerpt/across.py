@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
@@ -37,6 +37,7 @@ _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meaning
 _TARGET = re.compile(markdown.LINK_TARGET)
 _LINK_WORDS = re.compile(r"\[([^\[\]]*+)\]\(")
 _LINE = re.compile(r"[^\n]+")
+_NEXT_ITEM = re.compile(r"\n(?= {0,20}(?:[-*+|]|\d{1,3}\.) )")
 _NO_MATCH = Note("Nothing on the pages that were read matches the question.", "已读取的网页中没有与问题匹配的内容。")
 _NO_ROOM = Note(
     "Some passages match, but none fits in so few characters.", "有匹配的段落，但指定的字符数太少，无法容纳。"
@@ -59,10 +60,11 @@ class PageMatch(NamedTuple):
 
 def match_page(document: Document, question: str) -> PageMatch:
     structure = Structure(_prose(document))
-    held = held_by([structure.text[block.start : block.end] for block in structure.blocks], question)
+    pieces = list(_pieces(structure))
+    held = held_by([structure.text[start:end] for start, end, _ in pieces], question)
     counts = Counter(term for one in held for term in one)
-    starts = [block.start for block in structure.blocks]
-    telling = (number for number, block in enumerate(structure.blocks) if held[number] and not block.level)
+    starts = [start for start, _, _ in pieces]
+    telling = (number for number, (_, _, level) in enumerate(pieces) if held[number] and not level)
     best = []
     for number in heapq.nlargest(
         _BEST_BLOCKS,
@@ -74,6 +76,14 @@ def match_page(document: Document, question: str) -> PageMatch:
             found = merged(found, held[max(0, bisect_right(starts, label.start) - 1)], _IN_LABEL)
         best.append(found)
     return PageMatch(len(held), counts, best)
+
+
+def _pieces(structure: Structure) -> Iterator[tuple[int, int, int]]:
+    """Each block's start, end and level. A long list or table has any words by chance, so its items count alone."""
+    for block in structure.blocks:
+        is_long = block.kind != "code" and block.end - block.start > _ENTRY_CHARS
+        cuts = [item.end() for item in _NEXT_ITEM.finditer(structure.text, block.start, block.end)] if is_long else []
+        yield from ((start, end, block.level) for start, end in pairwise([block.start, *cuts, block.end]))
 
 
 def excerpt_across(pages: Sequence[Document], standings: Sequence[float], request: ExcerptRequest) -> View:
