@@ -381,3 +381,9 @@ def test_a_signature_in_a_listing_is_the_term_of_its_definition():
     reply = view(page(f"<dl>{body}</dl>"), question="penguin", max_chars=500).content
     assert reply.startswith("```\nproc chill()\n```")
     assert "Cools the penguin." in reply
+
+
+def test_a_short_entry_comes_with_its_subsections():
+    limit = f"<h3>limit</h3><p>How often to feed the walrus.</p>{filler(3)}<h4>Default</h4><p>2</p>"
+    reply = view(page(f"{limit}<h3>delay</h3>{filler(40)}"), question="feed the walrus", max_chars=2000).content
+    assert "#### Default\n\n2" in reply

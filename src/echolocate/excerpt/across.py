@@ -30,7 +30,6 @@ SITE_CHARS = 7000
 _BEST_BLOCKS = 20
 _IN_LABEL = 0.9  # what a term counts for in a heading above a block
 _APT_TITLE = 0.3
-_ENTRY_CHARS = 700
 _WHOLE_ENTRIES = 8  # of the best matches
 _MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
 _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
@@ -152,7 +151,7 @@ class _Site:
             if len(words) > _REPEATED_CHARS and words in seen:
                 continue
             seen.add(words)
-            entry = self._entry(segment)
+            entry = self.segments.short_entry(segment)
             source = self._source(segment, entry)
             selection = selections.get(source) or Selection(self.segments, max_chars // 2 if place else max_chars)
             overhead = 0 if source in selections else len(_heading(source)) + 2
@@ -164,11 +163,6 @@ class _Site:
                 selections[source] = selection
                 left -= overhead + selection.length - before
         return {source: str(selection) for source, selection in selections.items()}
-
-    def _entry(self, segment: int) -> Scope | None:
-        """The widest short section around `segment`. An option's description and its "Default" belong together."""
-        scopes = (scope for scope in self.segments.scopes(segment) if scope.label.kind in ("heading", "term"))
-        return next((scope for scope in scopes if scope.label.until - scope.label.start <= _ENTRY_CHARS), None)
 
     def _source(self, segment: int, entry: Scope | None) -> Link:
         page, scopes = self._pages[self.page_of(segment)], self.segments.scopes(segment)

@@ -17,6 +17,7 @@ LONG_RUN = 30
 ENTRIES = ("heading", "term", "post")
 ITEM = re.compile(r"[>: ]{0,60}(?:[-*+]|\d{1,4}[.)]) ")
 
+_SHORT_ENTRY = 700
 _LONGEST_SENTENCE = 400
 _LONGEST_LINE = 1500
 _LONGEST_LABEL = 120  # of a line that only looks like one: a signature, a question, an author
@@ -102,6 +103,11 @@ class Segments:
     def entry(self, segment: int) -> Scope | None:
         """The nearest heading, term or byline over `segment`."""
         return next((scope for scope in reversed(self.scopes(segment)) if scope.label.kind in ENTRIES), None)
+
+    def short_entry(self, segment: int, most: int = _SHORT_ENTRY) -> Scope | None:
+        """The widest short entry around `segment`. A default or an author is often on an entry's last line."""
+        entries = (scope for scope in self.scopes(segment) if scope.label.kind in ENTRIES)
+        return next((one for one in entries if one.label.until - one.label.end <= min(most, _SHORT_ENTRY)), None)
 
     def setting(self, segment: int) -> list[int]:
         """In a listing or in plain text, the starts of the lines that `segment` stands under or needs."""

@@ -52,8 +52,8 @@ class Selection:
         siblings, frame = segments.siblings(segment), segments.frame(segment)
         lead = [siblings[0] - 1] if segments.leads_in(siblings[0] - 1) else []
         small, is_leader = self._max_chars // 3, place < _LEADERS
-        if place < _WITH_PARAGRAPH and (entry := self._entry(segment)) and self._size(entry) <= small // 2:
-            yield entry
+        if place < _WITH_PARAGRAPH and (entry := segments.short_entry(segment, small)):
+            yield range(entry.own.stop, entry.stop)
         if not frame:
             if segments.leads_in(segment):
                 sequel = segments.siblings(segment + 1)
@@ -89,11 +89,6 @@ class Selection:
             elif self._size(siblings) > small:  # a few lines of a short program are no use
                 nearby = range(segment - _NEARBY_LINES, segment + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
-
-    def _entry(self, segment: int) -> range:
-        """All that the nearest heading, term or byline governs. A default or an author is often on its last line."""
-        scope = self._segments.entry(segment)
-        return range(scope.own.stop, scope.stop) if scope else range(0)
 
     def _sequel(self, start: int, room: int) -> range:
         """The whole blocks from `start` that fit in `room`. What to do about an error comes after its message."""
