@@ -30,6 +30,7 @@ SITE_CHARS = 7000
 _BEST_BLOCKS = 20
 _IN_LABEL = 0.9  # what a term counts for in a heading above a block
 _APT_TITLE = 0.3
+_LONG_BLOCK = 700
 _WHOLE_ENTRIES = 8  # of the best matches
 _MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
 _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
@@ -80,7 +81,7 @@ def match_page(document: Document, question: str) -> PageMatch:
 def _pieces(structure: Structure) -> Iterator[tuple[int, int, int]]:
     """Each block's start, end and level. A long list or table has any words by chance, so its items count alone."""
     for block in structure.blocks:
-        is_long = block.kind != "code" and block.end - block.start > _ENTRY_CHARS
+        is_long = block.kind != "code" and block.end - block.start > _LONG_BLOCK
         cuts = [item.end() for item in _NEXT_ITEM.finditer(structure.text, block.start, block.end)] if is_long else []
         yield from ((start, end, block.level) for start, end in pairwise([block.start, *cuts, block.end]))
 
