@@ -48,7 +48,7 @@ def test_numbered_cards_keep_their_numbers():
 def completed(kept):
     page, _ = parse(listing("<h2>{name}</h2><p>Now ${n}5</p><p>Was ${n}9</p><p>Add to list</p>"), "")
     chosen = [index for index, block in enumerate(page.blocks) if block.text in kept]
-    return [page.blocks[index].text for index in sorted(set(facts_of_cards(page, find_cards(page), chosen)))]
+    return [page.blocks[index].text for index in sorted(set(facts_of_cards(page, find_cards(page, chosen), chosen)))]
 
 
 def test_an_old_price_is_never_kept_without_its_name_and_the_new_price():

@@ -26,17 +26,17 @@ class Card(NamedTuple):
     """The index of the block that names it."""
 
 
-def find_cards(page: ParsedPage) -> list[list[Card]]:
-    """Each series of cards. A card is the largest box that has only one name."""
+def find_cards(page: ParsedPage, chosen: Sequence[int]) -> list[list[Card]]:
+    """Each series of cards that has a chosen block. A card is the largest box that has only one name."""
     alike: dict[object, list[Box]] = defaultdict(list)
     for box in page.boxes:
-        if box.parent and 1 < box.end - box.start <= _MAX_BLOCKS and box.tag in _TAGS and not box.heading:
+        if 1 < box.end - box.start <= _MAX_BLOCKS and box.tag in _TAGS and box.parent and not box.heading:
             # A grid may put its cards in several rows.
             alike[box.tag, _kind(box), _kind(box.parent) or box.parent].append(box)
-    found = []
+    found, kept = [], set(chosen)
     taken: set[int] = set()
     for boxes in alike.values():
-        if len(boxes) < _LEAST_CARDS:
+        if len(boxes) < _LEAST_CARDS or all(kept.isdisjoint(range(box.start, box.end)) for box in boxes):
             continue
         free = (box for box in boxes if box.start not in taken)
         cards = [Card(box, name) for box in free if (name := _name(page.blocks, box)) is not None]

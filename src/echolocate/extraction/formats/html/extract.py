@@ -62,7 +62,7 @@ def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False
     prices = find_price(page.blocks, metadata.price, headline)
     if "product" in metadata.types.lower():
         prices += prices_under_headline(page.blocks, headline)
-    series = [] if selection.posts else cards.find_cards(page)
+    series = [] if selection.posts else cards.find_cards(page, chosen)
     if missing := {*attachments, *prices, *cards.facts_of_cards(page, series, chosen)}.difference(chosen):
         chosen = sorted([*chosen, *missing])
     page.posts = selection.posts
