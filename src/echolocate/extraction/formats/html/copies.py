@@ -26,7 +26,8 @@ def in_thread(features: Features, messages: Flags, kept: Flags) -> Flags:
     # "Ann said:" with nothing under it would give her the words of the reply.
     is_attribution = np.array([_ATTRIBUTION.search(block.text[:_MAX_LABEL]) is not None for block in features.blocks])
     opens_quotation = np.roll(is_attribution & kept & (size < _MAX_LABEL), 1)
-    return _said_before(features, kept) & ~is_own & ~is_stamp & (size > 40) & ~opens_quotation
+    copies: Flags = _said_before(features, kept) & ~is_own & ~is_stamp & (size > 40) & ~opens_quotation
+    return copies
 
 
 def in_page(features: Features, kept: Flags, *, is_manual: bool) -> Flags:
