@@ -246,8 +246,10 @@ def _is_behind(page: Evidence, wall: walls.Wall) -> bool:
     is_error = (page.status or 200) >= 400
     if wall.address and re.search(wall.address, page.url.lower()):
         return True
-    marked = bool(wall.markup and re.search(wall.markup, page.markup) and not re.search(wall.markup, page.text.lower()))
     titled, phrases = page.is_titled(wall.titles), page.says(wall.phrases)
+    if not (is_error or titled or phrases) and page.size >= _TOKEN:
+        return False  # markup alone would not be enough, and it is slow to search
+    marked = bool(wall.markup and re.search(wall.markup, page.markup) and not re.search(wall.markup, page.text.lower()))
     signs = marked + titled + min(phrases, 2)
     if is_error:
         return signs >= 1

@@ -30,7 +30,7 @@ _AT_ONCE = 1  # seconds within which a meta refresh leaves nobody time to read t
 _SOON = 10  # seconds within which it is a redirect still, if the page is only a notice of the move
 _NOTICE_SIZE = 300
 _GIST_CHARS = 200
-_REFRESH = re.compile(r"""equiv ?= ?["']?refresh""", re.IGNORECASE)
+_REFRESH = re.compile(r"""-(?i:equiv ?= ?["']?refresh)""")  # an exact first character is quicker to find
 # Replacement and private-use characters, then the marks of UTF-8 read as Latin, of Chinese read as Latin, and of
 # UTF-8 read as GBK.
 _DAMAGE = (
