@@ -1,10 +1,16 @@
-"""CSV and its kin. The text stays as it is, and its header is marked, so that no row is shown without it."""
+"""CSV and its kin. The text stays as it is, and its header is marked, so that no row is shown without it.
+
+A file with several tables has no one header, so it is written as the sheet that it was saved from.
+"""
 
 from __future__ import annotations
 
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
 
 from echolocate.core.document import Document, Label
 from echolocate.extraction import sniff
@@ -12,19 +18,20 @@ from echolocate.extraction.format import HEAD_BYTES, MAX_TEXT_BYTES, Converted, 
 
 _NAMED = re.compile(r"[^?#]*\.[ct]sv(?:[?#]|$)", re.IGNORECASE)
 _SAMPLE_LINES = 30
+_MOST_SEARCHED = 200_000  # characters; a longer file is taken for one table
 
 
-def _header_end(source: Source) -> int:
-    """Where the row of column names ends, past any title above it; 0 if this is no table."""
+def _delimiter(source: Source) -> str:
+    """Empty if this is no table, or one with no header."""
     is_named = source.media_type.endswith(("csv", "separated-values")) or bool(_NAMED.match(source.url))
     if sniff.is_binary(source) or not (is_named or sniff.is_vague(source) or source.media_type == "text/plain"):
-        return 0
+        return ""
     lines = source.text[:HEAD_BYTES].splitlines(keepends=True)[:_SAMPLE_LINES]
     if not is_named and (
         len(lines) < 5 or sniff.is_code(source.url) or source.text.lstrip().startswith(("{", "[", "#"))
     ):
-        return 0
-    best_width, end = 1, 0
+        return ""
+    best_width, best = 1, ""
     for delimiter in ",\t;|" if is_named else ",\t":
         rows = [next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter), []) for line in lines]
         width, count = Counter(len(row) for row in rows if row).most_common(1)[0] if any(rows) else (0, 0)
@@ -36,15 +43,38 @@ def _header_end(source: Source) -> int:
             is_data = any(
                 re.fullmatch(r"-?\d+\.\d+|\d{1,3}|\d{5,}|\d+-\d\d-\d\d.*", cell.strip()) for cell in rows[first][:1]
             )
-            best_width, end = width, 0 if is_data else len("".join(lines[: first + 1]).rstrip("\r\n"))
-    return end
+            best_width, best = width, "" if is_data else delimiter
+    return best
 
 
 def _convert(source: Source) -> Converted:
-    end = _header_end(source)
-    end += source.text.startswith("\r\n", end)
-    header = Label("header", 0, end, len(source.text))
-    return Converted(Document(source.text, url=source.url, is_source=True, labels=(header,)))
+    from echolocate.extraction.formats.office.sheet_tables import Row, tables_of, top_rows
+    from echolocate.extraction.formats.office.sheets import sheets_document
+
+    text = source.text
+    is_short = len(text) <= _MOST_SEARCHED
+    records = list(_records(text if is_short else text[:HEAD_BYTES], _delimiter(source)))
+    width = max(len(cells) for cells, _ in records)
+    rows = [Row(cells + [""] * (width - len(cells)), sum(map(bool, cells)), False, {}, set()) for cells, _ in records]
+    tables = [table for table in tables_of(rows) if table.rows]
+    if is_short and any(table.header for table in tables[1:]):
+        return Converted(replace(sheets_document([("", rows)]), url=source.url))
+    top = [*tables[0].header, *tables[0].rows[: top_rows(tables[0])]] if tables else []
+    end = next((end for row, (_, end) in zip(rows, records, strict=True) if top and row is top[-1]), records[0][1])
+    header = Label("header", 0, end, len(text))
+    return Converted(Document(text, url=source.url, is_source=True, labels=(header,)))
 
 
-FORMAT = Format("table", 85, MAX_TEXT_BYTES, lambda source: _header_end(source) > 0, _convert)
+def _records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and where it ends."""
+    lines = text.split("\n")
+    ends = list(accumulate(len(line) + 1 for line in lines))
+    reader = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=delimiter)
+    try:
+        for cells in reader:
+            yield [" ".join(cell.split()) for cell in cells], ends[reader.line_num - 1] - 1
+    except csv.Error:  # a quotation mark that is never closed
+        yield [], len(text)
+
+
+FORMAT = Format("table", 85, MAX_TEXT_BYTES, lambda source: bool(_delimiter(source)), _convert)

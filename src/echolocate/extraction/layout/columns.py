@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from echolocate.extraction.layout.lines import UNSPACED, PlacedPhrase
+from echolocate.extraction.layout.lines import CAPTION, UNSPACED, PlacedPhrase
 from echolocate.extraction.layout.shapes import BBox, Rule, between, bounds
 from echolocate.extraction.layout.table import Table
 
@@ -58,7 +58,7 @@ def _edges(items: list[Item]) -> list[float]:
     ends = Counter(round(item.right / 8) for item in items if _is_long(item))
     places = [x - _GUTTER / 2 - 1 for x, count in starts.most_common(_MOST_EDGES) if count > 1]
     places += [x * 8 + 4 + _GUTTER / 2 for x, count in ends.most_common(3) if count > 2]
-    places += [item.left - _GUTTER / 2 - 1 for item in items if isinstance(item, Table) and item.left > margin + 40]
+    places += [item.left - _GUTTER / 2 - 1 for item in items if item.left > margin + 40 and _is_or_names_a_table(item)]
     return sorted(places)
 
 
@@ -162,6 +162,10 @@ def _start_together(left: list[Item], right: list[Item]) -> bool:
     starts = [[b for a, b in pairwise(side) if b.top - a.bottom > 0.55 * b.height] for side in (left, right)]
     is_spaced = any(len(found) < 0.8 * (len(side) - 1) for found, side in zip(starts, (left, right), strict=True))
     return is_spaced and min(map(len, starts)) >= 2 and _in_step(*starts) > 0.75
+
+
+def _is_or_names_a_table(item: Item) -> bool:
+    return isinstance(item, Table) or bool(CAPTION.match(item.text))
 
 
 def _is_number(item: Item) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
@@ -12,9 +13,9 @@ from echolocate.core.document import Label
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−]?[$€£¥￥]?\d[\d,]*(?:\.\d+)? ?(?:%|[万亿]?元?|人|名)")
 
 
-def shared(text: str, rows: int) -> str:
-    """A cell that is repeated in several rows. An amount must not pass for that of each."""
-    return f"{text} (shared by {rows} rows)" if rows > 1 and _AMOUNT.fullmatch(text) else text
+def shared(text: str, count: int, lines: str = "rows") -> str:
+    """A cell that is repeated in several rows or columns. An amount must not pass for that of each."""
+    return f"{text} (shared by {count} {lines})" if count > 1 and _AMOUNT.fullmatch(text) else text
 
 
 def are_alike(title: str, other: str) -> bool:
@@ -32,7 +33,8 @@ def table_labels(table: str, start: int, rows: Sequence[Sequence[str]], header_r
     starts = list(accumulate((len(line) + 1 for line in table.split("\n")), initial=start))
     del starts[1]  # the rule goes with the first row
     labels = [Label("header", start, starts[header_rows] - 1, starts[-1] - 1)]
-    for row, until in pairwise([*_sections(rows, header_rows), len(rows)]):
+    sections = dict(pairwise([*_sections(rows, header_rows), len(rows)]))
+    for row, until in sorted((_groups(rows, header_rows, sections) | sections).items()):
         if until > row + 1:
             labels.append(Label("lead-in", starts[row], starts[row + 1] - 1, starts[until] - 1))
     return labels
@@ -53,3 +55,15 @@ def _sections(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
         elif name:
             recurs = recurs or sections.setdefault(name, len(titles)) != len(titles)
     return titles if recurs else []
+
+
+def _groups(rows: Sequence[Sequence[str]], header_rows: int, titles: Container[int]) -> dict[int, int]:
+    """Where the rows end that belong to a row, as "Men" and "Women" do to each region: their names recur."""
+    names = [row[0] for row in rows]
+    counts = Counter(names[header_rows:])
+    heads = [at for at in range(header_rows, len(rows)) if at in titles or (names[at] and counts[names[at]] == 1)]
+    return {
+        head: until
+        for head, until in pairwise([*heads, len(rows)])
+        if all(names[head + 1 : until]) and len(set(names[head:until])) == until - head
+    }

@@ -15,7 +15,8 @@ from echolocate.core.note import Note
 from echolocate.extraction import archive
 from echolocate.extraction.formats.html.extract import extract_html
 from echolocate.extraction.formats.office import margins, marks, old_word, stacks, workbook
-from echolocate.extraction.formats.office.sheets import Row, sheets_document
+from echolocate.extraction.formats.office.sheet_tables import Row
+from echolocate.extraction.formats.office.sheets import sheets_document
 
 try:
     import anydoc
@@ -131,7 +132,8 @@ def _rows(table: anydoc.Table) -> list[Row]:
             else:
                 origin = cells if slot.origin_row == len(rows) else rows[slot.origin_row or 0].cells
                 cells.append(origin[slot.origin_col or 0])
-        rows.append(Row(cells, own, is_merged, spans))
+        continued = {at for at, slot in enumerate(slots) if not slot.cell and slot.origin_col != at}
+        rows.append(Row(cells, own, is_merged, spans, continued))
     width = max((len(row.cells) for row in rows), default=0)
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)))
