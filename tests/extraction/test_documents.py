@@ -173,6 +173,10 @@ def test_figures_that_are_stacked_in_a_cell_stand_beside_their_names():
     assert not document.notes
 
 
+def test_an_amount_under_two_headings_of_a_word_table_is_marked():
+    assert "300 (shared by 2 columns)" in word_table(["Spring", "Autumn"], ["1", "2"], ["300"], ["3", "4"]).content
+
+
 def test_stacks_of_different_heights_come_with_a_note():
     document = word_table(("Item", "2026"), ("Pay\nTax\nRent", "€\n900\n40\n300"))
     assert "not certain" in str(document.notes[0])

@@ -109,3 +109,38 @@ def test_headings_above_a_grid_of_values_are_its_header():
 def test_a_full_cell_does_not_take_the_figure_of_the_next():
     drawing = rows((50, 87.5), 700, ("Name", "Address"), ("Williams", "405 Quay"), ("Li", "7 Hill"))
     assert read(drawing + grid((45, 86.5, 200), (712, 696, 680, 664)))[1] == "| Williams | 405 Quay |"
+
+
+def test_tables_side_by_side_each_follow_their_caption():
+    left = text(60, 720, "Table 1 Ships") + rows((50, 150), 700, ("Port", "Ships"), *(row[:2] for row in BODY))
+    right = text(300, 720, "Table 2 Cranes at each of the ports")
+    right += rows((330, 430), 700, ("Port", "Cranes"), *(row[::2] for row in BODY))
+    found = read(left + right)
+    assert found[found.index("| Port | Cranes |") - 1].startswith("Table 2")
+
+
+def test_rows_that_are_spaced_in_groups_stay_apart():
+    first = [("Alpha", "Low", "Opens the gate"), ("Gamma", "Very high indeed", "Shuts it")]
+    second = [("Delta", "Low", "Rings the bell"), ("Omega", "None", "Stops it")]
+    rules = "".join(rule(45, y, 400, y) for y in (712, 695, 625))
+    body = rows(XS, 682, *first, leading=12) + rows(XS, 648, *second, leading=12)
+    found = read(rules + rows(XS, 700, ("Name", "Level", "Use")) + body)
+    assert found[1:] == [f"| {' | '.join(row)} |" for row in first + second]
+
+
+def test_headings_that_are_flush_left_over_figures_that_are_flush_right():
+    header = rows((50, 150, 210, 270), 730, ("Port", "Grain", "", "Wool"), ("", "", "Beans", ""), leading=15)
+    header += rows((50, 150, 210, 270), 700, ("", "Korn", "Bohnen", "Wolle"))
+    body = rows((50, 165, 225, 285), 680, *((name, "12345.67", "23456.78", "34567.89") for name, _, _ in BODY))
+    assert read(header + body)[0] == "| Port | Grain Korn | Beans Bohnen | Wool Wolle |"
+
+
+def test_the_title_of_a_section_is_repeated_on_the_next_page():
+    first = rows(XS, 700, ("Company", "Staff", "Ships"), *BODY, ("Abroad (thousands)", "", ""), ("Dune", "4", "9"))
+    second = rows(XS, 700, ("Elm", "8", "1"), ("Fir", "6", "2"), ("Gum", "5", "3"))
+    assert "| Abroad (thousands) (continued) |  |  |\n| Elm | 8 | 1 |" in extract(pdf(first, second)).content
+
+
+def test_a_column_of_names_that_end_in_amounts_is_doubted():
+    body = [(f"Pier {letter} costs {at}234.56", "12", "7") for at, letter in enumerate("ABCDEF", 1)]
+    assert "doubtful" in extract(pdf(rows(XS, 700, ("Place Cost", "Staff", "Ships"), *body))).notes[0]

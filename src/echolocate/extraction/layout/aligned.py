@@ -67,10 +67,11 @@ def is_row(line: Line) -> bool:
 
 
 def _gives_the_unit(lines: list[Line], drawing: Drawing) -> bool:
-    """Whether the first line stands over a table's top rule with the unit of all its columns, and perhaps a date."""
+    """Whether the first line stands over a table with the unit of all its columns, and perhaps a date."""
     first, last = lines[0], lines[-1]
     has_unit = len(first.phrases) <= 3 and any(UNIT.search(phrase.text) for phrase in first.phrases)
-    return has_unit and _is_ruled_off(first, last, first, drawing) and not any(p.is_number for p in last.phrases[1:2])
+    is_apart = _is_ruled_off(first, last, first, drawing) or any("：" in phrase.text for phrase in first.phrases)
+    return has_unit and is_apart and not any(phrase.is_number for phrase in last.phrases[1:2])
 
 
 def _last_row(lines: list[Line], first: int) -> int:
@@ -130,7 +131,7 @@ def _with_header(lines: list[Line], start: int, least: int, box: BBox, drawing: 
         is_roofed = any(rule.covers(box.left, box.right) > 0.9 for rule in roofs)
         if _is_ruled_off(line, below, box, drawing) and not (is_roofed and line.left > values_start):
             break
-        if UNIT.search(line.text) and _is_ruled_off(line, below, box, drawing):
+        if _gives_the_unit([line, below], drawing):
             break
         is_centred = abs(line.x - box.x) < line.size and line.width > 0.3 * box.width
         is_over_values = line.left > values_start and line.right < box.right + 2 * line.size and not is_centred

@@ -112,6 +112,8 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     flows = _flow(left), _flow(right)
     if drawn_apart and any(isinstance(item, Table) for item in (*left, *right)):
         return True
+    if drawn_apart and all(any(map(_is_or_names_a_table, side)) for side in (left, right)):
+        return True
     if drawn_apart and _is_drawn_by_rows(left) and _is_drawn_by_rows(right):
         return True  # an index, or two tables side by side
     if drawn_apart and min(len(left), len(right)) >= 3 and in_step < 0.4:

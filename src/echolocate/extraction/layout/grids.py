@@ -335,7 +335,10 @@ class _Grid:
 def _mark_shared(texts: list[list[str]], cells: list[list[_Place]]) -> None:
     spans = Counter(cell for row in cells for cell in set(row))
     for words, row in zip(texts, cells, strict=True):
-        words[1:] = [shared(text, spans[cell]) for text, cell in zip(words[1:], row[1:], strict=True)]
+        words[1:] = [
+            shared(shared(text, spans[cell]), row.count(cell), "columns")
+            for text, cell in zip(words[1:], row[1:], strict=True)
+        ]
 
 
 def _distance(group: list[Cells], line: Line) -> float:

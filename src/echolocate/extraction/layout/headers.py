@@ -189,6 +189,10 @@ def _centred(
         offsets = (under.x - phrase.x, under.left - phrase.left, under.right - phrase.right)
         if min(map(abs, offsets)) < 1.5:
             return own
+    flush = next((other for other in below if abs(other.left - phrase.left) < 0.3), None)
+    if flush and len(own) == 1:  # it is set flush left, so its middle says nothing
+        start = span_of(flush, columns)[0]
+        return range(start, start + 1)
     rivals = [other for other in others if span_of(other, columns)[0]]
     ours = [
         index

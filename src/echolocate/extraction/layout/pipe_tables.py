@@ -11,6 +11,11 @@ from itertools import accumulate, pairwise
 from echolocate.core.document import Label
 
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−]?[$€£¥￥]?\d[\d,]*(?:\.\d+)? ?(?:%|[万亿]?元?|人|名)")
+_TITLE = re.compile(
+    r"^(?:[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十]{1,3}[）)]|第.{1,3}[包组类部章]|(?:[A-Z]|[IVX]+)\. "
+    r"|(?:Part|Panel|Section) )|[:：)）]$"
+)
+"""It has a number before it, or a colon or a unit after it."""
 
 
 def shared(text: str, count: int, lines: str = "rows") -> str:
@@ -33,17 +38,18 @@ def table_labels(table: str, start: int, rows: Sequence[Sequence[str]], header_r
     starts = list(accumulate((len(line) + 1 for line in table.split("\n")), initial=start))
     del starts[1]  # the rule goes with the first row
     labels = [Label("header", start, starts[header_rows] - 1, starts[-1] - 1)]
-    sections = dict(pairwise([*_sections(rows, header_rows), len(rows)]))
+    sections = dict(pairwise([*section_titles(rows, header_rows), len(rows)]))
     for row, until in sorted((_groups(rows, header_rows, sections) | sections).items()):
         if until > row + 1:
             labels.append(Label("lead-in", starts[row], starts[row + 1] - 1, starts[until] - 1))
     return labels
 
 
-def _sections(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
+def section_titles(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
     """The rows that are titles over the rows below them.
 
-    A row whose values are missing looks the same. So a title counts only where the names under the titles recur.
+    A row whose values are missing looks the same. So a title counts only where the names under the titles recur,
+    or if it is written as titles are.
     """
     titles, recurs = [], False
     sections: dict[str, int] = {}
@@ -54,7 +60,7 @@ def _sections(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
             titles.append(at)
         elif name:
             recurs = recurs or sections.setdefault(name, len(titles)) != len(titles)
-    return titles if recurs else []
+    return [at for at in titles if recurs or _TITLE.search(max(rows[at]))]
 
 
 def _groups(rows: Sequence[Sequence[str]], header_rows: int, titles: Container[int]) -> dict[int, int]:

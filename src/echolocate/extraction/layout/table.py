@@ -9,6 +9,7 @@ from echolocate.extraction.layout.shapes import BBox
 
 _FIGURES = re.compile(r"(?![-−]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)[-−$]?\d[\d.,]*%?(?: [-−$]?\d[\d.,]*%?)+")
 """Several figures, and not one whose thousands are parted by spaces."""
+_ENDS_IN_AN_AMOUNT = re.compile(r"[^\W\d]{2} ?-?(?:\d{3,}\.\d\d?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)$")
 
 
 @dataclass(slots=True, eq=False)
@@ -29,6 +30,9 @@ class Table(BBox):
         """Whether cells hold several figures or labels, as they do where two columns or rows were taken for one."""
         if any(row[0].endswith(":") and row[0].count(":") > 2 and any(row[1:]) for row in self.rows):
             return True
+        for cells in zip(*self.rows, strict=False):
+            if sum(bool(_ENDS_IN_AN_AMOUNT.search(cell)) for cell in cells) > max(3, 0.6 * len(cells)):
+                return True
         return sum(" " in cell and bool(_FIGURES.fullmatch(cell)) for row in self.rows for cell in row) > 1
 
     def may_continue(self, earlier: Table) -> bool:

@@ -11,7 +11,7 @@ import anydoc
 from echolocate.extraction.formats.office import stacks
 from echolocate.extraction.formats.office.marks import LEVEL, LOWERED, RAISED, SLIDE
 from echolocate.extraction.formats.office.numbering import spelled
-from echolocate.extraction.layout.pipe_tables import are_alike
+from echolocate.extraction.layout.pipe_tables import are_alike, shared
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _POSITIONED = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]{{0,500}}){LEVEL}")
@@ -91,13 +91,15 @@ class Markup:
         grid = list(table.grid)
         if _opens_with_a_parts_title(grid):
             grid[:2], header_rows = (grid[1], grid[0]), 1
-        rows = (self._rows(row, "th" if number < header_rows else "td") for number, row in enumerate(grid))
+        header = grid[max(header_rows, 1) - 1] if grid else []
+        rows = (self._rows(row, "th" if number < header_rows else "td", header) for number, row in enumerate(grid))
         return f"{_TABLE}{''.join(rows)}</table>"
 
-    def _rows(self, row: Sequence[anydoc.CellSlot], tag: str) -> str:
+    def _rows(self, row: Sequence[anydoc.CellSlot], tag: str, header: Sequence[anydoc.CellSlot]) -> str:
         """One row, or the several that are stacked in it."""
         cells = [slot.cell for slot in row if slot.cell]
-        texts = [self._cell(cell) for cell in cells]
+        headings = [_headings_over(header[at : at + slot.cell.col_span]) for at, slot in enumerate(row) if slot.cell]
+        texts = [shared(self._cell(cell), count, "columns") for cell, count in zip(cells, headings, strict=True)]
         rows = stacks.unstacked(texts)
         is_alone = sum(cell.col_span for cell in cells if cell.row_span == 1) == len(row)
         if rows is None or (len(rows) > 1 and not is_alone):
@@ -137,6 +139,10 @@ class Markup:
             for tag, applies in (("code", style.code), ("b", style.bold), ("i", style.italic), ("s", style.strike)):
                 html = f"<{tag}>{html}</{tag}>" if applies else html
         return html
+
+
+def _headings_over(slots: Sequence[anydoc.CellSlot]) -> int:
+    return sum(bool(slot.cell and slot.cell.blocks) for slot in slots)
 
 
 def _take_titles(pieces: list[str]) -> str:

@@ -55,9 +55,10 @@ def _tables(rows: list[Row]) -> Iterator[SheetTable]:
 def _runs(rows: list[Row]) -> Iterator[tuple[list[Row], list[Row]]]:
     """The rows between blank ones, with the titles above them."""
     titles: list[Row] = []
-    for run in (list(run) for is_filled, run in groupby(rows, lambda row: any(row.cells)) if is_filled):
+    runs = [list(run) for is_filled, run in groupby(rows, lambda row: any(row.cells)) if is_filled]
+    for run, following in pairwise([*runs, []]):
         first = next((index for index, row in enumerate(run) if row.own > 1), len(run))
-        while first < len(run) and _is_above_header(run[first], run[first + 1 : first + 60]):
+        while first < len(run) and _is_above_header(run[first], run[first + 1 : first + 60] + following[:10]):
             first += 1
         titles += run[:first]
         if first < len(run):
@@ -187,5 +188,3 @@ def filled_columns(rows: list[Row]) -> set[int]:
 
 def _title(row: Row) -> str:
     return " ".join(dict.fromkeys(filter(None, row.cells)))
-
-

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from echolocate.extraction.layout.passages import Passage
+from echolocate.extraction.layout.pipe_tables import section_titles
 from echolocate.extraction.layout.table import Table
 
 LONGEST_TABLE = 60  # pages over which a header is carried
@@ -18,6 +19,7 @@ _REMARK = re.compile(r"[^.。?？]{1,60}")
 _TOTAL = re.compile(r"(?i)[合总總小] ?[计計]|total")
 
 Blocks = list[Passage | Table]
+Rows = list[list[str]]
 
 
 def with_carried(number: int, blocks: Blocks, page: Callable[[int], Blocks]) -> Blocks:
@@ -25,7 +27,13 @@ def with_carried(number: int, blocks: Blocks, page: Callable[[int], Blocks]) -> 
     if not blocks or not isinstance(table := blocks[0], Table):
         return blocks
     before = list(_pages_before(number, table, page))
-    return [*_title(before), _with_names(_under_header(number, table, page), before), *blocks[1:]]
+    table = _under_header(number, table, page)
+    header, body = table.rows[: table.header_rows], table.rows[table.header_rows :]
+    parts = [blocks[-1] for blocks in reversed(before) if isinstance(blocks[-1], Table)]
+    earlier = [row for part in parts for row in part.rows if row not in header]
+    if earlier and body and not any(map(_TOTAL.match, body[0])):
+        table = replace(table, rows=header + _section(earlier, body) + _with_names(earlier, body))
+    return [*_title(before), table, *blocks[1:]]
 
 
 def _under_header(number: int, table: Table, page: Callable[[int], Blocks]) -> Table:
@@ -84,13 +92,17 @@ def _title(before: list[Blocks]) -> Blocks:
     return [Passage("caption", f"{' '.join(lines)} ({source})")] if lines else []
 
 
-def _with_names(table: Table, before: list[Blocks]) -> Table:
+def _section(earlier: Rows, body: Rows) -> Rows:
+    """The row that is the title of those at the top of the page, and may give their unit."""
+    titles = [at for at in section_titles(earlier + body, 0) if at <= len(earlier)]
+    if not titles or titles[-1] == len(earlier):
+        return []
+    return [[f"{max(earlier[titles[-1]])} (continued)", *[""] * (len(body[0]) - 1)]]
+
+
+def _with_names(earlier: Rows, body: Rows) -> Rows:
     """A page's end may cut a row, or a cell that names several rows. Its text is then printed only once."""
-    parts = [blocks[-1] for blocks in reversed(before) if isinstance(blocks[-1], Table)]
-    earlier = [row for part in parts for row in part.rows if row not in table.rows[: table.header_rows]]
-    body = [list(row) for row in table.rows[table.header_rows :]]
-    if not (earlier and body) or any(map(_TOTAL.match, body[0])):
-        return table
+    body = [list(row) for row in body]
     is_cut_row = 2 * sum(map(bool, body[0])) <= len(body[0]) and all(earlier[-1][:2])
     count = len(body)
     for column in range(min(len(body[0]) - 1, 2)):
@@ -100,4 +112,4 @@ def _with_names(table: Table, before: list[Blocks]) -> Table:
         count = next((at for at, row in enumerate(body[:count]) if row[column]), count)
         for row in body[:count] if names else ():
             row[column] = f"{names[-1]} (continued)"
-    return replace(table, rows=table.rows[: table.header_rows] + body)
+    return body

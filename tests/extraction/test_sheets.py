@@ -1,0 +1,71 @@
+"""Sheets and CSV files as statistics offices publish them: each figure comes with its own header and unit."""
+
+import re
+
+import pytest
+
+from echolocate import extract
+from echolocate.excerpt.paging import view
+from tests.support.office import workbook
+
+
+def towns(start, stop):
+    return [[f"Town{n}", str(n * 2), str(n * 3), "7"] for n in range(start, stop)]
+
+
+def spaced(rows):
+    return [one for at, row in enumerate(rows) for one in ([row] if at % 5 else [[], row])]
+
+
+def as_csv(rows):
+    lines = (";".join([*row, *[""] * (9 - len(row))]) for row in rows)
+    return extract("\r\n".join(lines).encode("gbk"), "https://example.com/a.csv", "text/csv; charset=gbk")
+
+
+def as_sheet(rows):
+    return extract(workbook(rows))
+
+
+HEADER = ["地区", "粮食", "棉花", "油料"]
+FIRST = [["产量"], ["单位：万吨"], HEADER, *spaced(towns(1, 90))]
+
+
+@pytest.mark.parametrize("read", [as_sheet, as_csv])
+@pytest.mark.parametrize(
+    ("rows", "above"),
+    [
+        ([*FIRST, *spaced(towns(90, 200))], "万吨.*棉花"),
+        (
+            [*FIRST, [], ["续表"], ["单位：吨", "", "", "(ton)"], ["地区", "茶", "麻", "糖"], *spaced(towns(90, 200))],
+            r"单位：吨 \(ton\)\s+\| 地区 \| 茶",
+        ),
+        ([*FIRST, [], ["省份", "茶", "麻", "糖"], [], *towns(90, 200)], "省份"),
+        ([*FIRST, [], ["西部"], ["Town0", "-", "-", "-"], *towns(90, 200)], "万吨.*棉花"),
+        ([HEADER, ["单位", "吨", "担", "升"], *towns(1, 200)], "棉花.*担"),
+        ([["", "All", "Class", "Class"], ["Town", "cases", "sorted", "11"], *towns(1, 200)], "sorted"),
+    ],
+)
+def test_a_row_comes_with_its_own_header(read, rows, above):
+    shown = view(read(rows), question="Town177", max_chars=400).content
+    assert re.search(rf"(?s){above}.*Town177\W+354\W+531", shown)
+
+
+def test_a_csv_with_one_table_stays_as_it_is():
+    assert as_csv(FIRST).content.startswith("产量;;;")
+
+
+def test_a_row_comes_with_the_numbered_title_of_its_section():
+    rows = [HEADER, ["一、产量（吨）"], *towns(1, 90), ["二、面积（亩）"], *towns(90, 200)]
+    shown = view(as_sheet(rows), question="Town177", max_chars=300).content
+    assert "面积（亩）" in shown and "产量" not in shown
+
+
+def test_a_row_whose_name_recurs_comes_with_the_row_that_it_belongs_to():
+    parts = [[[f"Town{n}", "9"], *([name, f"{n}0{at}"] for at, name in enumerate("ABCDEFG"))] for n in range(1, 60)]
+    rows = [["Place", "People"], *(row for part in parts for row in part)]
+    assert re.search(r"(?s)Town41 .*\| G \| 4106", view(as_sheet(rows), question="4106", max_chars=200).content)
+
+
+def test_an_amount_that_is_merged_over_columns_does_not_pass_for_that_of_each():
+    content = extract(workbook([HEADER, ["青岛", "300", "", "300"], ["济南", "1", "2", "3"]], ["B2:C2"])).content
+    assert "| 青岛 | 300 (shared by 2 columns) | 300 (shared by 2 columns) | 300 |" in content
