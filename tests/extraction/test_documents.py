@@ -128,6 +128,11 @@ def test_an_old_word_file_loses_its_deletions_and_keeps_its_powers_headers_and_b
     assert (file.margins, file.boxes) == (["12号"], ["急件"])
 
 
+def test_a_sign_of_an_old_word_file_is_no_bracket():
+    file = old_word.mended(old_word_file([("(n) ", b""), ("(", b"\x09\x6a\0\0\xb3\xf0"), ("40\r", b"")]))
+    assert "(n) ≥40".encode("utf-16-le") in file.body
+
+
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.integers(0, 2600), st.integers(0, 255)), max_size=12))
 def test_a_damaged_old_word_file_keeps_its_size(changes):

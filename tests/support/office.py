@@ -90,6 +90,9 @@ def old_word_file(runs, header="", box=""):
     table = struct.pack("<3I", edges[0], edges[-1], 1) + struct.pack("<BI2IHIH", 2, 16, 0, len(whole) // 2, 0, 1024, 0)
     struct.pack_into("<II", main, 0xFA, 0, 12)
     struct.pack_into("<II", main, 0x1A2, 12, 21)
+    font = bytes(39) + "Symbol\0".encode("utf-16-le")
+    struct.pack_into("<II", main, 0x112, len(table), 5 + len(font))
+    table += struct.pack("<HHB", 1, 0, len(font)) + font
     return _compound_file({"WordDocument": main, "0Table": table.ljust(4096, b"\0")})
 
 

@@ -9,10 +9,11 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
 from echolocate.core.document import Label
+from echolocate.extraction.layout.headings import CHINESE_SECTION
 
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−]?[$€£¥￥]?\d[\d,]*(?:\.\d+)? ?(?:%|[万亿]?元?|人|名)")
 _TITLE = re.compile(
-    r"^(?:[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十]{1,3}[）)]|第.{1,3}[包组类部章]|(?:[A-Z]|[IVX]+)\. "
+    rf"^(?:{CHINESE_SECTION.pattern}|[（(][一二三四五六七八九十]{{1,3}}[）)]|第.{{1,3}}[包组类部]|(?:[A-Z]|[IVX]+)\. "
     r"|(?:Part|Panel|Section) )|[:：)）]$"
 )
 """It has a number before it, or a colon or a unit after it."""

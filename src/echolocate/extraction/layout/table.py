@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from echolocate.extraction.layout.shapes import BBox
 
 _FIGURES = re.compile(r"(?![-−]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)[-−$]?\d[\d.,]*%?(?: [-−$]?\d[\d.,]*%?)+")
 """Several figures, and not one whose thousands are parted by spaces."""
+_DECIMAL = re.compile(r"-?[\d,]+\.\d+")
 _ENDS_IN_AN_AMOUNT = re.compile(r"[^\W\d]{2} ?-?(?:\d{3,}\.\d\d?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)$")
 
 
@@ -27,8 +29,10 @@ class Table(BBox):
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether cells hold several figures or labels, as they do where two columns or rows were taken for one."""
+        """Whether cells hold several figures or labels, as where two columns were taken for one, or parts of one."""
         if any(row[0].endswith(":") and row[0].count(":") > 2 and any(row[1:]) for row in self.rows):
+            return True
+        if any(_is_rest_of(row, above) for above, row in pairwise(self.rows)):
             return True
         for cells in zip(*self.rows, strict=False):
             if sum(bool(_ENDS_IN_AN_AMOUNT.search(cell)) for cell in cells) > max(3, 0.6 * len(cells)):
@@ -41,3 +45,10 @@ class Table(BBox):
         shift = self.columns[0] - earlier.columns[0]  # facing pages have different margins
         slack = self.width / len(self.columns) / 3
         return all(abs(x - shift - other) < slack for x, other in zip(self.columns, earlier.columns, strict=True))
+
+
+def _is_rest_of(row: list[str], above: list[str]) -> bool:
+    """Whether it holds only the last digits of figures that were too wide for their columns."""
+    pairs = [(cell, over) for cell, over in zip(row, above, strict=False) if cell]
+    is_short = 0 < 2 * len(pairs) <= sum(map(bool, above))
+    return is_short and all(cell.isdecimal() and len(cell) < 4 and _DECIMAL.fullmatch(over) for cell, over in pairs)

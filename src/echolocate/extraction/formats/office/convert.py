@@ -27,8 +27,9 @@ from echolocate.extraction.formats.office.markup import Markup, plain_text
 
 _UNMARKED = Note(
     "In this old format raised and lowered text may not be marked, so a power or a note's mark may look like a digit."
-    " Ticked boxes and other symbols may be missing, and clauses may be numbered in digits.",
-    "此旧格式的上标和下标可能未标出，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失，条款序号可能显示为阿拉伯数字。",
+    " Ticked boxes and other symbols may be missing or shown as a question mark,"
+    " and clauses may be numbered in digits.",
+    "此旧格式的上标和下标可能未标出，幂或脚注标记可能看起来像普通数字；勾选框等符号可能缺失或显示为问号，条款序号可能显示为阿拉伯数字。",
 )
 _HIDDEN_SLIDES = Note(
     "Some slides are hidden when this file is presented. Their text is included, and is not marked.",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
-_FIGURE = re.compile(r"[-+(]?[$€£¥￥]?\d[\d,./: -]*%?\)?")
+_FIGURE = re.compile(r"[-−+(<>▲△]?[$€£¥￥]? ?\(?\d[\d,./: -]*(?:[Ee][-+]\d+)?[%‰€]?\)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}")
 _UNIT = re.compile(r"^\W?(?:(?:计量)?单 ?位|units?\b)", re.IGNORECASE)
 _MOST_HEADER_ROWS = 4
