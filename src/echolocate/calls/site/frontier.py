@@ -80,9 +80,7 @@ class Frontier:
         """The most promising pages that have not been tried. Among equals, those that were met first."""
         weights = self.weights()
         choices = (
-            NextPage(
-                lead.url, (_promise(lead, weights) + self._for_breadth(lead) + _for_links(lead)) * self._fit(lead.url)
-            )
+            NextPage(lead.url, (_promise(lead, weights) + self._guess(lead) + 0.01) * self._fit(lead.url))
             for key, lead in self.leads.items()
             if key not in self._tried
         )
@@ -140,12 +138,13 @@ class Frontier:
         total = sum(rarities.values())
         return {term: rarity / total for term, rarity in rarities.items()}
 
-    def _for_breadth(self, lead: Lead) -> float:
-        """What a page is worth for the pages that it may list. That falls with each one as broad that was read."""
-        if self.has_search_index or not lead.breadth:
+    def _guess(self, lead: Lead) -> float:
+        """What a page is worth for its many sections and the pages that it may list, if no index tells its words."""
+        if self.has_search_index:
             return 0.0
+        for_sections = _PER_LINK * math.log2(1 + min(lead.section_links, _MANY_LINKS))
         as_broad = sum(count for breadth, count in self._read_by_breadth.items() if breadth >= lead.breadth)
-        return lead.breadth * _BREADTH_FADE**as_broad
+        return for_sections + lead.breadth * _BREADTH_FADE**as_broad
 
     def _fit(self, url: str) -> float:
         """Less than 1 for a page that seldom has the answer, whatever its words."""
@@ -163,11 +162,6 @@ def _promise(lead: Lead, weights: dict[str, float]) -> float:
     for mention in lead.mentions:
         anywhere = merged(anywhere, mention)
     return best + _ANYWHERE * _share(anywhere, weights) + _IN_BODY * _share(lead.body, weights)
-
-
-def _for_links(lead: Lead) -> float:
-    """What a page is worth when nothing tells whether it has the question's words."""
-    return 0.01 + _PER_LINK * math.log2(1 + min(lead.section_links, _MANY_LINKS))
 
 
 def _share(held: Held, weights: dict[str, float]) -> float:
