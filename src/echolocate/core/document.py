@@ -70,7 +70,7 @@ class Index(NamedTuple):
     """A file in which a site lists its pages."""
 
     kind: Literal["llms", "sitemap", "mkdocs", "sphinx", "sphinx-folders", "docsify", "typedoc", "vitepress"]
-    """With `sphinx-folders`, pages are `name/` and not `name.html`. `docsify` is the menu in such a site's root."""
+    """With `sphinx-folders`, pages are `name/` and not `name.html`. `docsify` is a menu; the last is in the root."""
     url: str
 
 

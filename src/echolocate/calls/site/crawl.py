@@ -278,6 +278,6 @@ class Crawl:
 
 def _declared_indexes(page: Document) -> Sequence[Index]:
     indexes = page.navigation.indexes if page.navigation else ()
-    if indexes and indexes[0].kind == "docsify":  # a folder, such as a translation's, may have a menu of its own
+    if [index.kind for index in indexes] == ["docsify"]:  # a translation's folder may have a menu of its own
         return [Index("docsify", page.url.rpartition("/")[0] + "/_sidebar.md"), *indexes]
     return indexes

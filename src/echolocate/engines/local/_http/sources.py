@@ -57,8 +57,8 @@ async def read_source(session: Session, url: Url, shell: Download, target: Targe
         document = None
     if isinstance(document, Document):
         # Only docsify has a file for every route.
-        menu = (await session.workers.run(_pointer, shell, "/_sidebar"))[1] if kind == "markdown" else ""
-        navigation = Navigation((), (Index("docsify", menu),)) if menu else None
+        menus = await session.workers.run(_menus, shell) if kind == "markdown" else ()
+        navigation = Navigation((), menus) if menus else None
         return replace(document, url=file.url, notes=(*document.notes, _NOTES[kind]), navigation=navigation)
     if kind == "swagger-script":
         raise script_only
@@ -72,6 +72,15 @@ def _pointer(shell: Download, fragment: str) -> tuple[str, str]:
     html = Source(shell.body, shell.url, shell.headers.get("content-type", "")).text
     pointer = source_of(html, f"{shell.url.partition('#')[0]}#{fragment}")
     return (pointer.kind, pointer.url) if pointer else ("", "")
+
+
+def _menus(shell: Download) -> tuple[Index, ...]:
+    """The menu that a docsify site names, then the usual one, whose folder is the site's root."""
+    from echolocate.extraction.formats.html.shells import docsify_menu
+
+    routes = (docsify_menu(shell.body.decode(errors="replace")), "_sidebar.md")
+    urls = dict.fromkeys(_pointer(shell, route)[1] for route in routes if route)
+    return tuple(Index("docsify", url) for url in urls if url)
 
 
 def _swagger_file(script: Download) -> str:

@@ -80,6 +80,12 @@ def source_of(html: str, url: str) -> Pointer | None:
     return pointer._replace(url=address) if pointer and address else None
 
 
+def docsify_menu(html: str) -> str:
+    """The route that a docsify site names for its menu, or ""."""
+    code = "\n".join(_inline_scripts(LexborHTMLParser(html[:MAX_SHELL_CHARS])))
+    return _option(code, "loadSidebar")
+
+
 def swagger_file(code: str) -> str:
     """The one OpenAPI file that a script gives to Swagger UI. Beside a `configUrl`, it is a leftover sample."""
     code = _without_comments(code[:MAX_SHELL_CHARS])
