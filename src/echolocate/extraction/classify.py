@@ -22,6 +22,9 @@ from echolocate.text import markdown
 LONG = 2500
 SHORT = 1200
 TINY = 350
+SCRIPTS_RAN = "<!--scripts ran-->"
+"""Ends the HTML that the browser has drawn."""
+
 _EMPTY_TABLE = r"<table [^<>]{0,200}\bid=[^<>]*+>\s*+</table>"
 _NO_ROWS = (
     r"(?s)</thead>\s*+(?:<tbody[^<>]*+>\s*+</tbody>\s*+)?</table>"
@@ -189,7 +192,7 @@ def awaits_scripts(page: Evidence) -> bool:
         return False
     if any(map(is_placeholder, page.lines)) or re.search(_EMPTY_TABLE, page.markup):
         return True
-    if page.size < 2 * _TOKEN and not any(map(_is_sentence, page.lines)):
+    if page.size < 2 * _TOKEN and not page.html.endswith(SCRIPTS_RAN) and not any(map(_is_sentence, page.lines)):
         scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])
         least = _SHORT_SCRIPT if re.search(_EMPTY_BOX, page.markup) else _LONG_SCRIPT
         if max(map(len, scripts)) > least:  # it may hold the text

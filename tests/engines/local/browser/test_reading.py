@@ -42,6 +42,15 @@ ROWS = "".join(f"<p style='margin:0;height:20px'>Roost {number} has bats.</p>" f
 TALL = f"<div style='height:9000px'>{ROWS}</div>"
 
 
+def tree(nodes):
+    return f"<ul role=tree>{nodes}</ul>"
+
+
+def on_scroll(target, action):
+    box = f"<div id=box style='height:200px;overflow:auto'>{ROWS}</div>"
+    return f"{box}<script>{target}.onscroll = () => {{ {action} }}</script>"
+
+
 @pytest.mark.parametrize(
     ("rest", "omitted"),
     [
@@ -63,13 +72,27 @@ TALL = f"<div style='height:9000px'>{ROWS}</div>"
         ("<div class=menu><button aria-expanded=false>Language</button></div>", []),
         ("<a role=tab href=#m>Month</a><a role=tab href=#y>Year</a><p id=m>12</p><p id=y hidden>140</p>", []),
         (f"<div class=virtual style='height:99px;overflow:hidden'>{TALL}</div>", ["cut"]),
+        (tree("<li role=treeitem aria-expanded=false>Northern caves</li>"), ["cut"]),
+        (tree("<li><i class=tree-switcher_close></i>Northern caves</li>"), ["cut"]),
+        (tree("<li><i class='is-leaf node__expand-icon'></i>Northern caves</li>"), []),
+        (tree("<li role=treeitem aria-expanded=true>Northern caves<p>Long Hole</p></li>"), []),
+        ("<table><tr><td><i class=row-expand-icon></i><td>Northern caves<tr><td><td>Mill</table>", ["cut"]),
+        (on_scroll("box", "setTimeout(() => box.innerHTML += box.innerHTML, 100)"), ["cut"]),
+        (on_scroll("window", "document.body.append(box.cloneNode(true))"), ["cut"]),
+        (on_scroll("window", "box.after('Back to top')"), []),
     ],
-    ids=range(18),
+    ids=range(26),
 )
 async def test_text_that_waits_for_a_click_or_a_scroll_is_named(read, server, rest, omitted):
     server.on("/app", page("show()", f"<p>{PROSE}</p>{rest}"))
     document = await read("/app")
     assert ([one.kind for one in document.omitted], len(document.notes)) == (omitted, len(omitted))
+
+
+async def test_a_long_script_that_has_run_hides_no_text(read, server):
+    server.on("/app", f"<h1>Bats</h1><p>Get started</p><div id=top></div><script>x = '{'a' * 2000}'</script>")
+    document = await read("/app")
+    assert "Get started" in document.content and not document.notes and not document.omitted
 
 
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -20,8 +21,9 @@ from echolocate.engines.local._browser.pool import BrowserPool
 from echolocate.engines.local._browser.process import Launch
 from echolocate.engines.local._browser.settling import LITTLE_TEXT, Settling
 from echolocate.engines.local._browser.tab import FileInstead, ReplyHead, Tab
-from echolocate.engines.local._browser.undrawn import with_undrawn
+from echolocate.engines.local._browser.undrawn import with_more_on_scroll, with_undrawn
 from echolocate.engines.local._http.language import accept_language
+from echolocate.extraction.classify import SCRIPTS_RAN
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.extraction.warm_up import warm_up
 from echolocate.net.errors import ProxyFailure
@@ -32,6 +34,7 @@ MAX_SECONDS = 20.0  # for one page, once it has a tab
 MAX_GROWING_SECONDS = 10.0  # for a page that can be read but keeps adding text
 _TIME_SHARE = 0.8  # of the attempt's time; the rest is for reading what there is by then
 _LAST_LOOK_SECONDS = 3.0
+_SCROLL_SECONDS = 1.5
 _POLL_SECONDS = 0.015
 _LOOK_SECONDS = 0.5  # between snapshots, while more is expected anyway
 _MAY_CHANGE = (Kind.SCRIPT_ONLY, Kind.BLOCKED, Kind.UNUSABLE)
@@ -108,8 +111,22 @@ class _Watch:
                 continue
             outcome = outcome or await self._judge(page)
             if not _may_change(outcome) or settling.is_hopeless:
-                return self._noted(outcome, is_unfinished=not settling.is_settled)
+                document = self._noted(outcome, is_unfinished=not settling.is_settled)
+                return with_more_on_scroll(document) if await self._grows_on_scroll() else document
             give_up_at = now + MAX_GROWING_SECONDS
+
+    async def _grows_on_scroll(self) -> bool:
+        """Nothing marks a list that loads more at its end, so it is tried. Only a page that reacts is waited for."""
+        with suppress(TimeoutError, CommandError):
+            async with asyncio.timeout(_SCROLL_SECONDS):
+                await self._tab.scroll_to_end()
+                settling = Settling(time.monotonic())
+                while settling.is_expecting:
+                    await asyncio.sleep(_POLL_SECONDS)
+                    settling.note_activity(await self._tab.activity(), time.monotonic())
+                    if await self._tab.has_grown():
+                        return True
+        return False
 
     async def _as_it_is(self) -> Document:
         """Time is up: stop the page's scripts, and take what they have drawn."""
@@ -188,7 +205,7 @@ def _read_snapshot(page: Json, reply: ReplyHead, target: Target) -> Document:
     url = shown if shown.startswith(("http://", "https://")) else reply.url
     target = target._replace(whole_page=target.whole_page or snapshot.is_api_reference(page))
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    html = snapshot.to_html(page).encode(errors="replace")
+    html = (snapshot.to_html(page) + SCRIPTS_RAN).encode(errors="replace")
     return with_undrawn(_read(html, ReplyHead(without_password(url), reply.status, headers), target), page)
 
 

@@ -7,7 +7,7 @@ import re
 from base64 import b64decode
 from collections import Counter
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urldefrag
 
 from echolocate.core.failure import Failure, Kind
@@ -20,6 +20,8 @@ from echolocate.engines.local._browser.snapshot import STYLES
 _WINDOW = {"width": 1280, "height": 2000}  # wide for the desktop layout, and tall for what loads once it is in view
 _HUNG_SECONDS = 15
 _PRELUDE = files(__package__).joinpath("prelude.js").read_text("utf-8")
+_SCROLL = files(__package__).joinpath("scrolling.js").read_text("utf-8")
+_HAS_GROWN = 'window[Symbol.for("echolocate.hasGrown")]()'
 _LIST_TIMERS = 'window[Symbol.for("echolocate.timers")].later({forget:d})'
 _NEVER_FETCHED = ("Image", "Media", "Font", "Ping")
 _BRINGS_TEXT = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
@@ -135,10 +137,8 @@ class Tab:
         awaited_before = self.awaited  # a reply that comes during the call may not have set its timers yet
         try:
             async with asyncio.timeout(1):
-                listed = await self._call(
-                    "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
-                )
-            timers = tuple(Timer(float(seconds), int(runs)) for seconds, runs in listed["result"]["value"])
+                listed = await self._evaluate(expression)
+            timers = tuple(Timer(float(seconds), int(runs)) for seconds, runs in listed)
         except (TimeoutError, CommandError, LookupError, TypeError, ValueError):
             timers = (Timer(0, 0),)  # the page is busy, is being replaced or has meddled, so anything may come
         has_channel = self._has_channel or bool(self._under_way)
@@ -148,6 +148,18 @@ class Tab:
         """The text has grown, so whatever repeats may be what brings it."""
         self._finished.clear()
         self._forgets_timers = True
+
+    async def scroll_to_end(self) -> None:
+        await self._evaluate(_SCROLL)
+
+    async def has_grown(self) -> bool:
+        """Whether the page has added text since `scroll_to_end`."""
+        return await self._evaluate(_HAS_GROWN) is True
+
+    async def _evaluate(self, expression: str) -> Any:
+        """None if the script fails."""
+        reply = await self._call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+        return None if "exceptionDetails" in reply else reply["result"].get("value")
 
     async def snapshot(self) -> Json:
         return await self._call("DOMSnapshot.captureSnapshot", computedStyles=STYLES)

@@ -11,13 +11,17 @@ from itertools import islice
 from echolocate.core.document import Document, Omission
 from echolocate.core.note import Note
 from echolocate.engines.local._browser.snapshot import Frame, Json
+from echolocate.text.markdown import unescaped
 
 _BLANK = 500  # pixels with no text, at the end of a box that scrolls
 _LEAST_TEXTS = 8
 _MOST_CONTROLS = 300
+_MOST_TREE_NODES = 3000
 _MOST_NAMES = 8
 _NAME_CHARS = 40
 _FOLD = re.compile(r"(?i)collapse|accordion")
+_SWITCH = re.compile("switcher_close|expand-icon(?!-cell)")  # Ant Design and Element UI have no ARIA state for it
+_NOTHING_TO_OPEN = re.compile("expanded|leaf|spaced")
 _PAGER = re.compile(r"(?i)^(?!.*(?:swiper|carousel|slick|slide)).*(?:paginat|paging|pager|laypage)")
 _NEXT = re.compile(r"(?i)next|下一?[页頁]")
 _LEADS_NOWHERE = re.compile(r"(?i)(?:#(?![/!]).*|#!|javascript:.*)?")
@@ -29,6 +33,10 @@ _ON_SCROLL = Note(
     "A list or table on this page draws its rows while the user scrolls. Only the first rows are here.",
     "网页中的列表或表格在滚动时才绘制各行，这里只有开头的几行。",
 )
+_AT_THE_END = Note(
+    "This page loads more text when the user scrolls to the end. That text is not here.",
+    "网页滚动到末尾时会加载更多内容，这里没有那些内容。",
+)
 
 
 def with_undrawn(document: Document, snapshot: Json) -> Document:
@@ -39,13 +47,23 @@ def with_undrawn(document: Document, snapshot: Json) -> Document:
         found.append((_ON_CLICK, Omission("pages")))
     if any(map(_has_blank_end, frames)):
         found.append((_ON_SCROLL, Omission("cut")))
-    if names := [name for frame in frames for name in (*_empty_tabs(frame), *_empty_folds(frame))]:
+    names = [name for frame in frames for name in (*_empty_tabs(frame), *_empty_folds(frame))]
+    names += [name for frame in frames for name in _closed_branches(frame, document.content)]
+    if names:
         note = Note(
-            "These tabs or sections show their text only after a click, so it is not here: {names}.",
-            "以下标签页或折叠区域点击后才显示内容，这里没有那些内容：{names}。",
+            "These tabs, sections or rows show their text only after a click, so it is not here: {names}.",
+            "以下标签页、折叠区域或行点击后才显示内容，这里没有那些内容：{names}。",
             names="; ".join(list(dict.fromkeys(names))[:_MOST_NAMES]),
         )
         found.append((note, Omission("cut")))
+    return _with(document, found)
+
+
+def with_more_on_scroll(document: Document) -> Document:
+    return document if _ON_SCROLL in document.notes else _with(document, [(_AT_THE_END, Omission("cut"))])
+
+
+def _with(document: Document, found: list[tuple[Note, Omission]]) -> Document:
     omitted = dict.fromkeys((*document.omitted, *(omission for _, omission in found)))
     return replace(document, notes=(*document.notes, *(note for note, _ in found)), omitted=tuple(omitted))
 
@@ -79,6 +97,27 @@ def _empty_folds(frame: Frame) -> Iterator[str]:
                 yield name[:_NAME_CHARS]
 
 
+def _closed_branches(frame: Frame, content: str) -> Iterator[str]:
+    """The closed nodes of trees and rows of tables that are in `content` without what they open. A menu's are not."""
+    trees = [*_having(frame, "role", "tree"), *(node for node, tag in enumerate(frame.tags) if tag == "tbody")]
+    nodes = {node for tree in trees[:_MOST_CONTROLS] for node in _inside(frame, tree, _MOST_TREE_NODES)}
+    switches = [node for node in sorted(nodes & frame.visible) if _is_closed(frame.attributes(node))]
+    shown = unescaped(content) if switches else ""
+    for switch in switches[:_MOST_CONTROLS]:
+        item = next((one for one in (switch, *frame.ancestors(switch)) if _texts(frame, one)), switch)
+        texts = _texts(frame, item)
+        hidden = [text for node, text in texts.items() if node not in frame.visible]
+        name = next(iter(texts.values()), "")
+        if name and name in shown and not (hidden and hidden[-1] in shown):
+            yield name[:_NAME_CHARS]
+
+
+def _is_closed(attributes: dict[str, str]) -> bool:
+    names = attributes.get("class", "")[:300]
+    is_item = attributes.get("role") in ("treeitem", "row") and attributes.get("aria-expanded") == "false"
+    return (is_item or bool(_SWITCH.search(names))) and not _NOTHING_TO_OPEN.search(names)
+
+
 def _having(frame: Frame, name: str, value: str) -> list[int]:
     if name not in frame.snapshot["strings"]:
         return []
@@ -87,12 +126,17 @@ def _having(frame: Frame, name: str, value: str) -> list[int]:
     return list(islice((node for node in nodes if value == "tabpanel" or node in frame.visible), _MOST_CONTROLS))
 
 
-def _inside(frame: Frame, node: int) -> range:
+def _inside(frame: Frame, node: int, most: int = _MOST_CONTROLS) -> range:
     """`node` and its first descendants."""
     end = node + 1
-    while end < min(len(frame.parents), node + _MOST_CONTROLS) and frame.parents[end] >= node:
+    while end < min(len(frame.parents), node + most) and frame.parents[end] >= node:
         end += 1
     return range(node, end)
+
+
+def _texts(frame: Frame, node: int) -> dict[int, str]:
+    texts = {one: frame.text_of(frame.nodes["nodeValue"][one]).strip() for one in _inside(frame, node)}
+    return {one: text for one, text in texts.items() if text}
 
 
 def _words(frame: Frame, node: int) -> str:
