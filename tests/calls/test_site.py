@@ -449,6 +449,24 @@ async def test_a_docsify_site_is_read_from_its_files(server, client, route, link
     assert FACT in result.content and not any("could not be read" in warning for warning in result.warnings)
 
 
+async def test_a_docsify_site_may_name_its_menu(server, client):
+    files = {
+        "/docs/": DOCSIFY.replace("true", "'theme/menu.md'"),
+        "/docs/README.md": plain("# Manual\n\nAbout the animals of the north."),
+        "/docs/theme/menu.md": plain("- [Seals](sea/seals)"),
+        "/docs/sea/seals.md": plain(f"# Seals\n\n{FACT}"),
+    }
+    assert FACT in (await client.read(site(server, files), QUESTION, whole_site=True)).content
+
+
+async def test_a_passage_with_every_word_does_not_push_out_weaker_ones(server, client):
+    notes = "".join(f"## Note {number}\n\nAn order of kind {number} is packed by hand.\n\n" for number in range(9))
+    text = f"# Shop\n\n## Logs\n\nThe log may say rescind order.\n\n## Reversing\n\nCall to reverse an order.\n\n{notes}"
+    files = {"/docs/": page("Manual"), "/docs/llms.txt": plain("- [Shop](shop.md)"), "/docs/shop.md": plain(text)}
+    result = await client.read(site(server, files), "How do I rescind an order?", whole_site=True)
+    assert "Call to reverse an order." in result.content
+
+
 async def test_a_markdown_page_is_cited_by_its_heading(server, client):
     text = f"# Seals\n\nAbout seals.\n\n## Body mass\n\n{FACT}\n"
     files = {"/docs/": page("Manual"), "/docs/llms.txt": plain("- [Seals](seals.md)"), "/docs/seals.md": plain(text)}

@@ -55,6 +55,12 @@ def test_a_matching_heading_brings_its_section():
     )
 
 
+def test_a_word_names_its_own_section_and_not_that_of_a_longer_name():
+    uses = [f"Example {number}: the client has a retry limit by default." for number in range(5)]
+    sections = ["## limit", "How often to try.", "### Initially", "```\n2\n```", "## delayLimit", "The longest wait."]
+    assert "```\n2\n```" in focus(buried(*sections, "## Examples", *uses), "client retry limit default", 600)
+
+
 def test_headlines_with_nothing_under_them_are_passages_too():
     result = focus(buried("A walrus came by.", "### Walrus wins prize", "### Seal loses"), "walrus prize", 200)
     assert "### Walrus wins prize" in result

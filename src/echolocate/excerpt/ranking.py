@@ -39,7 +39,7 @@ _VERY_COMMON = 50  # segments that hold a term
 _RARE = 6
 _LEADERS = 5
 _MOST_COPIES = 2
-_SHORT_SECTION = 5  # segments
+_SHORT_SECTION = 8  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 _PLAIN_FLOOR = 0.4
 PLAIN, WEAK = 0.75, 0.5
@@ -99,7 +99,8 @@ def rank(segments: Segments, matches: Matches, question: str, most: int, standin
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     ranked = [segment for segment in ranked if not segments.is_setting(segment)] or ranked
-    if share_held(segments, matches.words, ranked[0]) >= PLAIN:
+    # Among many pages, which are what has a standing, some passage holds all the words by chance.
+    if not standing and share_held(segments, matches.words, ranked[0]) >= PLAIN:
         ranked = _without_weak(segments, matches.words, ranked, scores)
     ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
     return list(dict.fromkeys([*ranked[:_LEADERS], *_named_sections(segments, matches.words), *ranked]))
@@ -124,8 +125,10 @@ def _copies_last(segments: Segments, ranked: list[int]) -> list[int]:
 def _named_sections(segments: Segments, words: list[Term]) -> Iterator[int]:
     """A short section such as "Return value" answers a question that has its title, whatever its own words are."""
     for word in words:
-        scopes = (segments.opens(one) for one, found in word.occurrences.items() if found.quality >= 0.5)
-        sections = [scope for scope in scopes if scope and scope.label.kind == "heading"]
+        scopes = ((segments.opens(one), found.quality) for one, found in word.occurrences.items())
+        titled = {scope: quality for scope, quality in scopes if scope and scope.label.kind == "heading"}
+        best = max([0.5, *titled.values()])  # "limit" names its own section, and not that of "backoffLimit"
+        sections = [scope for scope, quality in titled.items() if quality == best]
         if word.weight >= 1 and len(sections) == 1:
             title, body = sections[0].own[0], range(sections[0].own.stop, sections[0].stop)
             if len(body) <= _SHORT_SECTION and len(ANCHOR.sub("", segments.quote(title)).split()) <= 3:
