@@ -461,10 +461,10 @@ async def test_a_docsify_site_may_name_its_menu(server, client):
 
 async def test_a_passage_with_every_word_does_not_push_out_weaker_ones(server, client):
     notes = "".join(f"## Note {number}\n\nAn order of kind {number} is packed by hand.\n\n" for number in range(9))
-    text = f"# Shop\n\n## Logs\n\nThe log may say rescind order.\n\n## Reversing\n\nCall to reverse an order.\n\n{notes}"
+    text = f"# Shop\n\n## Logs\n\nThe log may say rescind order.\n\n## Reversing\n\nWe reverse an order.\n\n{notes}"
     files = {"/docs/": page("Manual"), "/docs/llms.txt": plain("- [Shop](shop.md)"), "/docs/shop.md": plain(text)}
     result = await client.read(site(server, files), "How do I rescind an order?", whole_site=True)
-    assert "Call to reverse an order." in result.content
+    assert "We reverse an order." in result.content
 
 
 async def test_a_markdown_page_is_cited_by_its_heading(server, client):

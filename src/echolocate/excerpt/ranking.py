@@ -103,7 +103,7 @@ def rank(segments: Segments, matches: Matches, question: str, most: int, standin
     if not standing and share_held(segments, matches.words, ranked[0]) >= PLAIN:
         ranked = _without_weak(segments, matches.words, ranked, scores)
     ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
-    return list(dict.fromkeys([*ranked[:_LEADERS], *_named_sections(segments, matches.words), *ranked]))
+    return list(dict.fromkeys([ranked[0], *_named_sections(segments, matches.words), *ranked]))
 
 
 def _indented_under(segments: Segments, segment: int) -> Iterable[int]:
