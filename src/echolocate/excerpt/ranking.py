@@ -39,7 +39,7 @@ _VERY_COMMON = 50  # segments that hold a term
 _RARE = 6
 _LEADERS = 5
 _MOST_COPIES = 2
-_SHORT_SECTION = 8  # segments
+_SHORT_SECTION = 5  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 _PLAIN_FLOOR = 0.4
 PLAIN, WEAK = 0.75, 0.5
@@ -131,8 +131,9 @@ def _named_sections(segments: Segments, words: list[Term]) -> Iterator[int]:
         sections = [scope for scope, quality in titled.items() if quality == best]
         if word.weight >= 1 and len(sections) == 1:
             title, body = sections[0].own[0], range(sections[0].own.stop, sections[0].stop)
-            if len(body) <= _SHORT_SECTION and len(ANCHOR.sub("", segments.quote(title)).split()) <= 3:
-                yield from (one for one in body if not segments.is_setting(one))
+            text = [one for one in body[: 3 * _SHORT_SECTION] if not segments.is_setting(one)]
+            if len(text) <= _SHORT_SECTION and len(ANCHOR.sub("", segments.quote(title)).split()) <= 3:
+                yield from text
 
 
 def share_held(segments: Segments, words: list[Term], segment: int) -> float:
