@@ -106,7 +106,7 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
 
     ranked = []
     if matches.terms:
-        ranked = best_first(segments, matches, question, chars, standing)
+        ranked = best_first(segments, matches, question, chars, standing, is_site=True)
     notes = tuple(_about_the_question(pages, question, matches))
     absent = sum(not found for found in matches.phrases.values())
 

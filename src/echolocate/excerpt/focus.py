@@ -125,10 +125,10 @@ def _about(segments: Segments, matches: Matches, ranked: list[int], named: dict[
 
 
 def best_first(
-    segments: Segments, matches: Matches, question: str, max_chars: int, standing: Standing | None = None
+    segments: Segments, matches: Matches, question: str, max_chars: int, standing: Standing, *, is_site: bool = False
 ) -> list[int]:
     """The segments worth quoting within `max_chars`. Quoted phrases narrow them."""
-    ranked = rank(segments, matches, question, 20 + max_chars // 60, standing)
+    ranked = rank(segments, matches, question, 20 + max_chars // 60, standing, is_site=is_site)
     if quoted := [one for phrase, found in matches.phrases.items() if phrase.is_quoted for one in found]:
         return _holding(segments, ranked, quoted)
     if not all(found for phrase, found in matches.phrases.items() if phrase.is_quoted):

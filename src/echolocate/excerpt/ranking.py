@@ -60,15 +60,20 @@ Standing = Callable[[int], float]
 """What a segment's score is multiplied by, for what is known of it from outside the text."""
 
 
-def rank(segments: Segments, matches: Matches, question: str, most: int, standing: Standing | None = None) -> list[int]:
-    """The segments worth quoting, best first, from around the `most` strongest matches."""
+def rank(
+    segments: Segments, matches: Matches, question: str, most: int, standing: Standing, *, is_site: bool = False
+) -> list[int]:
+    """The segments worth quoting, best first, from around the `most` strongest matches.
+
+    In a whole site, some passage has all the words by chance, so it does not rule out the weaker ones.
+    """
     terms = matches.terms
     weights = [term.weight * _rarity(segments, term) for term in terms]
     own = _own_scores(terms, weights)
 
     def worth(segment: int) -> float:
         is_contents = _CONTENTS_LINE.match(segments.text, segments.starts[segment])
-        return (standing(segment) if standing else 1.0) * (_IN_CONTENTS if is_contents else 1.0)
+        return standing(segment) * (_IN_CONTENTS if is_contents else 1.0)
 
     candidates: set[int] = set()
     for segment in heapq.nlargest(most, _telling(segments, terms), key=lambda one: own[one] * worth(one)):
@@ -99,8 +104,7 @@ def rank(segments: Segments, matches: Matches, question: str, most: int, standin
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     ranked = [segment for segment in ranked if not segments.is_setting(segment)] or ranked
-    # Among many pages, which are what has a standing, some passage holds all the words by chance.
-    if not standing and share_held(segments, matches.words, ranked[0]) >= PLAIN:
+    if not is_site and share_held(segments, matches.words, ranked[0]) >= PLAIN:
         ranked = _without_weak(segments, matches.words, ranked, scores)
     ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
     return list(dict.fromkeys([ranked[0], *_named_sections(segments, matches.words), *ranked]))
