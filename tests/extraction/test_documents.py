@@ -330,6 +330,11 @@ def test_a_figure_on_a_slide_follows_the_label_above_it():
     assert re.findall(r"<a:t>(\w+)", slides.in_reading_order("".join(shapes))) == ["Sales", "120", "Profit", "30"]
 
 
+def test_a_title_that_was_made_last_comes_first_on_its_slide():
+    body, title = "<p:sp><a:t>Costs fell</a:t></p:sp>", '<p:sp><p:ph type="title"/><a:t>2026</a:t></p:sp>'
+    assert slides.in_reading_order(f"<p:spTree>{body}{title}</p:spTree>") == f"<p:spTree>{title}{body}</p:spTree>"
+
+
 def test_the_line_with_a_budgets_unit_is_no_header():
     rows = [["部门：教育局", "", "单位：万元"], ["科目", "合计", "项目"], ["教育", "12", "3"], ["注：含结转"]]
     assert extract(workbook(rows, ["A1:B1", "A4:C4"])).content.splitlines()[2:] == [

@@ -69,3 +69,13 @@ def test_a_row_whose_name_recurs_comes_with_the_row_that_it_belongs_to():
 def test_an_amount_that_is_merged_over_columns_does_not_pass_for_that_of_each():
     content = extract(workbook([HEADER, ["青岛", "300", "", "300"], ["济南", "1", "2", "3"]], ["B2:C2"])).content
     assert "| 青岛 | 300 (shared by 2 columns) | 300 (shared by 2 columns) | 300 |" in content
+
+
+def test_a_row_comes_with_the_title_that_a_blank_row_sets_off():
+    rows = [HEADER, *towns(1, 90), [], ["Exports"], *towns(90, 200)]
+    assert "Exports" in view(as_sheet(rows), question="Town177", max_chars=300).content
+
+
+def test_a_second_table_whose_columns_are_named_by_numbers_does_not_stand_under_the_first():
+    rows = [["", "0.5", "0.7"], ["10", "1", "2"], [], ["", "1.5", "1.7"], ["10", "3", "4"]]
+    assert as_sheet(rows).content.count("| --- | --- | --- |") == 2

@@ -149,3 +149,8 @@ def test_a_column_of_names_that_end_in_amounts_is_doubted():
 def test_a_row_of_last_digits_is_doubted():
     body = [("Acme", "0.541", "3"), ("", "7", ""), ("Borex", "0.567", "7"), ("", "2", ""), ("Cedar", "0.5", "5")]
     assert "doubtful" in extract(pdf(rows(XS, 700, ("Company", "Share", "Ships"), *body))).notes[0]
+
+
+def test_cards_that_were_taken_for_a_table_are_doubted():
+    cards = [(f"Age: {at} Sex: M", f"Age: {at}1 Sex: F", "Room") for at in range(2, 6)]
+    assert "doubtful" in extract(pdf(rows(XS, 700, *cards))).notes[0]

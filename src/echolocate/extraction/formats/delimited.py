@@ -6,6 +6,7 @@ A file with several tables has no one header, so it is written as the sheet that
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from echolocate.extraction.format import HEAD_BYTES, MAX_TEXT_BYTES, Converted, 
 
 _NAMED = re.compile(r"[^?#]*\.[ct]sv(?:[?#]|$)", re.IGNORECASE)
 _SAMPLE_LINES = 30
-_MOST_SEARCHED = 200_000  # characters; a longer file is taken for one table
+_MOST_SEARCHED = 200_000  # characters or cells; a larger file is taken for one table
 
 
 def _delimiter(source: Source) -> str:
@@ -55,6 +56,8 @@ def _convert(source: Source) -> Converted:
     is_short = len(text) <= _MOST_SEARCHED
     records = list(_records(text if is_short else text[:HEAD_BYTES], _delimiter(source)))
     width = max(len(cells) for cells, _ in records)
+    if width * len(records) > _MOST_SEARCHED:  # a few rows may be far wider than the others
+        records, is_short = records[:_SAMPLE_LINES], False
     rows = [Row(cells + [""] * (width - len(cells)), sum(map(bool, cells)), False, {}, set()) for cells, _ in records]
     tables = [table for table in tables_of(rows) if table.rows]
     if is_short and any(table.header for table in tables[1:]):
@@ -67,12 +70,13 @@ def _convert(source: Source) -> Converted:
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
     """Each row's cells, and where it ends."""
-    lines = text.split("\n")
-    ends = list(accumulate(len(line) + 1 for line in lines))
-    reader = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=delimiter)
+    lines = list(io.StringIO(text, newline=""))
+    ends = list(accumulate(map(len, lines)))
+    reader = csv.reader(lines, delimiter=delimiter)
     try:
         for cells in reader:
-            yield [" ".join(cell.split()) for cell in cells], ends[reader.line_num - 1] - 1
+            last = reader.line_num - 1
+            yield [" ".join(cell.split()) for cell in cells], ends[last] - lines[last].endswith(("\n", "\r"))
     except csv.Error:  # a quotation mark that is never closed
         yield [], len(text)
 

@@ -34,23 +34,25 @@ def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])
 
 
-def table_labels(table: str, start: int, rows: Sequence[Sequence[str]], header_rows: int) -> list[Label]:
-    """The header and the sections of a `pipe_table` that stands at `start`."""
+def table_labels(
+    table: str, start: int, rows: Sequence[Sequence[str]], header_rows: int, set_off: Container[int] = ()
+) -> list[Label]:
+    """The header and the sections of a `pipe_table` that stands at `start`. `set_off` rows follow a blank one."""
     starts = list(accumulate((len(line) + 1 for line in table.split("\n")), initial=start))
     del starts[1]  # the rule goes with the first row
     labels = [Label("header", start, starts[header_rows] - 1, starts[-1] - 1)]
-    sections = dict(pairwise([*section_titles(rows, header_rows), len(rows)]))
+    sections = dict(pairwise([*section_titles(rows, header_rows, set_off), len(rows)]))
     for row, until in sorted((_groups(rows, header_rows, sections) | sections).items()):
         if until > row + 1:
             labels.append(Label("lead-in", starts[row], starts[row + 1] - 1, starts[until] - 1))
     return labels
 
 
-def section_titles(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
+def section_titles(rows: Sequence[Sequence[str]], header_rows: int, set_off: Container[int] = ()) -> list[int]:
     """The rows that are titles over the rows below them.
 
     A row whose values are missing looks the same. So a title counts only where the names under the titles recur,
-    or if it is written as titles are.
+    or if it is set off or written as titles are.
     """
     titles, recurs = [], False
     sections: dict[str, int] = {}
@@ -61,7 +63,7 @@ def section_titles(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]
             titles.append(at)
         elif name:
             recurs = recurs or sections.setdefault(name, len(titles)) != len(titles)
-    return [at for at in titles if recurs or _TITLE.search(max(rows[at]))]
+    return [at for at in titles if recurs or at in set_off or _TITLE.search(max(rows[at]))]
 
 
 def _groups(rows: Sequence[Sequence[str]], header_rows: int, titles: Container[int]) -> dict[int, int]:

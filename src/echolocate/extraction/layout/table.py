@@ -10,6 +10,7 @@ from echolocate.extraction.layout.shapes import BBox
 
 _FIGURES = re.compile(r"(?![-−]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)[-−$]?\d[\d.,]*%?(?: [-−$]?\d[\d.,]*%?)+")
 """Several figures, and not one whose thousands are parted by spaces."""
+_LABEL = re.compile(r"[^\W\d]{2} ?: ")
 _DECIMAL = re.compile(r"-?[\d,]+\.\d+")
 _ENDS_IN_AN_AMOUNT = re.compile(r"[^\W\d]{2} ?-?(?:\d{3,}\.\d\d?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)$")
 
@@ -31,6 +32,8 @@ class Table(BBox):
     def is_doubtful(self) -> bool:
         """Whether cells hold several figures or labels, as where two columns were taken for one, or parts of one."""
         if any(row[0].endswith(":") and row[0].count(":") > 2 and any(row[1:]) for row in self.rows):
+            return True
+        if sum(sum(len(_LABEL.findall(cell)) > 1 for cell in set(row)) > 1 for row in self.rows) > 2:
             return True
         if any(_is_rest_of(row, above) for above, row in pairwise(self.rows)):
             return True

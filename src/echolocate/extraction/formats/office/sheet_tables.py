@@ -141,13 +141,18 @@ def _goes_on(rows: list[Row], titles: list[Row], body: list[Row]) -> bool:
     known, columns = filled_columns(rows[:50] + rows[-50:]), _main_columns(body)
     if len(columns & known) < 0.66 * len(columns):
         return False
+    if len(rows) == 1 and titles and _is_remark(rows[0]):
+        return False
     if _heads(rows, body):
         return True
-    if not _is_words(rows[0]):  # it has no header, so a title is no section of it
-        return not titles and not _header_depth(body)
+    if not _is_words(rows[0]):  # with no header, a title or an empty corner starts another
+        return not titles and not _header_depth(body) and bool(body[0].cells[min(columns, default=0)])
     if len(columns - known) > 1 and titles:
         return False
-    return not (_header_depth(body) and (titles or columns - known or any(map(_figures, body[1:20]))))
+    depth = _header_depth(body)
+    below = body[depth:20]
+    has_figures = 2 * sum(bool(_figures(row)) for row in below) > len(below)
+    return not (depth and (titles or columns - known or has_figures))
 
 
 def _header_depth(body: list[Row]) -> int:

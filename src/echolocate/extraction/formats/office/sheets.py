@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from echolocate.core.document import Document, Label
 from echolocate.extraction.formats.office.sheet_tables import Row, SheetTable, filled_columns, tables_of, top_rows
@@ -25,12 +25,15 @@ def sheets_document(sheets: Sequence[tuple[str, list[Row]]]) -> Document:
 
     for name, rows in sheets:
         heading = write(f"## {name}") if name else None
+        set_off = {id(row) for above, row in pairwise(rows) if row.own == 1 and not any(above.cells)}
         for table in tables_of(rows):
             titles = write("\n".join(map(_not_markup, table.titles))) if table.titles else None
             if table.rows:
                 grid = _grid(table)
                 start, end = write(pipe_table(grid))
-                labels += table_labels(pieces[-1], start, grid, 1 + top_rows(table))
+                body = (row for row in table.rows if row.own)
+                sections = {at for at, row in enumerate(body, 1) if id(row) in set_off}
+                labels += table_labels(pieces[-1], start, grid, 1 + top_rows(table), sections)
                 labels += [Label("caption", *titles, end)] if titles else []
         labels += [Label("heading", *heading, size - 2, 2)] if heading else []
     return Document("\n\n".join(pieces), labels=tuple(sorted(labels, key=lambda label: label.start)))

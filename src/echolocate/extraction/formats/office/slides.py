@@ -9,6 +9,7 @@ from typing import NamedTuple
 _EDGE = re.compile(r"<(/?)(?:p:sp|p:grpSp|p:graphicFrame|mc:AlternateContent)[ >]")
 _PLACE = re.compile(r'<a:off x="(-?\d+)" y="(-?\d+)" ?/>\s*<a:ext cx="(\d+)" cy="(\d+)"')
 _HIDDEN = re.compile(r'<p:cNvPr [^<>]*hidden="(?:1|true)"')
+_TITLE = re.compile('type="(?:title|ctrTitle)"')
 _MOST_SHAPES = 200
 
 
@@ -20,7 +21,8 @@ class _Shape(NamedTuple):
 
 
 def in_reading_order(slide: str) -> str:
-    """A title, and a shape that takes its place from the layout, stay where they are."""
+    """The title comes first. A shape that takes its place from the layout stays where it is."""
+    slide = _with_title_first(slide)
     shapes = list(_placed_shapes(slide))
     if len(shapes) > _MOST_SHAPES:
         return slide
@@ -50,18 +52,32 @@ def with_hidden_shapes_marked(slide: str) -> str:
     return "".join([*pieces, slide[done:]])
 
 
-def _placed_shapes(slide: str) -> Iterator[_Shape]:
+def _outer_shapes(slide: str) -> Iterator[tuple[int, int]]:
     depth = start = 0
     for edge in _EDGE.finditer(slide):
         if depth == 0:
             start = edge.start()
         depth += -1 if edge[1] else 1
         if depth == 0:
-            xml = slide[start : edge.end()]
-            has_text = "<a:t>" in xml or "<p:graphicFrame" in xml
-            if has_text and not re.search('type="(?:title|ctrTitle)"', xml) and (place := _PLACE.search(xml)):
-                x, y, width, height = map(int, place.groups())
-                yield _Shape(start, edge.end(), ((y, y + height), (x, x + width)))
+            yield start, edge.end()
+
+
+def _with_title_first(slide: str) -> str:
+    shapes = list(_outer_shapes(slide))
+    for start, end in shapes:
+        if _TITLE.search(slide, start, end):
+            first = shapes[0][0]
+            return slide[:first] + slide[start:end] + slide[first:start] + slide[end:]
+    return slide
+
+
+def _placed_shapes(slide: str) -> Iterator[_Shape]:
+    for start, end in _outer_shapes(slide):
+        xml = slide[start:end]
+        has_text = "<a:t>" in xml or "<p:graphicFrame" in xml
+        if has_text and not _TITLE.search(xml) and (place := _PLACE.search(xml)):
+            x, y, width, height = map(int, place.groups())
+            yield _Shape(start, end, ((y, y + height), (x, x + width)))
 
 
 def _ordered(shapes: list[_Shape]) -> list[_Shape]:
