@@ -154,3 +154,17 @@ def test_a_row_of_last_digits_is_doubted():
 def test_cards_that_were_taken_for_a_table_are_doubted():
     cards = [(f"Age: {at} Sex: M", f"Age: {at}1 Sex: F", "Room") for at in range(2, 6)]
     assert "doubtful" in extract(pdf(rows(XS, 700, *cards))).notes[0]
+
+
+def test_a_table_that_is_a_picture_is_not_missing_without_a_word():
+    picture = "q {} 0 0 {} 50 600 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q\n"
+    page = text(50, 720, "Table 1 Ships in each of the ports") + text(50, 570, "The ports were full in March.")
+    assert read(page + picture.format(300, 100))[1] == "(A picture, which is not read.)"
+    assert read(page + picture.format(40, 40)) == read(page)
+
+
+def test_a_rule_between_entries_makes_no_header_of_those_above_it():
+    long = "Carries coal and grain along the coast in all kinds of weather"
+    entries = [("Barge", "Slow"), ("Coaster", long), ("Ferry", "Takes cars"), ("Tug", "Pulls ships")]
+    rules = "".join(rule(45, y, 420, y) for y in (712, 679, 645))
+    assert read(rules + rows((50, 120), 700, *entries))[-4:] == [f"| {name} | {use} |" for name, use in entries]

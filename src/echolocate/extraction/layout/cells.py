@@ -199,7 +199,7 @@ def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> l
     starts = [0, *(index for index, is_parted in enumerate(parted, start=1) if is_parted), len(body)]
     bands = [body[start:stop] for start, stop in pairwise(starts)]
     if is_ruled:
-        return [row for band in bands for row in records.between_rules(band, margins, least_named=3)]
+        return [row for band in bands for row in records.between_rules(band, margins, least_named=min(3, len(bands)))]
     rows = [row for band in bands for row in records.grouped(band, margins, banded=True)]
     if len(bands) > 1 and len(bands) >= 0.75 * len(rows):
         return rows

@@ -42,6 +42,7 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
         if between(long_rules, lines[depth - 1].y, lines[depth].y)
         and sum(len(line.phrases) for line in lines[:depth]) > 1
         and sum(index < depth for index in values) < 2  # else it is the rule over a total
+        and not _are_entries(lines[:depth], named)
     ]
     for depth in ruled:
         # A rule under headings that span is not the last.
@@ -58,6 +59,12 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
     while depth < most and _goes_on(*lines[depth - 1 : depth + 2]):
         depth += 1
     return min(depth, most)
+
+
+def _are_entries(lines: list[Line], named: list[bool]) -> bool:
+    """Whether several lines each have a name, and one has a sentence beside it. No heading is that long."""
+    rows = [line for line, is_named in zip(lines, named, strict=False) if is_named and len(line.phrases) > 1]
+    return len(rows) > 1 and any(row.phrases[-1].width > 22 * row.size for row in rows[1:])
 
 
 def _over_a_bare_row(lines: list[Line], named: list[bool], first: int) -> int:

@@ -18,7 +18,7 @@ BOXES = "■□☐☑☒✓✔"
 BULLETS = f"{BOXES}•●○◦▪◆◇►▶‣⁃∙·➢➤§\uf0a7\uf0a8\uf0b7\uf0d8\uf06c\uf06e\uf076\uf0fc"
 UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 """Chinese and Japanese, with their punctuation."""
-MARKER = re.compile(r"[^\w$€£¥%#]|o|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]")
+MARKER = re.compile(r"[^\w$€£¥%#]|[o①-⑳]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]|\[\d{1,3}\]")
 """What opens an item of a list, or a note."""
 CAPTION = re.compile(
     r"(?i:table|tab\.|tableau|tabelle|exhibit|figure|fig\.|chart) ?[A-Z]{0,3}[-.]?[\dIVX]|[附续]?[表图] ?[A-Z]?\.?\d"

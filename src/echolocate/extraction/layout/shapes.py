@@ -104,6 +104,7 @@ class Drawing:
     """Curved and slanted shapes, which charts have and tables do not."""
     dashes: list[Rule] = field(default_factory=list)
     """Level rules about as long as a letter."""
+    pictures: list[BBox] = field(default_factory=list)
 
 
 def merged(rules: Iterable[Rule], *, apart: float = 1.5, gap: float = 2.5) -> list[Rule]:

@@ -38,6 +38,7 @@ from echolocate.extraction.layout.writing import written
 _STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
 _MOST_PAGE_CHARS = 60_000
 _SAMPLED_PAGES = 8
+_MOST_PICTURES = 10
 _SCAN_DPI = 200
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ODD_GEOMETRY = (ArithmeticError, LookupError, ValueError)
@@ -85,7 +86,7 @@ class Book:
         def tidy(text: str) -> str:
             return plain.respelled(self._spelling(number).mended(text) if BREAK in text else text)
 
-        text, labels = written(self._with_bookmarks(number, blocks), tidy)
+        text, labels = written(self._with_pictures(number, self._with_bookmarks(number, blocks)), tidy)
         return pages.page(number, text or "(No text on this page.)", labels)
 
     def recognised(self, number: int) -> Document:
@@ -174,17 +175,31 @@ class Book:
         texts = (block.text if isinstance(block, Passage) else "".join(chain(*block.rows)) for block in blocks)
         return None if digits - _digits(texts) else blocks  # plain text is better than a layout that lost a number
 
+    def _with_pictures(self, number: int, blocks: Blocks) -> Blocks:
+        """A picture may be a table, whose figures must not be missing without a word. A logo or a backdrop is none."""
+        sheet = self._sheet(number)
+        if sheet is None or not blocks:
+            return blocks
+        large = [box for box in sheet.drawing.pictures if box.width > 120 and box.height > 60][:_MOST_PICTURES]
+        for box in large:
+            if not any(map(box.holds, sheet.words)):
+                blocks = _inserted(blocks, Passage("text", "(A picture, which is not read.)", box.y))
+        return blocks
+
     def _with_bookmarks(self, number: int, blocks: Blocks) -> Blocks:
         """A bookmark whose title is not printed on its page becomes a heading where it leads."""
-        blocks = list(blocks)
         printed = [title_key(block.text[:300]) for block in blocks if isinstance(block, Passage)]
         sheet = self._sheet(number)
         for title, level, point in self.bookmarks.get(number, ()):
             if not any(title_key(title) in text for text in printed):
                 top = sheet.frame.point(*point)[1] if sheet and point else 0
-                place = next((index for index, block in enumerate(blocks) if block.top > top - 5), len(blocks))
-                blocks.insert(place, Passage("heading", title, top - 5, level))
+                blocks = _inserted(blocks, Passage("heading", title, top - 5, level))
         return blocks
+
+
+def _inserted(blocks: Blocks, passage: Passage) -> Blocks:
+    place = next((index for index, block in enumerate(blocks) if block.top > passage.top), len(blocks))
+    return [*blocks[:place], passage, *blocks[place:]]
 
 
 def _digits(texts: Iterable[str]) -> Counter[str]:

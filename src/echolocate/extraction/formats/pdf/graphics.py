@@ -1,4 +1,4 @@
-"""The lines and shaded boxes that a PDF page draws."""
+"""The lines, shaded boxes and pictures that a PDF page draws."""
 
 from __future__ import annotations
 
@@ -25,24 +25,24 @@ _Point = tuple[float, float]
 
 def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
     pen = _Pen(frame)
-    paths = _paths(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, pdfium.PdfMatrix(), 0)
-    for path, matrix in islice(paths, _MOST_OBJECTS):
-        pen.draw(path, matrix)
+    objects = _objects(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, pdfium.PdfMatrix(), 0)
+    for item, kind, matrix in islice(objects, _MOST_OBJECTS):
+        pen.draw(item, kind, matrix)
     return pen.drawing()
 
 
-def _paths(
+def _objects(
     parent: object, count: Callable[..., int], child: Callable[..., object], matrix: pdfium.PdfMatrix, depth: int
-) -> Iterator[tuple[object, pdfium.PdfMatrix]]:
-    """Each path, with the matrix of the forms around it."""
+) -> Iterator[tuple[object, int, pdfium.PdfMatrix]]:
+    """Each path and image, with its kind and the matrix of the forms around it."""
     for index in range(count(parent)):
         item = child(parent, index)
         kind = raw.FPDFPageObj_GetType(item)
-        if kind == raw.FPDF_PAGEOBJ_PATH:
-            yield item, matrix
+        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            yield item, kind, matrix
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _MOST_DEPTH:
             inner = _matrix(item).multiply(matrix)
-            yield from _paths(item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1)
+            yield from _objects(item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1)
 
 
 def _matrix(item: object) -> pdfium.PdfMatrix:
@@ -60,9 +60,12 @@ class _Pen:
         self._sides = [ctypes.c_float() for _ in range(4)]
         self._colour = [ctypes.c_uint() for _ in range(4)]
 
-    def draw(self, path: object, outer: pdfium.PdfMatrix) -> None:
+    def draw(self, path: object, kind: int, outer: pdfium.PdfMatrix) -> None:
         raw.FPDFPageObj_GetBounds(path, *self._sides)
         box = self._frame.box(*outer.on_rect(*[side.value for side in self._sides]))
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            self._drawn.pictures.append(box)
+            return
         if min(box.width, box.height) <= _THICKEST:
             self._rule(box)
             return
@@ -120,7 +123,7 @@ class _Pen:
         level, upright = ([rule for rule in merged(rules) if rule.end - rule.start > 4] for rules in (level, upright))
         if len(level) + len(upright) > _MOST_RULES:  # a map or a plan
             level, upright = [], []
-        return Drawing(level, upright, self._drawn.curves, dashes)
+        return Drawing(level, upright, self._drawn.curves, dashes, self._drawn.pictures)
 
 
 def _box(points: list[_Point] | tuple[_Point, ...]) -> BBox:
