@@ -1,6 +1,7 @@
 """Each value of a table stands in its own row, under its own heading."""
 
 from echolocate import extract
+from echolocate.excerpt.paging import view
 from tests.support.pdf import grid, pdf, rows, rule, text
 
 XS = (50, 200, 300)
@@ -168,3 +169,11 @@ def test_a_rule_between_entries_makes_no_header_of_those_above_it():
     entries = [("Barge", "Slow"), ("Coaster", long), ("Ferry", "Takes cars"), ("Tug", "Pulls ships")]
     rules = "".join(rule(45, y, 420, y) for y in (712, 679, 645))
     assert read(rules + rows((50, 120), 700, *entries))[-4:] == [f"| {name} | {use} |" for name, use in entries]
+
+
+def test_a_row_comes_with_a_header_that_stands_inside_its_table():
+    xs = (50, 150, 250, 350)
+    top = [("Survey", "Spring", "North", "Draft"), ("Soil", "Clay", "Rain", "Low"), ("Farm", "Yield", "Cost", "Area")]
+    body = [(f"Farm{at}", str(100 + at), "7", "3") for at in range(35)]
+    shown = view(extract(pdf(rows(xs, 740, *top, *body))), question="Farm30", max_chars=300).content
+    assert "| Farm | Yield | Cost | Area |" in shown and "| Farm30 | 130 |" in shown

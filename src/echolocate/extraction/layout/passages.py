@@ -160,7 +160,8 @@ def _reflowed(lines: Sequence[Line], margin: float) -> str:
     for (above, line), is_full in zip(pairwise(lines), full, strict=True):
         is_prose = is_filled and sum(map(str.isalpha, above.text)) > len(above.text) / 2
         runs_on = is_prose or line.text[0].islower() or UNSPACED.match(above.text[-1])
-        has_sign = len(line.words[0].text) == 1 and MARKER.fullmatch(line.words[0].text)  # a number may be part of the sentence
+        first = line.words[0].text
+        has_sign = MARKER.fullmatch(first) and not any(map(str.isdecimal, first))  # a number may end a sentence
         if above.text.endswith(BREAK) or (is_full and runs_on and not has_sign):
             runs[-1].append(line.text)
         else:

@@ -41,11 +41,23 @@ def table_labels(
     starts = list(accumulate((len(line) + 1 for line in table.split("\n")), initial=start))
     del starts[1]  # the rule goes with the first row
     labels = [Label("header", start, starts[header_rows] - 1, starts[-1] - 1)]
-    sections = dict(pairwise([*section_titles(rows, header_rows, set_off), len(rows)]))
-    for row, until in sorted((_groups(rows, header_rows, sections) | sections).items()):
+    headers = _later_headers(rows, header_rows)
+    sections = dict(pairwise(sorted({*section_titles(rows, header_rows, set_off), *headers, len(rows)})))
+    reaches = _groups(rows, header_rows, sections) | sections | dict(pairwise([*headers, len(rows)]))
+    for row, until in sorted(reaches.items()):
         if until > row + 1:
             labels.append(Label("lead-in", starts[row], starts[row + 1] - 1, starts[until] - 1))
     return labels
+
+
+def _later_headers(rows: Sequence[Sequence[str]], header_rows: int) -> list[int]:
+    """The rows that have different words over each of several figures, where two tables were taken for one."""
+    found = []
+    for at in range(header_rows, len(rows) - 1):
+        if not any(map(_AMOUNT.fullmatch, rows[at])) and rows[at] not in rows[:header_rows]:
+            names = [name for name, cell in zip(rows[at], rows[at + 1], strict=False) if _AMOUNT.fullmatch(cell)]
+            found += [at] if len({name for name in names if any(map(str.isalpha, name))}) > 2 else []
+    return found
 
 
 def section_titles(rows: Sequence[Sequence[str]], header_rows: int, set_off: Container[int] = ()) -> list[int]:
