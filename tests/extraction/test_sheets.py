@@ -79,3 +79,9 @@ def test_a_row_comes_with_the_title_that_a_blank_row_sets_off():
 def test_a_second_table_whose_columns_are_named_by_numbers_does_not_stand_under_the_first():
     rows = [["", "0.5", "0.7"], ["10", "1", "2"], [], ["", "1.5", "1.7"], ["10", "3", "4"]]
     assert as_sheet(rows).content.count("| --- | --- | --- |") == 2
+
+
+def test_a_header_in_a_second_language_keeps_the_columns_of_the_figures():
+    english = [["Town", "", "Grain", "Cotton", "Oil"], ["", "", "dry", "raw", "pure"], []]
+    chinese = [["产量"], ["地区", "代码", "粮食", "棉花", "油料"], ["青岛", "370", "1", "2", "3"]]
+    assert "| Town |  | Grain | Cotton | Oil |" in as_sheet(english + chinese).content

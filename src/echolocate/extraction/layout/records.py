@@ -94,7 +94,7 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
     if name.text[0].isupper() and line[0].text[0].islower() and (banded or is_wrapped):
         return True
     if banded:
-        if len(line) == len(above) > 2 and not all(wrapped) and len(above[0].words) == len(line[0].words) == 1:
+        if len(line) == len(above) and not all(wrapped) and len(above[0].words) == len(line[0].words) == 1:
             return False  # gaps part groups of rows
         return wrapped[0] or (runs_on[0] and len(shared) > 1 and all(wrapped[1:]))
     return all(wrapped) and all(runs_on) and any(len(above[column].words) > 2 for column in shared)

@@ -12,7 +12,10 @@ _FIGURES = re.compile(r"(?![-−]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)[-−$]?\d[\d.
 """Several figures, and not one whose thousands are parted by spaces."""
 _LABEL = re.compile(r"[^\W\d]{2} ?: ")
 _DECIMAL = re.compile(r"-?[\d,]+\.\d+")
-_ENDS_IN_AN_AMOUNT = re.compile(r"[^\W\d]{2} ?-?(?:\d{3,}\.\d\d?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)$")
+_JOINED_CELLS = re.compile(
+    r"(?:[^\W\d]{2} ?-?(?:\d{3,}\.\d\d?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)|\d \d{4}[-/]\d\d[-/]\d\d)$"
+)
+"""A name and then an amount, or a number and then a date."""
 
 
 @dataclass(slots=True, eq=False)
@@ -38,7 +41,7 @@ class Table(BBox):
         if any(_is_rest_of(row, above) for above, row in pairwise(self.rows)):
             return True
         for cells in zip(*self.rows, strict=False):
-            if sum(bool(_ENDS_IN_AN_AMOUNT.search(cell)) for cell in cells) > max(3, 0.6 * len(cells)):
+            if sum(bool(_JOINED_CELLS.search(cell)) for cell in cells) > max(3, 0.6 * len(cells)):
                 return True
         return sum(" " in cell and bool(_FIGURES.fullmatch(cell)) for row in self.rows for cell in row) > 1
 

@@ -71,7 +71,7 @@ def _parted(table: SheetTable) -> Iterator[SheetTable]:
     """A table may follow another with no blank row between them."""
     rows, start = table.rows, 0
     for at in range(1, len(rows) - 1) if table.header else ():
-        if at <= start or rows[at].own < 2 or not _is_words(rows[at]):
+        if at <= start or rows[at].own < 2 or not is_words(rows[at]):
             continue
         top = at
         while top > start + 1 and rows[top - 1].own == 1:
@@ -96,7 +96,7 @@ def _other_header_depth(header: list[Row], rows: list[Row], *, is_titled: bool) 
 def top_rows(table: SheetTable) -> int:
     """How many rows may be more of the header, and so come with each row: those above the first figures."""
     top = table.rows[: _MOST_TOP_ROWS + 1]
-    count = next((at for at, row in enumerate(top) if not _is_words(row)), 0)
+    count = next((at for at, row in enumerate(top) if not is_words(row)), 0)
     if count + 1 < len(top) and _names_figures(top[count], top[count + 1]):
         return count + 1
     first = min(filled_columns(table.header + top))
@@ -130,7 +130,7 @@ def _is_above_header(row: Row, below: list[Row]) -> bool:
 
 def _heads(rows: list[Row], following: list[Row]) -> bool:
     """Whether a few rows of words name the figures that follow a blank row, as in a yearbook."""
-    if not following or len(rows) > _MOST_TOP_ROWS or not all(map(_is_words, rows)) or _is_words(following[0]):
+    if not following or len(rows) > _MOST_TOP_ROWS or not all(map(is_words, rows)) or is_words(following[0]):
         return False
     names = {row.cells[column] for row in rows for column in _figures(following[0])}
     return sum(any(map(str.isalnum, name)) for name in names) >= min(2, len(_figures(following[0])))
@@ -145,7 +145,7 @@ def _goes_on(rows: list[Row], titles: list[Row], body: list[Row]) -> bool:
         return False
     if _heads(rows, body):
         return True
-    if not _is_words(rows[0]):  # with no header, a title or an empty corner starts another
+    if not is_words(rows[0]):  # with no header, a title or an empty corner starts another
         return not titles and not _header_depth(body) and bool(body[0].cells[min(columns, default=0)])
     if len(columns - known) > 1 and titles:
         return False
@@ -157,10 +157,10 @@ def _goes_on(rows: list[Row], titles: list[Row], body: list[Row]) -> bool:
 
 def _header_depth(body: list[Row]) -> int:
     """A header has words or years, over most of the columns. Merged cells in it have more of it below."""
-    if len(body) < 2 or not _is_words(body[0]) or _lacks_values(body[0], body[1:20]):
+    if len(body) < 2 or not is_words(body[0]) or _lacks_values(body[0], body[1:20]):
         return 0
     depth = 1
-    while depth < min(_MOST_HEADER_ROWS, len(body) - 1) and body[depth - 1].is_merged and _is_words(body[depth]):
+    while depth < min(_MOST_HEADER_ROWS, len(body) - 1) and body[depth - 1].is_merged and is_words(body[depth]):
         depth += 1
     columns = _main_columns(body)
     return depth if len(columns & filled_columns(body[:depth])) >= 0.66 * len(columns) else 0
@@ -168,13 +168,13 @@ def _header_depth(body: list[Row]) -> int:
 
 def _lacks_values(row: Row, below: list[Row]) -> bool:
     """Whether it is a row of data with marks for missing figures, such as dashes or the "NA" of other rows."""
-    data = [other for other in below if not _is_words(other)]
+    data = [other for other in below if not is_words(other)]
     cells = [(at, cell) for at, cell in enumerate(row.cells) if cell and at not in row.continued][1:]
     marks = sum(not any(map(str.isalnum, cell)) or any(cell == one.cells[at] for one in data) for at, cell in cells)
     return marks > 0.6 * len(cells)
 
 
-def _is_words(row: Row) -> bool:
+def is_words(row: Row) -> bool:
     """Years may name columns too, and so may numbers that count them, as those of months do."""
     figures = [row.cells[column] for column in _figures(row)]
     counts = len(figures) > 3 and all(figure == str(number) for number, figure in enumerate(figures, 1))

@@ -8,7 +8,14 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from echolocate.core.document import Document, Label
-from echolocate.extraction.formats.office.sheet_tables import Row, SheetTable, filled_columns, tables_of, top_rows
+from echolocate.extraction.formats.office.sheet_tables import (
+    Row,
+    SheetTable,
+    filled_columns,
+    is_words,
+    tables_of,
+    top_rows,
+)
 from echolocate.extraction.layout.pipe_tables import pipe_table, shared, table_labels
 
 
@@ -26,10 +33,11 @@ def sheets_document(sheets: Sequence[tuple[str, list[Row]]]) -> Document:
     for name, rows in sheets:
         heading = write(f"## {name}") if name else None
         set_off = {id(row) for above, row in pairwise(rows) if row.own == 1 and not any(above.cells)}
-        for table in tables_of(rows):
+        tables = tables_of(rows)
+        for table, columns in zip(tables, _shown_columns(tables), strict=True):
             titles = write("\n".join(map(_not_markup, table.titles))) if table.titles else None
             if table.rows:
-                grid = _grid(table)
+                grid = _grid(table, columns)
                 start, end = write(pipe_table(grid))
                 body = (row for row in table.rows if row.own)
                 sections = {at for at, row in enumerate(body, 1) if id(row) in set_off}
@@ -54,13 +62,23 @@ def _cells(row: Row, columns: list[int], names: list[str]) -> list[str]:
     return [shared(row.cells[at], widths[origins[at]], "columns") for at in columns]
 
 
-def _grid(table: SheetTable) -> list[list[str]]:
-    """The header as one row, and the other rows."""
-    rows = [row for row in table.header + table.rows if row.own]
+def _shown_columns(tables: list[SheetTable]) -> list[list[int]]:
+    """Pieces that may be a header and its figures keep the same columns, so that they can be read by position."""
     # A column that only continues merged cells says nothing new.
-    columns = [
-        at for at in sorted(filled_columns(rows)) if any(row.cells[at] and at not in row.continued for row in rows)
+    shown = [
+        {at for row in table.header + table.rows if row.own for at in filled_columns([row]) - row.continued}
+        for table in tables
     ]
+    for at, (upper, lower) in enumerate(pairwise(tables)):
+        are_pieces = not lower.header or all(map(is_words, upper.rows))
+        if are_pieces and len(shown[at] & shown[at + 1]) > max(2, 0.66 * len(shown[at] | shown[at + 1])):
+            shown[at] |= shown[at + 1]
+            shown[at + 1] = shown[at]
+    return list(map(sorted, shown))
+
+
+def _grid(table: SheetTable, columns: list[int]) -> list[list[str]]:
+    """The header as one row, and the other rows."""
     names = [" / ".join(dict.fromkeys(filter(None, (row.cells[at] for row in table.header)))) for at in columns]
     for at, row in enumerate(table.rows):
         for column, count in row.spans.items():
