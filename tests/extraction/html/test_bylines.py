@@ -125,3 +125,10 @@ def test_a_post_that_opens_with_a_list_has_its_byline_above_the_list():
     assert thread(FLUXBB, "<ol><li>It sank.<li>It rose.</ol>").content.endswith(
         "\n**dagny**\n\n1. It sank.\n2. It rose."
     )
+
+
+def test_a_post_is_not_numbered_by_its_place_in_a_list():
+    posts = (f"<li>{VBULLETIN.format(n=n, name=name, said=SAID.format(n=n))}<li>" for n, name in enumerate(NAMES, 1))
+    html = f'<title>Ferry</title><h1>Ferry</h1><ol class="postlist">{"".join(posts)}</ol>'
+    lines = extract_html(html, "https://example.com/threads/ferry.7/").content.splitlines()
+    assert [line for line in lines if "**" in line] == [f"- **{name}**" for name in NAMES]

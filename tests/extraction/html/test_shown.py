@@ -92,6 +92,13 @@ def test_text_that_may_appear_is_read(html):
         ("<p><input value='npm i a' readonly><input type=password value=b>", "npm i a"),
         ("<ol type=a start=2><li>x<li>y</ol>", "- b. x\n- c. y"),
         ("<ul><li style='list-style-type:decimal'>x</ul>", "1. x"),
+        ("<ol><li style=display:flex>x<li>y</ol>", "- x\n1. y"),
+        (f"{SHEET_ELSEWHERE}<ol style=list-style:none><li>x<li>y</ol>", "- x\n- y"),
+        (f"{SHEET_ELSEWHERE}<ol class=list-unstyled><li>x<li>y</ol>", "- x\n- y"),
+        (f"{SHEET_ELSEWHERE}<ol><li class=carousel-card>x<li class=carousel-card>y</ol>", "- x\n- y"),
+        (f"{SHEET_ELSEWHERE}<ol><li><article>x</article><li><article>y</article></ol>", "- x\n- y"),
+        (f"{SHEET_ELSEWHERE}<style>ol{{list-style:none}}</style><ol class=steps><li>x<li>y</ol>", "1. x\n2. y"),
+        ("<ol class=products><li>x<li>y</ol>", "1. x\n2. y"),
         ("<ol reversed><li>x<li>y</ol>", "2. x\n1. y"),
         (
             "<pre>npm i <a href=/cdn-cgi/l/email-protection data-cfemail=017568656462756d41352f332f30>[e]</a></pre>",

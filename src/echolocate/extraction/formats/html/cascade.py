@@ -67,7 +67,7 @@ class Cascade:
         self._by_other_name: dict[str, list[tuple[str, str]]] | None = None
         place = 0
         for sheet in dict.fromkeys(sheets):
-            self.has_counters = self.has_counters or (is_complete and "counter-increment" in sheet)
+            self.has_counters = self.has_counters or "counter-increment" in sheet
             for rule in stylesheets.rules(sheet):
                 place += 1
                 for text in selectors.split(rule[0]):

@@ -14,6 +14,11 @@ _TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-ro
 _KIND = re.compile(
     r"decimal|(?:lower|upper)-(?:alpha|latin|roman|greek)|cjk-ideographic|chinese-informal|disc|circle|square|none"
 )
+_LAYOUT = re.compile(
+    r"carousel|slide[rs]|swiper|breadcrumb|paginat|tablist|listbox|unstyled|list-(?:none|inline|reset)"
+    r"|(?:no|hide)-(?:number|ordinal)|(?<![a-z])(?:cards|products|grid|comment-?(?:s|list)|message-?list|posts)(?![a-z])",
+    re.IGNORECASE,
+)
 _INTEGER = re.compile(r"\s*([-+]?\d{1,9})", re.ASCII)
 _ROMAN = tuple(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
@@ -39,7 +44,7 @@ class Numbering:
     def of(cls, element: LexborNode, cascade: Cascade) -> Numbering:
         if element.tag != "ol":
             return cls(_kind(element, cascade, "disc") if _may_count(element, cascade) else "disc", 1, 1)
-        kind = _kind(element, cascade, "decimal")
+        kind = _kind(element, cascade, "none" if _is_layout(element, cascade) else "decimal")
         if "reversed" not in element.attrs:
             return cls(kind, integer(element.attrs.get("start"), 1), 1)
         items = [child for child in element.iter() if child.tag == "li"]
@@ -52,9 +57,20 @@ class Numbering:
         if self.kind == "disc" and not _may_count(item, cascade):
             self.number += 1
             return ""
+        if "list-item" not in cascade.declared(item).get("display", "list-item") and not cascade.has_counters:
+            return ""
         number = integer(item.attrs.get("value"), self.number)
         self.number = number + self.step
         return _marker(number, _kind(item, cascade, self.kind))
+
+
+def _is_layout(element: LexborNode, cascade: Cascade) -> bool:
+    """Whether the list only lays out slides, cards or posts, so that a sheet that we lack takes its numbers off."""
+    if cascade.is_complete or "list-decimal" in element.attrs.sget("class"):
+        return False
+    item = next(element.iter(), element)
+    names = " ".join(node.attrs.sget(key) for node in (element, item) for key in ("class", "role"))
+    return _LAYOUT.search(names) is not None or next(item.iter(), item).tag == "article"
 
 
 def _may_count(element: LexborNode, cascade: Cascade) -> bool:
@@ -64,8 +80,9 @@ def _may_count(element: LexborNode, cascade: Cascade) -> bool:
 
 def _kind(element: LexborNode, cascade: Cascade, default: str) -> str:
     declared = _KIND.search(cascade.declared(element).get("list-style", ""))
-    # A sheet that takes the numbers off often draws its own.
-    if declared and (declared[0] != "none" or (cascade.is_complete and not cascade.has_counters)):
+    # A sheet that takes the numbers off often draws its own, or leaves it to another sheet to put them back.
+    is_final = cascade.is_complete or "list-style" in element.attrs.sget("style")
+    if declared and (declared[0] != "none" or (is_final and not cascade.has_counters)):
         return declared[0]
     return _TYPES.get(element.attrs.sget("type"), default)
 

@@ -44,6 +44,7 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
     """`chosen` need not be in order. `base` makes links absolute, and `url` tells those within the page."""
     if page.posts:
         mark_quotations(page)
+        _unnumber_posts(page)
     else:
         mark_notes(page)
     writer = _Writer(page, InlineWriter(base, url))
@@ -65,6 +66,18 @@ def write_markdown(page: ParsedPage, chosen: Sequence[int], base: str, url: str 
     if after_boxes:
         document = document.edited(list(map(_rule_before, after_boxes)))
     return Markdown(document.content, tuple(writer.inline.links.values()), dict(document.anchors), document.labels)
+
+
+def _unnumber_posts(page: ParsedPage) -> None:
+    """A post's place in a list would pass for its number, but the list starts anew on each page and holds more."""
+    for post in page.posts:
+        holder = page.blocks[post.end - 1].box.holder
+        for _ in range(_MAX_INDENTS):
+            if holder is None:
+                break
+            if holder.start <= post.start:
+                holder.marker = ""
+            holder = holder.parent.holder if holder.parent else None
 
 
 def _rule_before(piece: Written) -> Edit:
