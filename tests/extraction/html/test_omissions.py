@@ -34,6 +34,7 @@ def pager(*links):
         ("/n/81234_2.html", [("下一页", "81234_3.html")], "/n/81234_3.html", None),
         ("/n/t81234.html", [("2", "t81234_1.html"), ("3", "t81234_2.html")], "/n/t81234_1.html", 2),
         ("/n/other-name", [("2", "p_2.html"), ("3", "p_3.html"), ("下一页", "p_2.html")], "/n/p_2.html", 2),
+        ("/a", [("Next page", "?page=1")], "/a?page=1", None),
         ("/bridge/", [("2", "/bridge/2/")], "/bridge/2/", 1),
         ("/a?id=7", [("Next »", "?id=7&page=2")], "/a?id=7&page=2", None),
         ("/a?page=2", [("1", "?page=1"), ("3", "?page=3"), ("Last", "?page=9")], "/a?page=3", 7),
@@ -65,6 +66,23 @@ def test_further_pages_are_named(path, links, following, count):
 @pytest.mark.parametrize("text", ["Next", "下一页"])
 def test_another_document_is_no_further_page(path, target, text):
     assert read(f'<a rel="next" href="{target}">{text}</a>', path).omitted == ()
+
+
+@pytest.mark.parametrize("target", ["/news/2024_81234_2.shtml", "/read?after=c9f"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<div><a href="{}">下一页</a></div>',
+        """<div><a onclick="javascript:location.href='{}';">下一页</a></div>""",
+        '<div class="page-nav"><a href="{}">Next page »</a></div>',
+    ],
+)
+def test_a_next_page_at_the_end_of_the_text_counts_whatever_its_address(link, target):
+    assert read(link.format(target), "/copy").omitted == (Omission("pages", None, SITE + target),)
+
+
+def test_a_manuals_next_chapter_is_no_further_page_whatever_its_link_says():
+    assert read('<div><a accesskey="N" href="http2.html">下一页</a></div>').omitted == ()
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from echolocate.core.document import Omission
 from echolocate.extraction.formats.html.inline import absolute
 from echolocate.extraction.formats.html.page import Block, ParsedPage
-from echolocate.extraction.formats.html.pagers import further_pages
+from echolocate.extraction.formats.html.pagers import Pager, find_pager
 from echolocate.extraction.formats.html.prices import declared_price
 from echolocate.extraction.formats.html.published import declared_date
 
@@ -43,7 +42,7 @@ class Metadata:
     is_paywalled: bool
     comment_count: int
     """How many comments it says that it has. A script may fetch them."""
-    further_pages: Omission | None
+    pager: Pager
     price: str
 
 
@@ -91,7 +90,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         is_video=meta.get("og:type", "").startswith("video"),
         is_paywalled=is_paywalled or meta.get("article:content_tier") == "locked",
         comment_count=max(map(_comment_count, entities), default=0),
-        further_pages=further_pages(tree, address, base or address),
+        pager=find_pager(tree, address, base or address),
         price=declared_price(meta, entities),
     )
 

@@ -68,20 +68,30 @@ _HIDDEN_IN_POST = re.compile(r"隐藏内容请回复|回复可见|隱藏內容�
 
 def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Further pages, unless the pager is far from the text, and so turns the pages of its comments or teasers."""
-    following = metadata.further_pages
-    if chosen and not following:
-        return Omission("pages") if _ends_with_more(page, max(chosen)) else None
-    if not following or not chosen or page.posts:
+    following, unproven = metadata.pager
+    if not chosen or (following and page.posts):
         return following
-    name = (following.url or "").rstrip("/")[-6:]
-    places = [
+    first, last = min(chosen), max(chosen)
+    if following:
+        places = _places_of(page, following.url or "", metadata.base)
+        is_near = any(first - _NEAR <= place <= last + 2 * _NEAR for place in places)
+        return following if is_near or not places else None
+    for url in unproven[:_MAX_LISTED]:
+        places = _places_of(page, url, metadata.base)
+        places = places or [index for index, text in page.skipped if any(map(_NEXT_PAGE.fullmatch, text.split("\n")))]
+        if any(abs(place - last) <= _NEAR for place in places):
+            return Omission("pages", url=url)
+    return Omission("pages") if _ends_with_more(page, last) else None
+
+
+def _places_of(page: ParsedPage, url: str, base: str) -> list[int]:
+    """The short blocks that link to the address."""
+    name = url.rstrip("/").rpartition("/")[2].rpartition("?")[2][-6:]
+    return [
         index
         for index, block in enumerate(page.blocks)
-        if len(block.text) < 100
-        and any(name in link and absolute(link, metadata.base) == following.url for _, _, link in block.runs)
+        if len(block.text) < 100 and any(name in link and absolute(link, base) == url for _, _, link in block.runs)
     ]
-    first, last = min(chosen) - _NEAR, max(chosen) + 2 * _NEAR
-    return following if not places or any(first <= place <= last for place in places) else None
 
 
 def _ends_with_more(page: ParsedPage, last: int) -> bool:

@@ -1,6 +1,7 @@
 """Further pages of the same article or thread. A manual's next chapter and a blog's next post are other documents.
 
 The word "next" cannot tell these apart, but addresses can: the pages of one document differ only in a page number.
+Where they do not, a link must say "next page" and stand at the end of the text.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from urllib.parse import urldefrag
 from selectolax.lexbor import LexborHTMLParser
 
 from echolocate.core.document import Omission
+from echolocate.extraction.formats.html.rewrites import address_of
 from echolocate.text.markdown import absolute
 
 _PAGER_TEXT = re.compile(
@@ -32,6 +34,7 @@ _NAMED_NUMBER = re.compile(
 _BARE_NUMBER = re.compile(r"(?:[_/-]p?|\?p=)(\d{1,3})(?=(?:\.[a-z]{3,5}|/)?(?:\?|$))")
 _OPTIONAL_PARTS = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?(?=\?|$)|(?<=[?&])(?:sid|s|extra)=[^&]*&?")
 _OF_COMMENTS = re.compile(r"comment-page|[?&]cpage=|[?&]replytocom=")
+_OF_CHAPTERS = "link[rel=next][title], link[rel=up], a[accesskey=n i]"
 _DIGITS = re.compile(r"\d+")
 _WINDOW = 5  # a pager with this many numbers in a row may be showing only the nearest ones
 _MAX_LINKS = 200
@@ -55,17 +58,36 @@ class _PagerLink(NamedTuple):
     """The number that it shows, or 0."""
 
 
-def further_pages(tree: LexborHTMLParser, url: str, base: str) -> Omission | None:
+class Pager(NamedTuple):
+    following: Omission | None = None
     """The next page's address, and how many pages follow if the pager tells."""
+    unproven: tuple[str, ...] = ()
+    """Where the links lead that say "next page", though their addresses do not show it."""
+
+
+def find_pager(tree: LexborHTMLParser, url: str, base: str) -> Pager:
     links = list(islice(_pager_links(tree, base), _MAX_LINKS))
     if not links:
-        return None
+        return Pager()
     url = urldefrag(url).url
     later = _later_pages(links, url) or _later_pages_by_pager(links, url)
     if not later:
-        return None
+        unproven = tuple(link.url for link in links if link.role == "next_page" and not _is_chapter(link.url, url))
+        return Pager(None, unproven if unproven and tree.css_first(_OF_CHAPTERS) is None else ())
     following = min(later, key=lambda link: (link.address.number, not link.shown))
-    return Omission("pages", _count(following, later), following.url)
+    return Pager(Omission("pages", _count(following, later), following.url))
+
+
+def _is_chapter(target: str, url: str) -> bool:
+    """A manual may call its next chapter the next page. That has a name in words, or this one's with another number."""
+    name = _plain(target).rpartition("/")[2]
+    return not re.search(r"[\d?]", name) or _DIGITS.sub("", target) == _DIGITS.sub("", url) or _is_front(target)
+
+
+def _is_front(target: str) -> bool:
+    """Whether it is a page of the site's own list of articles, as `/page/2/` is."""
+    address = _numbered(target)
+    return address is not None and not re.search("[/?]", address.stem)
 
 
 def _pager_links(tree: LexborHTMLParser, base: str) -> Iterator[_PagerLink]:
@@ -75,7 +97,7 @@ def _pager_links(tree: LexborHTMLParser, base: str) -> Iterator[_PagerLink]:
         if len(text) < 20 and (match := _PAGER_TEXT.fullmatch(text)):
             found.append((node, match.lastgroup or "last", int(match["number"] or 0)))
     for node, role, shown in found:
-        reference = node.attrs.sget("href").strip().partition("#")[0]
+        reference = address_of(node).strip().partition("#")[0]
         if reference and not _OF_COMMENTS.search(reference) and len(reference) < 2000:
             target = absolute(reference, base)
             if target:
@@ -106,7 +128,8 @@ def _later_pages(links: list[_PagerLink], url: str) -> list[_PagerLink]:
 
 
 def _is_later(link: _PagerLink, own: _Address) -> bool:
-    counts_from_zero = link.address.number == 1 and link.shown == 2 and own.is_implied
+    is_second = link.shown == 2 or (link.role == "next_page" and link.address.is_named)
+    counts_from_zero = link.address.number == 1 and is_second and own.is_implied
     return link.address.number > own.number or counts_from_zero
 
 

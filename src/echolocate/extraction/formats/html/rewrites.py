@@ -29,7 +29,7 @@ def rewrite(tree: LexborHTMLParser, body: LexborNode) -> None:
         if "data-cfemail" in node.attrs:
             _unmask_address(node)
         elif node.tag == "a":
-            _give_address(node)
+            node.attrs["href"] = address_of(node)
         elif node.attrs.get("role") == "img":
             _spell_rating(node)
         elif "signature-attributes" in node.attrs.sget("class"):  # JSDoc sets "opt" in small type after a name
@@ -52,11 +52,12 @@ def _unmask_address(masked: LexborNode) -> None:
     masked.replace_with(bytes(byte ^ key for byte in code).decode(errors="replace"))
 
 
-def _give_address(link: LexborNode) -> None:
-    """A link that only a script follows gets the address that the script would open."""
-    has_none = link.attrs.sget("href").strip("# ").lower().partition(":")[0] in ("", "javascript")
-    if has_none and (opened := _SCRIPTED_ADDRESS.search(link.attrs.sget("onclick"))):
-        link.attrs["href"] = opened[2]
+def address_of(link: LexborNode) -> str:
+    """A link that only a script follows has the address that the script would open."""
+    written = link.attrs.sget("href")
+    has_none = written.strip("# ").lower().partition(":")[0] in ("", "javascript")
+    opened = _SCRIPTED_ADDRESS.search(link.attrs.sget("onclick")) if has_none else None
+    return opened[2] if opened else written
 
 
 def _spell_rating(picture: LexborNode) -> None:

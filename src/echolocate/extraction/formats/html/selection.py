@@ -47,7 +47,7 @@ def main_content(page: ParsedPage, metadata: Metadata, headline: int | None) -> 
     features = describe(page, metadata, headline)
     chosen, posts, dropped = choose(features, load_model().chances(features))
     shown = dropped or max(len(posts) - 1, 0)
-    has_comments_elsewhere = metadata.further_pages and posts
+    has_comments_elsewhere = metadata.pager.following and posts
     unsent = 0 if has_comments_elsewhere else comments.count_unsent(features, metadata.comment_count, shown)
     if unsent * 4 < dropped:  # a site's own count includes pingbacks and deleted comments
         unsent = 0
