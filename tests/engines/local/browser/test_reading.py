@@ -95,6 +95,27 @@ async def test_a_long_script_that_has_run_hides_no_text(read, server):
     assert "Get started" in document.content and not document.notes and not document.omitted
 
 
+async def test_a_table_and_the_copy_that_fixes_its_first_column_are_one_table(read, server):
+    def table(hidden):
+        style = f"<style>#t{hidden} tr > :nth-child({hidden}) > b {{ visibility: hidden }}</style>"
+        rows = [("Roost", "Bats"), ("Mill", "12"), ("Cave", "140")]
+        cells = "".join("<tr>" + "".join(f"<td class=is-hidden><b>{cell}</b></td>" for cell in row) for row in rows)
+        return f"{style}<table id=t{hidden} style='position:absolute;top:900px'>{cells}</table>"
+
+    server.on("/app", page("show()", f"<p>{PROSE}</p>{table(1)}{table(2)}"))
+    content = (await read("/app")).content.replace("*", "")
+    assert "| Cave | 140 |" in content and content.count("Cave") == content.count("140") == 1
+
+
+async def test_a_switch_shows_its_state(read, server):
+    rows = "".join(
+        f"<tr><td>{name}<td><button role=switch aria-checked={state}><i></i></button>"
+        for name, state in (("Mill", "true"), ("Cave", "false"))
+    )
+    server.on("/app", page("show()", f"<p>{PROSE}</p><table><tr><th>Roost<th>Open{rows}</table>"))
+    assert "| Mill | [x] |\n| Cave | [ ] |" in (await read("/app")).content
+
+
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):
     path = serve_app(server, "docsify")
     server.on(f"{path}caves.md", Response(f"# Caves\n\nCaves are dark. {PROSE}".encode()))

@@ -7,6 +7,7 @@ filled. Frames are written in place. Style sheets are dropped, and what they did
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from html import escape
@@ -38,6 +39,7 @@ _UNDRAWN = frozenset("head title meta link base script math annotation semantics
 _PICTURES = frozenset({"img", "video", "canvas", "svg", "iframe"})
 _NAME = re.compile(r"[a-zA-Z][\w:.-]*")
 _SMALLEST_FRAME = 50  # pixels; a smaller one is a tracker or a button
+_CONTROL_NODES = 300
 _NARROWEST_ROW = 250
 _FAR_OFF_SCREEN = -500
 _MAX_COLOUR_CHECKS = 200
@@ -92,6 +94,19 @@ class Frame:
     def text_of(self, index: int) -> str:
         return self.snapshot["strings"][index] if index >= 0 else ""
 
+    def value(self, node: int) -> str:
+        return self.text_of(self.nodes["nodeValue"][node])
+
+    def inside(self, node: int, most: int = _CONTROL_NODES) -> range:
+        """`node` and its first descendants."""
+        end = node + 1
+        while end < min(len(self.parents), node + most) and self.parents[end] >= node:
+            end += 1
+        return range(node, end)
+
+    def with_text(self, nodes: range) -> list[int]:
+        return [node for node in nodes if self.value(node).strip()]
+
     def rare(self, name: str) -> dict[int, int]:
         """A property that few nodes have."""
         found = self.nodes.get(name, {})
@@ -120,10 +135,29 @@ class Frame:
             if parent in put_off and node not in self.boxes:
                 put_off.add(node)
         found |= put_off
+        for copies in self.twin_tables:
+            found |= {same[0] for same in zip(*map(self.with_text, copies), strict=True) if not found.isdisjoint(same)}
+            found -= {node for copy in copies[1:] for node in copy}
         for node in reversed(range(len(self.parents))):
             if node in found:
                 found.add(self.parents[node])
         return found
+
+    @cached_property
+    def twin_tables(self) -> list[list[range]]:
+        """To fix a column in place, Element UI lays a copy over the table, and shows each cell in only one of them."""
+        by_text: dict[tuple[str, ...], list[range]] = defaultdict(list)
+        for table in (node for node, tag in enumerate(self.tags) if tag == "table" and node in self.boxes):
+            if not any(self.tags[outer] == "table" for outer in self.ancestors(table)):
+                nodes = self.inside(table, len(self.parents))
+                by_text[tuple(map(self.value, self.with_text(nodes)))].append(nodes)
+        return [
+            copies
+            for copies in by_text.values()
+            if len(copies) > 1
+            and all(self.boxes[copy.start].top == self.boxes[copies[0].start].top for copy in copies)
+            and any(self.boxes[node].style.visibility != "visible" for node in copies[0] if node in self.boxes)
+        ]
 
     @cached_property
     def backdrops(self) -> list[NodeLayout]:
@@ -153,6 +187,7 @@ class Frame:
                 parts.append(self.text(node))
                 continue
             inner = self.inner_html(node, inner_documents[node]) if node in inner_documents else ""
+            inner = inner or self.drawn_checkbox(node)
             if inner or tag == "frameset" or (self.is_inner and tag in ("html", "body")):
                 tag = "div"
             if inner:
@@ -161,6 +196,18 @@ class Frame:
             parts += [start, inner]
             open_elements.append((node, end))
         return "".join([*parts, *(end for _, end in reversed(open_elements))])
+
+    def drawn_checkbox(self, node: int) -> str:
+        """A checkbox in place of a switch that shows its state only by its look, or ""."""
+        if self.tags[node] not in ("button", "div", "span"):
+            return ""
+        attributes = self.attributes(node)
+        state = attributes.get("aria-checked")
+        if attributes.get("role") not in ("switch", "checkbox") or state not in ("true", "false"):
+            return ""
+        if any(self.tags[one] == "input" or self.value(one).strip() for one in self.inside(node)):
+            return ""
+        return "<input type=checkbox checked>" if state == "true" else "<input type=checkbox>"
 
     def is_dropped(self, node: int) -> bool:
         tag = self.tags[node]
@@ -175,12 +222,12 @@ class Frame:
         return frame.html()
 
     def text(self, node: int) -> str:
-        text, box, parent = self.text_of(self.nodes["nodeValue"][node]), self.boxes.get(node), self.parents[node]
+        text, box, parent = self.value(node), self.boxes.get(node), self.parents[node]
         if self.tags[parent] == "script":
             return re.sub(r"(?i)<(?=/script|!--)", r"\\u003c", text)
         if box is None or text.isspace():
             return escape(text, quote=False)
-        if self.is_disguised(node, box) or (box.style.visibility != "visible" and parent in self.visible):
+        if self.is_disguised(node, box) or (node not in self.visible and parent in self.visible):
             return ""
         text = escape(text, quote=False)
         if box.style.white_space_collapse in ("collapse", "") or "\n" not in text:
@@ -240,6 +287,8 @@ class Frame:
             attributes["style"] = _HIDDEN
         elif box:
             attributes.pop("hidden", None)
+        if tag in ("td", "th") and any(node in copies[0] for copies in self.twin_tables):
+            attributes.pop("class", None)  # it says that the cell is hidden
         if box and not box.style.display.startswith("inline") and (tag == "span" or "-" in tag):
             gap = " "
         if tag == "button" and self.is_row(node):

@@ -73,7 +73,7 @@ def _empty_tabs(frame: Frame) -> list[str]:
     tabs = [node for node in _having(frame, "role", "tab") if not _is_link(frame, node)]
     if not tabs:
         return []
-    panels = [node for node in _having(frame, "role", "tabpanel") if len(_inside(frame, node)) > 1]
+    panels = [node for node in _having(frame, "role", "tabpanel") if len(frame.inside(node)) > 1]
     if len(panels) >= len(tabs):
         return []
     filled = {frame.attributes(node).get("id") for node in set(frame.parents) if node > 0}
@@ -100,7 +100,7 @@ def _empty_folds(frame: Frame) -> Iterator[str]:
 def _closed_branches(frame: Frame, content: str) -> Iterator[str]:
     """The closed nodes of trees and rows of tables that are in `content` without what they open. A menu's are not."""
     trees = [*_having(frame, "role", "tree"), *(node for node, tag in enumerate(frame.tags) if tag == "tbody")]
-    nodes = {node for tree in trees[:_MOST_CONTROLS] for node in _inside(frame, tree, _MOST_TREE_NODES)}
+    nodes = {node for tree in trees[:_MOST_CONTROLS] for node in frame.inside(tree, _MOST_TREE_NODES)}
     switches = [node for node in sorted(nodes & frame.visible) if _is_closed(frame.attributes(node))]
     shown = unescaped(content) if switches else ""
     for switch in switches[:_MOST_CONTROLS]:
@@ -126,25 +126,16 @@ def _having(frame: Frame, name: str, value: str) -> list[int]:
     return list(islice((node for node in nodes if value == "tabpanel" or node in frame.visible), _MOST_CONTROLS))
 
 
-def _inside(frame: Frame, node: int, most: int = _MOST_CONTROLS) -> range:
-    """`node` and its first descendants."""
-    end = node + 1
-    while end < min(len(frame.parents), node + most) and frame.parents[end] >= node:
-        end += 1
-    return range(node, end)
-
-
 def _texts(frame: Frame, node: int) -> dict[int, str]:
-    texts = {one: frame.text_of(frame.nodes["nodeValue"][one]).strip() for one in _inside(frame, node)}
-    return {one: text for one, text in texts.items() if text}
+    return {one: frame.value(one).strip() for one in frame.with_text(frame.inside(node))}
 
 
 def _words(frame: Frame, node: int) -> str:
-    return " ".join("".join(frame.text_of(frame.nodes["nodeValue"][one]) for one in _inside(frame, node)).split())
+    return " ".join("".join(frame.value(one) for one in frame.inside(node)).split())
 
 
 def _is_link(frame: Frame, node: int) -> bool:
-    return not all(_LEADS_NOWHERE.fullmatch(frame.attributes(one).get("href", "")) for one in _inside(frame, node))
+    return not all(_LEADS_NOWHERE.fullmatch(frame.attributes(one).get("href", "")) for one in frame.inside(node))
 
 
 def _has_pager(frame: Frame) -> bool:
@@ -153,13 +144,13 @@ def _has_pager(frame: Frame) -> bool:
     named = {node for node in drawn if _PAGER.match(frame.attributes(node).get("class", "")[:300])}
     pagers = [node for node in named if named.isdisjoint(frame.ancestors(node))]
     return any(
-        not _is_link(frame, pager) and any(_turns_the_page(frame, node) for node in _inside(frame, pager))
+        not _is_link(frame, pager) and any(_turns_the_page(frame, node) for node in frame.inside(pager))
         for pager in pagers
     )
 
 
 def _turns_the_page(frame: Frame, node: int) -> bool:
-    attributes, text = frame.attributes(node), frame.text_of(frame.nodes["nodeValue"][node]).strip()
+    attributes, text = frame.attributes(node), frame.value(node).strip()
     names = " ".join([text[:20], *(attributes.get(name, "") for name in ("class", "title", "aria-label"))])
     if node not in frame.visible or (text != "2" and not _NEXT.search(names)):
         return False
@@ -177,7 +168,7 @@ def _has_blank_end(frame: Frame) -> bool:
     for node, scroller in _scrollers(frame):
         box = frame.boxes[node]
         ends[scroller] = max(ends.get(scroller, 0), box.top + box.height)
-        is_text = bool(frame.text_of(frame.nodes["nodeValue"][node]).strip())
+        is_text = bool(frame.value(node).strip())
         if is_text or frame.tags[node] in ("img", "canvas", "svg", "video", "iframe"):
             texts[scroller] += is_text
             text_ends[scroller] = max(text_ends.get(scroller, 0), box.top + box.height)
