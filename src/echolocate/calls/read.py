@@ -18,9 +18,9 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.core.results import Attempt, Item, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
-from echolocate.excerpt.across import is_listing
 from echolocate.excerpt.joining import joined
 from echolocate.excerpt.paging import ExcerptRequest, View, excerpt
+from echolocate.excerpt.prose import is_listing
 from echolocate.excerpt.rest import match_of
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import heapq
 import re
 from bisect import bisect_right
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, pairwise
-from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from itertools import accumulate
+from urllib.parse import quote
 
 from echolocate.core.document import Document, Edit, Label, Link
 from echolocate.core.note import Note, own
 from echolocate.excerpt.focus import best_first
-from echolocate.excerpt.matching import Held, Matches, find_matches, held_by, merged
+from echolocate.excerpt.matching import Matches, find_matches
 from echolocate.excerpt.outline import words_of
 from echolocate.excerpt.paging import ExcerptRequest, View, within_bytes
+from echolocate.excerpt.prose import prose
 from echolocate.excerpt.segments import Scope, Segments
 from echolocate.excerpt.selection import Selection
 from echolocate.excerpt.structure import Structure
@@ -27,17 +26,9 @@ from echolocate.text.language import language_of
 from echolocate.text.terms import terms
 
 SITE_CHARS = 7000
-_BEST_BLOCKS = 20
-_IN_LABEL = 0.9  # what a term counts for in a heading above a block
 _APT_TITLE = 0.3
-_LONG_BLOCK = 700
 _WHOLE_ENTRIES = 8  # of the best matches
-_MOSTLY = 0.6  # of a page's lines are links, in a table of contents or an index
 _REPEATED_CHARS = 40  # a shorter sentence may well occur twice with two meanings
-_TARGET = re.compile(markdown.LINK_TARGET)
-_LINK_WORDS = re.compile(r"\[([^\[\]]*+)\]\(")
-_LINE = re.compile(r"[^\n]+")
-_NEXT_ITEM = re.compile(r"\n(?= {0,20}(?:[-*+|]|\d{1,3}\.) )")
 _NO_MATCH = Note("Nothing on the pages that were read matches the question.", "已读取的网页中没有与问题匹配的内容。")
 _NO_ROOM = Note(
     "Some passages match, but none fits in so few characters.", "有匹配的段落，但指定的字符数太少，无法容纳。"
@@ -48,47 +39,9 @@ _OTHER_SCRIPT = Note(
 )
 
 
-class PageMatch(NamedTuple):
-    """How well one page matches, in a form that can be weighed later, when more of the site is known."""
-
-    blocks: int
-    counts: Counter[str]
-    """How many blocks have each term."""
-    best: list[Held]
-    """The terms in and above each of its best blocks."""
-
-
-def match_page(document: Document, question: str) -> PageMatch:
-    structure = Structure(_prose(document))
-    pieces = list(_pieces(structure))
-    held = held_by([structure.text[start:end] for start, end, _ in pieces], question)
-    counts = Counter(term for one in held for term in one)
-    starts = [start for start, _, _ in pieces]
-    telling = (number for number, (_, _, level) in enumerate(pieces) if held[number] and not level)
-    best = []
-    for number in heapq.nlargest(
-        _BEST_BLOCKS,
-        telling,
-        key=lambda number: sum(quality / counts[term] ** 0.3 for term, quality in held[number].items()),
-    ):
-        found = held[number]
-        for label in structure.labels_over(starts[number]):
-            found = merged(found, held[max(0, bisect_right(starts, label.start) - 1)], _IN_LABEL)
-        best.append(found)
-    return PageMatch(len(held), counts, best)
-
-
-def _pieces(structure: Structure) -> Iterator[tuple[int, int, int]]:
-    """Each block's start, end and level. A long list or table has any words by chance, so its items count alone."""
-    for block in structure.blocks:
-        is_long = block.kind != "code" and block.end - block.start > _LONG_BLOCK
-        cuts = [item.end() for item in _NEXT_ITEM.finditer(structure.text, block.start, block.end)] if is_long else []
-        yield from ((start, end, block.level) for start, end in pairwise([block.start, *cuts, block.end]))
-
-
 def excerpt_across(pages: Sequence[Document], standings: Sequence[float], request: ExcerptRequest) -> View:
     """`standings` scale the scores of each page's passages. The view's links are the passages' addresses."""
-    site = _Site([_titled(_prose(page)) for page in pages])
+    site = _Site([_titled(prose(page)) for page in pages])
     segments, question = site.segments, request.question
     matches = find_matches(segments, question)
     chars = request.max_chars or SITE_CHARS
@@ -117,12 +70,6 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
         return View(content, tuple(passages), 0, None, len(segments.text), focused=True, notes=told, absent=absent)
 
     return within_bytes(view, chars, request)
-
-
-def is_listing(text: str) -> bool:
-    """Whether a page is a table of contents or an index: it points to answers, and has none."""
-    lines = _LINE.findall(text)
-    return len(lines) >= 10 and sum(map(_only_points, lines)) > _MOSTLY * len(lines)
 
 
 class _Site:
@@ -213,32 +160,6 @@ def _citable_labels(page: Document) -> list[Label]:
         return structure.labels
     slugs = (re.sub(r"[^\w -]", "", words_of(structure, label)).lower().replace(" ", "-") for label in structure.labels)
     return [label._replace(anchor=slug) for label, slug in zip(structure.labels, slugs, strict=True)]
-
-
-def _prose(document: Document) -> Document:
-    """Without the lines that only point elsewhere, and with the links within the site reduced to their words."""
-    if is_listing(document.content):
-        return replace(document, content="", labels=(), anchors={})
-    text, host = document.content, urlsplit(document.url).netloc
-    titles = {label.start for label in document.labels if label.kind in ("heading", "term")}
-    edits = []
-    for block in markdown.blocks(text):
-        for line in _LINE.finditer(text, block.start, block.end) if block.kind != "code" else ():
-            targets = _TARGET.findall(line[0])
-            if targets and all(f"//{host}/" in target or "//" not in target for target in targets):
-                is_dropped = block.kind == "text" and line.start() not in titles and _only_points(line[0])
-                edits.append(Edit(line.start(), line.end(), "" if is_dropped else markdown.unlinked(line[0])))
-    return document.edited(edits)
-
-
-def _only_points(line: str) -> bool:
-    """Whether a line is links, with no more than a few words to name them."""
-    if "](" not in line or len(line) > 2000:
-        return False
-    words = markdown.unlinked(line)
-    linked = sum(map(len, _LINK_WORDS.findall(line)))
-    is_entry = line.rstrip().endswith(")") and len(words) - linked < 50 and line.lstrip().startswith(("-", "*", "+"))
-    return is_entry or len(words.strip(" \t*+->:.0123456789")) <= linked + 3
 
 
 def _about_the_question(pages: Sequence[Document], question: str, matches: Matches) -> Iterator[str]:

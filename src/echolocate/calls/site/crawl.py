@@ -22,6 +22,7 @@ from echolocate.calls.fetch import Crawling, Fetched, fetch
 from echolocate.calls.site.evidence import Findings, references_of, study_index, study_page
 from echolocate.calls.site.frontier import Frontier, NextPage
 from echolocate.calls.site.gate import DISALLOWED, MOST_REQUESTS, Gate
+from echolocate.calls.site.index_search import IndexSearch, declared_indexes
 from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index
 from echolocate.core.errors import ReadFailed
@@ -37,8 +38,6 @@ from echolocate.text.secrets import without_password
 Ending = Literal["answered", "complete", "budget", "time", "refused"]
 
 _AT_ONCE = 3
-_MOST_SITEMAPS = 3
-_MOST_PARTS = 4
 _MOST_REFUSALS = 3
 _MOST_HOPS = 3  # for one index, so that a loop of redirects leaves requests for the pages
 _INDEX_SHARE = 0.4  # of the time that is left; the rest is for pages
@@ -97,11 +96,11 @@ class Crawl:
         self.scope = self._scope_from(document)
         self.frontier = Frontier(self._question, self.scope.url, document.url, self._target.language, document.title)
         await self._study(start.url, first)
-        await self._read_indexes(_declared_indexes(document))
+        await self._read_indexes(declared_indexes(document))
 
     def _scope_from(self, first: Document) -> CrawlScope:
         """What lies under the given address, or under the one that it moved to, or else beside it."""
-        if menus := [index.url for index in _declared_indexes(first) if index.kind == "docsify"]:
+        if menus := [index.url for index in declared_indexes(first) if index.kind == "docsify"]:
             return CrawlScope.beside(locate(menus[-1]))._replace(is_docsify=True)
         landed = locate(first.url)
         if not (first.navigation or self.scope.holds(landed)):  # the file that the page draws, as Swagger UI does
@@ -117,55 +116,12 @@ class Crawl:
     async def _read_indexes(self, declared: Sequence[Index]) -> None:
         try:
             async with asyncio.timeout(self._call.left * _INDEX_SHARE):
-                await self._find_index(declared)
+                robots = await self._gate.robots(self.scope.root)
+                first = next((page.copy.value.document.url for page in self.pages.values()), "")
+                search = IndexSearch(self._read_index, self.scope, self.frontier, first, self._target.language)
+                await search.run(declared, robots, self._call.left)
         except TimeoutError:
             self.is_index_late = True
-
-    async def _find_index(self, declared: Sequence[Index]) -> None:
-        """The first index that lists some page is enough."""
-        robots = await self._gate.robots(self.scope.root)
-        # At a slow pace, files that may not exist would take the turns of the pages.
-        may_guess = robots.delay * MOST_REQUESTS / 2 < self._call.left
-        folders = list(dict.fromkeys((self.scope.url, self.scope.root.url))) if may_guess else []
-        for index in dict.fromkeys((*declared, *(Index("llms", f"{folder}llms.txt") for folder in folders))):
-            if await self._read_with_parts(index):
-                self.frontier.has_search_index = index.kind not in ("llms", "docsify")
-                return
-        sitemaps = self._nearest_first(robots.sitemaps)
-        has_contents = any(lead.is_listing for lead in self.frontier.leads.values())  # which tell more than addresses
-        guesses = [] if sitemaps or has_contents else [f"{folder}sitemap.xml" for folder in folders]
-        for _ in range(_MOST_SITEMAPS):
-            if not (sitemaps or guesses):
-                return
-            findings = await self._read_index(Index("sitemap", (sitemaps or guesses).pop(0)))
-            sitemaps = self._nearest_first(findings.sitemaps) + sitemaps
-            if findings.leads:
-                guesses = []
-
-    async def _read_with_parts(self, index: Index) -> bool:
-        """Whether it lists some page."""
-        pending, has_pages = [index.url], False
-        for _ in range(_MOST_PARTS):
-            if pending:
-                findings = await self._read_index(index._replace(url=pending.pop(0)))
-                pending += self._in_wanted_languages(findings.parts)
-                has_pages = has_pages or bool(findings.leads)
-        return has_pages
-
-    def _in_wanted_languages(self, parts: Sequence[str]) -> list[str]:
-        """Of VitePress's indexes, the one for the first page's folder, and the one in the question's language."""
-        by_name = {url.rpartition("/@localSearchIndex")[2].partition(".")[0]: url for url in parts}
-        first = next(iter(self.pages.values())).copy.value.document.url if parts else ""
-        own = next((name for name in by_name if f"/{name}/" in first), "root")
-        asked = self._target.language[:2].lower() or None
-        names = [own, *(name for name in by_name if name[:2] == asked and name != own)]
-        return [by_name[name] for name in names if name in by_name] or list(parts[:1])
-
-    def _nearest_first(self, sitemaps: Sequence[str]) -> list[str]:
-        """Those on this site. One whose address names the crawled folder is likeliest to list its pages."""
-        names = [name for name in self.scope.folder.split("/") if name]
-        own = [url for url in sitemaps[:1000] if self.scope.is_own(url)]
-        return sorted(own, key=lambda url: -sum(name in url for name in names))
 
     async def _read_index(self, index: Index) -> Findings:
         hops = count(1)
@@ -274,10 +230,3 @@ class Crawl:
         new = [lead.url for key, lead in findings.leads.items() if key not in self.frontier.leads]
         self.disallowed.update(set(new) - set(await self._gate.allowed(new)))
         self.frontier.learn({key: lead for key, lead in findings.leads.items() if lead.url not in self.disallowed})
-
-
-def _declared_indexes(page: Document) -> Sequence[Index]:
-    indexes = page.navigation.indexes if page.navigation else ()
-    if [index.kind for index in indexes] == ["docsify"]:  # a translation's folder may have a menu of its own
-        return [Index("docsify", page.url.rpartition("/")[0] + "/_sidebar.md"), *indexes]
-    return indexes

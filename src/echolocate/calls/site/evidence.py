@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index, Reference
-from echolocate.excerpt.across import PageMatch, match_page
 from echolocate.excerpt.matching import Held, held_by, merged
+from echolocate.excerpt.page_match import PageMatch, match_page
 from echolocate.extraction.indexes import Catalogue, docsify_links, read_index
 
 _IN_CONTEXT = 0.65  # what a term counts for around a link, beside 1 in the link's own words

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from echolocate.calls.site.editions import Editions
 from echolocate.calls.site.evidence import Lead
 from echolocate.calls.site.scope import CrawlScope, page_key
-from echolocate.excerpt.across import PageMatch
 from echolocate.excerpt.matching import Held, merged, term_weights
+from echolocate.excerpt.page_match import PageMatch
 from echolocate.net.url import locate
 
 MOST_KNOWN = 60_000
