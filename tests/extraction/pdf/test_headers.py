@@ -177,3 +177,11 @@ def test_a_row_comes_with_a_header_that_stands_inside_its_table():
     body = [(f"Farm{at}", str(100 + at), "7", "3") for at in range(35)]
     shown = view(extract(pdf(rows(xs, 740, *top, *body))), question="Farm30", max_chars=300).content
     assert "| Farm | Yield | Cost | Area |" in shown and "| Farm30 | 130 |" in shown
+
+
+def test_full_rows_above_a_rule_are_no_header():
+    names = [("Ash", "Beech", "Cedar"), ("Elm", "Fir", "Gum"), ("Oak", "Pine", "Teak"), ("Yew", "Bay", "Box")]
+    rules = "".join(rule(45, y, 420, y) for y in (712, 647, 612))
+    assert "| Oak | Pine | Teak |" in read(
+        rules + rows(XS, 700, *names, ("Rose", "Iris", "Lily"), ("Fern", "Ivy", "Moss"))
+    )

@@ -62,9 +62,10 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
 
 
 def _are_entries(lines: list[Line], named: list[bool]) -> bool:
-    """Whether several lines each have a name, and one has a sentence beside it. No heading is that long."""
+    """Whether named lines are too like rows for a header: four fill the same columns, or one has a sentence."""
     rows = [line for line, is_named in zip(lines, named, strict=False) if is_named and len(line.phrases) > 1]
-    return len(rows) > 1 and any(row.phrases[-1].width > 22 * row.size for row in rows[1:])
+    is_a_block = len(rows) > 3 and len({len(row.phrases) for row in rows[:4]}) == 1
+    return is_a_block or any(row.phrases[-1].width > 22 * row.size for row in rows[1:])
 
 
 def _over_a_bare_row(lines: list[Line], named: list[bool], first: int) -> int:
