@@ -96,7 +96,7 @@ def test_text_that_may_appear_is_read(html):
         (f"{SHEET_ELSEWHERE}<ol style=list-style:none><li>x<li>y</ol>", "- x\n- y"),
         (f"{SHEET_ELSEWHERE}<ol class=list-unstyled><li>x<li>y</ol>", "- x\n- y"),
         (f"{SHEET_ELSEWHERE}<ol><li class=carousel-card>x<li class=carousel-card>y</ol>", "- x\n- y"),
-        (f"{SHEET_ELSEWHERE}<ol><li><article>x</article><li><article>y</article></ol>", "- x\n- y"),
+        (f"{SHEET_ELSEWHERE}<ol><!-- a --><li><!-- b --><article>x</article><li><article>y</article></ol>", "- x\n- y"),
         (f"{SHEET_ELSEWHERE}<style>ol{{list-style:none}}</style><ol class=steps><li>x<li>y</ol>", "1. x\n2. y"),
         ("<ol class=products><li>x<li>y</ol>", "1. x\n2. y"),
         ("<ol reversed><li>x<li>y</ol>", "2. x\n1. y"),

@@ -68,9 +68,13 @@ def _is_layout(element: LexborNode, cascade: Cascade) -> bool:
     """Whether the list only lays out slides, cards or posts, so that a sheet that we lack takes its numbers off."""
     if cascade.is_complete or "list-decimal" in element.attrs.sget("class"):
         return False
-    item = next(element.iter(), element)
+    item = _first_element(element)
     names = " ".join(node.attrs.sget(key) for node in (element, item) for key in ("class", "role"))
-    return _LAYOUT.search(names) is not None or next(item.iter(), item).tag == "article"
+    return _LAYOUT.search(names) is not None or _first_element(item).tag == "article"
+
+
+def _first_element(parent: LexborNode) -> LexborNode:
+    return next((child for child in parent.iter() if child.is_element_node), parent)
 
 
 def _may_count(element: LexborNode, cascade: Cascade) -> bool:
