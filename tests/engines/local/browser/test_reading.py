@@ -116,6 +116,23 @@ async def test_a_switch_shows_its_state(read, server):
     assert "| Mill | [x] |\n| Cave | [ ] |" in (await read("/app")).content
 
 
+async def test_a_switch_below_its_label_shows_its_state(read, server):
+    form = "<form><div>Count at night</div><div><button role=switch aria-checked=true></button></div></form>"
+    server.on("/app", page("show()", f"<p>{PROSE}</p>{form}"))
+    assert "[x] on" in (await read("/app", whole_page=True)).content
+
+
+async def test_fields_show_the_state_that_a_script_gave_them(read, server):
+    cells = (
+        "<td><input id=a type=checkbox><td><input id=b type=checkbox checked><td><input id=c value=1>"
+        "<td><select id=d><option selected>Day<option>Night</select>"
+    )
+    script = "<script>a.checked = true; b.checked = false; c.value = 140; d.value = 'Night'</script>"
+    table = f"<table><tr><th>Roost<th>Open<th>Lit<th>Bats<th>Time<tr><td>Mill{cells}</table>"
+    server.on("/app", page("show()", f"<p>{PROSE}</p>{table}{script}"))
+    assert "| Mill | [x] | [ ] | 140 | Night |" in (await read("/app")).content
+
+
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):
     path = serve_app(server, "docsify")
     server.on(f"{path}caves.md", Response(f"# Caves\n\nCaves are dark. {PROSE}".encode()))

@@ -207,7 +207,9 @@ class Frame:
             return ""
         if any(self.tags[one] == "input" or self.value(one).strip() for one in self.inside(node)):
             return ""
-        return "<input type=checkbox checked>" if state == "true" else "<input type=checkbox>"
+        box, word = ("<input type=checkbox checked>", "on") if state == "true" else ("<input type=checkbox>", "off")
+        # Outside a table, a checkbox with no words is left out. In a form, its label may be a block of its own.
+        return f"{box} {word}" if any(self.tags[outer] == "form" for outer in self.ancestors(node)) else box
 
     def is_dropped(self, node: int) -> bool:
         tag = self.tags[node]
@@ -270,6 +272,18 @@ class Frame:
         listed = [self.text_of(index) for index in self.nodes["attributes"][node]]
         return {name: value for name, value in zip(listed[::2], listed[1::2], strict=True) if _NAME.fullmatch(name)}
 
+    @cached_property
+    def states(self) -> dict[str, dict[int, str]]:
+        """For each attribute that holds a field's state, the fields that have it now."""
+        flags = {"checked": "inputChecked", "selected": "optionSelected"}
+        states = {name: dict.fromkeys(self.nodes.get(key, {}).get("index", ()), "") for name, key in flags.items()}
+        return states | {"value": {node: self.text_of(text) for node, text in self.rare("inputValue").items()}}
+
+    def with_state(self, field: int) -> dict[str, str]:
+        """A field's attributes tell only how it began. A script changes its state and leaves them as they were."""
+        kept = {name: value for name, value in self.attributes(field).items() if name not in ("checked", "selected")}
+        return kept | {name: fields[field] for name, fields in self.states.items() if field in fields}
+
     def is_row(self, button: int) -> bool:
         """A button as wide as its panel is that panel's heading, as an endpoint is in an API's manual."""
         box, panel = self.boxes.get(button), self.boxes.get(self.parents[button])
@@ -281,7 +295,7 @@ class Frame:
         return bool(name) and unquote(href).endswith(f"={name}")
 
     def tag_pair(self, node: int, tag: str) -> tuple[str, str]:
-        attributes = self.attributes(node)
+        attributes = self.with_state(node) if tag in ("input", "option") else self.attributes(node)
         box, gap = self.boxes.get(node), ""
         if self.is_hidden(node):
             attributes["style"] = _HIDDEN
