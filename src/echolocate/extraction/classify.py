@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 
 from echolocate.core.failure import Failure, Kind
@@ -57,6 +57,11 @@ _STAND_INS = {
 
 def text_size(text: str) -> int:
     """How much a text says, in Latin characters; a Han, kana or Hangul one says three times as much."""
+    return _size_of_start(text[: 8 * LONG])
+
+
+@lru_cache(maxsize=2)  # a page is measured when it is converted, and again when it is checked
+def _size_of_start(text: str) -> int:
     for window in (2 * LONG, 8 * LONG):  # the first is enough unless the text is mostly addresses
         sample = " ".join(markdown.unlinked(text[:window]).split())[:LONG]
         if len(sample) == LONG or len(text) <= window:

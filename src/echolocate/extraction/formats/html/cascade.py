@@ -107,7 +107,7 @@ class Cascade:
         if not self.has_rules or self._budget <= 0 or styles.IN_SHADOW in attributes:
             return []
         subjects = [f".{name}" for name in (attributes.get("class") or "").split()]
-        subjects += (f"#{attributes.get('id')}", node.tag or "", "")
+        subjects += (f"#{attributes.get('id')}", node.tag or "", "", *(f"[{name}" for name in attributes))
         candidates = [selector for subject in subjects for selector in self._by_subject.get(subject, ())]
         self._budget -= len(candidates)
         return candidates
@@ -119,7 +119,11 @@ class Cascade:
             if selector.place not in self._lifted
             and (
                 selector.is_plain
-                or (self._seen.issuperset(selector.names) and node.mem_id in self._matcher.select(selector.text))
+                or (
+                    self._seen.issuperset(selector.names)
+                    and stylesheets.declarations(selector.block)  # most rules are not worth a search of the page
+                    and node.mem_id in self._matcher.select(selector.text)
+                )
             )
         ]
 
@@ -153,7 +157,9 @@ class Cascade:
         """Whether a rule would show the element once a click or a script had changed some state."""
         attributes = node.attributes
         own = {f".{name}" for name in (attributes.get("class") or "").split()} | {f"#{attributes.get('id')}"}
-        rules = [(selector.text, selector.block) for selector in self._candidates(node, attributes)]
+        # A script may add an attribute too.
+        in_any_state = {subject[1:]: None for subject in self._by_subject if subject.startswith("[")} | attributes
+        rules = [(selector.text, selector.block) for selector in self._candidates(node, in_any_state)]
         rules += (rule for name in own for rule in self._states().get(name, ()))
         return any(_UNFOLDED.search(text) and styles.is_revealing(block) for text, block in rules)
 

@@ -26,6 +26,7 @@ _ARGUMENTS = re.compile(rf":(?:where|is)\(([.#][\w.#-]++)\)|(?<!\\)(?:{_BRACKETS
 """Those that leave no choice, as in `:where(.name)`, are its group."""
 _WEIGHTLESS = re.compile(rf":where{_PARENTHESES}|:(?:not|is|has)(?=\()")
 _TAG = re.compile(r"(?:^|(?<=[\s>+~(]))[a-zA-Z][\w-]*")
+_ATTRIBUTE = re.compile(r"\[[\w-]++(?=[~^$*]?=|\])", re.ASCII)
 _SEARCH = re.compile(r"(?<![\s>+~,(])\s++(?![>+~,)])|~(?!=)|:has\(|:nth-|-of-type", re.IGNORECASE)
 _SIDEWAYS = re.compile(r"~(?!=)|:nth-|-of-type", re.IGNORECASE)
 _MAX_SIDEWAYS = 10_000  # elements on a page where Lexbor may search each element's siblings
@@ -54,11 +55,11 @@ def last_compound(selector: str) -> str:
 
 
 def subject(selector: str) -> str:
-    """A class, id or tag that the selected element itself must have; empty if there is none."""
+    """A class, id, tag or `[attribute` that the selected element itself must have; empty if there is none."""
     compound = last_compound(selector)
     if own := names(compound):
         return own[-1]
-    tag = _TAG.match(compound)
+    tag = _TAG.match(compound) or _ATTRIBUTE.match(compound)
     return tag[0].lower() if tag else ""
 
 
