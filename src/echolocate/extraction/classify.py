@@ -191,11 +191,14 @@ def is_shell(page: Evidence) -> bool:
 
 def awaits_scripts(page: Evidence) -> bool:
     """Whether a page with text of its own also holds a place for more. On a long page, only an empty table does."""
-    if re.search(_LONE_HEADER, page.text) and "<script" in page.markup and re.search(_NO_ROWS, page.markup):
+    # A grid that has been drawn leaves its source table empty, and may keep its totals in a table of one row.
+    is_drawn = page.html.endswith(SCRIPTS_RAN) and "--- |\n|" in page.text
+    has_lone_header = not is_drawn and re.search(_LONE_HEADER, page.text)
+    if has_lone_header and "<script" in page.markup and re.search(_NO_ROWS, page.markup):
         return True
     if page.size >= SHORT or "<script" not in page.markup:
         return False
-    if any(map(is_placeholder, page.lines)) or re.search(_EMPTY_TABLE, page.markup):
+    if any(map(is_placeholder, page.lines)) or (not is_drawn and re.search(_EMPTY_TABLE, page.markup)):
         return True
     if page.size < 2 * _TOKEN and not page.html.endswith(SCRIPTS_RAN) and not any(map(_is_sentence, page.lines)):
         scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from echolocate.extraction.classify import SCRIPTS_RAN, Evidence, awaits_scripts
 from echolocate.extraction.formats.html.shells import script_redirect, source_of
 
 URL = "https://example.com/docs/?v=2"
@@ -104,3 +105,10 @@ def test_hostile_scripts_are_quick(piece):
         script_redirect(html, URL)
         source_of(html, URL)
     assert time.process_time() - started < 2
+
+
+def test_a_grid_that_the_browser_has_drawn_awaits_nothing():
+    html = '<table id="source"></table><script src="grid.js"></script>'
+    rows = "| Pier | Boats |\n| --- | --- |\n| North | 4 |"
+    assert awaits_scripts(Evidence(rows, html=html))
+    assert not awaits_scripts(Evidence(rows, html=html + SCRIPTS_RAN))
