@@ -82,6 +82,30 @@ async def test_one_word_of_a_question_is_enough_to_look_in_the_rest(server, read
     assert text.index("Visitors") < text.index("Rating: 4.6")
 
 
+async def test_a_short_main_content_is_not_lost_to_a_word_in_the_rest(server, read):
+    others = "".join(f'<li><a href="/{n}">Mooring rope number {n}, at a low price this week</a>' for n in range(200))
+    text = "<p>It costs 41 euros.</p>" + PROSE[: PROSE.index("week 8")]
+    url = server.on("/a", f"<article><h1>Anchor</h1>{text}</article><aside><ul>{others}</ul></aside>")
+    content = (await read.client.read(url, "price", max_chars=2000)).content
+    assert content.index("41 euros") < content.index("End of the main content") < content.index("low price")
+    assert len(content) <= 2000
+
+
+async def test_scattered_words_in_the_rest_do_not_stand_in_for_a_page_that_failed(server, read):
+    words = "".join(f"<p>A reader spoke of the {word}.</p>" for word in ("verdict", "advice"))
+    url = article(server, f'<div><a href="/b/7?page=2">Next page</a></div><footer>{words}</footer>')
+    server.on("/b/7", Response("Not found", 404))
+    text = await read(url, query="writer's closing verdict and advice")
+    assert "could not be read" in text and "A reader spoke" not in text
+
+
+async def test_an_articles_author_is_named(server, read):
+    head = '<meta property="og:type" content="article"><meta name="author" content="Ann Roy">'
+    url = server.on("/a", f"{head}<article><h1>Harbour</h1><div>By Ann Roy</div>{PROSE}</article>")
+    assert "Author: Ann Roy" in await read(url)
+    assert (await read.client.read(url)).to_json()["author"] == "Ann Roy"
+
+
 async def test_a_small_part_of_a_question_in_the_rest_is_named(server, read):
     url = article(server, "<footer>Rating: 4.6</footer>")
     text = await read(url, query="rating of the harbour work, dredged as planned in week 3")

@@ -295,6 +295,7 @@ def masked(document: Document, mask: Mask) -> Document:
         content=mask.content(document.content),
         rest=mask.content(document.rest),
         title=cut(one_line(mask.content(document.title)), 300),
+        author=one_line(mask.content(document.author)),
         links=_without_secrets(document.links, mask),
         url=without_password(mask.content(document.url)),
         omitted=tuple(

@@ -19,7 +19,7 @@ from echolocate.core.note import Note
 from echolocate.core.results import Attempt, Item, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
 from echolocate.excerpt.joining import joined
-from echolocate.excerpt.paging import ExcerptRequest, View, excerpt
+from echolocate.excerpt.paging import FOCUS_CHARS, MOST_LINKS, PART_BYTES, WEAK_MATCH, ExcerptRequest, View, excerpt
 from echolocate.excerpt.prose import is_listing
 from echolocate.excerpt.rest import match_of
 from echolocate.process.workers import Workers
@@ -36,6 +36,8 @@ MOST_FURTHER_PAGES = 4
 _INLINE_CHARS = 300_000
 _SAMPLE_CHARS = 100_000
 _ENOUGH_COVERAGE = 0.6
+_LEAST_TOGETHER = 0.3  # of a question, in one line
+_AFTER_MAIN_CONTENT = "[End of the main content. Passages from the whole page follow.]"
 
 _DOWNLOADED_ANEW = Note(
     "The page was downloaded for this part. If it has changed since you got the offset, text has shifted.",
@@ -116,6 +118,7 @@ def result_of(document: Document, view: View) -> ReadResult:
         engine="local",
         title=document.title,
         published_at=document.published_at,
+        author=document.author or None,
         content=visible(view.content),
         links=view.links,
         total_chars=view.total_chars,
@@ -239,9 +242,10 @@ async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, ma
     if not main.view.rest.is_promising:
         return main
     branch, target = call.branch(EXTRA_SECONDS, inherit=True), target._replace(whole_page=True)
+    lead, narrower = _room_for(main.view, request)
     try:
-        whole = await _read(branch, target, request)
-        whole = await _with_further_pages(branch, target, request, whole, main.further_pages)
+        whole = await _read(branch, target, narrower)
+        whole = await _with_further_pages(branch, target, narrower, whole, main.further_pages)
     except ReadFailed:
         return main  # its notes say that there is more
     finally:
@@ -251,9 +255,30 @@ async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, ma
     if after <= before and not settles_a_phrase:
         notes = tuple(note for note in main.view.notes if note not in main.view.rest.notes)
         return main._replace(view=replace(main.view, notes=notes))
+    is_weak = after.together < _LEAST_TOGETHER and not settles_a_phrase
+    if is_weak and _NEXT_FAILED in call.warnings:  # the answer is more likely there than among the comments
+        return main
     call.warnings += [warning for warning in branch.warnings if warning not in call.warnings]
     # The frames of the whole page are mostly advertisements.
     omitted = tuple(one for one in main.document.omitted if one.url or one.kind not in ("rest", "comments"))
     omitted += tuple(one for one in whole.document.omitted if one.kind == "cut" and one not in omitted)
-    view = replace(whole.view, notes=(*whole.view.notes, _FROM_THE_REST, _WHOLE_OFFSETS))
+    view = whole.view
+    doubts = [WEAK_MATCH] if is_weak and view.focused and WEAK_MATCH not in view.notes else []
+    view = replace(view, notes=(*view.notes, *doubts, _FROM_THE_REST, _WHOLE_OFFSETS))
+    if lead and view.focused:
+        links = tuple(dict.fromkeys((*main.view.links, *view.links)))[:MOST_LINKS]
+        view = replace(view, content=lead + view.content, links=links)
     return Reading(whole.fetched, replace(whole.document, omitted=omitted), view)
+
+
+def _room_for(main: View, request: ExcerptRequest) -> tuple[str, ExcerptRequest]:
+    """A short main content to go before the whole page's passages, and the request for what then fits.
+
+    It may answer in other words than the question's: a product's own price is bare, and the others' say "price".
+    """
+    lead = f"{main.content}\n\n{_AFTER_MAIN_CONTENT}\n\n"
+    chars, size = request.max_chars or FOCUS_CHARS, len(lead.encode(errors="replace"))
+    is_short = 2 * len(lead) <= chars and 2 * size <= (request.max_bytes or PART_BYTES)
+    if main.focused or main.offset or main.next_offset is not None or not is_short:
+        return "", request
+    return lead, request._replace(max_chars=chars - len(lead), max_bytes=request.max_bytes and request.max_bytes - size)

@@ -129,6 +129,8 @@ class Document:
     """This is the best that could be had without running the page's scripts, and a browser may do better."""
     navigation: Navigation | None = None
     """Set only for a web page that a crawl read."""
+    author: str = ""
+    """Who wrote it, if the page both declares and shows that."""
 
     def edited(self, edits: Sequence[Edit]) -> Document:
         """With pieces of `content` replaced, and every position moved to match. `edits` are in order and apart."""

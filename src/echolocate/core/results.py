@@ -183,10 +183,13 @@ class ReadResult(Result):
     """The page has other text too, if only menus. `whole_page` gives it."""
     site: Crawled | None = None
     """Set with `whole_site`. Then `links` are the addresses of the passages, best first."""
+    author: str | None = None
+    """Who wrote the article, if the page both declares and shows that."""
 
     def _body(self) -> dict[str, Any]:
         return _present(
             title=self.title,
+            author=self.author,
             published_at=self.published_at,
             finalUrl=self.final_url,
             content=self.content,

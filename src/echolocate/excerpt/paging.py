@@ -38,7 +38,7 @@ _NO_SECTION = Note(
 _NO_MATCH = Note("Nothing on the page matches the question.", "网页中没有与问题匹配的内容。")
 _NO_MATCH_IN_MAIN_CONTENT = Note("Nothing in the main content matches the question.", "正文中没有与问题匹配的内容。")
 _PARTLY = Note("Only part of the question could match.", "问题只有一部分能够匹配。")
-_WEAK_MATCH = Note(
+WEAK_MATCH = Note(
     "The match is weak: no passage has most of the question's words. Try the page's own words, or its outline.",
     "匹配较弱：没有一个段落包含问题中的多数词语。请尝试网页中使用的词语，或查看大纲。",
 )
@@ -182,7 +182,7 @@ def _about_the_question(document: Document, question: str, found: Focus, focused
 
 
 def _doubts(found: Focus, rest: Rest) -> list[Note]:
-    doubts = [_WEAK_MATCH] if found.strength <= WEAK else []
+    doubts = [WEAK_MATCH] if found.strength <= WEAK else []
     if found.missing:
         words = own(cut(", ".join(found.missing), 100))  # the caller's words
         where = own("main content" if rest.notes else "text")

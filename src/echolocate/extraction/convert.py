@@ -151,6 +151,7 @@ def _visible(document: Document) -> Document:
     document = replace(
         document,
         title=visible(document.title),
+        author=visible(document.author),
         links=tuple(link._replace(text=visible(link.text)) for link in document.links),
     )
     return document.edited(edits) if edits else document

@@ -115,6 +115,7 @@ def page_text(result: ReadResult, budget: Budget = DEFAULT, framed: bool = True)
     if result.site:
         facts = [f"Pages under: {result.site.url[:300]}"]
     facts += [f"Title: {cut(result.title, 150)}"] if result.title else []
+    facts += [f"Author: {cut(result.author, 150)}"] if result.author else []
     headings = result.outline if result.focused or not result.offset else ()
     outline = [f"{'#' * heading.level} {cut(heading.text, 60)} @{heading.offset}" for heading in headings]
     while True:

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from echolocate.core.document import Document, Omission
 from echolocate.extraction.formats.html import cards, omissions, scripted
+from echolocate.extraction.formats.html.authors import shown_author
 from echolocate.extraction.formats.html.limits import check_markup, cut_markup
 from echolocate.extraction.formats.html.markdown import write_markdown
 from echolocate.extraction.formats.html.metadata import (
@@ -78,11 +79,13 @@ def extract_page(html: str, url: str, *, whole_page: bool, in_full: bool = False
         *omissions.embedded(page, metadata, chosen),
         *omissions.attached(attachments, metadata.base),
     )
+    byline_places = [] if selection.posts and not whole_page else [headline or 0, *chosen[:1], *chosen[-1:]]
     document = Document(
         content=markdown.text,
         title=title,
         links=markdown.links,
         published_at=metadata.published_at or date_by_headline(page, headline),
+        author=shown_author(metadata.authors, " ".join([metadata.site, *metadata.titles]), page.blocks, byline_places),
         language=metadata.language,
         anchors=markdown.anchors,
         labels=markdown.labels,

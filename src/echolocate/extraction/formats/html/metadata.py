@@ -10,6 +10,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from echolocate.extraction.formats.html.authors import declared_authors
 from echolocate.extraction.formats.html.inline import absolute
 from echolocate.extraction.formats.html.page import Block, ParsedPage
 from echolocate.extraction.formats.html.pagers import Pager, find_pager
@@ -44,6 +45,7 @@ class Metadata:
     """How many comments it says that it has. A script may fetch them."""
     pager: Pager
     price: str
+    authors: tuple[str, ...]
 
 
 def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
@@ -92,6 +94,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         comment_count=max(map(_comment_count, entities), default=0),
         pager=find_pager(tree, address, base or address),
         price=declared_price(meta, entities),
+        authors=declared_authors(meta, entities),
     )
 
 
