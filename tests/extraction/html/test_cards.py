@@ -58,3 +58,19 @@ def test_an_old_price_is_never_kept_without_its_name_and_the_new_price():
 def test_a_list_that_is_mostly_kept_loses_no_card():
     assert completed(NAMES[:3])[-3:] == [NAMES[3], "Now $45", "Was $49"]
     assert completed([]) == []
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<p>It rounds to {n} places.</p><h5>Using {name}</h5><pre>round({n})</pre>",
+        "<p>Rounding to {n} places</p><h5>Examples</h5><pre>round({n})</pre>",
+        "<pre>round({n})</pre><h5>Using {name}</h5><p>It rounds.</p>",
+        "<div>Why {n} in ten cooks would never go back to their old electric kettle</div><h5>By {name}</h5>",
+    ],
+)
+def test_a_heading_inside_a_description_stays_where_it_is(box):
+    html = listing(box)
+    content = extract_html(html, whole_page=True).content
+    places = [content.index(text) for text in re.findall(r">([^<]+)<", html)]
+    assert places[:3] == sorted(places[:3])

@@ -255,3 +255,23 @@ def test_date(html, date):
 
 def test_language():
     assert extract_html("<html lang=zh_CN><p>好</p>").language == "zh-CN"
+
+
+@pytest.mark.parametrize(
+    ("cell", "written"),
+    [
+        ("int mix( int a,<br><p>int b,<br></p>int c );", "int mix( int a, int b, int c );"),
+        ("static inline<br>int mix();<br>int stir();", "static inline<br>int mix();<br>int stir();"),
+        ("#define HOT 1<br>#define COLD 2", "#define HOT 1<br>#define COLD 2"),
+        ("Lisbon<br>Porto", "Lisbon; Porto"),
+    ],
+)
+def test_lines_of_code_in_a_cell_gain_no_semicolons(cell, written):
+    html = f"<table><tr><th>What</th><th>Since</th></tr><tr><td>{cell}</td><td>2011</td></tr></table>"
+    assert f"| {written} | 2011 |" in extract_html(html, whole_page=True).content
+
+
+@pytest.mark.parametrize(("address", "is_kept"), [("?code=stir%28%29", False), ("#code/c3Rpcg", False), ("job", True)])
+def test_a_link_that_repeats_a_listing_is_left_out(address, is_kept):
+    html = f'<div><pre>stir()</pre><a href="https://play.example/{address}">Run</a></div>'
+    assert ("play.example" in extract_html(html, whole_page=True).content) == is_kept

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from echolocate.extraction.formats.html.page import IMAGE, Block, Box, ParsedPage
+from echolocate.extraction.formats.html.page import IMAGE, Block, Box, Form, ParsedPage
 from echolocate.extraction.formats.html.prices import is_price
 
 _TAGS = frozenset({"div", "li", "article", "section", "figure", "form", "tr", "td"})
@@ -15,6 +15,7 @@ _LEAST_CARDS = 3
 _MAX_BLOCKS = 30
 _MAX_CHARS = 1000
 _MAX_FACT = 80
+_MAX_BADGE = 50
 _LEAST_NAME = 12  # characters of a link that names a product; "Buy now" is shorter
 _MAX_NAME = 200
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bago\b")
@@ -40,7 +41,8 @@ def find_cards(page: ParsedPage, chosen: Sequence[int]) -> list[list[Card]]:
             continue
         free = (box for box in boxes if box.start not in taken)
         cards = [Card(box, name) for box in free if (name := _name(page.blocks, box)) is not None]
-        if len(cards) >= max(_LEAST_CARDS, len(boxes) / 2):
+        names = {page.blocks[name].text for _, name in cards}  # "Examples" in box after box names none of them
+        if len(cards) >= max(_LEAST_CARDS, len(boxes) / 2) and len(names) * 2 > len(cards):
             found.append(cards)
             taken.update(index for box, _ in cards for index in range(box.start, box.end))
     return found
@@ -57,7 +59,8 @@ def _name(blocks: Sequence[Block], box: Box) -> int | None:
         return None
     headings = [index for index in lines if blocks[index].box.heading and not is_price(blocks[index])]
     if headings:
-        is_near = sum(len(block.text) for block in blocks[box.start : headings[0]]) <= _MAX_NAME
+        above = blocks[box.start : headings[0]]
+        is_near = sum(len(block.text) for block in above) <= _MAX_NAME and not any(map(_is_body, above))
         return headings[0] if is_near and len({blocks[index].text for index in headings}) == 1 else None
     others = [index for index in lines if not is_price(blocks[index])]
     if len(others) == len(lines):
@@ -65,6 +68,12 @@ def _name(blocks: Sequence[Block], box: Box) -> int | None:
     names = [(index, link) for index in others if (link := _named_link(blocks[index]))]
     targets = {link.partition("?")[0].partition("#")[0] for _, link in names}
     return max(names, key=lambda name: len(blocks[name[0]].text))[0] if len(targets) == 1 else None
+
+
+def _is_body(block: Block) -> bool:
+    """A heading after a sentence, a listing or a table opens a further section, and does not name the whole box."""
+    is_sentence = len(block.text) > _MAX_BADGE or block.text.endswith((".", "!", "?", "。", "！", "？"))
+    return block.form in (Form.CODE, Form.TABLE) or (is_sentence and not _is_fact(block))
 
 
 def _named_link(block: Block) -> str:

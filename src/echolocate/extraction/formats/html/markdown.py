@@ -31,6 +31,8 @@ _MAX_HEADING = 300  # characters; more is a paragraph in a heading that was left
 _MAX_TERM = 1500
 _ANCHOR_REACH = 6  # how many dropped blocks may lie between an anchor and the text that it names
 _BLOCK_SYNTAX = re.compile(r"#{1,6}(?:\s|$)|>|~~~|: |[-=_*]+$")
+_LINE_OF_CODE = re.compile(r"[;{\\]`?$|^`?(?:[{}]|#define |#include |template ?\\?<)")
+_RUN = re.compile(r"(?:Run|Try)\b.{0,25}")
 
 
 class Markdown(NamedTuple):
@@ -157,7 +159,7 @@ class _Writer:
         return self.inline.lines(_bold(runs))
 
     def table(self, block: Block, cells: list[list[list[Run]]]) -> list[str]:
-        rows = [["; ".join(self.inline.lines(runs)).replace("|", r"\|") for runs in row] for row in cells]
+        rows = [[_in_one_line(self.inline.lines(runs)).replace("|", r"\|") for runs in row] for row in cells]
         rows.insert(1, ["---"] * len(rows[0]))
         lines = [f"| {' | '.join(row)} |" for row in rows]
         for number, listing in enumerate(block.listings, 1):
@@ -196,11 +198,26 @@ class _Writer:
         return f"\n{''.join(map(_indent, shared)).rstrip()}\n"
 
 
+def _in_one_line(lines: list[str]) -> str:
+    """The lines of a cell. A semicolon between them would alter code."""
+    if len(lines) < 2:
+        return "".join(lines)
+    joint = "<br>" if any(map(_LINE_OF_CODE.search, lines)) else "; "
+    return "".join(line + (" " if line.rstrip("`*").endswith((",", "(")) else joint) for line in lines[:-1]) + lines[-1]
+
+
 def _is_toolbar(page: ParsedPage, index: int) -> bool:
     block = page.blocks[index]
-    if block.form is not Form.TEXT or block.box.tag != "div" or not is_toolbar_text(block.text):
+    if block.form is not Form.TEXT or block.box.tag != "div":
+        return False
+    if not (is_toolbar_text(block.text) or _opens_playground(block)):
         return False
     return any(near.form is Form.CODE for near in page.blocks[max(index - 1, 0) : index + 3])
+
+
+def _opens_playground(block: Block) -> bool:
+    """Such a link has the whole listing again in its address."""
+    return bool(_RUN.fullmatch(block.text)) and any("code=" in link or "#code/" in link for _, _, link in block.runs)
 
 
 def _is_another_view(page: ParsedPage, index: int) -> bool:
