@@ -25,6 +25,16 @@ _REST_OF_WORD = re.compile(r"[a-z0-9\u00df-\u0963\u0970-\u0dff]{0,40}")
 _IDENTIFIER = re.compile(
     r"(?<![\w-])(?:%[a-z]\b|--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII
 )
+_SMALL_WORD = "(?:and|or|in|is|for|if|as|with|from|of|to|on|by|do|this|then|when|where|any)"
+_SMALL_NAME = re.compile(
+    rf"""(?i:\b(?:the|an?|than|between|against|vs\.?|versus)\ ({_SMALL_WORD})\b)
+      | (?i:\b({_SMALL_WORD})\ (?=(?:operator|keyword|loop|statement|clause|block)s?\b|vs\b|versus\b))
+      | \b({_SMALL_WORD.upper()})\b
+      | [`"“]({_SMALL_WORD})[`"”]
+      | (?<!\S)([-+*/%^&<>=!~?:.@]{{2,3}}|[+*%^<>=!~@])(?=[,?]?(?:\s|$))""",
+    re.VERBOSE,
+)
+"""A word such as "or", or a sign, in a place where the question uses it as a name."""
 _DIGITS = re.compile(r"\d+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
@@ -44,9 +54,17 @@ _KINDRED_WORDS = """
     leave left; lose lost loss
 """
 # Words that shape a question more than they name its subject.
-_LIGHT_WORDS = frozenset(
-    map(stem, "make get see want way own too just since still really possible thing something everything".split())
-)
+_LIGHT = """
+    make get see want way own too just since still really possible thing something everything anything anyone someone
+    happen take work need mean give know turn actually exactly instead version
+"""
+_LIGHT_WORDS = frozenset(map(stem, _LIGHT.split()))
+# A question has these words about its answer, and the answer seldom has them. Their absence says nothing.
+_ABOUT_THE_ANSWER = """
+    ask asked say says said mention mentions mentioned posted poster op author person people original total number
+    largest smallest highest lowest best worst most least last first several among without extra keep keeps avoid rid
+"""
+_NOT_EXPECTED = frozenset(_ABOUT_THE_ANSWER.split())
 _MONEY_WORDS = frozenset(map(stem, "price pricing cost fee salary".split()))
 _CURRENCIES = "$€£¥₹"
 _KINDRED = {stem(word): group.split() for group in _KINDRED_WORDS.split(";") for word in group.split()}
@@ -64,6 +82,10 @@ class Term(NamedTuple):
     occurrences: dict[int, Occurrence]
     """The best occurrence in each segment that has one."""
 
+    @property
+    def is_light(self) -> bool:
+        return self.name in _LIGHT_WORDS
+
 
 class Matches(NamedTuple):
     terms: list[Term]
@@ -75,7 +97,7 @@ class Matches(NamedTuple):
     words: list[Term]
     """The question's words and Han characters, with those that the text lacks."""
     missing: tuple[str, ...] = ()
-    """The words that it lacks, as the question spells them."""
+    """The telling words that it lacks, as the question spells them."""
 
 
 class Pieces(Protocol):
@@ -134,6 +156,8 @@ def find_matches(segments: Pieces, question: str) -> Matches:
     for name in _distinct(_IDENTIFIER.findall(fold(question))):
         is_compound = re.fullmatch("[a-z]+-[a-z]+", name)  # "command-line" is one idea, and its words count already
         found.append(literal(name, 0.3 if is_compound else 1.0, partial(_judge_name, name)))
+    for name in _distinct([fold("".join(groups)) for groups in _SMALL_NAME.findall(question)]):
+        found.append(literal(name, 1.0, partial(_judge_alone, name)))
     phrases = {}
     for phrase in phrases_in(question):
         positions = phrase.find(folded)
@@ -145,7 +169,8 @@ def find_matches(segments: Pieces, question: str) -> Matches:
     # A Han character has a meaning of its own, which helps to rank but is too weak to count as a match.
     han = [literal(one, 0.4) for one in _distinct([one for one in "".join(runs) if "\u3400" <= one <= "\u9fff"])]
     absent = {term.name for term in spaced if term.weight == 1 and not _is_present(term)}
-    missing = tuple(word for word in dict.fromkeys(keywords(question)[:_MOST_TERMS]) if stem(word) in absent)
+    asked = dict.fromkeys(word for word in keywords(question)[:_MOST_TERMS] if word not in _NOT_EXPECTED)
+    missing = tuple(word for word in asked if stem(word) in absent and not _is_in_compound(word, folded))
     return Matches(
         [term for term in found + han if term.occurrences], phrases, coverage, spaced + han or found, missing
     )
@@ -153,6 +178,11 @@ def find_matches(segments: Pieces, question: str) -> Matches:
 
 def _is_present(term: Term) -> bool:
     return any(occurrence.quality >= 0.5 for occurrence in term.occurrences.values())
+
+
+def _is_in_compound(word: str, folded: str) -> bool:
+    """As "cron" is in "cronjob" and "ssl" in "openssl". That is a weak match, but the text does not lack the word."""
+    return len(word) > 2 and word.isalpha() and re.search(rf"{word}(?:\b|(?<![^\W_]{word}))", folded) is not None
 
 
 def _distinct(keys: list[str]) -> list[str]:
@@ -235,6 +265,12 @@ def _judge_name(name: str, folded: str, at: int) -> float:
     """`--force` is not in `--force-with-lease`, nor `max_age` in `s_max_age`."""
     before, after = folded[at - 1 : at], folded[at + len(name) : at + len(name) + 1]
     return 0.0 if any(edge.isascii() and (edge.isalnum() or edge in ("-", "_")) for edge in (before, after)) else 1.0
+
+
+def _judge_alone(name: str, folded: str, at: int) -> float:
+    """Only as a piece of code, or a cell, that has nothing else."""
+    before, after = folded[max(at - 2, 0) : at], folded[at + len(name) : at + len(name) + 2]
+    return float((before[-1:], after[:1]) == ("`", "`") or (before, after) == ("| ", " |"))
 
 
 def _word_at(folded: str, at: int) -> str:

@@ -18,6 +18,9 @@ _NAMED = re.compile(
 _DEPENDENT = re.compile(r"[>: ]{0,60}(?:Otherwise|In (?:that|this) case|If (?:so|not),|否则|否則|此时|在这种情况下)")
 _DEPRECATED = re.compile(r"\W{0,60}Deprecated\W{0,4}(?: \{#\S{1,80})?")
 _PART_OF_ENTRY = re.compile(r"\W{0,60}(?:Parameters|Properties|Returns|This|Type):")
+_FACT = re.compile(
+    r"\| [\[*]{0,3}(?:Syntax|Default(?: [Vv]alue)?|Compatibility|Introduced|Deprecated|语法|默认值)[]*:： ]{1,5}[|(]"
+)
 _NOTICE = re.compile(
     r"""\W{0,60}(?:
         (?:Deprecated|DEPRECATED|Obsolete|Experimental|Non-standard)(?:[.:,!*]|\ since|\ in\b|$)
@@ -53,15 +56,31 @@ def notices(segments: Segments, scope: Scope) -> list[range]:
     if scope.label.kind not in ("heading", "term"):
         return found
     first = scope.own.stop
-    for segment in range(first, min(scope.stop, first + _LONGEST_ENTRY)):
-        if scope.label.kind != "term" and segments.block_of[segment] >= segments.block_of[first] + _OPENING_BLOCKS:
-            break
-        is_line = segments.block(segment).kind == "text" and segments.starts_line(segment)
-        if is_line and segments.entry(segment) is scope and _NOTICE.match(segments.quote(segment)):
-            has_sequel = segments.opens(segment) or segments.quote(segment).rstrip("*").endswith((":", "："))
-            is_whole = not has_sequel or segment + 1 == scope.stop or segments.frame(segment + 1)
-            found.append(range(segment, segment + (1 if is_whole else 2)))
-    return found[:_MOST_NOTICES]
+    lines = [one for one in range(first, min(scope.stop, first + _LONGEST_ENTRY)) if _is_notice(segments, one, scope)]
+    if scope.label.kind == "heading":
+        after_listings = [one for one in lines if segments.block(one - 1).kind == "code"]
+        if len(after_listings) > 1:  # the section has several commands, and each notice is about one of them
+            lines = [one for one in lines if one < after_listings[0]]
+        lines = [one for one in lines if segments.block_of[one] < segments.block_of[first] + _OPENING_BLOCKS]
+    for segment in lines:
+        has_sequel = segments.opens(segment) or segments.quote(segment).rstrip("*").endswith((":", "："))
+        is_whole = not has_sequel or segment + 1 == scope.stop or segments.frame(segment + 1)
+        found.append(range(segment, segment + (1 if is_whole else 2)))
+    return found[:_MOST_NOTICES] + _facts(segments, first)
+
+
+def _is_notice(segments: Segments, segment: int, scope: Scope) -> bool:
+    is_line = segments.starts_line(segment) and segments.block(segment).kind == "text"
+    return is_line and _NOTICE.match(segments.quote(segment)) is not None and segments.entry(segment) is scope
+
+
+def _facts(segments: Segments, first: int) -> list[range]:
+    """An entry may open with a table of its syntax, its default and the versions that have it."""
+    table = segments.siblings(first)
+    if segments.block(first).kind != "table" or len(table) > _LONGEST_ITEM:
+        return []
+    rows = [row for row in table if _FACT.match(segments.quote(row))]
+    return [range(row, row + 1) for row in (table[0], *rows)] if rows else []
 
 
 def _deprecations(segments: Segments, scope: Scope) -> Iterator[range]:

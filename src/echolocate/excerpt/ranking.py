@@ -39,6 +39,7 @@ _VERY_COMMON = 50  # segments that hold a term
 _RARE = 6
 _LEADERS = 5
 _MOST_COPIES = 2
+_MOST_LIKE_ROWS = 6
 _SHORT_SECTION = 5  # segments
 _FLOOR = 0.25  # of the best score; weaker matches would spend the budget and add nothing
 _PLAIN_FLOOR = 0.4
@@ -90,6 +91,8 @@ def rank(
             held[segment].append((index, occurrence.quality))
 
     wants_number = bool(_WANTS_NUMBER.search(question.lower()))
+    light = {index for index, term in enumerate(terms) if term.is_light}
+    beside_the_point = set()
     scores: dict[int, float] = {}
     for segment in sorted(candidates):
         nearby: dict[int, float] = defaultdict(float)
@@ -101,12 +104,15 @@ def rank(
             repeated = min(credit, qualities.get(index, 0.0))
             score += weights[index] * (credit - repeated + _REPEAT_BONUS * repeated)
         scores[segment] = score and score * _promise(segments, segment, wants_number) * worth(segment)
+        if qualities and light.issuperset([*qualities, *(one for one in nearby if nearby[one] >= _IN_PARAGRAPH)]):
+            beside_the_point.add(segment)
     floor = _FLOOR * max(scores.values())
     ranked = sorted((segment for segment in scores if scores[segment] > floor), key=scores.__getitem__, reverse=True)
     ranked = [segment for segment in ranked if not segments.is_setting(segment)] or ranked
+    ranked = [segment for segment in ranked if segment not in beside_the_point] or ranked
     if not is_site and share_held(segments, matches.words, ranked[0]) >= PLAIN:
         ranked = _without_weak(segments, matches.words, ranked, scores)
-    ranked = _with_rare_terms(segments, _copies_last(segments, ranked), rare, scores)
+    ranked = _with_rare_terms(segments, _copies_last(segments, ranked, held), rare, scores)
     return list(dict.fromkeys([ranked[0], *_named_sections(segments, matches.words), *ranked]))
 
 
@@ -115,11 +121,16 @@ def _indented_under(segments: Segments, segment: int) -> Iterable[int]:
     return takewhile(lambda one: segment in segments.setting(one), below)
 
 
-def _copies_last(segments: Segments, ranked: list[int]) -> list[int]:
-    """A reference may repeat a sentence in dozens of entries, which would leave no room for anything else."""
-    counts: Counter[str] = Counter()
+def _copies_last(segments: Segments, ranked: list[int], held: dict[int, list[tuple[int, float]]]) -> list[int]:
+    """A sentence in dozens of entries, or a value in dozens of rows, would leave no room for anything else."""
+    counts: Counter[object] = Counter()
 
     def is_copy(segment: int) -> bool:
+        if segments.block(segment).kind == "table":
+            match = (segments.block_of[segment], *held.get(segment, ()))
+            counts[match] += 1
+            if counts[match] > _MOST_LIKE_ROWS:
+                return True
         counts[segments.quote(segment)] += 1
         return counts[segments.quote(segment)] > _MOST_COPIES
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from echolocate.excerpt import qualifiers
-from echolocate.excerpt.segments import ENTRIES, LONG_RUN, Scope, Segments
+from echolocate.excerpt.segments import ENTRIES, ITEM, LONG_RUN, Scope, Segments
 from echolocate.excerpt.structure import ANCHOR
 from echolocate.text.markdown import margin_at, unlinked
 
@@ -55,6 +55,9 @@ class Selection:
         if place < _WITH_PARAGRAPH and (entry := segments.short_entry(segment, small)):
             yield range(entry.own.stop, entry.stop)
         if not frame:
+            listed = self._with_list(segment) if is_leader else None
+            if listed and self._size(listed) <= (small if place < _WITH_PARAGRAPH else small // 2):
+                yield listed
             if segments.leads_in(segment):
                 sequel = segments.siblings(segment + 1)
                 if self._size(sequel) <= small:
@@ -73,7 +76,7 @@ class Selection:
             if not place and block.kind == "code" and self._size(siblings) <= small:
                 yield [*lead, *siblings, *self._sequel(siblings.stop, small)]
             # A row makes sense alone, so a long table waits until the other matches have their room.
-            most = small // 2 if place else small
+            most = small if is_leader or self._count(siblings) > 1 else small // 2  # more than its header
             if block.kind == "code":
                 most = self._max_chars if is_leader else small
             if self._size(siblings) <= most:
@@ -89,6 +92,20 @@ class Selection:
             elif self._size(siblings) > small:  # a few lines of a short program are no use
                 nearby = range(segment - _NEARBY_LINES, segment + _NEARBY_LINES + 1)
                 yield [*frame, *(line for line in nearby if line in siblings)]
+
+    def _with_list(self, segment: int) -> range | None:
+        """A paragraph and the list that it announces, if `segment` is in either. A part would pass for all of it."""
+        segments = self._segments
+        last = segments.siblings(segment)[-1]
+        lead_ins = (scope.own[-1] for scope in reversed(segments.scopes(segment)) if scope.label.kind == "lead-in")
+        for lead in (last, *lead_ins, segments.siblings(segment)[0] - 1):
+            is_announced = segments.leads_in(lead) and segments.quote(lead).rstrip("*").endswith((":", "："))
+            if is_announced and ITEM.match(segments.text, segments.starts[lead + 1]):
+                scope = segments.opens(lead)
+                stop = scope.stop if scope else segments.siblings(lead + 1).stop
+                if segment < stop:
+                    return range(segments.siblings(lead).start if lead == last else lead, stop)
+        return None
 
     def _sequel(self, start: int, room: int) -> range:
         """The whole blocks from `start` that fit in `room`. What to do about an error comes after its message."""
@@ -118,6 +135,9 @@ class Selection:
         place = bisect_left(self._chosen, segment)
         return self._chosen[place : place + 1] == [segment]
 
+    def _count(self, run: range) -> int:
+        return bisect_left(self._chosen, run.stop) - bisect_left(self._chosen, run.start)
+
     def _size(self, run: range) -> int:
         return self._segments.ends[run[-1]] - self._segments.starts[run[0]]
 
@@ -126,7 +146,8 @@ class Selection:
         for siblings in dict.fromkeys(self._segments.siblings(segment) for segment in ranked if self._has(segment)):
             if self._segments.block(siblings[0]).kind != "table":
                 self.take_whole(siblings)
-            elif ranked[0] in siblings:
+                self.take_whole(self._with_list(siblings[0]) or siblings)
+            elif ranked[0] in siblings or self._size(siblings) <= self._max_chars // 3:
                 self._add(self._with_labels(siblings))
 
     def take_whole(self, run: range) -> None:

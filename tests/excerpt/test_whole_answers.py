@@ -1,0 +1,74 @@
+"""A reply has all of a short list or table that answers, and no room goes to words that say little."""
+
+import pytest
+
+from echolocate.excerpt.paging import view
+from tests.excerpt.test_labels import filler, page
+
+
+def ask(body, question, max_chars=1500):
+    return view(page(filler(20) + body + filler(20)), question=question, max_chars=max_chars)
+
+
+def table(rows):
+    cells = "".join(f"<tr><td>{name}</td><td>{value}</td></tr>" for name, value in rows)
+    return f"<table><tr><th>Name</th><th>Meaning</th></tr>{cells}</table>"
+
+
+@pytest.mark.parametrize("item", ["<li>{}</li>", "<li><p>{}</p><p>Really.</p></li>"])
+def test_a_list_comes_whole_with_the_paragraph_that_announces_it(item):
+    things = ["The kettle.", "The oven's timer mode.", "The porch light.", "The doorbell."]
+    items = "".join(map(item.format, things))
+    others = "".join(f"<h2>Room {n}</h2><p>Holiday guests like mode {n} of the lamp.</p>" for n in range(40))
+    body = f"<h2>Away</h2><p>Holiday mode saves power. It shuts down the following:</p><ul>{items}</ul>{others}"
+    assert all(thing in ask(body, "holiday mode power").content for thing in things)
+
+
+def test_an_entry_comes_with_its_syntax_and_default():
+    facts = {"Syntax:": "Tray n", "Default:": "Tray 12", "Module:": "oven", "Compatibility:": "2.4 and later"}
+    rows = "".join(f'<tr><th><a href="/key#{n[0]}">{n}</a></th><td>{value}</td></tr>' for n, value in facts.items())
+    shown = ask(f"<h2>Tray</h2><table>{rows}</table>{filler(8)}<p>It caps the biscuits.</p>", "biscuits").content
+    assert "Tray n" in shown and "Tray 12" in shown and "2.4 and later" in shown
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("Is nand stronger than or?", "<code>or</code>"),
+        ("nand and the in operator", "in"),
+        ("nand with IS", "<code>IS</code>"),
+        ("nand and ** together", "<code>**</code>"),
+    ],
+)
+def test_a_small_word_counts_where_it_is_asked_as_a_name(question, name):
+    rows = [(f"sign{n}", "It is in use, or it was.") for n in range(90)]
+    rows[20], rows[70] = ("nand", "Tenth"), (name, "Eleventh")
+    shown = ask(table(rows), question).content
+    assert "Tenth" in shown and "Eleventh" in shown and "in use" not in shown
+    assert "Eleventh" not in ask(table(rows), "Is nand in use, or is it not?").content
+
+
+def test_rows_that_match_alike_leave_room_for_another_table():
+    long = table([(f"sign{n}", "groups from the left") for n in range(80)])
+    short = table([("plus", "first"), ("nand", "second"), ("minus", "third")])
+    shown = ask(f"<h2>Signs</h2>{long}<h2>Order</h2>{short}", "Which groups from the left, and nand?").content
+    assert "| plus | first |\n| nand | second |\n| minus | third |" in shown
+
+
+def test_a_note_names_only_telling_words_that_are_absent():
+    body = "<p>The backup is a Cronjob, and it uses OpenSSL.</p>"
+    notes = ask(body, "Who posted the cron backup, and what happens with ssl on tape?").notes
+    assert notes[-1] == "Not found in the text: tape."
+
+
+def test_a_general_word_alone_brings_no_passage():
+    entries = "".join(f"<dt>%{n}</dt><dd><p>New in version 3.{n}.</p><p>Field {n}.</p></dd>" for n in range(15))
+    body = f"<dl>{entries}<dt>%f</dt><dd><p>New in version 4.1.</p><p>The microsecond.</p></dd></dl>"
+    shown = ask(body, "Which version do I need for microseconds in a stamp?").content
+    assert shown.count("New in version") == 1 and "4.1" in shown
+
+
+def test_the_version_of_one_command_does_not_pass_for_that_of_its_section():
+    commands = "".join(f"<pre>text(MODE{n})</pre><p>New in version 3.{n}.</p>{filler(3)}" for n in range(2))
+    shown = ask(f"<h2>Making text</h2>{commands}<pre>text(STAMP)</pre><p>It gives the hour.</p>", "hour").content
+    assert "It gives the hour" in shown and "New in version" not in shown
