@@ -72,3 +72,10 @@ def test_the_version_of_one_command_does_not_pass_for_that_of_its_section():
     commands = "".join(f"<pre>text(MODE{n})</pre><p>New in version 3.{n}.</p>{filler(3)}" for n in range(2))
     shown = ask(f"<h2>Making text</h2>{commands}<pre>text(STAMP)</pre><p>It gives the hour.</p>", "hour").content
     assert "It gives the hour" in shown and "New in version" not in shown
+
+
+@pytest.mark.parametrize("question", ["STIR_FAST", "3.21"])
+def test_a_signature_and_the_version_under_it_come_together(question):
+    commands = {"BOIL": "3.2", "STIR_FAST": "3.21", "POUR": "3.4"}.items()
+    body = "".join(f"<pre>pot({name})</pre><p>New in version {since}.</p>{filler(5)}" for name, since in commands)
+    assert "pot(STIR_FAST)\n```\n\nNew in version 3.21." in ask(f"<h2>Pots</h2>{body}", question, 400).content

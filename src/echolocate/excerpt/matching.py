@@ -63,6 +63,7 @@ _LIGHT_WORDS = frozenset(map(stem, _LIGHT.split()))
 _ABOUT_THE_ANSWER = """
     ask asked say says said mention mentions mentioned posted poster op author person people original total number
     largest smallest highest lowest best worst most least last first several among without extra keep keeps avoid rid
+    long often far higher lower larger smaller better worse huge
 """
 _NOT_EXPECTED = frozenset(_ABOUT_THE_ANSWER.split())
 _MONEY_WORDS = frozenset(map(stem, "price pricing cost fee salary".split()))

@@ -9,6 +9,7 @@ from echolocate.excerpt.segments import ITEM, Scope, Segments
 
 _LONGEST_ITEM = 20  # sentences
 _LONGEST_ENTRY = 150  # segments
+_LONGEST_SIGNATURE = 10  # lines
 _OPENING_BLOCKS = 4  # further into a section, a notice is about the paragraph before it
 _MOST_NOTICES = 3
 _NAMED = re.compile(
@@ -48,6 +49,18 @@ def subject(segments: Segments, segment: int) -> list[int]:
             if segments.structure.is_plain or not segments.text[start].isspace():
                 break  # in plain text, indentation says which line above is the item's
     return found
+
+
+def with_signature(segments: Segments, segment: int) -> range:
+    """A short listing and the notice right after it, if `segment` is in either. Each says little without the other."""
+    siblings = segments.siblings(segment)
+    notice = siblings.stop if segments.block(segment).kind == "code" else segment
+    if 0 < notice < len(segments) and segments.block(notice - 1).kind == "code":
+        listing = segments.siblings(notice - 1)
+        is_beside = segments.entry(notice) is segments.entry(notice - 1) and not segments.frame(notice)
+        if is_beside and len(listing) <= _LONGEST_SIGNATURE and _NOTICE.match(segments.quote(notice)):
+            return range(listing.start, notice + 1)
+    return range(0)
 
 
 def notices(segments: Segments, scope: Scope) -> list[range]:

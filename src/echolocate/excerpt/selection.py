@@ -161,7 +161,8 @@ class Selection:
             starts = [one for before, one in pairwise([-2, *form]) if one != before + 1]
             ends = [one for one, after in pairwise([*form, -2]) if after != one + 1]
             form += [one for start in starts for one in qualifiers.subject(segments, start)]
-            form += [one for edge in dict.fromkeys(starts + ends) for one in segments.setting(edge)]
+            for edge in dict.fromkeys(starts + ends):
+                form += [*segments.setting(edge), *qualifiers.with_signature(segments, edge)]
         scopes = dict.fromkeys(scope for segment in form for scope in segments.scopes(segment)[skipped:])
         label = self._shown if skipped else self._with_notices
         return [*(segment for scope in scopes for segment in label(scope)), *form]
