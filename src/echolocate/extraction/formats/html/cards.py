@@ -49,7 +49,7 @@ def find_cards(page: ParsedPage, chosen: Sequence[int]) -> list[list[Card]]:
 
 
 def _kind(box: Box) -> str:
-    return (box.attributes.get("class") or "").strip().partition(" ")[0].rstrip("0123456789")
+    return box.first_class.rstrip("0123456789")
 
 
 def _name(blocks: Sequence[Block], box: Box) -> int | None:

@@ -34,7 +34,7 @@ def titled_boxes(page: ParsedPage) -> dict[int, Titled]:
     repeated = set()
     for box in page.boxes if not page.posts else ():
         if 1 < box.end - box.start <= _MAX_BLOCKS and box.tag in _TAGS and _is_titled(page, box):
-            shape = (box.tag, _first_class(box), _first_class(page.blocks[box.start].box))
+            shape = (box.tag, box.first_class, page.blocks[box.start].box.first_class)
             if ends.get(shape) == box.start and (shape[1] or box.tag == "tr"):
                 repeated.add(shape)
             ends[shape] = box.end
@@ -55,7 +55,7 @@ def series_ends(page: ParsedPage) -> dict[int, int]:
     series: dict[Box, tuple[tuple[str, str, int], int, int]] = {}  # the shape, count and end of each box's last series
     for box in page.boxes[1:]:
         if (level := page.blocks[box.start].box.heading) and not box.heading and box.parent:
-            shape = (box.tag, _first_class(box), level)
+            shape = (box.tag, box.first_class, level)
             earlier, count, end = series.get(box.parent, (shape, 0, 0))
             count = count + 1 if (earlier, end) == (shape, box.start) else 1
             series[box.parent] = shape, count, box.end
@@ -63,10 +63,6 @@ def series_ends(page: ParsedPage) -> dict[int, int]:
             if is_last and not page.blocks[box.end].box.heading:
                 ends.setdefault(box.start, box.end)
     return ends
-
-
-def _first_class(box: Box) -> str:
-    return (box.attributes.get("class") or "").strip().partition(" ")[0]
 
 
 def _is_titled(page: ParsedPage, box: Box) -> bool:

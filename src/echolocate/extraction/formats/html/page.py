@@ -75,6 +75,11 @@ class Box:
     term: Box | None = None
     """For a term or a definition, the first of the terms that share the definition."""
 
+    @property
+    def first_class(self) -> str:
+        """Boxes of one kind share it. Later classes tell one from the next."""
+        return (self.attributes.get("class") or "").strip().partition(" ")[0]
+
 
 @dataclass(slots=True, eq=False)
 class Block:
