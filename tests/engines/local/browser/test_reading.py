@@ -117,7 +117,7 @@ async def test_a_switch_shows_its_state(read, server):
 
 
 async def test_a_switch_below_its_label_shows_its_state(read, server):
-    form = "<form><div>Count at night</div><div><button role=switch aria-checked=true></button></div></form>"
+    form = "<form><div>Count at night</div><div role=switch aria-checked=true><input type=checkbox></div></form>"
     server.on("/app", page("show()", f"<p>{PROSE}</p>{form}"))
     assert "[x] on" in (await read("/app", whole_page=True)).content
 
@@ -131,6 +131,15 @@ async def test_fields_show_the_state_that_a_script_gave_them(read, server):
     table = f"<table><tr><th>Roost<th>Open<th>Lit<th>Bats<th>Time<tr><td>Mill{cells}</table>"
     server.on("/app", page("show()", f"<p>{PROSE}</p>{table}{script}"))
     assert "| Mill | [x] | [ ] | 140 | Night |" in (await read("/app")).content
+
+
+async def test_stars_and_sliders_show_their_state(read, server):
+    stars = "<li role=radio aria-checked=true><li class=half role=radio aria-checked=true><li role=radio>"
+    slider = "<div role=slider aria-valuenow=4 aria-valuemax=9></div>"
+    cells = f"<td><ul class=rate>{stars}</ul><td>{slider}"
+    table = f"<table><tr><th>Roost<th>Rating<th>Noise<tr><td>Mill{cells}</table>"
+    server.on("/app", page("show()", f"<p>{PROSE}</p>{table}"))
+    assert "| Mill | 1.5 of 3 | 4 of 9 |" in (await read("/app")).content
 
 
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):

@@ -187,7 +187,7 @@ class Frame:
                 parts.append(self.text(node))
                 continue
             inner = self.inner_html(node, inner_documents[node]) if node in inner_documents else ""
-            inner = inner or self.drawn_checkbox(node)
+            inner = inner or self.drawn_state(node)
             if inner or tag == "frameset" or (self.is_inner and tag in ("html", "body")):
                 tag = "div"
             if inner:
@@ -197,19 +197,27 @@ class Frame:
             open_elements.append((node, end))
         return "".join([*parts, *(end for _, end in reversed(open_elements))])
 
-    def drawn_checkbox(self, node: int) -> str:
-        """A checkbox in place of a switch that shows its state only by its look, or ""."""
-        if self.tags[node] not in ("button", "div", "span"):
+    def drawn_state(self, node: int) -> str:
+        """HTML in place of a switch, a slider or a row of stars that shows its state only by its look, or ""."""
+        attributes = self.attributes(node) if self.tags[node] in ("button", "div", "span", "ul") else {}
+        role = "stars" if self.tags[node] == "ul" and "rate" in attributes.get("class", "") else attributes.get("role")
+        if role not in ("switch", "checkbox", "slider", "stars") or self.with_text(self.inside(node)):
             return ""
-        attributes = self.attributes(node)
-        state = attributes.get("aria-checked")
-        if attributes.get("role") not in ("switch", "checkbox") or state not in ("true", "false"):
+        around = {self.tags[outer] for outer in self.ancestors(node)}
+        if role in ("switch", "checkbox"):
+            state = attributes.get("aria-checked", "false")  # Vue leaves out an attribute that is false
+            box, word = ("<input type=checkbox checked>", "on") if state == "true" else ("<input type=checkbox>", "off")
+            # Outside a table, a checkbox with no words is left out. In a form, its label may be a block of its own.
+            return "" if state == "mixed" else f"{box} {word}" if "form" in around else box
+        if around.isdisjoint(("td", "form")):  # elsewhere, it tends to belong to a player or a carousel
             return ""
-        if any(self.tags[one] == "input" or self.value(one).strip() for one in self.inside(node)):
-            return ""
-        box, word = ("<input type=checkbox checked>", "on") if state == "true" else ("<input type=checkbox>", "off")
-        # Outside a table, a checkbox with no words is left out. In a form, its label may be a block of its own.
-        return f"{box} {word}" if any(self.tags[outer] == "form" for outer in self.ancestors(node)) else box
+        value, most = attributes.get("aria-valuenow"), attributes.get("aria-valuemax")
+        if role == "stars":
+            parts = [self.attributes(one) for one in self.inside(node)]
+            stars = [part.get("aria-checked") == "true" for part in parts if part.get("role") == "radio"]
+            has_half = any("half" in part.get("class", "") for part in parts)
+            value, most = f"{sum(stars) - has_half / 2:g}", str(len(stars) or "")
+        return escape(f"{value} of {most}") if value and most else ""
 
     def is_dropped(self, node: int) -> bool:
         tag = self.tags[node]
