@@ -11,6 +11,7 @@ import sys
 import tempfile
 import tomllib
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -116,6 +117,11 @@ def by_parts(session, task, url):
     return Outcome(calls, min(len(page), calls * DEFAULT.chars))
 
 
+def run_all(side, attempt, tasks, environ):
+    with contextlib.closing(Session(side, environ)) as session:
+        return [attempt(session, task, url) for task, url in tasks]
+
+
 def print_table(outcomes):
     print_head("Tasks", "Tool", "Answered in 1 call", "In 2 calls", "In any number", "Calls", "Characters")
     for (group, name), all_outcomes in sorted(outcomes.items(), key=lambda item: (item[0][0] == "All", item[0][0])):
@@ -137,14 +143,14 @@ def main():
             lambda call: ("read_page", {"url": call.url, **call.arguments}),
         )
         sides = [(Side(US, door), with_question), (mcp_server_fetch(), by_parts), (mcp_searxng(server.url), by_parts)]
-        for side, attempt in sides:
-            with contextlib.closing(Session(side, surroundings(folder, server.url))) as session:
-                for task, url in present:
-                    outcome = attempt(session, task, url)
-                    if side.name == US and not outcome:
-                        print(f"Missed: {task.page}: {task.ask}", file=sys.stderr)
-                    for group in (task.group, "All"):
-                        outcomes[group, side.name].append(outcome)
+        with ThreadPoolExecutor(2) as pool:
+            runs = [pool.submit(run_all, *one, present, surroundings(folder, server.url)) for one in sides]
+    for (side, _), run in zip(sides, runs, strict=True):
+        for (task, _), outcome in zip(present, run.result(), strict=True):
+            if side.name == US and not outcome:
+                print(f"Missed: {task.page}: {task.ask}", file=sys.stderr)
+            for group in (task.group, "All"):
+                outcomes[group, side.name].append(outcome)
     print_table(outcomes)
 
 
