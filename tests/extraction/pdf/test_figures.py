@@ -158,7 +158,14 @@ def test_a_symbol_fonts_signs_and_ticked_boxes_are_shown():
 
 
 def test_the_dashes_and_ligatures_of_texs_bitmap_fonts():
-    assert plain.in_lines("de\x1cned for 1990\x1595, x \x15 1") == "defined for 1990–95, x \x15 1"
+    assert plain.in_lines("de\x1cned for 1990\x1595, x \x15 1", lambda _: True) == "defined for 1990–95, x \x15 1"
+
+
+def test_another_fonts_unnamed_signs_are_not_taken_for_texs():
+    font = "/sign<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[21/g1 31/g2]>>>>"
+    body = pdf(r"BT /sign 10 Tf 72 700 Td (Refined sugar, re\037ned salt, in\037ated by 3\0255) Tj ET", fonts=font)
+    shown = extract(body).content
+    assert "refined salt" in shown and "ffl" not in shown and "3–5" not in shown
 
 
 def test_a_bullet_that_its_font_does_not_name_opens_an_item():

@@ -26,6 +26,7 @@ from echolocate.extraction.formats.pdf.frame import Frame
 from echolocate.extraction.formats.pdf.graphics import drawing_of
 from echolocate.extraction.formats.pdf.overlays import Entry, Mark
 from echolocate.extraction.formats.pdf.overprint import printed_once
+from echolocate.extraction.formats.pdf.signs import is_tex
 from echolocate.extraction.layout.blocks import blocks_of
 from echolocate.extraction.layout.fractions import with_fractions
 from echolocate.extraction.layout.headings import title_key
@@ -113,7 +114,7 @@ class Book:
         try:
             with self._open(number) as page:
                 characters = page.get_textpage()
-                text = plain.in_lines(characters.get_text_range())
+                text = _plain_text(characters)
                 if self._pdf.formenv:
                     found = overlays.annotations_of(self._pdf, page, Frame.of(page, characters), "")
                     text = "\n".join([text, *(entry.text for entry in found if isinstance(entry, Entry))]).strip()
@@ -221,3 +222,9 @@ def _is_left_to_right(words: list[Word]) -> bool:
         for a, b in pairwise(foreign)
     )
     return backward <= 0.1 * len(words) and downward <= 0.6 * len(words)
+
+
+def _plain_text(page: pdfium.PdfTextPage) -> str:
+    return plain.in_lines(
+        page.get_text_range(), lambda at: is_tex(page, raw.FPDFText_GetCharIndexFromTextIndex(page.raw, at))
+    )

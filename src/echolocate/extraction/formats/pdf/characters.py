@@ -13,7 +13,7 @@ from pypdfium2 import raw
 
 from echolocate.extraction.formats.pdf.frame import Frame, turns_of
 from echolocate.extraction.formats.pdf.plain import with_tex_signs
-from echolocate.extraction.formats.pdf.signs import font_name, with_signs
+from echolocate.extraction.formats.pdf.signs import font_name, is_tex, with_signs
 from echolocate.extraction.layout.lines import BREAK
 from echolocate.extraction.layout.shapes import Word, bounds
 
@@ -186,4 +186,4 @@ def _characters(text: pdfium.PdfTextPage, count: int) -> str:
     whole: str = text.get_text_range()
     if len(whole) != count:
         whole = "".join(chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF)) for index in range(count))
-    return with_signs(with_tex_signs(whole), text).replace("\x02", BREAK)
+    return with_signs(with_tex_signs(whole, lambda index: is_tex(text, index)), text).replace("\x02", BREAK)

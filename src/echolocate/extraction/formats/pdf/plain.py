@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from echolocate.extraction.layout.lines import BREAK
 from echolocate.extraction.layout.writing import escaped
@@ -19,6 +20,7 @@ _SIMPLIFIED_RADICALS = dict(
     )
 )
 _TEX_SIGNS = dict(zip("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀﬁﬂﬃﬄ", strict=True))
+_LIGATURES = {unicodedata.normalize("NFKC", ligature): ligature for ligature in "ﬀﬁﬂﬃﬄ"}
 _CONTROL = re.compile("[\x10-\x1f]")
 # Fonts of formulas have other signs in those places, so each counts only where text would have it.
 _TEX_SIGN = re.compile(
@@ -36,14 +38,28 @@ def respelled(text: str) -> str:
     return _LOOKALIKE.sub(lambda m: _SIMPLIFIED_RADICALS.get(m[0]) or unicodedata.normalize("NFKC", m[0]), text)
 
 
-def with_tex_signs(drawn: str) -> str:
-    """TeX's bitmap fonts name no characters, so a dash or a ligature comes as its place in the font."""
-    return _TEX_SIGN.sub(lambda sign: _TEX_SIGNS[sign[0]], drawn) if _CONTROL.search(drawn) else drawn
+def with_tex_signs(drawn: str, is_tex: Callable[[int], bool]) -> str:
+    """TeX's bitmap fonts name no characters, so a dash or a ligature comes as its place in the font.
+
+    Other fonts use those places as they like. A ligature of theirs is known only if the page also spells the word out.
+    """
+
+    def sign(found: re.Match[str]) -> str:
+        at = found.start()
+        if is_tex(at):
+            return _TEX_SIGNS[found[0]]
+        before = re.split("[^A-Za-z]", drawn[max(0, at - 30) : at])[-1]
+        after = re.split("[^A-Za-z]", drawn[at + 1 : at + 30])[0]
+        spelled = set(re.findall(rf"(?i)\b{before}(ff[il]?|f[il]){after}\b", drawn))
+        return _LIGATURES.get(spelled.pop(), found[0]) if len(spelled) == 1 else found[0]
+
+    return _TEX_SIGN.sub(sign, drawn) if _CONTROL.search(drawn) else drawn
 
 
-def in_lines(drawn: str) -> str:
+def in_lines(drawn: str, is_tex: Callable[[int], bool]) -> str:
     """PDFium's text, with `BREAK` for each hyphen at a line's end."""
-    return respelled(with_tex_signs(drawn).replace("\r", "").replace("\0", "").replace("\x02", BREAK)).strip()
+    drawn = with_tex_signs(drawn, is_tex)
+    return respelled(drawn.replace("\r", "").replace("\0", "").replace("\x02", BREAK)).strip()
 
 
 def for_ranking(text: str) -> str:

@@ -18,6 +18,7 @@ MATTERS = re.compile(rf"{UNKNOWN}[ ^]{{0,2}}\d|\d[ ^]{{0,2}}{UNKNOWN}|{UNKNOWN}{
 _SUSPECT = re.compile("[\0-\t\v\f\x0e-\x1f\uf021-\uf0ff]")
 # A font with no names gives the numbers of its glyphs, which look like a jumble of scripts.
 _RARE_SCRIPT = re.compile("[\u0100-\u1fff\ua000-\ud7ff]")
+_TEX_FONT = re.compile(r"(?:[A-Z]{6}\+)?(?:|[FT]\d+|Type3\w*|(?i:ec|sf)[A-Za-z]{2}\d{4})")
 _JOURNAL_FONT = re.compile(r"(?:[A-Z]{6}\+)?Adv")
 # The program that sets many journals puts signs in the places of letters and digits.
 _JOURNAL_SIGNS = {
@@ -41,6 +42,11 @@ def with_signs(text: str, page: pdfium.PdfTextPage) -> str:
     if any(_is_unnamed(page, found.start()) for found in islice(_RARE_SCRIPT.finditer(text), 50)):
         text = re.sub("[^\0-\xff]", lambda found: UNKNOWN if _is_unnamed(page, found.start()) else found[0], text)
     return _SUSPECT.sub(lambda found: _sign(found[0], page, found.start()), text)
+
+
+def is_tex(page: pdfium.PdfTextPage, index: int) -> bool:
+    """Whether a character is in a bitmap font, which has no name, or in another of TeX's fonts for text."""
+    return bool(_TEX_FONT.fullmatch(_font_at(page, index)))
 
 
 def _is_unnamed(page: pdfium.PdfTextPage, index: int) -> bool:
