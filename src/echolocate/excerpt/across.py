@@ -64,7 +64,7 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
     absent = sum(not found for found in matches.phrases.values())
 
     def view(max_chars: int) -> View:
-        passages = site.passages(ranked, max_chars)
+        passages = site.passages(ranked, question, max_chars)
         content = "\n\n".join(_heading(source) + text for source, text in passages.items())
         told = (*notes, _NO_ROOM) if ranked and not passages else notes
         return View(content, tuple(passages), 0, None, len(segments.text), focused=True, notes=told, absent=absent)
@@ -90,7 +90,7 @@ class _Site:
     def page_of(self, segment: int) -> int:
         return bisect_right(self._starts, self.segments.starts[segment]) - 1
 
-    def passages(self, ranked: Sequence[int], max_chars: int) -> dict[Link, str]:
+    def passages(self, ranked: Sequence[int], question: str, max_chars: int) -> dict[Link, str]:
         selections: dict[Link, Selection] = {}
         seen: set[str] = set()
         left = max_chars
@@ -101,7 +101,8 @@ class _Site:
             seen.add(words)
             entry = self.segments.short_entry(segment)
             source = self._source(segment, entry)
-            selection = selections.get(source) or Selection(self.segments, max_chars // 2 if place else max_chars)
+            most = max_chars // 2 if place else max_chars
+            selection = selections.get(source) or Selection(self.segments, most, question)
             overhead = 0 if source in selections else len(_heading(source)) + 2
             before = selection.length
             selection.room = before + left - overhead

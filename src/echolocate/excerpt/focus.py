@@ -13,6 +13,7 @@ from echolocate.excerpt.ranking import PLAIN, WEAK, Standing, rank, share_held
 from echolocate.excerpt.segments import Scope, Segments
 from echolocate.excerpt.selection import GAP, Selection
 from echolocate.excerpt.structure import Structure
+from echolocate.excerpt.wide_tables import WideTable
 from echolocate.text.markdown import last_break, unlinked
 from echolocate.text.terms import fold
 
@@ -36,6 +37,8 @@ class Focus(NamedTuple):
     """The share of the question that the best passage has, with its labels and the text next to it."""
     places: tuple[int, ...] = ()
     """Where the best passages start, if they plainly answer the question."""
+    narrowed: tuple[int, ...] = ()
+    """Where the rows start that are quoted without some of their columns."""
 
 
 def focus(text: str, question: str, max_chars: int) -> str:
@@ -75,8 +78,9 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
     if entry and is_plain:
         ranked = _about(segments, matches, ranked, named)
     places = tuple(segments.starts[one] for one in ranked[:_LEADERS]) if is_plain else ()
-    passages = _best_passages(segments, matches, ranked, entry, max_chars)
-    return Focus(passages, counts, matches.coverage, matches.missing, strength, places)
+    selection = Selection(segments, max_chars, question)
+    passages = _best_passages(selection, segments, matches, ranked, entry)
+    return Focus(passages, counts, matches.coverage, matches.missing, strength, places, (*selection.narrowed_rows(),))
 
 
 def _named_entries(segments: Segments, matches: Matches) -> dict[Scope, Phrase]:
@@ -136,13 +140,14 @@ def best_first(
     return ranked
 
 
-def _best_passages(segments: Segments, matches: Matches, ranked: list[int], entry: Scope | None, max_chars: int) -> str:
-    selection = Selection(segments, max_chars)
+def _best_passages(
+    selection: Selection, segments: Segments, matches: Matches, ranked: list[int], entry: Scope | None
+) -> str:
     best = ranked[0]
     if not selection.take(best, place=0):
         rarest_first = sorted(matches.terms, key=lambda term: len(term.occurrences) / term.weight)
         positions = (term.occurrences[best].position for term in rarest_first if best in term.occurrences)
-        return _around(segments, best, next(positions, segments.starts[best]), max_chars)
+        return _around(segments, best, next(positions, segments.starts[best]), selection.room)
     if entry:
         selection.take_whole(range(entry.own.stop, entry.stop))
     for place, segment in enumerate(ranked[1:], start=1):
@@ -164,6 +169,9 @@ def _holding(segments: Segments, ranked: list[int], quoted: list[int]) -> list[i
 
 def _around(segments: Segments, segment: int, position: int, max_chars: int) -> str:
     """The part around `position` of a segment that is too long for the budget."""
+    if segments.is_row(segment):
+        name, cell = WideTable(segments.structure, segments.block(segment)).name_at(position)
+        return _start(f"{name}: {unlinked(cell.value)}", max_chars)
     head = unlinked(segments.text[segments.starts[segment] : position])
     tail = unlinked(segments.text[position : segments.ends[segment]])
     room = max_chars - len(GAP) - 1

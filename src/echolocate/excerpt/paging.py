@@ -128,6 +128,8 @@ def view(
         shown = View(found.passages, links, 0, None, len(text), outline(structure, found.places), focused=True)
     rest = search_rest(document, question, shown.content)
     notes = (*_about_the_question(document, question, found, shown.focused, rest), *rest.notes, *shown.notes)
+    if found.narrowed:
+        notes = (*notes, _narrowed(found.narrowed[0]))
     absent = list(found.counts.values()).count(0)
     if any(phrase.text in rest.phrases for phrase, count in found.counts.items() if not count):
         rest = rest._replace(is_promising=True)
@@ -188,6 +190,16 @@ def _doubts(found: Focus, rest: Rest) -> list[Note]:
         where = own("main content" if rest.notes else "text")
         doubts.append(Note("Not found in the {where}: {words}.", "正文中没有找到：{words}。", where=where, words=words))
     return doubts
+
+
+def _narrowed(offset: int) -> Note:
+    return Note(
+        "A table is too wide to show, so each value follows its column's name, and columns may be left out. "
+        "For other columns, name them in the question, or read the whole row at offset {offset}.",
+        "表格太宽，因此每个值写在其列名之后，部分列可能被省略。"
+        "如需其他列，请在问题中写出列名，或从偏移量 {offset} 读取整行。",
+        offset=offset,
+    )
 
 
 def _count(phrase: str, count: int) -> Note:

@@ -6,11 +6,13 @@ from bisect import bisect_right
 
 from echolocate.excerpt.selection import GAP
 from echolocate.excerpt.structure import Structure
+from echolocate.excerpt.wide_tables import WideTable
 from echolocate.text import markdown
 from echolocate.text.clean import cut
 from echolocate.text.markdown import Block
 
 _LONGEST_LABEL = 400
+_SMALLEST_PART = 100  # for a column's name and its value
 
 
 def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]:
@@ -29,6 +31,10 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
     first = block_at(start)
     opening = text[first.start : first.body] if first else ""
     around = blocks[bisect_right(starts, start) - 1] if blocks else None
+    if around and max_chars >= _SMALLEST_PART and _lacks_room_for_header(text, around, start, max_chars):
+        labels = _labels(structure, start, max_chars // 4)
+        rows, stop = WideTable(structure, around).part(start, max_chars - len(labels))
+        return labels + rows, stop if text[stop:].strip() else len(text)
     if around and (around.start < start < around.body or around.body_end < start < around.end):
         opening += text[around.body_end if first else around.start : start]  # the offset cuts a fence or a header
     if len(opening) > max_chars // 2:
@@ -67,6 +73,14 @@ def part_at(structure: Structure, start: int, max_chars: int) -> tuple[str, int]
     if block_at(end) is not last:
         return opening + text[start:end], end
     return opening + text[start:end].removesuffix("\n") + "\n" + closing, end
+
+
+def _lacks_room_for_header(text: str, block: Block, start: int, max_chars: int) -> bool:
+    """Whether a part starts in a table, and cannot repeat its header and the first cells of the row."""
+    if block.kind != "table" or not (block.start < start < block.end and block.start < block.body < block.end):
+        return False
+    header, row = block.body - block.start, start - text.rfind("\n", 0, start) - 1
+    return header > max_chars // 2 or (start > block.body and header + row > max_chars * 3 // 4)
 
 
 def _labels(structure: Structure, start: int, room: int) -> str:

@@ -153,6 +153,11 @@ class Segments:
     def _headings(self) -> set[str]:
         return {_bare(self.text[block.start : block.end]) for block in self.blocks if block.level}
 
+    def is_row(self, segment: int) -> bool:
+        """Whether `segment` is in a table, under a header."""
+        block = self.block(segment)
+        return block.kind == "table" and block.start < block.body <= self.starts[segment]
+
     def carries_on(self, row: int) -> bool:
         """Whether a table's row has an empty first cell, and so belongs with a row above it."""
         return _EMPTY_CELL.match(self.text, self.starts[row]) is not None

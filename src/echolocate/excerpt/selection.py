@@ -9,6 +9,7 @@ from itertools import pairwise
 from echolocate.excerpt import qualifiers
 from echolocate.excerpt.segments import ENTRIES, ITEM, LONG_RUN, Scope, Segments
 from echolocate.excerpt.structure import ANCHOR
+from echolocate.excerpt.wide_tables import WideTable
 from echolocate.text.markdown import margin_at, unlinked
 
 GAP = "[…]"
@@ -18,13 +19,17 @@ _RECORD_CHARS = 1300
 _GAPS_REFUND = 50  # how far over budget a group may go on the way, since closing a gap gives its marker back
 _LEADERS = 6  # the best matches, which may take most of the budget, and are worth having even out of context
 _WITH_PARAGRAPH = 3
+_MANY_COLUMNS = 8
 _ENDED = "[… the entry above has ended]"
 
 
 class Selection:
     """A growing choice of segments that always knows its exact length as text."""
 
-    def __init__(self, segments: Segments, max_chars: int) -> None:
+    def __init__(self, segments: Segments, max_chars: int, question: str) -> None:
+        self._question = question
+        self._wide: dict[int, WideTable | None] = {}  # by block
+        self._narrowed: dict[int, str] = {}
         self._segments = segments
         self._max_chars = max_chars
         self._chosen: list[int] = []
@@ -37,9 +42,15 @@ class Selection:
         """Add the match of rank `place` with as much of its setting as fits. Only the best may go without any."""
         if place:
             return any(self._add(self._with_labels(form)) for form in self._forms(segment, place))
-        forms = [*self._forms(segment, place), [*self._segments.frame(segment), segment], [segment]]
+        segments = self._segments
+        is_row = segments.is_row(segment)
+        framed = [*segments.frame(segment), segment]
+        forms = [*self._forms(segment, place), framed, framed if is_row else [segment]]
         if any(self._add(self._with_labels(form)) for form in forms):
             return True
+        if is_row and not self._wide_table(segment):
+            self._wide[segments.block_of[segment]] = WideTable(segments.structure, segments.block(segment))
+            return self.take(segment, place=place)
         # The budget is too small even for this one passage. Its nearest labels matter most.
         for skipped in range(1, max(len(self._segments.scopes(segment)), 1) + 1):
             if any(self._add(self._with_labels(form, skipped)) for form in forms[-2:]):
@@ -131,6 +142,39 @@ class Selection:
                 return run
         return range(segment, segment + 1)
 
+    def _wide_table(self, segment: int) -> WideTable | None:
+        """The table of `segment`, if its header takes too much room, or its rows are too long to be quoted whole."""
+        segments, block = self._segments, self._segments.block(segment)
+        number = segments.block_of[segment]
+        if block.kind == "table" and number not in self._wide:
+            header, rows = segments.text[block.start : block.body], segments.siblings(segment)[1:]
+            has_many = max(map(header.partition("\n")[0].count, ",\t;|" if segments.structure.is_source else "|"))
+            is_cut = has_many > _MANY_COLUMNS and not all(map(segments.starts_line, rows))
+            is_wide = rows and header and (is_cut or len(header) > self._max_chars // 2)
+            self._wide[number] = WideTable(segments.structure, block) if is_wide else None
+        return self._wide.get(number)
+
+    def _quotable(self, group: Iterable[int]) -> Iterator[int]:
+        """A wide table has no header, and each of its rows is quoted narrowed, in place of its first segment."""
+        segments = self._segments
+        for segment in group:
+            if not (table := self._wide_table(segment)):
+                yield segment
+            elif segments.is_row(segment):
+                start = table.row_start(segments.starts[segment])
+                row = bisect_left(segments.starts, start)
+                if row not in self._narrowed:
+                    room = max(self._max_chars // (4 if self._chosen else 2), min(300, self._max_chars * 3 // 4))
+                    self._narrowed[row] = table.narrowed(start, self._question, room)
+                yield row
+
+    def _quote(self, segment: int) -> str:
+        return self._narrowed.get(segment) or self._segments.quote(segment)
+
+    def narrowed_rows(self) -> list[int]:
+        """Where the rows start that are quoted narrowed, the best match first."""
+        return [self._segments.starts[row] for row in self._narrowed if self._has(row)]
+
     def _has(self, segment: int) -> bool:
         place = bisect_left(self._chosen, segment)
         return self._chosen[place : place + 1] == [segment]
@@ -189,13 +233,13 @@ class Selection:
         """Add all of `group` if it fits, else none of it."""
         chosen, length = self._chosen, self.length
         added: list[int] = []
-        for segment in group:
+        for segment in self._quotable(group):
             place = bisect_left(chosen, segment)
             before = chosen[place - 1] if place else None
             after = chosen[place] if place < len(chosen) else None
             if after != segment:
                 joints = len(self._joint(before, segment)) + len(self._joint(segment, after))
-                length += self._segments.size(segment) + joints - len(self._joint(before, after))
+                length += len(self._quote(segment)) + joints - len(self._joint(before, after))
                 insort(chosen, segment)
                 added.append(segment)
             if length > self.room + _GAPS_REFUND:
@@ -214,8 +258,10 @@ class Selection:
             return f"{GAP} " if after is not None and not segments.starts_line(after) else ""
         if after is None:
             return f" {GAP}" if before != segments.siblings(before)[-1] and not segments.frame(before) else ""
-        if after == before + 1:
+        if after == before + 1 and before not in self._narrowed:
             return segments.text[segments.ends[before] : segments.starts[after]]
+        if after == before + 1:
+            return "\n" if after in self._narrowed else "\n\n"
         margin = margin_at(segments.text, segments.starts[after])
         if reminder := self._reminder(before, after):
             return f"\n\n{reminder}\n\n{margin}"
@@ -247,7 +293,6 @@ class Selection:
     def __str__(self) -> str:
         before = [None, *self._chosen]
         quotes = (
-            self._joint(before[place], segment) + self._segments.quote(segment)
-            for place, segment in enumerate(self._chosen)
+            self._joint(before[place], segment) + self._quote(segment) for place, segment in enumerate(self._chosen)
         )
         return "".join(quotes) + self._joint(before[-1], None)
