@@ -134,7 +134,7 @@ def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def _is_sentence(line: str) -> bool:
+def is_sentence(line: str) -> bool:
     return line.endswith((".", "。")) and not line.endswith("..")
 
 
@@ -177,7 +177,7 @@ def is_shell(page: Evidence) -> bool:
     has_notice = any(re.match(notice, line) for line in page.lines if len(line) < 300)
     others = page.besides(f"{notice}(?!.{{300}})")
     rest = sum(map(text_size, others))
-    has_a_sentence = any(map(_is_sentence, others))
+    has_a_sentence = any(map(is_sentence, others))
     if not page.html:
         return has_notice and rest < _TOKEN / 2 and not has_a_sentence
     if len(re.findall(r"\{\{[^{}]{1,80}\}\}", "\n".join(page.lines))) >= 3 and "`" not in page.text:
@@ -200,12 +200,24 @@ def awaits_scripts(page: Evidence) -> bool:
         return False
     if any(map(is_placeholder, page.lines)) or (not is_drawn and re.search(_EMPTY_TABLE, page.markup)):
         return True
-    if page.size < 2 * _TOKEN and not page.html.endswith(SCRIPTS_RAN) and not any(map(_is_sentence, page.lines)):
+    if not page.html.endswith(SCRIPTS_RAN) and _asks_for_scripts(page):
+        return True
+    if page.size < 2 * _TOKEN and not page.html.endswith(SCRIPTS_RAN) and not any(map(is_sentence, page.lines)):
         scripts = (piece.partition("</script")[0] for piece in page.markup.split("<script")[1:])
         least = _SHORT_SCRIPT if re.search(_EMPTY_BOX, page.markup) else _LONG_SCRIPT
         if max(map(len, scripts)) > least:  # it may hold the text
             return True
     return page.size < TINY and bool(re.search(f"{walls.EMPTY_ROOT}|{walls.SKELETON}", page.markup))
+
+
+def _asks_for_scripts(page: Evidence) -> bool:
+    """Whether a page with very little text says that it needs JavaScript, for more than its comments or the like."""
+    if page.size >= TINY:
+        return False
+    unseen = (piece[:1000].partition("</noscript")[0] for piece in page.markup.split("<noscript")[1:])
+    notices = (" ".join(re.sub(r"^[^<>]*>|<[^<>]*>", " ", _plain(piece)).split()) for piece in unseen)
+    lines = (*page.lines, *notices)
+    return any(re.match(walls.SCRIPT_DEMANDS, line) and not re.search(walls.EXTRAS, line) for line in lines)
 
 
 def is_placeholder(line: str) -> bool:
@@ -223,7 +235,7 @@ def _asks_consent(page: Evidence) -> bool:
     if any(re.match(walls.CONSENT.titles, part) for part in page.title_parts):
         return True
     is_policy = re.search(walls.POLICY_WORDS, _plain(page.title))
-    return not is_policy and not any(map(_is_sentence, page.besides(walls.CONSENT_WORDS)))
+    return not is_policy and not any(map(is_sentence, page.besides(walls.CONSENT_WORDS)))
 
 
 def _refuses_browser(page: Evidence) -> bool:
@@ -231,7 +243,7 @@ def _refuses_browser(page: Evidence) -> bool:
         return False
     others = page.besides(walls.BROWSER_WORDS)
     is_about_it = page.has_a_subject and page.size > TINY and not page.is_titled(walls.OLD_BROWSER)
-    return not is_about_it and sum(map(text_size, others)) < TINY and not any(map(_is_sentence, others))
+    return not is_about_it and sum(map(text_size, others)) < TINY and not any(map(is_sentence, others))
 
 
 def _known_wall(page: Evidence) -> Failure | None:
@@ -333,7 +345,7 @@ def _is_login(page: Evidence) -> bool:
     titled = page.is_titled(walls.LOGIN_TITLES) and not page.has_a_subject
     sent_here = bool(re.search(walls.LOGIN_ADDRESS, page.url.lower()[:2000]))
     is_about_more = page.headline and not (sent_here or re.search(walls.LOGIN_WORDS, _plain(page.title)))
-    if is_about_more and any(_is_sentence(line) and not re.search(walls.LOGIN_WORDS, line) for line in page.lines):
+    if is_about_more and any(is_sentence(line) and not re.search(walls.LOGIN_WORDS, line) for line in page.lines):
         return False  # the login box stands beside something that can be read
     if titled or sent_here:
         return has_form or (titled and sent_here) or page.size < _TOKEN / 2

@@ -198,11 +198,14 @@ LOGIN_ADDRESS = (
 LOGIN_FORM = r"""<input\b[^<>]{0,500}(?:type=["']?password|autocomplete=["']?username)"""
 LOGIN_LABELS = r"forgot (?:your )?(?:password|email)|password$|忘记密码|密码$|扫码登录|获取(?:短信)?验证码"
 
-SCRIPT_NOTICES = (
+SCRIPT_DEMANDS = (
     r"(?:please |you (?:need to|must) )?(?:enable|turn on|activate) (?:javascript|js)\b|please enable it to continue"
     r"|.{0,80}(?:(?:doesn't|does not|won't) work (?:properly )?without|requires|needs|works best with) javascript"
-    r"|javascript (?:is|must be|seems to be|needs to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
+    r"|javascript (?:is required|(?:must|needs to) be (?:enabled|turned))"
     r"|.{0,30}(?:启用|开启|啟用|打开|不支持) ?javascript|.{0,30}javascript ?を有効|включите javascript"
+)
+SCRIPT_NOTICES = (
+    rf"{SCRIPT_DEMANDS}|javascript (?:is|seems to be) (?:required|disabled|not available|(?:not )?enabled|turned)"
     r"|(?:please wait|redirecting)(?: \w+)?\W*$|.{0,4}正在跳转\W*$|skip to (?:main )?content$"
 )
 PLACEHOLDERS = (

@@ -142,6 +142,16 @@ async def test_stars_and_sliders_show_their_state(read, server):
     assert "| Mill | 1.5 of 3 | 4 of 9 |" in (await read("/app")).content
 
 
+async def test_search_results_take_the_place_of_the_page_that_they_hide(read, server):
+    hits = "".join(f"<a href=/{name}><div>{name}::hibernate</div></a>" for name in ("Bat", "Dormouse"))
+    script = f"front.hidden = true; found.innerHTML = '<h1>Results for hibernate</h1>{hits}'"
+    front = f"<section id=front><h1>Animals</h1>{f'<p>{PROSE}</p>' * 9}</section>"
+    server.on("/app", page(script, f"{front}<section id=found></section>"))
+    document = await read("/app?search=hibernate")
+    assert "Dormouse::hibernate" in document.content
+    assert "Animals" not in document.content
+
+
 async def test_a_fragment_chooses_the_page_of_an_app(read, server):
     path = serve_app(server, "docsify")
     server.on(f"{path}caves.md", Response(f"# Caves\n\nCaves are dark. {PROSE}".encode()))

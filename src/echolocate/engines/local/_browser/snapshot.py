@@ -14,6 +14,8 @@ from html import escape
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
 
+from echolocate.extraction.formats.html.searches import search_in
+
 Json = dict[str, Any]
 
 
@@ -221,7 +223,17 @@ class Frame:
 
     def is_dropped(self, node: int) -> bool:
         tag = self.tags[node]
-        return tag in _DROPPED or (tag == "head" and self.is_inner)
+        return tag in _DROPPED or (tag == "head" and self.is_inner) or node in self.replaced
+
+    @cached_property
+    def replaced(self) -> set[int]:
+        """What a search has hidden to show its results. The extractor would open it, as it holds the headline."""
+        if not any(search_in(self.text_of(self.document["documentURL"]))):
+            return set()
+        headlines = {node for node, tag in enumerate(self.tags) if tag == "h1"}
+        if headlines.isdisjoint(self.visible):
+            return set()
+        return {outer for node in headlines - self.visible for outer in self.ancestors(node)} - self.visible
 
     def inner_html(self, node: int, index: int) -> str:
         """A frame's page, or "" to leave the frame as it is: it is too small to be read, or did not load."""

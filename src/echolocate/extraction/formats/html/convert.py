@@ -16,6 +16,7 @@ from echolocate.extraction.format import Converted
 from echolocate.extraction.formats.html.embedded import embedded_text
 from echolocate.extraction.formats.html.extract import collector_paused, extract_html, extract_page
 from echolocate.extraction.formats.html.omissions import is_in_landmark
+from echolocate.extraction.formats.html.searches import awaits_results, has_results_outside
 from echolocate.text import markdown
 
 _URL_MARKS = "%/:?#[]@!$&'()*+,;="
@@ -37,9 +38,12 @@ _FROM_DATA = Note(
 @collector_paused()  # until the page has been freed
 def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     document, page = extract_page(html, url, whole_page=whole_page, in_full=whole_page)
-    main = Evidence(document.content, html=html)
+    if has_results_outside(url, html, document.rest):
+        document = extract_html(html, url, whole_page=True)
+    main = Evidence(document.content, document.title, url, html=html)
+    lacks_results = awaits_results(main, (block.text for block in page.blocks))
     if main.size >= classify.SHORT:
-        return Converted(_unfilled(document) if classify.awaits_scripts(main) else document, html)
+        return Converted(_unfilled(document) if lacks_results or classify.awaits_scripts(main) else document, html)
     if frames := _frameset(html, url):
         return Converted(_with_addresses(replace(document, omitted=frames)))
 
@@ -62,7 +66,7 @@ def convert_html(html: str, url: str, whole_page: bool) -> Converted:
     has_placeholder = shown.size < classify.TINY and any(
         classify.is_placeholder(block.text) and not is_in_landmark(block.box) for block in page.blocks
     )
-    needs_scripts = has_placeholder or classify.awaits_scripts(shown)
+    needs_scripts = lacks_results or has_placeholder or classify.awaits_scripts(shown)
     document = document if document.content else whole
     return Converted(_unfilled(document) if needs_scripts else document, html, whole.content)
 
