@@ -248,3 +248,11 @@ async def test_a_further_page_that_fails_is_not_taken_for_the_first(server, read
 async def test_a_sum_of_money_answers_a_question_about_a_price(server, read):
     url = server.on("/a", f"<article><h1>Harbour</h1>{PROSE}<h2>Berths</h2><p>£41 a night.</p>{PROSE}</article>")
     assert "£41 a night" in await read(url, query="price", max_chars=300)
+
+
+async def test_a_short_main_content_is_shown_once(server, read):
+    others = "".join(f'<li><a href="/{n}">Mooring rope number {n}, at a low price this week</a>' for n in range(200))
+    text = "<p>The anchor costs 41 euros, with ten metres of chain.</p>" + PROSE[: PROSE.index("week 8")]
+    url = server.on("/a", f"<article><h1>Shop</h1>{text}</article><aside><ul>{others}</ul></aside>")
+    content = (await read.client.read(url, "mooring price of a chain")).content
+    assert content.count("41 euros") == 1 and "low price" in content

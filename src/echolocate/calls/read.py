@@ -21,6 +21,7 @@ from echolocate.engines.kit.declaration import Target
 from echolocate.excerpt.joining import joined
 from echolocate.excerpt.paging import FOCUS_CHARS, MOST_LINKS, PART_BYTES, WEAK_MATCH, ExcerptRequest, View, excerpt
 from echolocate.excerpt.prose import is_listing
+from echolocate.excerpt.repeats import without_repeats
 from echolocate.excerpt.rest import match_of
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
@@ -267,7 +268,7 @@ async def _with_the_rest(call: Call, target: Target, request: ExcerptRequest, ma
     view = replace(view, notes=(*view.notes, *doubts, _FROM_THE_REST, _WHOLE_OFFSETS))
     if lead and view.focused:
         links = tuple(dict.fromkeys((*main.view.links, *view.links)))[:MOST_LINKS]
-        view = replace(view, content=lead + view.content, links=links)
+        view = replace(view, content=lead + without_repeats(view.content, main.view.content), links=links)
     return Reading(whole.fetched, replace(whole.document, omitted=omitted), view)
 
 

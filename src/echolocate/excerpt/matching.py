@@ -63,7 +63,7 @@ _LIGHT_WORDS = frozenset(map(stem, _LIGHT.split()))
 _ABOUT_THE_ANSWER = """
     ask asked say says said mention mentions mentioned posted poster op author person people original total number
     largest smallest highest lowest best worst most least last first several among without extra keep keeps avoid rid
-    long often far higher lower larger smaller better worse huge
+    long often far higher lower larger smaller better worse huge off out up down over
 """
 _NOT_EXPECTED = frozenset(_ABOUT_THE_ANSWER.split())
 _MONEY_WORDS = frozenset(map(stem, "price pricing cost fee salary".split()))
@@ -99,6 +99,10 @@ class Matches(NamedTuple):
     """The question's words and Han characters, with those that the text lacks."""
     missing: tuple[str, ...] = ()
     """The telling words that it lacks, as the question spells them."""
+
+    @property
+    def has_every_word(self) -> bool:
+        return all(map(_is_present, self.words))
 
 
 class Pieces(Protocol):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from itertools import islice
 from typing import NamedTuple
 
 from echolocate.core.document import Document
@@ -55,9 +57,8 @@ def search_rest(document: Document, question: str, shown: str) -> Rest:
     # In Chinese, many of a question's pairs of characters span two words, and no text has them.
     asked_for = 1.0 if question.isascii() else reply.anywhere + gain
     is_promising = is_closer or (gain > 0 and (not reply.anywhere or gain >= _MUCH * asked_for))
-    named = added or set().union(*in_rest)
-    words = [word for word in dict.fromkeys(keywords(question)) if not named.isdisjoint(_terms_of(word))]
-    return Rest(phrases, (_note(words or [question]),), is_promising)
+    words = _as_written(added or set().union(*in_rest), question, fold("\n".join(lines)))
+    return Rest(phrases, (_note(words),), is_promising)
 
 
 def match_of(text: str, question: str) -> Match:
@@ -84,8 +85,29 @@ def _match(lines: list[set[str]], weights: dict[str, float]) -> Match:
     return Match(share(set().union(*lines)), max(map(share, lines), default=0.0))
 
 
-def _terms_of(word: str) -> list[str]:
-    return pairs(word) if is_unspaced(word) else [stem(word)]
+def _as_written(terms: set[str], question: str, text: str) -> list[str]:
+    """The words of the folded `text` that match `terms`."""
+    words: list[str] = []
+    for word in keywords(question):
+        if is_unspaced(word):
+            words += _stretches(word, terms, text)
+        elif (root := stem(word)) in terms:
+            forms = (found[0] for found in re.finditer(rf"{re.escape(root)}[^\W_\u3041-\ud7a3]*", text))
+            words += islice((form for form in forms if stem(form) == root), 1)
+    return list(dict.fromkeys(words)) or sorted(term.strip('"') for term in terms)
+
+
+def _stretches(run: str, terms: set[str], text: str) -> list[str]:
+    """The pairs of `run` that are among `terms`. They are joined only where `text` has them joined."""
+    found: list[str] = []
+    for at, pair in enumerate(pairs(run)):
+        if pair not in terms:
+            continue
+        if found and run[: at + 1].endswith(found[-1]) and found[-1] + pair[1:] in text:
+            found[-1] += pair[1:]
+        else:
+            found.append(pair)
+    return found
 
 
 def _note(words: list[str]) -> Note:

@@ -213,3 +213,14 @@ def test_an_unanswered_post_is_kept_without_the_sites_plea_or_other_threads():
     </div><ul>{others}</ul>"""
     document = extract_html(page("示例论坛", body), "https://example.com/read.php?tid=5")
     assert said_by(document) == [("**网友1号**", "如题，求助。")] and document.content.endswith("如题，求助。")
+
+
+def test_a_quoted_post_does_not_take_the_byline_of_the_post_that_quotes_it():
+    def post(n, quoted=""):
+        return f"""<div class="item"><div class="author">网友{n}号 · 2024-03-1{n} 20:15</div>{quoted}
+        <div class="post-body"><p>{n}：{REPLIES[0]}</p></div></div>"""
+
+    quoted = f'<div class="grey"><p>网友1号说</p><div class="post-body"><p>1：{REPLIES[0]}</p></div></div>'
+    body = f"<h1>{TITLE}</h1>{post(1)}{post(2)}{post(3, quoted)}{post(4)}"
+    said = said_by(extract_html(page("示例论坛", body), "https://example.com/thread-5-1-1.html"))
+    assert [(byline[:6], text[0]) for byline, text in said] == [(f"**网友{n}号", str(n)) for n in range(1, 5)]

@@ -60,6 +60,7 @@ def find_thread(features: Features, chances: Floats) -> Thread | None:
     if not messages.any():
         return None
     messages, remarks = _with_their_like(features, messages, remarks, chances)
+    messages &= ~_quotations(features, messages & ~remarks)
 
     # Forums call their threads articles too, but then the markup of the posts says what they are.
     are_marked = sum(_is_text_of_post(features.boxes[index]) for index in np.flatnonzero(messages)) > 1
@@ -125,6 +126,19 @@ def _with_their_like(features: Features, messages: Flags, remarks: Flags, chance
     missed |= (group_total(shapes, messages) > 1) & is_named & is_signed
     missed = layout.innermost(missed & is_free)
     return messages | missed, remarks | missed & (group_total(shapes, remarks) > 0)
+
+
+def _quotations(features: Features, messages: Flags) -> Flags:
+    """A quoted post may be marked up as a message is. It lies deeper than the others, in the box of the next one."""
+    layout, boxes = features.layout, np.flatnonzero(messages)
+    paths, parents = layout.path[boxes], layout.parent[boxes]
+    is_usual = paths == np.bincount(paths, minlength=1).argmax()
+    quotations = np.zeros_like(messages)
+    if len(np.unique(parents[is_usual])) == is_usual.sum() > 2:
+        for box, parent in zip(boxes[is_usual], parents[is_usual], strict=True):
+            first, past = layout.start[boxes].searchsorted([layout.start[parent], layout.start[box]])
+            quotations[boxes[first:past]] = parents[first:past] != parent
+    return quotations
 
 
 def _shapes(features: Features) -> Integers:
