@@ -24,12 +24,6 @@ def test_a_note_names_only_what_the_rest_has(question, rest, named):
     assert f"matches: {named}." in note
 
 
-def test_an_answer_in_two_places_is_not_called_weak():
-    document = Document(f"A walrus sleeps.\n\n{FILLER}## Birds\n\nA puffin dives.")
-    assert view(document, question="walrus sleeps, puffin dives", max_chars=500).notes == ()
-    assert "weak" in view(document, question="walrus sleeps, otter swims", max_chars=500).notes[0]
-
-
 def test_an_absent_word_is_not_named_beside_a_passage_with_the_others():
     document = Document(f"{FILLER}## Seals\n\nThe old walrus sleeps on ice.")
     assert view(document, question="Does the old walrus normally sleep on ice?", max_chars=500).notes == ()

@@ -34,10 +34,7 @@ class Focus(NamedTuple):
     missing: tuple[str, ...] = ()
     """The words that it lacks, unless a passage has nearly all of the question without them."""
     strength: float = 1.0
-    """The share of the question that the best passage has, with its labels and the text next to it.
-
-    It is 1 if the text has every word. An answer is then often in two places, as in a byline and a post.
-    """
+    """The share of the question that the best passage has, with its labels and the text next to it."""
     places: tuple[int, ...] = ()
     """Where the best passages start, if they plainly answer the question."""
     narrowed: tuple[int, ...] = ()
@@ -84,7 +81,6 @@ def find_passages(structure: Structure, question: str, max_chars: int) -> Focus:
     selection = Selection(segments, max_chars, question)
     passages = _best_passages(selection, segments, matches, ranked, entry)
     missing = matches.missing if strength < PLAIN else ()
-    strength = 1.0 if matches.has_every_word else strength
     return Focus(passages, counts, matches.coverage, missing, strength, places, (*selection.narrowed_rows(),))
 
 

@@ -100,10 +100,6 @@ class Matches(NamedTuple):
     missing: tuple[str, ...] = ()
     """The telling words that it lacks, as the question spells them."""
 
-    @property
-    def has_every_word(self) -> bool:
-        return all(map(_is_present, self.words))
-
 
 class Pieces(Protocol):
     """A text in pieces, as `Segments` is."""
