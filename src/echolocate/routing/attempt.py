@@ -11,7 +11,7 @@ from echolocate.core.fix import Fix
 from echolocate.core.note import Note
 from echolocate.core.results import Attempt
 from echolocate.engines.kit.context import EngineContext
-from echolocate.engines.kit.declaration import Engine
+from echolocate.engines.kit.declaration import Engine, Group
 from echolocate.routing import health, hedging, pacing
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import Candidate, span
@@ -35,7 +35,6 @@ _FIXES = {
     ),
     Kind.UNREADABLE: Fix(action="probe"),
     Kind.NETWORK: _SET_PROXY,
-    Kind.TIMEOUT: _SET_PROXY,  # a blocked host looks like one that does not answer
 }
 
 
@@ -139,6 +138,8 @@ class RunningAttempt(Generic[T]):
         except TimeoutError:
             kind = Kind.TIMEOUT if candidate.engine.is_third_party else Kind.UNREACHABLE
             failure = Failure(kind, Note("timed out after {n:.1f} s", "{n:.1f} 秒后超时", n=self._timeout))
+            if kind is Kind.TIMEOUT and candidate.engine.group not in (Group.PROGRAM, Group.MCP):
+                failure.fix = _SET_PROXY  # a blocked host looks like one that does not answer
         except Exception as error:  # one engine's bug must not end a call that another could answer
             cause = f"{type(error).__name__}: {error}"
             if not candidate.engine.is_third_party:
