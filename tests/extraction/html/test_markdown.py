@@ -275,3 +275,16 @@ def test_lines_of_code_in_a_cell_gain_no_semicolons(cell, written):
 def test_a_link_that_repeats_a_listing_is_left_out(address, is_kept):
     html = f'<div><pre>stir()</pre><a href="https://play.example/{address}">Run</a></div>'
     assert ("play.example" in extract_html(html, whole_page=True).content) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("line", "lines"),
+    [
+        ('<span class="code-line line-number" line="{n}">{text}\n</span>', ["sizes = [", "42", "", "7:10", "]"]),
+        ('<span class="line-number">{text}\n</span>', ["if a:", "  b = 1", "}"]),
+        ('<span class="line-number">{n}. </span>{text}\n', ["sizes = [", "42", "]"]),
+    ],
+)
+def test_a_short_line_of_code_is_not_taken_for_its_number(line, lines):
+    code = "".join(line.format(n=n, text=text) for n, text in enumerate(lines, 1))
+    assert markdown(f"<pre><code>{code}</code></pre>") == "\n".join(["```", *lines, "```"])

@@ -14,10 +14,10 @@ CONTAINERS = frozenset(
     """syntaxhighlighter CodeMirror-code cm-content js-file-line-container crayon-pre view-lines w3-code
     code-block-lines blockcode""".split()
 )
-_NOT_CODE = re.compile(
-    r"(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?|gutter(?:-wrapper)?|select-none|toolbar|copy|clipboard)(?:_\w+)?(?:\s|$)",
-    re.IGNORECASE,
-)
+_ONE_OF_NAMES = r"(?i)(?:^|[\s_-])(?:{})(?:_\w+)?(?:\s|$)"
+_NUMBERING = re.compile(_ONE_OF_NAMES.format("line-?(?:numbers?|nums?|no)|lnt?") + "|linenumber")
+_CONTROL = re.compile(_ONE_OF_NAMES.format("gutter(?:-wrapper)?|select-none|toolbar|copy|clipboard"))
+_ONLY_NUMBERS = re.compile(r"(?:\s*+\d++[\s.:|]*+)*+")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line)(?:\s|$)")
 _LANGUAGE = re.compile(
@@ -155,16 +155,18 @@ def _is_code(node: LexborNode, sight: Sight) -> bool:
     if sight.hides(node, attributes):
         return False
     classes = attributes.get("class")
-    if not classes or not _may_be_decoration(classes):
+    # Some highlighters give a class such as `line-number` to the element that holds the code, or to each of its lines.
+    if not classes or not _may_be_decoration(classes) or node.tag == "code" or _is_line(classes):
         return True
-    # Some highlighters give a class such as `line-numbers` to the element that holds the code itself.
-    text = node.text()
-    return node.tag == "code" or (len(text.strip()) > 12 and any(character.isalpha() for character in text))
+    text = node.text().strip()
+    if _NUMBERING.search(classes):
+        return not _ONLY_NUMBERS.fullmatch(text)
+    return len(text) > 12 and any(character.isalpha() for character in text)
 
 
 @lru_cache(maxsize=4096)
 def _may_be_decoration(classes: str) -> bool:
-    return is_furniture(classes) or "linenumber" in classes or _NOT_CODE.search(classes) is not None
+    return is_furniture(classes) or bool(_NUMBERING.search(classes) or _CONTROL.search(classes))
 
 
 def listing_language(listing: LexborNode) -> str:
