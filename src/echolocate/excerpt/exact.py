@@ -32,6 +32,7 @@ _IDENTIFIER = re.compile(
 )
 _MARKUP = rf"[\\*`~\[{BLANK}]*?"
 _SPACE = rf"[\s\\*`~\[>{BLANK}]+?"
+_SUFFIX = re.compile("_|-[a-z]{2}")
 _QUOTE_MARKS = {'"': '["“”]', "'": "['‘]"}
 
 
@@ -48,17 +49,20 @@ class Phrase(NamedTuple):
         if wanted.startswith("--"):  # manuals write --[no-]force for both forms
             pattern = pattern.replace(rf"\-{_MARKUP}\-", r"--(?:\\?\[no-\\?\])?", 1)
         inside_word = "[a-z0-9_-]" if wanted.startswith("-") else "[a-z0-9_]"
-        if re.match(inside_word, wanted[-1]):
-            pattern += rf"(?!{inside_word}|\\_)"
-        starts = (match.start() for match in re.finditer(pattern, folded))
-        if not re.match(inside_word, wanted):
-            return list(starts)
-        return [
-            start
-            for start in starts
+        end = rf"(?!{inside_word}|\\_)" if re.match(inside_word, wanted[-1]) else ""
+
+        def starts_name(start: int) -> bool:
+            is_inside = re.match(inside_word, wanted) and re.match(inside_word, folded[start - 1 : start])
             # Compilers, CMake and Java are given a name as -DNAME.
-            if not re.match(inside_word, folded[start - 1 : start]) or re.search(r"\W-d$", folded[start - 3 : start])
-        ]
+            return not is_inside or re.search(r"\W-d$", folded[start - 3 : start]) is not None
+
+        starts = [match.start() for match in re.finditer(pattern + end, folded)]
+        if whole := list(filter(starts_name, starts)):
+            return whole
+        # What is no name of its own here may be the start or the end of longer ones: SQLITE_, _v, -dev.
+        if wanted.endswith(("_", "-")):
+            return [match.start() for match in re.finditer(pattern, folded) if starts_name(match.start())]
+        return [start for start in starts if folded[start - 1].isalnum()] if _SUFFIX.match(wanted) else []
 
 
 def phrases_in(question: str) -> list[Phrase]:
