@@ -79,3 +79,19 @@ def test_a_signature_and_the_version_under_it_come_together(question):
     commands = {"BOIL": "3.2", "STIR_FAST": "3.21", "POUR": "3.4"}.items()
     body = "".join(f"<pre>pot({name})</pre><p>New in version {since}.</p>{filler(5)}" for name, since in commands)
     assert "pot(STIR_FAST)\n```\n\nNew in version 3.21." in ask(f"<h2>Pots</h2>{body}", question, 400).content
+
+
+def test_a_row_whose_first_cell_is_repeated_comes_with_the_row_that_opens_its_group():
+    rows = []
+    for n in range(40):
+        rows += [(f"Farm {n}", 900 + n), ("Apples", 500 + n), ("Pears", 300 + n)]
+        rows += [(f"Shed {n}", 200 + n), ("Crates", "77123" if n == 25 else n)]
+    shown = ask(table(rows), '"77123"').content
+    assert "| Farm 25 | 925 |\n[…]\n| Shed 25 | 225 |\n| Crates | 77123 |" in shown
+    assert "Farm 24" not in shown
+
+
+def test_a_table_sorted_by_its_first_column_has_no_group_rows():
+    rows = [("Quinces", 1), *((f"Fruit {n // 5}", 7000 + n) for n in range(200))]
+    shown = ask(table(rows), '"7102"').content
+    assert "7102" in shown and "Quinces" not in shown

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from echolocate.excerpt import qualifiers
+from echolocate.excerpt.row_groups import RowGroups
 from echolocate.excerpt.segments import ENTRIES, ITEM, LONG_RUN, Scope, Segments
 from echolocate.excerpt.structure import ANCHOR
 from echolocate.excerpt.wide_tables import WideTable
@@ -29,6 +30,7 @@ class Selection:
     def __init__(self, segments: Segments, max_chars: int, question: str) -> None:
         self._question = question
         self._wide: dict[int, WideTable | None] = {}  # by block
+        self._groups: dict[range, RowGroups] = {}  # by table
         self._narrowed: dict[int, str] = {}
         self._segments = segments
         self._max_chars = max_chars
@@ -133,6 +135,14 @@ class Selection:
         rows = range(max(self._segments.siblings(row).start + 1, row - LONG_RUN), row)
         return [*[above for above in rows if not self._segments.carries_on(above)][-1:], *rows[-1:]]
 
+    def _group_rows(self, segment: int) -> list[int]:
+        if not self._segments.is_row(segment) or self._wide_table(segment):
+            return []
+        table = self._segments.siblings(segment)
+        if table not in self._groups:
+            self._groups[table] = RowGroups(self._segments, table)
+        return self._groups[table].above(segment)
+
     def _record(self, segment: int, room: int) -> range:
         """`segment` and the lines around it that fit in `room`. In JSON or a log, the answer tends to come after."""
         siblings = self._segments.siblings(segment)
@@ -205,6 +215,7 @@ class Selection:
             starts = [one for before, one in pairwise([-2, *form]) if one != before + 1]
             ends = [one for one, after in pairwise([*form, -2]) if after != one + 1]
             form += [one for start in starts for one in qualifiers.subject(segments, start)]
+            form += [row for start in starts for row in self._group_rows(start)]
             for edge in dict.fromkeys(starts + ends):
                 form += [*segments.setting(edge), *qualifiers.with_signature(segments, edge)]
         scopes = dict.fromkeys(scope for segment in form for scope in segments.scopes(segment)[skipped:])
