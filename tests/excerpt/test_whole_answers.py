@@ -95,3 +95,9 @@ def test_a_table_sorted_by_its_first_column_has_no_group_rows():
     rows = [("Quinces", 1), *((f"Fruit {n // 5}", 7000 + n) for n in range(200))]
     shown = ask(table(rows), '"7102"').content
     assert "7102" in shown and "Quinces" not in shown
+
+
+def test_a_quoted_comment_comes_with_its_speaker():
+    quoted = f'<blockquote><p><a href="/user/1">annroy</a></p>{filler(12)}<p>The ferry sank.</p></blockquote>'
+    shown = ask(quoted, "ferry sank").content
+    assert "> [annroy]" in shown and "> The ferry sank." in shown

@@ -17,6 +17,8 @@ _NAMED = re.compile(
     r"|[(（]?\d[\d,-]{0,8}[)）]|[^\s:：][^,:：，\n]{1,40}(?:: |：))"
 )
 _DEPENDENT = re.compile(r"[>: ]{0,60}(?:Otherwise|In (?:that|this) case|If (?:so|not),|否则|否則|此时|在这种情况下)")
+_QUOTED = re.compile(r" {0,60}>")
+_SPEAKER = re.compile(r"[> ]{1,60}\[[^]\n]{1,60}\]\(\S+\)")
 _DEPRECATED = re.compile(r"\W{0,60}Deprecated\W{0,4}(?: \{#\S{1,80})?")
 _PART_OF_ENTRY = re.compile(r"\W{0,60}(?:Parameters|Properties|Returns|This|Type):")
 _FACT = re.compile(
@@ -38,7 +40,7 @@ def subject(segments: Segments, segment: int) -> list[int]:
     """What says what `segment` is about: the start of its item or named paragraph, or the sentence that it follows."""
     if segments.block(segment).kind != "text":
         return []
-    found = []
+    found = _speaker(segments, segment)
     if segment and segments.block(segment - 1).kind == "text" and _DEPENDENT.match(segments.quote(segment)):
         found.append(segment - 1)
     for first in range(segment, max(segment - _LONGEST_ITEM, segments.siblings(segment).start - 1), -1):
@@ -49,6 +51,18 @@ def subject(segments: Segments, segment: int) -> list[int]:
             if segments.structure.is_plain or not segments.text[start].isspace():
                 break  # in plain text, indentation says which line above is the item's
     return found
+
+
+def _speaker(segments: Segments, segment: int) -> list[int]:
+    """The linked name that opens the quotation which `segment` is in."""
+    text = segments.text
+    for one in range(segment, max(segment - _LONGEST_ENTRY, -1), -1):
+        if segments.starts_line(one):
+            if not _QUOTED.match(text, segments.starts[one]):
+                break
+            if _SPEAKER.fullmatch(segments.quote(one)):
+                return [one]
+    return []
 
 
 def with_signature(segments: Segments, segment: int) -> range:

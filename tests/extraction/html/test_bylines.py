@@ -132,3 +132,20 @@ def test_a_post_is_not_numbered_by_its_place_in_a_list():
     html = f'<title>Ferry</title><h1>Ferry</h1><ol class="postlist">{"".join(posts)}</ol>'
     lines = extract_html(html, "https://example.com/threads/ferry.7/").content.splitlines()
     assert [line for line in lines if "**" in line] == [f"- **{name}**" for name in NAMES]
+
+
+def test_a_comment_inside_another_is_set_off_and_keeps_its_date():
+    def said(n):
+        return f'<div class="comment-txt">{SAID.format(n=n)}</div><div><span class="time">Sep {n}, 2024</span></div>'
+
+    def comment(n, quoted=""):
+        author = f'<div><a class="user-nick" href="/user/{n}">{NAMES[n - 1]}</a></div>'
+        return f'<li class="comment-item">{author}{quoted}{said(n)}</li>'
+
+    quoted = f'<div class="grey"><div><a href="/user/1">annroy</a></div>{said(1)}</div>'
+    article = "".join(f"<p>The harbour board met in week {n}. {SAID.format(n=n + 10)}</p>" for n in range(12))
+    comments = comment(1) + comment(2) + comment(3, quoted) + comment(4)
+    html = f'<title>Ferry</title><article><h1>Ferry</h1>{article}</article><div id="comments"><ul>{comments}</ul></div>'
+    content = extract(html.encode(), "https://example.com/news/ferry", whole_page=True).content
+    assert "**cyrus** · Sep 3, 2024" in content
+    assert f"> {SAID.format(n=1)}" in content and f"> {SAID.format(n=3)}" not in content

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from echolocate.extraction.formats.html.page import STRONG, Block, Box, ParsedPage
 
@@ -27,7 +28,7 @@ def mark_quotations(page: ParsedPage) -> None:
             box.tag = "div"
         elif box.parent in in_named:
             in_named.add(box)
-    _find_holders(page)
+    _find_holders(page.boxes)
 
 
 def _opens_quotation(block: Block, index: int) -> bool:
@@ -46,11 +47,19 @@ def mark_notes(page: ParsedPage) -> None:
             if NOTE.search(box.names) and len(page.blocks[box.start].text) <= _MAX_NOTE_TITLE and not is_quoted:
                 box.tag, end = "blockquote", box.end
     if end:
-        _find_holders(page)
+        _find_holders(page.boxes)
 
 
-def _find_holders(page: ParsedPage) -> None:
-    for box in page.boxes[1:]:
+def set_off(quoted: Sequence[Box], boxes: Sequence[Box]) -> None:
+    """Make quotations of some of a page's `boxes`."""
+    for box in quoted:
+        box.tag = "blockquote"
+    if quoted:
+        _find_holders(boxes)
+
+
+def _find_holders(boxes: Sequence[Box]) -> None:
+    for box in boxes[1:]:
         assert box.parent is not None
         if box.tag in ("li", "blockquote", "dt", "dd"):
             box.holder = box

@@ -16,6 +16,7 @@ from echolocate.extraction.formats.html import stamps
 from echolocate.extraction.formats.html.features import Features
 from echolocate.extraction.formats.html.layout import group_total
 from echolocate.extraction.formats.html.page import IMAGE, STRONG, VOTES_LABEL, Block, Box, Post
+from echolocate.extraction.formats.html.quotations import set_off
 from echolocate.extraction.formats.html.tokens import Flags, Floats, Integers
 from echolocate.extraction.formats.html.wording import is_profile_address
 
@@ -141,6 +142,24 @@ def _quotations(features: Features, messages: Flags) -> Flags:
     return quotations
 
 
+def _quoted_posts(features: Features, thread: Thread) -> Flags:
+    """The boxes just above a message that hold another one and its date, in a post that has a date of its own."""
+    layout = features.layout
+    shapes = _shapes(features)
+    is_named = np.array([bool(box.names.strip()) for box in features.boxes])
+    is_like = (group_total(shapes, thread.messages) > 1) & is_named & ~thread.messages
+    holds_like = layout.total(layout.spread(is_like)) > 0
+    in_message = layout.spread(thread.messages) > 0.5
+    dates = layout.total(features.columns["says_when"] & ~in_message & (features.size < _MAX_NAME))
+    may_be = np.flatnonzero(holds_like & ~is_like & (dates > 0) & (layout.total(in_message) == 0))
+    quoted = np.zeros_like(thread.messages)
+    for message, post in zip(np.flatnonzero(thread.messages), thread.boxes, strict=True):
+        above = may_be[(layout.parent[may_be] == layout.parent[message]) & (may_be < message)]
+        above = above[layout.start[above] > layout.start[post]]  # the post's own author comes first
+        quoted[above] = dates[above].sum() < dates[post]
+    return quoted
+
+
 def _shapes(features: Features) -> Integers:
     """For each box, a number that it shares with those that have its tag and its first classes."""
     numbers: dict[tuple[str, ...], int] = {}
@@ -159,7 +178,10 @@ def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
     thread = Thread(messages, messages, _post_boxes(features, messages, np.zeros_like(messages)))
     posts = [post for post, _ in _posts(features, thread, is_comment)]
     is_signed = any(post.byline[0][0] != f"Post {number}" for number, post in enumerate(posts, 1))
-    return posts if is_signed else []
+    if not is_signed:
+        return []
+    set_off([features.boxes[index] for index in np.flatnonzero(_quoted_posts(features, thread))], features.boxes)
+    return posts
 
 
 def _user_cards(features: Features) -> Flags:
@@ -274,7 +296,7 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     """
     layout, columns, blocks = features.layout, features.columns, features.blocks
     messages = np.flatnonzero(thread.messages)
-    is_beside = ~columns["headline"] & (layout.spread(thread.messages) < 0.5)
+    is_beside = ~columns["headline"] & (layout.spread(thread.messages | _quoted_posts(features, thread)) < 0.5)
     is_outside = is_beside & (features.size < _MAX_NAME)
     is_outside &= np.array(["label" not in block.names.split() for block in blocks])  # "Your name", in a form
     is_date = is_outside & columns["says_when"]
