@@ -48,7 +48,7 @@ def main():
         rows = {label: threads.submit(bad_first_engine, web, f"{web}/{fault}") for fault, label in FAULTS.items()}
         for label, row in rows.items():
             print_row(label, *row.result())
-    print(f"\nThe peer turns to a second engine after a timeout of {TIMEOUT} s.")
+    print(f"\ntavily-python asks a second engine after a timeout of {TIMEOUT} s.")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def main():
     with stand_in(SITE) as web, tempfile.TemporaryDirectory() as folder:
         with_plugin, plain = host(Path(folder, "ours"), web, True), host(Path(folder, "plain"), web, False)
         print_comparison(rows(web, with_plugin, plain), web, site=SITE, most_rounds=ROUNDS)
-        print("\ndsh's web_fetch reads only the start of a long page, where we read all of it.")
+        print("\ndsh's web_fetch reads only the start of a long page, but we read all of it.")
 
 
 if __name__ == "__main__":
