@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from echolocate.extraction.formats.html import articles, comments, copies, tabs, threads
+from echolocate.extraction.formats.html import articles, bylines, comments, copies, tabs, threads
 from echolocate.extraction.formats.html.features import Features, describe
 from echolocate.extraction.formats.html.layout import LANDMARKS, beside, group_total, latest, soonest
 from echolocate.extraction.formats.html.metadata import Metadata
@@ -67,8 +67,8 @@ def all_posts(page: ParsedPage, metadata: Metadata, headline: int | None) -> lis
     features = describe(page, metadata, headline)
     chances = load_model().chances(features)
     if thread := threads.find_thread(features, chances):
-        return threads.complete(features, thread, chances, _best_cut(features, chances))[1]
-    return threads.posts_of_comments(features, comments.find_comments(features, chances))
+        return bylines.complete(features, thread, chances, _best_cut(features, chances))[1]
+    return bylines.posts_of_comments(features, comments.find_comments(features, chances))
 
 
 def _can_judge(page: ParsedPage) -> bool:
@@ -89,7 +89,7 @@ def choose(features: Features, chances: Floats) -> tuple[Flags, list[Post], int]
     posts: list[Post] = []
     dropped = 0
     if thread := threads.find_thread(features, chances):
-        kept, posts = threads.complete(features, thread, chances, _best_cut(features, chances))
+        kept, posts = bylines.complete(features, thread, chances, _best_cut(features, chances))
         kept &= ~copies.in_thread(features, thread.messages, kept)
     else:
         is_comment = comments.find_comments(features, chances)
