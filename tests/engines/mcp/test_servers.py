@@ -243,7 +243,8 @@ def test_from_the_command_line(remote):
     done = cli("-q", "bats", "-e", "second", check=0)
     assert (done.json["results"][0]["engine"], done.stderr) == ("second", "")
     cli("config", "set", "mcp.third.command", subprocess.list2cmdline(STDIO), check=0)
-    done = cli("-q", "bats", "-e", "third", check=0)
+    cli("config", "set", "attemptTimeoutMs", 100_000, check=0)  # both ends load the SDK, which is slow under Wine
+    done = cli("-q", "bats", "-e", "third", "--timeout", 100_000, check=0)
     assert (done.json["results"][0]["items"][0]["title"], done.stderr) == ("bats", "")
 
 
