@@ -164,8 +164,8 @@ def with_site_operators(request: SearchRequest) -> SearchRequest:
     common += [site for site in request.sites if is_under(site, typed.sites)]
     language = query_language(typed.text) if query.language_is_guess else query.language
     return request._replace(query=query._replace(text=typed.text, language=language)).with_sites(
-        _sites(common or [*request.sites, *typed.sites], "sites"),
-        _sites([*request.exclude_sites, *typed.exclude_sites], "exclude_sites"),
+        _few(common or [*request.sites, *typed.sites], "sites"),
+        _few([*request.exclude_sites, *typed.exclude_sites], "exclude_sites"),
     )
 
 
@@ -184,10 +184,13 @@ def _day(value: object, name: str, today: date) -> tuple[date | None, str]:
 
 
 def _sites(value: object, name: str) -> tuple[str, ...]:
-    sites = coerce.words(value, name)
-    if len(sites) > MAX_SITES:
+    return tuple(dict.fromkeys(map(site_in, _few(coerce.words(value, name), name))))
+
+
+def _few(sites: list[str], name: str) -> tuple[str, ...]:
+    if len(set(sites)) > MAX_SITES:
         raise UsageError(f"{name} takes at most {MAX_SITES} sites.")
-    return tuple(dict.fromkeys(map(site_in, sites)))
+    return tuple(dict.fromkeys(sites))
 
 
 def _region(value: object) -> str:

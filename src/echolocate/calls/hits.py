@@ -26,6 +26,12 @@ TITLE_CHARS = 300
 _MOST_TEXT = 200_000
 _FUSION_DAMPING = 60
 _LOCAL = frozenset({Filter.SITES, Filter.EXCLUDE_SITES, Filter.SINCE, Filter.UNTIL, Filter.HANDLES})
+_TAGGED = "/questions/tagged/"
+"""On Stack Exchange's sites. No question's address shows its tags, so only their own search can apply one."""
+_NO_TAG = Note(
+    "Filter not applied: the tag. Only the site's own search can apply one.",
+    "筛选未生效：标签。只有网站自己的搜索才能按标签筛选。",
+)
 _SUMMARY_UNFILTERED = Note(
     "The summary may draw on results that the filters removed.", "总结可能引用了已被筛掉的结果。"
 )
@@ -82,7 +88,9 @@ def query_for(engine: Engine, options: ResultOptions) -> Query:
     drops_some = options.blocked or by_path or (request.filters & _LOCAL) - options.applied_by(engine)
     count = max(query.count * 2, query.count + 5) if drops_some else query.count
     # No vendor filters by path, but its words steer the search to the right part of the site.
-    steering = [word for site in request.sites for word in site.split("/")[1:] if by_path and len(request.sites) == 1]
+    steering = []
+    if by_path and len(request.sites) == 1:
+        steering = request.sites[0].replace(_TAGGED, "/").split("/")[1:]
     return query._replace(
         text=_fitted(" ".join([query.text, *steering]), engine.limits.max_query),
         sites=(options.own_site,) if options.own_site else query.sites,
@@ -107,6 +115,7 @@ def cleaned(found: Found, engine: Engine, options: ResultOptions) -> CleanHits:
         *_limit_warnings(engine, query, len(items)),
         *_loss_warnings(own(engine.id), len(found.hits), len(merged), len(kept), query.count, by_path),
         *_filter_warnings(own(engine.id), lacking, items, query.count),
+        *([_NO_TAG] if by_path and any(_TAGGED in site for site in options.request.sites) else []),
     ]
 
     summary = _prose(mask.content(str(found.summary or "")[:_MOST_TEXT]), engine)
@@ -213,9 +222,13 @@ def _passes(item: Item, options: ResultOptions) -> bool:
     if options.posts_only:
         author = item.url.split("/")[3].lower()
         return not query.handles or author in ("i", *map(str.lower, query.handles))
-    request, place = options.request, item.source + urlsplit(item.url).path
+    request = options.request
+    if not (request.sites or request.exclude_sites or options.blocked):
+        return True
+    place = item.source + urlsplit(item.url).path
     # A site's API narrows the search itself, and knows that `/pulls` lists `/pull/1`.
-    if request.sites and not is_under(place, query.sites if options.own_site else request.sites):
+    sites = query.sites if options.own_site else [site.partition(_TAGGED)[0] for site in request.sites]
+    if sites and not is_under(place, sites):
         return False
     return not is_under(place, request.exclude_sites + options.blocked)
 

@@ -264,3 +264,21 @@ async def test_a_model_sees_who_gave_what_and_the_thread(client, server):
     reply = await run_tool(client, "web_search", {"queries": ["crash"], "sites": [REPO], "read": 1})
     assert "(2024-03-15; closed issue (not planned), 3 comments, 12 upvotes; via github)" in reply.text
     assert "/wiki) (via tavily)" in reply.text and "The crash is fixed in 2.1." in reply.text
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [("python", "python"), ("c%2b%2b11", "c++11"), ("Python+c%23", "python;c#"), ("c%2b%2b+qt", "c++;qt")],
+)
+async def test_a_tags_page_is_searched_as_that_tag(client, server, typed, sent):
+    server.on(APIS["stackexchange"][1], {"items": [question(n, tags=sent.split(";")) for n in range(3)]})
+    result = await client.search(f"crash site:stackoverflow.com/questions/tagged/{typed}")
+    [request] = server.requests
+    assert (request.params["tagged"], request.params["q"], len(result.items)) == (sent, "crash", 3)
+
+
+async def test_another_engine_keeps_the_sites_questions_and_says_that_it_has_no_tags(client, server):
+    server.on(APIS["stackexchange"][1], {"items": [question(1, tags=["python"])]})
+    result = await client.search("crash", sites=["stackoverflow.com/questions/tagged/python+qt"])
+    assert [item.url for item in result.items] == [USUAL[1]]
+    assert any("Filter not applied: the tag" in warning for warning in result.warnings)

@@ -52,6 +52,8 @@ _DOMAINS = (
 )
 _HOSTS = (*_DOMAINS, *(f"*.{domain}" for domain in _DOMAINS))
 _PATH = r"/(questions|q|answers|a)/([0-9]{1,12})(?:/|$)"
+_SEARCH_PATHS = r"(?i)questions(?:/tagged/[^/]+)?"
+_BETWEEN_TAGS = r" |(?<!\+)\+(?=[a-z.])|(?<=\+\+)\+"  # but not inside c++11
 _WITH_ANSWERS = "!FuhdYD2u)f5mDpD_DQuCpPkOML"  # a stored filter, which saves one of the day's 300 requests
 _PER_PAGE = 100  # also the most ids in a request
 _MOST_PAGES = 3
@@ -63,9 +65,13 @@ Json = dict[str, Any]
 async def search(context: EngineContext, query: Query) -> Found:
     first, last = unix_range(query)
     params = {"q": query.text, "sort": "relevance", "order": "desc", "pagesize": query.count, "filter": "withbody"}
-    site = _site(query.sites[0].partition("/")[0])
-    body = await _get(context, site, "search/advanced", **params, fromdate=first, todate=last)
-    return Found([_hit(question) for question in body["items"]])
+    host, _, path = query.sites[0].partition("/")
+    tags = re.split(_BETWEEN_TAGS, path.lower().partition("/tagged/")[2])
+    body = await _get(
+        context, _site(host), "search/advanced", **params, tagged=";".join(tags), fromdate=first, todate=last
+    )
+    # The site's own page for several tags lists the questions that have them all. The API promises only one.
+    return Found([_hit(question) for question in body["items"] if len(tags) == 1 or {*tags} <= {*question["tags"]}])
 
 
 def _hit(question: Json) -> Hit:
@@ -213,7 +219,7 @@ ENGINES = (
         stage="site",
         hosts=_HOSTS,
         # The API searches one site at a time, and stackexchange.com itself is none.
-        site_search=SiteSearch(search, tuple(host for host in _HOSTS if host != "stackexchange.com"), "questions"),
+        site_search=SiteSearch(search, tuple(host for host in _HOSTS if host != "stackexchange.com"), _SEARCH_PATHS),
         html_text=True,
         paths=_PATH,
         origin=_API,
