@@ -94,7 +94,7 @@ function Timeline({ view, attempts }) {
       h('span.track', h('span.bar', { className: tone, style: { left: share(start), width: share(seconds) } })),
       h('span.hint', duration(seconds)),
       url && h('p.why.hint', url),
-      cause && h('div.why', h('p.hint', { className: tone }, say(cause)), h(Notes, { notes })),
+      (cause || notes) && h('div.why', cause && h('p.hint', { className: tone }, say(cause)), h(Notes, { notes })),
     )
   return h('ol.timeline', { 'aria-label': t('attempts') }, attempts.map(attempt))
 }

@@ -348,6 +348,12 @@ async def test_a_cooling_engine_that_is_asked_after_all_is_not_called_passed_ove
     assert (len(again["attempts"]), again["passedOver"]) == (1, [])
 
 
+async def test_a_blocked_page_is_called_so_once(ask, server):
+    configure({"allowPrivateNetwork": "on", "readChain": "local"})
+    tried = await ask("try", ability="read", text=server.on("/wall", Response("No", 403)))
+    assert json.dumps(tried).count("The page is blocked") == 1 and "HTTP 403" in tried["attempts"][0]["notes"][0]["en"]
+
+
 async def test_an_engine_that_refused_twice_is_said_to_be_left_alone_until_it_is_cleared(ask, server):
     tavily_at(server, Response({}, 402))
     for _ in range(3):

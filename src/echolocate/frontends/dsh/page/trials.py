@@ -73,7 +73,7 @@ async def attempt(
         except CallFailed as error:
             failure = explain.failed_call(settings, error)
             del failure["details"]  # the timeline has each attempt's words
-            return {"ok": False, "failure": failure, **_timeline(passed_over, error.attempts, [])}
+            return {"ok": False, "failure": failure, **_timeline(passed_over, error.attempts, [], error.headline)}
     engines = (result.engine or "").split("+")
     answered = engines if isinstance(result, ReadResult) or result.items or result.summary else []
     return {
@@ -119,16 +119,16 @@ def _body(settings: Settings, result: ReadResult | SearchResult) -> Json:
     }
 
 
-def _timeline(passed_over: list[Json], attempts: Sequence[Attempt], answered: Sequence[str]) -> Json:
-    """An engine that was asked though cooling was not passed over."""
+def _timeline(passed_over: list[Json], attempts: Sequence[Attempt], answered: Sequence[str], said: str = "") -> Json:
+    """An engine that was asked though cooling was not passed over. `said` is the cause that stands above them all."""
     asked = {(one.engine, one.key_index) for one in attempts}
     return {
         "passedOver": [one for one in passed_over if (one["engine"], one["keyIndex"]) not in asked],
-        "attempts": [_on_timeline(one, answered) for one in attempts],
+        "attempts": [_on_timeline(one, answered, said) for one in attempts],
     }
 
 
-def _on_timeline(attempt: Attempt, answered: Sequence[str]) -> Json:
+def _on_timeline(attempt: Attempt, answered: Sequence[str], said: str) -> Json:
     """Only an attempt whose answer was used is green."""
     line = {
         "engine": attempt.engine,
@@ -140,6 +140,7 @@ def _on_timeline(attempt: Attempt, answered: Sequence[str]) -> Json:
     if attempt.kind:
         tone = "plain" if attempt.kind is Kind.CANCELLED else "bad"
         cause = explain.clause(CAUSES[attempt.kind].what)
-        return line | {"tone": tone, "cause": cause, "notes": explain.notes([attempt.error or ""])}
+        notes = [one | {"en": one["en"].removeprefix(f"{cause}: ")} for one in explain.notes([attempt.error or ""])]
+        return line | {"tone": tone, "notes": notes} | ({} if CAUSES[attempt.kind].what == said else {"cause": cause})
     is_used = attempt.engine in answered or attempt.url
     return line | ({"tone": "good"} if is_used else {"tone": "warn", "cause": words.NOTHING_FOUND})
