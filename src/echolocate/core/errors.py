@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
-from echolocate.core.results import Attempt
+
+if TYPE_CHECKING:  # a command starts its converter before the results are loaded
+    from echolocate.core.results import Attempt
 
 
 class EcholocateError(Exception):

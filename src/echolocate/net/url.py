@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -70,6 +71,7 @@ class Url(NamedTuple):
         return there._replace(userinfo=there.userinfo or self.userinfo) if there.origin == self.origin else there
 
 
+@lru_cache(maxsize=256)
 def locate(url: str, base: str | None = None) -> Url:
     """Raises ValueError, whose text never quotes the URL: a mistyped one may hold a password anywhere."""
     parsed = parse(url, base)

@@ -37,7 +37,7 @@ COUNTS_LOST = Note(
 _HEALTH, _USAGE, _LOSS = f"{STATE}health:", "usage:", f"{STATE}counts-lost"
 _COUNTING_SINCE = "counting-since"
 RESTORE_SECONDS = 0.5
-"""How often each server puts back the counts that the team's store has lost."""
+"""How often each running client puts back the counts that the team's store has lost."""
 _RECOVERY_SECONDS = 4 * RESTORE_SECONDS
 _SEEN_URLS, _SEEN_SECONDS, _SEEN_WIDTH = 500, 86400, 17
 _LOSS_WARNING_SECONDS, _LOSS_RECORD_SECONDS = 60, 7 * 86400
@@ -250,16 +250,17 @@ class SharedState:
                     await self._note_loss()
 
     async def _recovery_left(self) -> float:
-        """Seconds until every server has had time to `restore_counts` in a store that was found empty."""
+        """Seconds until every client has had time to `restore_counts` in a store that was found empty."""
         now = self.clock()
         since = await self._counts.real.update(_COUNTING_SINCE, lambda known: (_count_in(known) or int(now + 1),) * 2)
         return max(0.0, since + _RECOVERY_SECONDS - now) if since < now + _RECOVERY_SECONDS else 0.0
 
-    async def account(self, attempt: Attempt, hung: bool) -> None:
+    async def account(self, attempt: Attempt, hung: bool, is_counted: bool) -> None:
         key = self._usage_key(attempt.engine)
 
         def change(stored: dict[str, object] | None) -> tuple[object, None]:
-            return {**(stored or {}), **usage.after(_usage_in(key, stored), attempt, hung)._asdict()}, None
+            after = usage.after(_usage_in(key, stored), attempt, hung)
+            return {**(stored or {}), **after._asdict(), "calls": after.calls + (not is_counted)}, None
 
         await self._counts.update(key, change)
 

@@ -37,12 +37,10 @@ SCOPE = rf"(?a)(?!(?:{NOT_OWNERS})(?:/|$))[\w-]+(?:/[\w.-]+(?:/(?:issues|pulls?)
 
 _WITH_MATCHES = "application/vnd.github.text-match+json"
 _TYPES = {"issues": "is:issue", "pull": "is:pull-request", "pulls": "is:pull-request"}
-_QUALIFIER = re.compile(
-    r"""(?ix) -? (?: is:(?:open|closed|merged|unmerged|draft|issue|pr|pull-request)
+_QUALIFIER = r"""(?ix) -? (?: is:(?:open|closed|merged|unmerged|draft|issue|pr|pull-request)
     | (?:repo|org|user|label|milestone|author|assignee|state|in|language):(?:[\w./,:-]+|"[^"]+")
     | (?:created|updated|closed|comments):[<>=*.\d-]+ )"""
-)
-_WORD = re.compile(r"(?i)(?!(?:and|or|not)$)-?\w[\w./-]*")
+_WORD = r"(?i)(?!(?:and|or|not)$)-?\w[\w./-]*"
 _MOST_REPOSITORIES = 3
 _ADD_TOKEN = Fix.set("github.apiKey", advice=Note("a token lifts GitHub's limits", "设置令牌可提高 GitHub 的限额"))
 _NO_CODE = Note(
@@ -84,7 +82,7 @@ async def search(context: EngineContext, query: Query) -> Found:
 
     bodies = await _discussions(context, terms, query.count)
     rankings = [[_discussion(issue) for issue in body["items"]] for body in bodies]
-    if not name and not any(map(_QUALIFIER.fullmatch, words)):  # the words may describe a project
+    if not name and not any(re.fullmatch(_QUALIFIER, word) for word in words):  # the words may describe a project
         bodies.append(_found(await _ask(context, "repositories", terms, _MOST_REPOSITORIES)))
         rankings.append([_repository(one) for one in bodies[-1]["items"] if not one.get("private")])
     hits = [hit for same_rank in zip_longest(*rankings) for hit in same_rank if hit]
@@ -101,9 +99,9 @@ def _words(text: str) -> list[str]:
 
 
 def _term(word: str) -> str:
-    if _QUALIFIER.fullmatch(word):
+    if re.fullmatch(_QUALIFIER, word):
         return word.lower()
-    return word if _WORD.fullmatch(word) else '"' + word.replace('"', " ").strip() + '"'
+    return word if re.fullmatch(_WORD, word) else '"' + word.replace('"', " ").strip() + '"'
 
 
 async def _discussions(context: EngineContext, terms: list[str], count: int) -> list[Json]:

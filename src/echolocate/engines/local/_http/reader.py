@@ -17,7 +17,6 @@ from echolocate.engines.local._http.sources import read_source
 from echolocate.extraction.convert import Redirect, read_response
 from echolocate.extraction.format import Source
 from echolocate.extraction.formats.pdf.sharing import plain_pages
-from echolocate.extraction.pictures import as_file
 from echolocate.net.url import locate
 from echolocate.process.waits import timeout_at
 
@@ -40,6 +39,8 @@ async def read(context: EngineContext, target: Target) -> Document:
             if target.as_file and download.status < 300:
                 if download.fault:
                     raise broken_off(url, download)
+                from echolocate.extraction.pictures import as_file
+
                 return as_file(Source(download.body, download.url, download.headers.get("content-type", "")))
             try:
                 outcome = await _convert(session, download, target, deadline)
