@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from echolocate.calls import arguments, private, search
 from echolocate.calls.arguments import ReadOptions, SearchOptions, XOptions
-from echolocate.core.errors import UsageError
+from echolocate.core.errors import SettingsError, UsageError
 from echolocate.core.resources import Resources
 from echolocate.core.results import Progress, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
 from echolocate.routing.call import Call
-from echolocate.routing.shared_state import SharedState
+from echolocate.routing.shared_state import RESTORE_SECONDS, SharedState
 from echolocate.settings.current import Loader, Settings
 from echolocate.settings.files import expanded
 from echolocate.settings.values import engine_id
@@ -47,6 +49,7 @@ class AsyncClient:
         self._home = expanded(home) if home else None
         self._loader = Loader(serving=serving)
         self._shared_states: dict[tuple[Path, str], SharedState] = {}
+        self._restoring: asyncio.Task[None] | None = None
 
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchResult:
         """Search the web. Raises `SearchFailed` if no engine answers; finding nothing is an answer."""
@@ -131,11 +134,15 @@ class AsyncClient:
         place = (settings.home, settings.general["store"])
         if place not in self._shared_states:
             self._shared_states[place] = SharedState.open(*place)
+        if settings.general["store"] and (not self._restoring or self._restoring.done()):
+            self._restoring = asyncio.create_task(self._keep_restoring_counts())
         return self._shared_states[place]
 
     async def aclose(self) -> None:
         """Close connections and end child processes."""
         await self.resources.aclose()
+        if self._restoring and self._restoring.cancel():
+            await asyncio.wait([self._restoring])
         while self._shared_states:
             await self._shared_states.popitem()[1].aclose()
 
@@ -144,6 +151,13 @@ class AsyncClient:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+    async def _keep_restoring_counts(self) -> None:
+        """Even while idle: this client may be the only one that saw the last calls before Redis lost them."""
+        while True:
+            with suppress(SettingsError):
+                await self.shared_state(self.settings()).restore_counts()
+            await asyncio.sleep(RESTORE_SECONDS)
 
     def _call(self, given: Mapping[str, Any]) -> Call:
         settings = self.settings().check()

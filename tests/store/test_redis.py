@@ -7,11 +7,14 @@ import time
 
 import pytest
 
+from echolocate import AsyncClient, SearchFailed
 from echolocate.core.failure import Failure
 from echolocate.routing.shared_state import SharedState
+from echolocate.settings.edit import update
 from echolocate.store import STORE_TIMEOUT, StoreError
 from echolocate.store.redis import PREFIX, RedisStore
 from tests.store.redis_server import PASSWORD, RedisServer, free_port
+from tests.support.client import tavily_reply
 from tests.support.network import certificate, raw_server
 
 
@@ -172,3 +175,24 @@ async def test_counts_that_a_restart_lost_are_noticed_and_the_limit_stays_shut(r
         await after.spend("tavily", 1)
     assert "appendonly" in after.warnings[0] and await after.has_lost_counts() and await after.may_lose_counts()
     await after.aclose()
+
+
+async def test_an_idle_client_puts_back_its_counts_before_another_spends_them(redis, server, tmp_path):
+    server.on("/search", tavily_reply())
+    settings = {"store": redis.url, "chain": "tavily", "tavily.apiKey": "tvly-key", "tavily.baseURL": server.url}
+    for name in ("first", "second"):
+        update(tmp_path / name, settings | {"tavily.monthlyLimit": 12})
+    async with AsyncClient(tmp_path / "first") as first, AsyncClient(tmp_path / "second") as second:
+        for number in range(11):
+            await first.search(f"bats {number}")
+        redis.__exit__()
+        redis.start()
+        outcomes = [await outcome_of(second, f"moths {number}") for number in range(12)]
+    assert len(server.requests) == 12 and "limit of 12 requests is reached" in outcomes[-1]
+
+
+async def outcome_of(client, query):
+    try:
+        return (await client.search(query)).status
+    except SearchFailed as failure:
+        return str(failure)

@@ -7,7 +7,7 @@ import os
 import signal
 import socket
 import sys
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 import uvicorn
 from starlette.middleware.cors import CORSMiddleware
@@ -15,10 +15,9 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from echolocate.client import AsyncClient
-from echolocate.core.errors import EcholocateError, SettingsError
+from echolocate.core.errors import EcholocateError
 from echolocate.frontends.mcp.access import AccessRules
 from echolocate.frontends.mcp.app import BODY_SECONDS, App
-from echolocate.routing.shared_state import RESTORE_SECONDS
 from echolocate.settings.schema import variables_of
 
 _BACKLOG = 2048
@@ -76,19 +75,7 @@ async def serve(host: str, port: int, access: AccessRules, max_calls: int) -> No
             shown = f"[{host}]" if ":" in host else host
             print(f"Serving MCP at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
             async with aclosing(app.tools), app.exchanges.running():
-                restoring = asyncio.create_task(_keep_restoring_counts(client))
-                try:
-                    await server.serve([listener])
-                finally:
-                    restoring.cancel()
-
-
-async def _keep_restoring_counts(client: AsyncClient) -> None:
-    """Even while idle: this server may be the only one that saw the last calls before Redis lost them."""
-    while True:
-        with suppress(SettingsError):
-            await client.shared_state(client.settings()).restore_counts()
-        await asyncio.sleep(RESTORE_SECONDS)
+                await server.serve([listener])
 
 
 def _for_pages(app: App, access: AccessRules) -> ASGIApp:
