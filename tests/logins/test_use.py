@@ -184,12 +184,36 @@ async def test_a_plain_http_host_typed_with_no_scheme_is_told_to_use_http(client
 
 async def test_a_logout_during_a_read_lasts(client, wiki):
     def log_out(_request):
-        manage.logout(client.settings(), "wiki.example.com")
+        store.delete(client.settings().home, WIKI)
         return ARTICLE
 
     wiki.on("/slow", log_out)
     await client.read(f"{WIKI}/slow")
     assert manage.saved(client.settings()) == []
+
+
+async def test_a_logout_forgets_the_sites_cached_pages_and_no_others(client, wiki, add_login):
+    pages = ["http://example.org/open", "http://blog.example.com/open"]
+    for url in pages:
+        await client.read(url)
+    add_login("http://example.org", ("example.org", "sid", SESSION))
+    assert await manage.logout(client.settings(), client.shared_state(client.settings()), "example.org")
+    assert [(await client.read(url)).cache_age is None for url in pages] == [True, False]
+
+
+@pytest.mark.parametrize("sign_in", ["/page", "/login", "/door?back=http%3A%2F%2Fblog.example.com%2Fopen"])
+async def test_a_wall_behind_a_redirect_names_the_site_that_needs_the_login(client, wiki, sign_in):
+    wiki.on("/short", go_to("http://blog.example.com/members"))
+    wiki.on("/members", go_to("/page" if sign_in == "/page" else f"http://example.org{sign_in}"))
+    for path in ("/login", "/door"):
+        wiki.on(path, SIGN_IN)
+    for start in ("http://example.org", WIKI):
+        failure = await failure_of(client.read(f"{start}/short"))
+        assert "leads to http://blog.example.com/members" in str(failure)
+        assert [fix.command for fix in failure.fixes if fix.command] == ["echolocate login URL"]
+    assert "echolocate login http://blog.example.com" in str(
+        await failure_of(client.read("http://blog.example.com/members"))
+    )
 
 
 async def test_a_long_queue_is_not_the_sites_fault(client, wiki, home):

@@ -25,8 +25,9 @@ from echolocate.core.tree import Tree
 from echolocate.engines.kit.context import EngineContext
 from echolocate.engines.kit.declaration import Engine, Page, Stage, Target
 from echolocate.net.policy import Policy
+from echolocate.net.url import Url
 from echolocate.routing.attempt import Answer
-from echolocate.routing.cache import Cached, Codec, cached
+from echolocate.routing.cache import Cached, Codec, cached, site_prefix
 from echolocate.routing.call import Call
 from echolocate.routing.ordering import fingerprint, line_up
 from echolocate.routing.race import Race
@@ -129,7 +130,7 @@ async def fetch(call: Call, target: Target, searched_with: str = "", crawling: C
         if stages.visit and call.settings.engines[copy.engine].stage != "site":
             call.warnings += stages.visit.notes
         return Fetched(Cached(copy), route)
-    return Fetched(await cached(call, key, stages.run, codec), route)
+    return Fetched(await cached(call, site_prefix(target.url) + key, stages.run, codec), route)
 
 
 def reach_of(call: Call, target: Target) -> object:
@@ -163,6 +164,7 @@ class _Stages:
         self.private_hosts = private.opened_hosts(call, target.url)
         self.visit: Visit | None = None
         self._failures: list[Failure] = []
+        self._visited: list[Url] = []  # by the plain download
         self._seen_here: Failure | None = None  # by a reader on this machine, whose view of the page we trust most
         self._remarks: list[str] = list(route.skipped)
         self._fixes: list[Fix] = list(route.fixes)
@@ -208,6 +210,8 @@ class _Stages:
         assert engine.read
         context.admit = self._admit
         context.private_hosts = self.private_hosts
+        if engine.stage == "local":
+            self._visited = context.visited
         if self.visit:
             context.login, self.visit.has_left = self.visit, False
         page, mask = await engine.read(context, self._target), self._call.settings.mask
@@ -280,7 +284,11 @@ class _Stages:
             self._remarks.append(Note(en, zh, url=url))
         # A site may hide a page from strangers as missing, or send them to a sign-in host that is private.
         is_refused = kind in (Kind.LOGIN, Kind.MISSING, Kind.BLOCKED) and status != 429
-        if self.visit and (is_refused or self.visit.has_left):
+        if kind is Kind.LOGIN and (elsewhere := private.wall_elsewhere(self._visited)):
+            remarks, fixes = private.advice_elsewhere(call, elsewhere)
+            self._remarks += remarks
+            self._fixes += fixes
+        elif self.visit and (is_refused or self.visit.has_left):
             self._fixes += [CAUSES[kind].step] if kind is Kind.MISSING else []  # a wrong address is likelier
             self._fixes.append(self.visit.fix)
         elif kind is Kind.LOGIN:

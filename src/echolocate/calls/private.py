@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import copy
-from collections.abc import AsyncIterator, Iterable
+import re
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from echolocate.calls import report
 from echolocate.core.causes import CAUSES, KEEP_PRIVATE
@@ -19,11 +21,13 @@ from echolocate.logins import leaks, store
 from echolocate.net.policy import is_listed
 from echolocate.net.url import Url, locate
 from echolocate.routing.call import Call
+from echolocate.settings import files
 from echolocate.settings.current import Settings
 
 if TYPE_CHECKING:
     from echolocate.logins.visit import Visit
 
+_SIGN_IN_ADDRESS = r"(?i)[./](?:log-?[io]n|sign[-_]?in|sso|cas|saml|o?auth|authorize|idp|passport|accounts)\d?(?![\w-])"
 _NO_CRAWL = Note(
     "whole_site does not use the user's login, so it sees only what any visitor sees. Read single pages to use it.",
     "整站读取不使用登录状态，只能看到访客可见的内容；读取单个网页时才会使用。",
@@ -42,6 +46,8 @@ def login_origin(settings: Settings, url: str) -> str:
 
 def choose_login(call: Call, url: str, whole_site: bool) -> None:
     """Only for the address that the caller gave. A crawl could follow a link that signs out or changes something."""
+    if not (call.settings.home / files.LOGINS).exists():
+        return
     call.login_origin = login_origin(call.settings, url)
     if call.login_origin and whole_site:
         call.warnings.append(_NO_CRAWL)
@@ -95,6 +101,32 @@ def advice_at_a_wall(call: Call, url: str) -> tuple[list[Note], list[Fix]]:
         return [], [elsewhere]
     advice = Note("If the user has an account there, they can add a login", "如果你在该站点有账号，可以添加登录")
     return [], [Fix(advice, "login", value=place.origin), elsewhere]
+
+
+def wall_elsewhere(visited: Sequence[Url]) -> Url | None:
+    """The page that wants a login, if redirects led to it on another origin.
+
+    A sign-in host is no such page: it serves the site that sent us there, and often names it as the way back.
+    """
+    pages = list(visited[:1])
+    for url in visited[1:]:
+        leads_back = url.host != pages[-1].host and pages[-1].host in unquote(url.query)
+        if leads_back or re.search(_SIGN_IN_ADDRESS, f".{url.host}{url.path}"):
+            break
+        pages.append(url)
+    arrivals = [url for url in pages if url.origin == pages[-1].origin]
+    return arrivals[0] if pages and pages[-1].origin != pages[0].origin else None
+
+
+def advice_elsewhere(call: Call, page: Url) -> tuple[list[Note], list[Fix]]:
+    """A site chose this address, so it stands only in the remark, which a model sees as untrusted."""
+    en = "The address leads to {url}, which needs the login. A login is used only by a read that starts on its site."
+    zh = "该网址跳转到 {url}，需要登录的是那里。只有直接读取该站点时才会使用登录状态。"
+    remark, fixes = Note(en, zh, url=page.url[:300]), [CAUSES[Kind.LOGIN].step]
+    if not call.settings.serving and not login_origin(call.settings, page.url):
+        en = "If the user has an account at the site that it leads to, they can add a login"
+        fixes.insert(0, Fix(Note(en, "如果你在跳转到的站点有账号，可以添加登录"), "login", value="URL"))
+    return [remark], fixes
 
 
 async def refuse_leak(call: Call, texts: Iterable[object], url: str = "") -> None:

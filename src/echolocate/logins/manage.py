@@ -14,7 +14,9 @@ from echolocate.logins import leaks, store
 from echolocate.logins.cookies import from_netscape
 from echolocate.logins.store import Login
 from echolocate.net.url import Url, locate
+from echolocate.routing.cache import forget_site
 from echolocate.routing.readiness import why_not_ready
+from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings
 from echolocate.text.urls import web_url
 
@@ -73,8 +75,14 @@ def saved(settings: Settings) -> list[Login]:
     return store.load_all(settings.home)
 
 
-def logout(settings: Settings, url: str) -> bool:
+async def logout(settings: Settings, shared_state: SharedState, url: str) -> bool:
     """Whether there was a login. With no scheme, `url` means both. The site is not told."""
+    had_one = await asyncio.to_thread(_delete, settings, url)
+    await forget_site(shared_state, _place(url).url)
+    return had_one
+
+
+def _delete(settings: Settings, url: str) -> bool:
     had_one = False
     for origin in {_place(url).origin, _place(url if "://" in url else f"http://{url.strip()}").origin}:
         had_one |= store.delete(settings.home, origin)

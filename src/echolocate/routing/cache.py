@@ -22,12 +22,15 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from echolocate.routing.call import Call
-from echolocate.routing.shared_state import STATE
+from echolocate.routing.shared_state import STATE, SharedState, digest
+from echolocate.store import StoreError
+from echolocate.text.urls import host_of
 
 T = TypeVar("T")
 CACHE_SECONDS = 600.0
 LEASE_SECONDS = 2.0
 """How long after a leader's death another process takes over."""
+_ANSWERS = f"{STATE}cache:"
 _HANDOVER_SECONDS = 5.0
 _POLL_SECONDS = 0.02
 _CLOCK_SKEW_SECONDS = 5.0
@@ -56,6 +59,16 @@ async def cached(call: Call, key: str, produce: Callable[[], Awaitable[T]], code
     # Callers with different deadlines meet in the store instead: here, the earlier one would decide for both.
     name = (key, call.fresh, round(call.started + call.timeout))
     return await call.resources.get(Flights).join(name, _Lookup(call, key, produce, codec).run)
+
+
+def site_prefix(url: str) -> str:
+    """The start of the key of whatever comes from this URL's site, so that `forget_site` finds it."""
+    return f"{digest(host_of(url).removeprefix('www.'))[:12]}:"
+
+
+async def forget_site(shared_state: SharedState, url: str) -> None:
+    with suppress(StoreError):  # what a store holds while it is away expires by itself
+        await shared_state.state.delete(_ANSWERS + site_prefix(url))
 
 
 @dataclass
@@ -112,7 +125,7 @@ class _Lookup(Generic[T]):
     def __init__(self, call: Call, key: str, produce: Callable[[], Awaitable[T]], codec: Codec[T]) -> None:
         self._call, self._produce, self._codec = call, produce, codec
         self._store = call.shared_state.state
-        self._answer_key, self._lease_key = f"{STATE}cache:{key}", f"{STATE}leader:{key}"
+        self._answer_key, self._lease_key = _ANSWERS + key, f"{STATE}leader:{key}"
         self._token = os.urandom(8).hex()
         self._followed_tokens: set[str] = set()
 

@@ -19,7 +19,7 @@ from echolocate.engines.local.http import download
 from echolocate.extraction.format import MAX_TEXT_BYTES
 from echolocate.net.url import Url, locate
 from echolocate.process.workers import Workers
-from echolocate.routing.cache import Codec, cached
+from echolocate.routing.cache import Codec, cached, site_prefix
 from echolocate.routing.call import Call
 from echolocate.routing.shared_state import digest
 from echolocate.routing.site_cooldowns import SiteCooldowns
@@ -99,7 +99,7 @@ class Gate:
         return self._robots[url.origin]
 
     async def file(self, url: str, admit: Admit) -> SiteFile:
-        key = digest("file", url, reach_of(self._call, self._target), self._start.credentials)
+        key = site_prefix(url) + digest("file", url, reach_of(self._call, self._target), self._start.credentials)
         produce = partial(self._download, url, admit)
         return (await cached(self._call, key, produce, Codec(list, SiteFile._make, SiteFile.is_settled))).value
 

@@ -82,6 +82,8 @@ class EngineContext:
         """Set it when a good reply asks for a pause. The engine then cools for that many seconds."""
         self.admit: Callable[[str], Awaitable[None]] | None = None
         """Set during a crawl. A reader awaits it before each request after its first, and it may raise `Failure`."""
+        self.visited: list[Url] = []
+        """The addresses that a download asked for, redirects included."""
         self.login = SignedIn()
         self.private_hosts: tuple[str, ...] = ()
         """Set if the read starts on a host that the user has opened. The guard then lets these pass."""

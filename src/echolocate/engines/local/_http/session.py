@@ -47,7 +47,7 @@ class Session:
         self._ocr = target.ocr
         self._admit, self._sites, self._login = context.admit, context.sites, context.login
         self.is_crawl = context.admit is not None
-        self._has_asked = False
+        self._visited = context.visited
         self._accept = HTML if target.whole_page or self.is_crawl else MARKDOWN_FIRST
         self._headers = {"Accept-Language": accept_language(target.language, context.environ)}
         if target.fresh:
@@ -106,9 +106,9 @@ class Session:
 
     async def _ask(self, url: Url, accept: str, patience: float) -> Download | Size | str:
         """One request: its download, the size for which there is no room yet, or the reference that it redirects to."""
-        if self._admit and self._has_asked:
+        if self._admit and self._visited:
             await self._admit(url.url)
-        self._has_asked = True
+        self._visited.append(url)
         await self._sites.wait_for(url)
         headers, jar = {**self._headers, "Accept": accept}, self._cookies
         if (of_login := self._login.cookie_header(url)) is not None:

@@ -32,8 +32,3 @@ async def add(settings: Settings, url: str, cookies: str | None, signed_in: asyn
         why = Note("The browser cannot be opened: {why}", "无法打开浏览器：{why}", why=obstacle.cause)
         raise SettingsError(why, [in_force(settings, obstacle.fix)] if obstacle.fix else [])
     return {"origin": (await manage.sign_in(settings, url, signed_in)).origin}
-
-
-async def remove(settings: Settings, url: str) -> Json:
-    await asyncio.to_thread(manage.logout, settings, url)
-    return {}

@@ -22,6 +22,7 @@ from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import logins, trials, typed, view, words
 from echolocate.frontends.dsh.page.effects import effects
 from echolocate.frontends.dsh.places import label_of, place_of
+from echolocate.logins import manage
 from echolocate.routing.readiness import why_not_ready
 from echolocate.settings import edit
 from echolocate.settings.current import Settings
@@ -75,7 +76,8 @@ class Page:
                 self._signed_in.set()
                 return {}
             case {"op": "logout", "url": str(url)}:
-                return await logins.remove(settings, url)
+                await manage.logout(settings, client.shared_state(settings), url)
+                return {}
             case {"op": "undo", "change": int(number)}:
                 if number != self._changes or not self._last or not await _swap(*reversed(self._last)):
                     raise SettingsError(words.TOO_LATE_TO_UNDO)
