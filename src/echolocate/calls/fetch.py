@@ -356,10 +356,13 @@ def _checked(engine: Engine, page: Page, target: Target) -> Document:
 
 def masked(document: Document, mask: Mask) -> Document:
     navigation = document.navigation
+    packed = document.tree.packed if document.tree else ""
+    safe = mask.content(packed)
     return replace(
         document,
         content=mask.content(document.content),
-        tree=document.tree and Tree(packed=mask.content(document.tree.packed)),
+        tree=document.tree and Tree(packed=safe),
+        outline=document.outline if safe == packed else None,  # a heading may be cut inside a key
         title=cut(one_line(mask.content(document.title)), 300),
         author=one_line(mask.content(document.author)),
         links=_without_secrets(document.links, mask),

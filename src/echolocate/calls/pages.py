@@ -20,8 +20,7 @@ from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
-from echolocate.document.from_text import root_of
-from echolocate.excerpt.choose import NO_MORE, excerpt, part
+from echolocate.excerpt.choose import NO_MORE, chars_to_read, excerpt, part
 from echolocate.excerpt.drafts import Place, likely_pages, passages_of_pages
 from echolocate.excerpt.passages import MAP_ENTRIES
 from echolocate.excerpt.view import PART_CHARS, ExcerptRequest, View
@@ -70,7 +69,7 @@ class DraftPages:
         return replace(view, total_chars=len(self._document.content))
 
     async def _part(self, request: ExcerptRequest) -> View:
-        rough = await run_by_size(self._call, len(self._document.content), excerpt, self._document, request)
+        rough = await run_by_size(self._call, chars_to_read(self._document, request), excerpt, self._document, request)
         if rough.focused:  # a list of the headings
             return rough
         first = self._page_at(rough.offset)
@@ -192,7 +191,8 @@ class DraftPages:
 
 def _spans(document: Document) -> dict[int, range]:
     """The offsets of each page, by its number."""
-    markers = [node for node in root_of(document).walk() if node.kind == "page"]
+    assert document.tree
+    markers = [node for node in document.tree.around(range(0)).walk() if node.kind == "page"]
     ends = [*(node.start for node in markers[1:]), len(document.content)]
     return {node.page: range(node.start, end) for node, end in zip(markers, ends, strict=True)}
 

@@ -18,7 +18,7 @@ from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.note import Note
 from echolocate.core.results import Attempt, Item, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Target
-from echolocate.excerpt.choose import excerpt
+from echolocate.excerpt.choose import chars_to_read, excerpt
 from echolocate.excerpt.pictures import addresses
 from echolocate.excerpt.view import ExcerptRequest, View
 from echolocate.routing.call import Call
@@ -83,7 +83,7 @@ async def view_of(
         pages = DraftPages(call, document)
         view = await pages.view(request)
         return replace(document, omitted=(*document.omitted, *pages.omitted)), view
-    size = sum(len(page.content) for page in (document, *further))
+    size = sum(chars_to_read(page, request) for page in (document, *further))
     view = await run_by_size(call, size, excerpt, document, request, further)
     if further:
         read = (document, *further)

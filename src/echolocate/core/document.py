@@ -108,6 +108,12 @@ class Document:
     """Who wrote it, if the page both declares and shows that."""
     tree: Tree | None = field(default=None, compare=False, repr=False)
     """The structure of `content`, and the page's other text. None for a text that is kept as it came."""
+    addresses: Sequence[Sequence[int]] = field(default=(), compare=False, repr=False)
+    """The start and end of each link's or image's address in `content`, with its brackets. Set with `tree`."""
+    outline: tuple[Heading, ...] | None = field(default=None, compare=False, repr=False)
+    """All its headings. None until `document.outline.with_outline` has set this and `has_other_text`."""
+    has_other_text: bool = field(default=False, compare=False, repr=False)
+    """The tree has text that is not in `content`, if only menus."""
     base: str = ""
     """What the tree's relative links start from."""
     file: str = field(default="", repr=False)
@@ -129,6 +135,8 @@ class Document:
             "tree": Tree(packed=fields["tree"]) if fields["tree"] else None,
             "draft": Draft._make(fields["draft"]) if fields.get("draft") else None,
         }
+        if fields["outline"] is not None:
+            rebuilt["outline"] = tuple(map(Heading._make, fields["outline"]))
         if fields.get("navigation"):
             references, indexes = fields["navigation"]
             rebuilt["navigation"] = Navigation(

@@ -8,8 +8,10 @@ and a table's title and unit, are not labels: they are the paragraphs before it.
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Final, Literal, TypeAlias
 
 from echolocate.core import note
@@ -44,6 +46,7 @@ Kind: TypeAlias = Literal[
     "image",  # a picture, a chart or a scan that is content, and not decoration
     "row",
     "page",  # where a page of a file starts, wherever in the tree that is
+    "folded",  # blocks that `Tree.around` has not unpacked
     "section",  # the root is one, with no label
     "entry",  # terms, and their definition
     "post",  # its label names the author; replies to it are among its children
@@ -100,7 +103,10 @@ class Node:
 
 
 class Tree:
-    """A root, or its JSON. Each is made from the other when needed. A page that is shown whole needs no root."""
+    """A root, or its JSON. Each is made from the other when needed.
+
+    The JSON has a line for each run of small blocks, and a last line for the rest, in which those runs are folded.
+    """
 
     __slots__ = ("_packed", "_root")
 
@@ -110,36 +116,86 @@ class Tree:
     @property
     def root(self) -> Node:
         if self._root is None:
-            self._root = _unpack(json.loads(self._packed))
+            self._root = self.around(range(sys.maxsize))
         return self._root
+
+    def around(self, offsets: range) -> Node:
+        """A root with at least the blocks at these offsets, what labels or introduces them, and every `page`."""
+        if self._root:
+            return self._root
+        lines = self._packed.split("\n")
+        return _unpack([json.loads(lines[-1])], lines, offsets)[0]
 
     @property
     def packed(self) -> str:
         if not self._packed:
-            self._packed = json.dumps(_pack(self.root), ensure_ascii=False, separators=(",", ":"), check_circular=False)
+            packer = _Packer()
+            last = _to_json(packer.node(self.root))
+            self._packed = "\n".join([*packer.lines, last])
         return self._packed
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (None, self.packed)
 
 
-def _pack(node: Node) -> list[Any]:
-    label = [_pack(one) for one in node.label] if node.label else ()
-    children = [_pack(one) for one in node.children] if node.children else ()
-    doubt = node.doubt and note.to_json(node.doubt)
-    return [
-        *(node.kind, node.text, label, children, node.cells, node.level, node.marker, node.language, node.url),
-        *(node.page, node.anchors, node.role, int(node.is_inferred), doubt, node.start, node.end),
-    ]
+_RUN_CHARS = 8000
+_INTRODUCING = 3  # blocks, such as a table's title and unit
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def _unpack(fields: list[Any]) -> Node:
-    """Runs come back as lists, which read as tuples do."""
-    node = Node(*fields)
-    if fields[2]:
-        node.label = [_unpack(one) for one in fields[2]]
-    if fields[3]:
-        node.children = [_unpack(one) for one in fields[3]]
-    if node.doubt:
-        node.doubt = note.from_json(node.doubt)
-    return node
+class _Packer:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._last_page = -1  # its offset
+
+    def node(self, node: Node) -> Sequence[Any]:
+        has_details = node.level or node.anchors or node.page or node.url or node.marker or node.language or node.doubt
+        if not (has_details or node.label or node.children or node.is_inferred):  # most nodes
+            return node.kind, node.text, node.cells, node.role, node.start, node.end
+        if node.kind == "page":
+            self._last_page = node.start
+        label = [self.node(one) for one in node.label]
+        is_large = node.end - node.start > _RUN_CHARS
+        children = self._folded(node.children) if is_large else [self.node(one) for one in node.children]
+        doubt = node.doubt and note.to_json(node.doubt)
+        return (
+            *(node.kind, node.text, label, children, node.cells, node.level, node.marker, node.language, node.url),
+            *(node.page, node.anchors, node.role, int(node.is_inferred), doubt, node.start, node.end),
+        )
+
+    def _folded(self, nodes: Sequence[Node]) -> list[Any]:
+        """A run's place is taken by its line's number and its offsets."""
+        packed, unfolded = [], {0}  # the first block of a quotation may name its speaker
+        for place, node in enumerate(nodes):
+            packed.append(self.node(node))
+            is_large = node.end - node.start > _RUN_CHARS and (node.children or node.kind == "code")
+            if is_large or self._last_page >= node.start:
+                unfolded.update(range(place - _INTRODUCING, place + 1))
+        folded: list[Any] = []
+        for key, run in groupby(range(len(nodes)), lambda at: -1 if at in unfolded else nodes[at].start // _RUN_CHARS):
+            places = list(run)
+            first, last = places[0], places[-1]
+            if key < 0:
+                folded += packed[first : last + 1]
+            else:
+                folded.append((len(self.lines), nodes[first].start, nodes[last].end))
+                self.lines.append(_to_json(packed[first : last + 1]))
+        return folded
+
+
+def _unpack(packed: list[Any], lines: list[str], offsets: range) -> list[Node]:
+    """Runs of text come back as lists, which read as tuples do."""
+    nodes = []
+    for fields in packed:
+        match fields:
+            case kind, text, cells, role, start, end:
+                nodes.append(Node(kind, text, cells=cells, role=role, start=start, end=end))
+            case line, start, end if start <= offsets.stop and end >= offsets.start:
+                nodes += _unpack(json.loads(lines[line]), lines, offsets)
+            case _, start, end:
+                nodes.append(Node("folded", start=start, end=end))
+            case _:
+                nodes.append(node := Node(*fields))
+                node.label, node.children = _unpack(fields[2], lines, offsets), _unpack(fields[3], lines, offsets)
+                node.doubt = node.doubt and note.from_json(node.doubt)
+    return nodes

@@ -13,6 +13,7 @@ from echolocate.core.tree import Node, Tree
 from echolocate.document.from_markdown import from_markdown, literal
 from echolocate.document.nesting import Item, lists, sections, span
 from echolocate.document.releases import release_lines
+from echolocate.text import markdown
 
 PLAIN = "plain"
 """The `language` of a root whose text has no markup. Only their indentation shows what its lines stand under."""
@@ -38,7 +39,10 @@ _SHORTEST_SECTION = 200  # characters, in the median; shorter ones are the items
 
 def with_tree(document: Document) -> Document:
     """So that the text is parsed only once."""
-    return document if document.tree else replace(document, tree=Tree(root_of(document)))
+    if document.tree:
+        return document
+    addresses = () if document.is_source else markdown.addresses(document.content)
+    return replace(document, tree=Tree(root_of(document)), addresses=addresses)
 
 
 def root_of(document: Document) -> Node:

@@ -109,6 +109,8 @@ class InlineWriter:
         self._targets: dict[str, str] = {}
         self._link_characters = 0
         self.links: dict[str, Link] = {}
+        self.addresses: list[str] = []
+        """Of links and images, in order and as they were written: `](…)`."""
 
     def lines(self, runs: Text) -> list[str]:
         if isinstance(runs, str):
@@ -117,6 +119,7 @@ class InlineWriter:
             text = _escape(runs[0][0])
         elif len(runs) == 1 and runs[0][1] == LITERAL | KEEP_LINES:  # lines that came as Markdown keep their spaces
             self.links |= {one.url: one for one in markdown.links(runs[0][0], self._base) if one.url not in self.links}
+            self.addresses += (runs[0][0][start:end] for start, end in markdown.addresses(runs[0][0]))
             return without_hiding(runs[0][0]).splitlines()
         else:
             runs = [run for run in runs if not ("#" in run[2] and run[0].strip() in _PERMALINKS)]
@@ -182,7 +185,8 @@ class InlineWriter:
     def _image(self, description: str, source: str) -> str:
         description = " ".join(description.replace("[", "(").replace("]", ")").split())
         is_inside = not source or source.startswith("#")
-        return f"![{description}]({absolute('', source) if is_inside else self._target(source)})"
+        self.addresses.append(f"]({absolute('', source) if is_inside else self._target(source)})")
+        return f"![{description}{self.addresses[-1]}"
 
     def _link(self, runs: list[Run], reference: str) -> str:
         label = single_spaced("".join([run[0] for run in runs]))
@@ -196,7 +200,8 @@ class InlineWriter:
             return _wrap(text, "[", "]") if is_note else text
         if url.startswith(_WEB):
             self.links[url] = Link(without_hiding(label), url)
-        return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", f"]({url})")
+        self.addresses.append(f"]({url})")
+        return _wrap(_spans(runs, in_link=True).replace(LINE_BREAK, " "), "[", self.addresses[-1])
 
 
 def _has_star_by_mark(text: str, style: int) -> bool:

@@ -27,13 +27,14 @@ def write(nodes: Sequence[Node], *, url: str = "", base: str = "", whole_page: b
     writer = _Writer(InlineWriter(base or url, url), whole_page)
     writer.add(root)
     links = tuple(writer.inline.links.values())
-    return Document("".join(writer.parts), links=links, url=url, base=base or url, tree=Tree(root), **fields)
+    fields |= {"tree": Tree(root), "addresses": writer.addresses}
+    return Document("".join(writer.parts), links=links, url=url, base=base or url, **fields)
 
 
 def rewrite(document: Document, nodes: Sequence[Node], *, whole_page: bool = False) -> Document:
     """The document with the text of these blocks in place of its own."""
     new = write(nodes, url=document.url, base=document.base, whole_page=whole_page)
-    return replace(document, content=new.content, links=new.links, tree=new.tree)
+    return replace(document, content=new.content, links=new.links, tree=new.tree, addresses=new.addresses, outline=None)
 
 
 def page_marker(number: int) -> str:
@@ -44,6 +45,7 @@ class _Writer:
     def __init__(self, inline: InlineWriter, whole_page: bool) -> None:
         self.inline, self.whole_page = inline, whole_page
         self.parts: list[str] = []
+        self.addresses: list[tuple[int, int]] = []
         self.size = 0
         self.margin = ""  # of the lines in the open containers
         self.opening = ""  # of the next line, which has the markers of those that have no line yet
@@ -120,6 +122,17 @@ class _Writer:
         self.size = node.end
         self.opening = self.shared = self.margin
         self.is_tight, self.has_ended = False, None
+        if self.inline.addresses:
+            self.place_addresses(text, node.start)
+
+    def place_addresses(self, text: str, offset: int) -> None:
+        end = 0
+        for address in self.inline.addresses:
+            if (start := text.find(address, end)) < 0:  # hidden characters were taken out of it
+                break
+            end = start + len(address)
+            self.addresses.append((offset + start, offset + end))
+        self.inline.addresses.clear()
 
     def lines(self, node: Node) -> list[str]:
         text = node.text

@@ -8,10 +8,11 @@ from dataclasses import replace
 from echolocate.core.document import Document, Heading
 from echolocate.core.errors import UsageError
 from echolocate.core.note import Note
-from echolocate.document.from_text import PLAIN, root_of, with_tree
+from echolocate.document.from_text import PLAIN
+from echolocate.document.outline import with_outline
 from echolocate.excerpt.findings import about_the_wordings
-from echolocate.excerpt.outline import headings, line_of, locate, spread
-from echolocate.excerpt.outside import has_other_text, sources_of
+from echolocate.excerpt.outline import line_of, locate, spread
+from echolocate.excerpt.outside import sources_of
 from echolocate.excerpt.parts import part_at
 from echolocate.excerpt.passages import Passages
 from echolocate.excerpt.segments import Segments, Source
@@ -34,15 +35,15 @@ def excerpt(document: Document, request: ExcerptRequest, further: Sequence[Docum
     `further` are the next pages of an article, which the wordings are put to as well.
     """
     check(request, len(document.content))
-    document = with_tree(document)
+    document = with_outline(document)
     if request.is_question and document.content:
         view = _answer(document, request, further)
     elif request.more and not request.offset:
-        view = listing([line_of(one) for one in headings(root_of(document))], request, len(document.content))
+        view = listing([line_of(one) for one in document.outline or ()], request, len(document.content))
     else:
         view = part(document, request)
         view = replace(view, notes=(*view.notes, _BY_OFFSET)) if request.wordings else view
-    return replace(view, has_other_text=document.is_main_content and has_other_text(document))
+    return replace(view, has_other_text=document.has_other_text)
 
 
 def focus(text: str, question: str | Sequence[str], max_chars: int) -> str:
@@ -81,20 +82,19 @@ def fits(text: str, request: ExcerptRequest) -> bool:
 
 
 def part(document: Document, request: ExcerptRequest) -> View:
-    document = with_tree(document)
-    text, root, offset = document.content, root_of(document), request.offset
+    document = with_outline(document)
+    text, offset = document.content, request.offset
     fragment, notes = request.fragment.removeprefix("#"), []
     # A fragment that starts with "/" or "!" is a script's route, and "top" is every page's start.
     if offset is None and fragment and fragment[0] not in "/!" and fragment.lower() != "top":
-        offset = locate(text, root, fragment)
+        offset = locate(document, fragment)
         if offset is None or offset >= len(text):
             offset = 0
             notes.append(_NO_SECTION)
     start = end = offset or 0
     is_whole = not start and fits(text, request)
     chars = request.max_chars or (REPLY_CHARS if is_whole else PART_CHARS)
-    reach = start if root.language == PLAIN else _LEAD_REACH  # a line may be indented under any before it
-    segments = Segments([Source(document)], range(0) if is_whole else range(start - reach, start + chars))
+    segments = Segments([Source(document)], _window(document, start, chars), in_sentences=not is_whole)
 
     def text_in(room: int) -> str:
         nonlocal end
@@ -105,12 +105,12 @@ def part(document: Document, request: ExcerptRequest) -> View:
 
     content = fitted(text_in, chars, request.most_bytes)
     shown = range(segments.at(start), segments.at(end - 1) + 1) if len(segments) else range(0)
-    every = headings(root) if start or end < len(text) else []
+    every = (document.outline or ()) if start or end < len(text) else ()
     outline = _following(every, end) if start else spread(every)
     return View(
         content,
         len(text),
-        links_in(content, document.links, document.base or document.url),
+        links_in(segments, [range(start, end)]),
         start,
         end if end < len(text) else None,
         next_more=1 if not start and len(outline) < len(every) else None,
@@ -119,6 +119,19 @@ def part(document: Document, request: ExcerptRequest) -> View:
         blocks=blocks_of(segments, shown),
         images=images_of(segments, shown if shown else range(1)),
     )
+
+
+def chars_to_read(document: Document, request: ExcerptRequest) -> int:
+    """About how much of the text `excerpt` will work on."""
+    if request.is_question or request.fragment or document.outline is None:
+        return len(document.content)
+    return len(_window(document, request.offset or 0, min(len(document.content), request.max_chars or PART_CHARS)))
+
+
+def _window(document: Document, start: int, chars: int) -> range:
+    """What a part needs. A line of plain text may be indented under any line before it."""
+    is_plain = start and document.tree and document.tree.around(range(0)).language == PLAIN
+    return range(0 if is_plain else start - _LEAD_REACH, start + chars)
 
 
 def _following(every: Sequence[Heading], end: int) -> tuple[Heading, ...]:

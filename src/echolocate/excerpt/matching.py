@@ -6,12 +6,11 @@ The text is never tokenised. Each term is looked for directly, so the cost follo
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from echolocate.excerpt.exact import BLANK, Phrase, phrases_in
-from echolocate.text.markdown import LINK_TARGET
 from echolocate.text.terms import fold, is_stop_word, is_unspaced, keywords, pairs, stem
 
 _MOST_TERMS = 64
@@ -20,7 +19,6 @@ _RELATIVE = 0.5  # what "configuration" counts for as "config", and "readTimeout
 _PAIR_REACH = 12  # characters between two words that are neighbours, such as " of the "
 _LETTER = "a-z0-9\u00df-\u0963\u0970-\u0dff"
 _IS_LETTER = re.compile(f"[{_LETTER}]").match
-_ADDRESS = re.compile(LINK_TARGET)
 _IDENTIFIER = re.compile(
     r"(?<![\w-])(?:%[a-z]\b|--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII
 )
@@ -54,9 +52,14 @@ class Matches(NamedTuple):
 
 
 class Searched:
-    def __init__(self, text: str) -> None:
-        # Addresses are blanked: they repeat a page's words without saying anything.
-        self._text = _ADDRESS.sub(lambda address: BLANK * len(address[0]), fold(text))
+    def __init__(self, text: str, addresses: Iterable[tuple[int, int]] = ()) -> None:
+        """The addresses behind links are blanked: they repeat a page's words without saying anything."""
+        pieces, after = [], 0
+        for start, end in addresses:
+            if text[start] == "]":
+                pieces += [text[after:start], BLANK * (end - start)]
+                after = end
+        self._text = fold("".join([*pieces, text[after:]]))
         self._words: dict[str, Places] = {}
 
     def find(self, wording: str) -> Matches:

@@ -3,57 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
 
-from echolocate.core.document import Heading
-from echolocate.core.tree import Node
-from echolocate.document.inline import plain
-from echolocate.text.clean import cut, one_line
+from echolocate.core.document import Document, Heading
+from echolocate.document.from_text import root_of
 
 MOST_HEADINGS = 30
-_FEW_HEADINGS = 5
-_LONGEST_HEADING = 80
 _LINE_NUMBER = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _SECTION_NUMBER = re.compile(r"(?:section|appendix)-([\w.]{1,20})")  # as RFCs are cited
 _QUOTED_TEXT = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
-
-
-def headings(root: Node) -> list[Heading]:
-    """Of every section and entry. Their levels are their depths. A file with hardly any has its pages too."""
-    found: list[Heading] = []
-    pages: list[Heading] = []
-
-    def visit(node: Node, level: int) -> None:
-        if node.kind == "page":
-            pages.append(Heading(1, f"Page {node.page}", node.start, f"page={node.page}"))
-        # A term with nothing under it is a line in a table of contents.
-        if node.label and (node.kind in ("section", "post") or (node.kind == "entry" and node.children)):
-            first = node.label[0]
-            if first.end > first.start and (words := name_of(first)):
-                level += 1
-                anchor = next(iter((*first.anchors, *node.anchors)), "")
-                found.append(Heading(min(level, 6), cut(words, _LONGEST_HEADING), node.start, anchor))
-        for child in node.children if node.kind != "table" else ():
-            if child.label or child.children or child.kind == "page":
-                visit(child, level)
-
-    visit(root, 0)
-    counts = Counter(heading.text for heading in found)
-    found = [
-        one for one in found if not (one.text.endswith((":", "：")) and counts[one.text] > _FEW_HEADINGS)
-    ]  # "Notes:"
-    return (
-        sorted([*found, *pages], key=lambda one: one.offset) if len(found) < min(_FEW_HEADINGS, len(pages)) else found
-    )
-
-
-def name_of(label: Node) -> str:
-    """A label's words, on one line."""
-    leaf = label if label.text else next((node for node in label.walk() if node.text or node.cells), label)
-    return one_line(plain(leaf.text or next(filter(None, leaf.cells), ""))[:300]).strip("*`")
 
 
 def spread(every: Sequence[Heading]) -> tuple[Heading, ...]:
@@ -70,12 +30,15 @@ def line_of(heading: Heading) -> str:
     return f"{'#' * heading.level} {heading.text} @{heading.offset}"
 
 
-def locate(text: str, root: Node, fragment: str) -> int | None:
+def locate(document: Document, fragment: str) -> int | None:
     """The offset that `fragment` names: an anchor, a page, a heading, a line (`L12`) or quoted text (`:~:text=`)."""
     name = unquote(fragment.partition(":~:")[0])
+    text, every = document.content, document.outline or ()
+    if offsets := [heading.offset for heading in every if heading.anchor == fragment]:  # the tree stays packed
+        return offsets[0]
     anchors: dict[str, int] = {}
     waiting: list[str] = []  # the anchors of text that was not written lead to what follows it
-    for node in root.walk():
+    for node in root_of(document).walk():
         waiting += [f"page={node.page}"] if node.kind == "page" else node.anchors
         if node.end > node.start and waiting:
             anchors |= {one: node.start for one in waiting if one not in anchors}
@@ -88,7 +51,6 @@ def locate(text: str, root: Node, fragment: str) -> int | None:
         return start.start() if start else None
     if (quoted := _QUOTED_TEXT.search(fragment)) and (at := text.find(unquote(quoted[1]))) >= 0:
         return text.rfind("\n", 0, at) + 1
-    every = headings(root)
     if numbered := _SECTION_NUMBER.fullmatch(name):
         title = re.compile(rf"(?:Appendix )?{re.escape(numbered[1])}\.? ")
         if starts := [heading.offset for heading in every if title.match(heading.text)]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from echolocate.core.document import Document
 from echolocate.core.tree import Node, Role
-from echolocate.document.inline import plain
 from echolocate.document.writer import write
 from echolocate.excerpt.segments import Source
 
@@ -25,12 +24,6 @@ def sources_of(document: Document, title: str = "") -> list[Source]:
     if others := _unwritten(blocks, ("furniture", "dialog")):
         sources.append(Source(_written(others, document), f"{_OTHER_TEXT} {title}".strip(), is_reserve=True))
     return [source for source in sources if source.document.content or source.document is document]
-
-
-def has_other_text(document: Document) -> bool:
-    """The headline does not count, since it has a field of its own."""
-    unwritten = (node for node in document.tree.root.walk() if node.start == node.end) if document.tree else ()
-    return any(node.kind != "image" and plain(node.text).strip() not in document.title for node in unwritten)
 
 
 def _written(nodes: list[Node], page: Document) -> Document:

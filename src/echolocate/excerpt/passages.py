@@ -79,7 +79,7 @@ class Passages:
         return View(
             text,
             len(page.content),
-            links_in(text, (link for source in self._sources for link in source.document.links), page.base or page.url),
+            links_in(segments, (range(segments.starts[one], segments.ends[one]) for one in sorted(picker.chosen))),
             next_more=self._request.more + 1 if picker.wanted - self.seen else None,
             outline=self._map(picker.wanted - self.seen),
             focused=True,

@@ -65,7 +65,7 @@ class Ranking:
 class Ranker:
     def __init__(self, units: Units) -> None:
         self._units, self._segments = units, units.segments
-        self._searched = Searched(units.segments.text)
+        self._searched = Searched(units.segments.text, units.segments.addresses)
         self._usual_size = max(1.0, len(units.segments.text) / max(1, len(units)))
         self._labelled: dict[int, list[Scope]] = defaultdict(list)  # by each segment of a label or a lead
         for scope in units.segments.containers:

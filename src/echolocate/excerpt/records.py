@@ -64,6 +64,8 @@ def records_from(segments: Segments, table: Scope, start: int, room: int) -> tup
     """
     shown = ""
     for row in range(max(segments.at(start), table.body), table.stop):
+        if segments.leaves[row].kind == "folded":
+            return shown, segments.starts[row]
         cells = _named_values(segments, table, row)
         places = list(accumulate((len(value) + 1 for _, value in cells), initial=segments.starts[row]))
         filled = [(name, value, at) for (name, value), at in zip(cells, places, strict=False) if value]

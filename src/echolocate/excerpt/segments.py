@@ -9,12 +9,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from echolocate.core.document import Document
 from echolocate.core.tree import Node
-from echolocate.document.from_text import root_of
-from echolocate.excerpt.outline import name_of
+from echolocate.document.from_text import with_tree
+from echolocate.document.outline import name_of
 from echolocate.text.sentences import SENTENCE_END, last_break
 
 TITLED = ("section", "entry", "post", "box")
@@ -62,10 +63,11 @@ class Scope:
 class Segments:
     """Segments are known by their index. Parallel lists keep a text of megabytes cheap.
 
-    Only blocks that touch `window` are cut into sentences and lines.
+    Only blocks that touch `window` are sure to be unpacked, and cut into sentences and lines.
     """
 
-    def __init__(self, sources: Sequence[Source], window: range | None = None) -> None:
+    def __init__(self, sources: Sequence[Source], window: range | None = None, *, in_sentences: bool = True) -> None:
+        self.sources = sources
         self.starts: list[int] = []
         self.ends: list[int] = []
         self.leaves: list[Node] = []
@@ -80,7 +82,9 @@ class Segments:
         self.marks: dict[int, str] = {}
         """What is shown after a segment, though it is not in the text: the `{#anchor}` of a heading or a term."""
         self.text = "\n\n".join(_titled(source) + source.document.content for source in sources)
-        self._window = range(len(self.text)) if window is None else window
+        self.addresses: list[tuple[int, int]] = []
+        """Of links and images."""
+        self._window, self._in_sentences = window or range(len(self.text)), in_sentences
         self._shift = 0
         for source in sources:
             self._add_source(source)
@@ -128,10 +132,14 @@ class Segments:
         return [one for one in self.containers[start:stop] if one not in around]
 
     def _add_source(self, source: Source) -> None:
-        root = replace(root_of(source.document))
+        document = with_tree(source.document)
+        assert document.tree
+        is_whole = self._window.start <= 0 and self._window.stop >= len(self.text)
+        root = replace(document.tree.root if is_whole else document.tree.around(self._window))
         if title := _titled(source):
             self._shift += len(title)
             root.label = [Node("paragraph", source.title, start=-len(title), end=-2)]
+        self.addresses += [(start + self._shift, end + self._shift) for start, end in document.addresses]
         self._add_container(root, None, source, range(0))
 
     def _add_container(self, node: Node, parent: Scope | None, source: Source, lead: range) -> None:
@@ -180,11 +188,13 @@ class Segments:
         self._add_pieces(node, scope, start, end, _LINE_END, _LONGEST_LINE)
 
     def _add_pieces(self, node: Node, scope: Scope, start: int, end: int, edge: re.Pattern[str], longest: int) -> None:
-        if end < self._window.start or start > self._window.stop:
-            return self._add(node, scope, start, end)
         text = self.text
-        for cut in [*(match.end() for match in edge.finditer(text, start, end)), end]:
+        if end < self._window.start or not self._in_sentences:
+            return self._add(node, scope, start, end)
+        for cut in chain((match.end() for match in edge.finditer(text, start, end)), [end]):
             while start < cut:
+                if start > self._window.stop:
+                    return self._add_rest(node, scope, start, end)
                 stop = cut if cut - start <= longest else last_break(text, start, start + longest)
                 if piece := text[start:stop].rstrip():
                     # Indentation belongs to a line; the space after a full stop belongs to nobody.
@@ -192,6 +202,12 @@ class Segments:
                     self._add(node, scope, start + skipped, start + len(piece))
                 start = stop
         return None
+
+    def _add_rest(self, node: Node, scope: Scope, start: int, end: int) -> None:
+        """Past the window, only a block's last line matters. It may be a closing fence."""
+        if (newline := self.text.rfind("\n", start, end)) > start:
+            self._add(node, scope, start, newline)
+        self._add(node, scope, max(start, newline + 1), end)
 
     def _add(self, node: Node, scope: Scope, start: int, end: int) -> None:
         self.starts.append(start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
@@ -13,14 +14,26 @@ from echolocate.excerpt.segments import Segments
 from echolocate.excerpt.view import MOST_LINKS
 from echolocate.text import markdown
 from echolocate.text.clean import cut
+from echolocate.text.sentences import last_break
 
 _MOST_BLOCKS, _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 12, 12, 12, 600
 
 
-def links_in(content: str, known: Iterable[Link], base: str) -> tuple[Link, ...]:
-    by_url = {link.url: link for link in known}
-    shown = (by_url[link.url] for link in markdown.links(content, base) if link.url in by_url)
-    return tuple(islice(shown, MOST_LINKS)) if by_url else ()
+def links_in(segments: Segments, shown: Iterable[range]) -> tuple[Link, ...]:
+    """The first links at these offsets."""
+    return tuple(islice(_links(segments, shown), MOST_LINKS))
+
+
+def _links(segments: Segments, shown: Iterable[range]) -> Iterator[Link]:
+    by_url = {link.url: link for source in segments.sources for link in source.document.links}
+    page, addresses = segments.sources[0].document, segments.addresses
+    for offsets in shown:
+        for start, end in addresses[bisect_left(addresses, (offsets.start,)) : bisect_left(addresses, (offsets.stop,))]:
+            written = segments.text[start:end]
+            url = written[2:-1]
+            if url not in by_url:  # Markdown from elsewhere has relative addresses, and titles
+                url = markdown.url_of(written, page.base or page.url)
+            yield from [by_url.pop(url)] if url in by_url else ()
 
 
 def doubts_of(segments: Segments, shown: Collection[int]) -> list[str]:
@@ -58,8 +71,10 @@ def _blocks(segments: Segments, segment: int, leaf: Node) -> Iterator[Block]:
         yield Block("page", str(leaf.page))
     elif text := plain(leaf.text).replace(LINE_BREAK, "\n").strip():
         is_code = leaf.kind == "code" or segments.scopes[segment].source.document.is_source
-        if len(text) > _LONGEST_TEXT and segment > segments.block(segment).start:
-            text = "…" + markdown.unlinked(segments.text[segments.starts[segment] :][: 2 * _LONGEST_TEXT])
+        if len(text) > _LONGEST_TEXT and segment > (block := segments.block(segment)).start:
+            # Markup makes the written text longer, so the place in the plain one is estimated, a little early.
+            place = segments.size(block.start, segment) * len(text) // segments.size(block.start, block.stop)
+            text = "…" + text[last_break(text, max(0, place - _LONGEST_TEXT // 2), place) :].lstrip()
         yield Block("code" if is_code else "text" if leaf.kind == "paragraph" else "heading", cut(text, _LONGEST_TEXT))
 
 

@@ -18,6 +18,7 @@ from echolocate.core.document import Document, Draft
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
+from echolocate.document.outline import with_outline
 from echolocate.extraction import classify, pages, sniff
 from echolocate.extraction.classify import Evidence
 from echolocate.extraction.format import Converted, Source
@@ -38,6 +39,7 @@ _DAMAGE = (
     "[\ufffd\ue000-\uf8ff\x00-\x08]|[ÂÃÐÑ][\x80-\xbf]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|[\xa1-\xff]{6}"
     "|锟斤拷|锛[^ -~]|銆[^ -~]|鐨[^ -~]"
 )
+_LONGEST_OUTLINED = 3_000_000
 # Every kind of damage starts so. One set of characters is found many times faster than a choice of patterns.
 _MAY_BE_DAMAGE = "[\ufffd\ue000-\uf8ff\x00-\x08\xa1-\xff锟锛銆鐨](?:(?<![\xa1-\xff])|[^ -~])"
 
@@ -115,6 +117,8 @@ def read_response(
             raise
     if is_moving:
         return Redirect(target)
+    # A longer text and its tree would not fit in the cache together.
+    document = with_outline(document) if document.tree or len(document.content) <= _LONGEST_OUTLINED else document
     if with_navigation and html:
         from echolocate.extraction.navigation import navigation_of
 

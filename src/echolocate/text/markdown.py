@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import urljoin
 
 from echolocate.core.document import Link
 
 _TITLE = re.compile(r"\s*+(?:# +(?P<marked>[^\r\n]{1,1000}?)(?: #)? *(?:[\r\n]|$)|(?P<words>[^\r\n]{1,150})\r?\n===)")
 _LISTING = r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?:.*+\n)*?(?:[ \t>]*+(?P=fence)|.*+\Z)"
-LINK_TARGET = r"\]\(<?(?P<target>(?:[^\s()<>\\]|\\.|\([^\s()]{0,200}\)){1,2000})>?(?: \"[^\"\n]{0,300}\")?\)"
+_TARGET = r"\]\(<?(?P<target>(?:[^\s()<>\\]|\\.|\([^\s()]{0,200}\)){1,2000})>?(?: \"[^\"\n]{0,300}\")?\)"
 _LINK_START = r"[!\[](?:(?<=\[)|(?P<image>\[))(?<!\\\[)"  # `[` or `![`; a search skips quickly to a leading set
-_LINK = re.compile(rf"{_LINK_START}(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){LINK_TARGET}")
-_LINK_OR_CODE = re.compile(
-    rf"{_LISTING}|`[^`\n]{{1,500}}`|<(?P<bare>https?://[^\s<>]{{1,2000}})>|{_LINK.pattern}", re.MULTILINE
-)
+_LINK = re.compile(rf"{_LINK_START}(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{{0,200}}\]){{0,500}}){_TARGET}")
+_CODE_OR_BARE = rf"(?m){_LISTING}|`[^`\n]{{1,500}}`|<(?P<bare>https?://[^\s<>]{{1,2000}})>"
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -39,11 +37,26 @@ def unescaped(text: str) -> str:
 def links(text: str, base: str = "") -> Iterator[Link]:
     """The http(s) links outside code, made absolute, in order, each once."""
     seen: set[str] = set()
-    for match in _LINK_OR_CODE.finditer(text) if "](" in text or "<http" in text else ():
+    for match in _scan(_LINK.pattern, text):
         url = "" if match["image"] else absolute(unescaped(match["target"] or match["bare"] or ""), base)
         if url and url not in seen:
             seen.add(url)
             yield Link(" ".join(unescaped(unlinked(match["label"] or url)).split()), url)
+
+
+def addresses(text: str) -> list[tuple[int, int]]:
+    """The start and end of each `](address)` and `<address>` outside code."""
+    return [match.span() for match in _scan(_TARGET, text) if match["target"] or match["bare"]]
+
+
+def url_of(address: str, base: str) -> str:
+    """The http(s) URL that one of those names."""
+    match = re.fullmatch(_TARGET, address)
+    return absolute(unescaped(match["target"] if match else address[1:-1]), base)
+
+
+def _scan(pattern: str, text: str) -> Iterable[re.Match[str]]:
+    return re.finditer(f"{_CODE_OR_BARE}|{pattern}", text) if "](" in text or "<http" in text else ()
 
 
 def absolute(target: str, base: str) -> str:

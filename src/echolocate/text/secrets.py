@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from echolocate.core.note import Note
-from echolocate.text.clean import INVISIBLE, is_plain_ascii
+from echolocate.text.clean import INVISIBLE
 
 HIDDEN = "***"
 _UNSEEN = f"{INVISIBLE}|[\xad\u200c-\u200f\ufe00-\ufe0f]"
+_PLAIN_ASCII = b"\n" + bytes(range(32, 127))
 _PASSWORD = r"(?<=://)([^/\s:@]*:)?[^/\s]+(?=@)"
 _NAMED = r"(?i)((?:key|token|secret|password|passwd|signature|auth|authorization)[=:] ?(?:bearer )?)([^\s&\"']+)"
 _LONG_WORD = r"(?a)(?<![\w.-])[\w-]{16,}+(?!\.)"  # not a part of a host's name
@@ -54,10 +55,15 @@ class Mask:
 
 def _forms_in(text: str, secrets: list[str]) -> list[str]:
     """The secrets as `text` spells them: perhaps with characters inside that nobody sees, or that we remove later."""
-    if not secrets or is_plain_ascii(text) or not re.search(_UNSEEN, text):
+    if not secrets or not re.search(_UNSEEN, _without_plain_ascii(text)):
         return [secret for secret in secrets if secret in text]
     patterns = (f"(?:{_UNSEEN})*+".join(map(re.escape, secret)) for secret in secrets)
     return list(dict.fromkeys(found for pattern in patterns for found in re.findall(pattern, text)))
+
+
+def _without_plain_ascii(text: str) -> str:
+    """Most of a page and of its tree. Taking it out is many times quicker than searching it."""
+    return text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass")
 
 
 def without_password(text: str) -> str:

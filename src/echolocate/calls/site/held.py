@@ -50,7 +50,7 @@ def merged(held: Held, other: Held, share: float = 1.0) -> Held:
 
 
 def match_page(document: Document, wordings: Sequence[str]) -> PageMatch:
-    segments = Segments([Source(without_signposts(document))], range(0))  # whole blocks, not their sentences
+    segments = Segments([Source(without_signposts(document))], in_sentences=False)
     held = held_by([segments.quote(one) for one in range(len(segments))], wordings)
     counts = Counter(term for one in held for term in one)
     telling = [one for one in range(len(held)) if held[one] and segments.leaves[one].kind != "heading"]
