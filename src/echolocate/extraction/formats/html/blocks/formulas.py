@@ -8,8 +8,6 @@ from collections import Counter
 from selectolax.lexbor import LexborNode
 
 TAGS = frozenset({"math", "mjx-container"})
-
-WRAPPERS = frozenset("katex katex-display mwe-math-element ztext-math latex tex ee_img".split())
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _MAX_DEPTH = 60
 _LAYOUTS = {
@@ -23,10 +21,6 @@ _LAYOUTS = {
     "munderover": "{}_{{{}}}^{{{}}}",
 }
 _SYMBOLS = str.maketrans({"{": r"\{", "}": r"\}", "%": r"\%", "\u2061": " ", "\u2062": None, "\u2063": None})
-
-
-def is_wrapper(classes: str) -> bool:
-    return "MathJax" in classes or not WRAPPERS.isdisjoint(classes.split())
 
 
 def formula_markdown(node: LexborNode) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from selectolax.lexbor import LexborNode
 
 from echolocate.extraction.formats.html.visible import visibility
+from echolocate.extraction.formats.html.visible.classes import SPOKEN, hints
 
 TICK, CROSS = "✓", "✗"
 
@@ -42,10 +43,11 @@ def meaning(cell: LexborNode, sight: visibility.Sight) -> str:
         classes = attributes.get("class") or ""
         if node.tag in ("a", "button", "input"):
             break  # a control, whose label says what it does
-        if not visibility.is_for_screen_readers(classes) and sight.hides(node, attributes):
+        is_spoken = hints(classes) & SPOKEN
+        if not is_spoken and sight.hides(node, attributes):
             break
         label = attributes.get("aria-label") or (attributes.get("alt") if "icon" in classes else "")
-        if node.tag == "title" or visibility.is_for_screen_readers(classes):
+        if node.tag == "title" or is_spoken:
             label = node.text()
         if label and 0 < len(label.strip()) < _MAX_LABEL:
             return label

@@ -7,13 +7,9 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from echolocate.extraction.formats.html.visible.visibility import NEVER_TEXT, Sight, is_furniture
+from echolocate.extraction.formats.html.visible.classes import FURNITURE, SPOKEN, hints
+from echolocate.extraction.formats.html.visible.visibility import NEVER_TEXT, Sight
 
-# Highlighters and editors that lay code out in tables or `div`s, with no `pre` around the whole.
-CONTAINERS = frozenset(
-    """syntaxhighlighter CodeMirror-code cm-content js-file-line-container crayon-pre view-lines w3-code
-    code-block-lines blockcode""".split()
-)
 _NUMBERING = re.compile(r"(?i)(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?)(?:_\w+)?(?:\s|$)|linenumber")
 _ONLY_NUMBERS = re.compile(r"(?:\s*+\d++[\s.:|]*+)*+")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
@@ -31,10 +27,6 @@ _KNOWN_LANGUAGES = frozenset(
     shell sql swift toml ts typescript xml yaml""".split()
 )
 _TOOLBAR_WORDS = _KNOWN_LANGUAGES | set("copy copied copied! code to clipboard 代码 text jsx tsx".split())
-
-
-def is_container(classes: str) -> bool:
-    return not CONTAINERS.isdisjoint(classes.split())
 
 
 def listing_text(listing: LexborNode, sight: Sight) -> str:
@@ -142,7 +134,7 @@ def _is_code(node: LexborNode, sight: Sight) -> bool:
 
 @lru_cache(maxsize=4096)
 def _may_be_decoration(classes: str) -> bool:
-    return is_furniture(classes) or _NUMBERING.search(classes) is not None
+    return bool(hints(classes) & (FURNITURE | SPOKEN)) or _NUMBERING.search(classes) is not None
 
 
 def listing_language(listing: LexborNode) -> str:

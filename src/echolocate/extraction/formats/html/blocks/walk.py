@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from time import thread_time
 from typing import Literal
 
@@ -25,6 +24,7 @@ from echolocate.extraction.formats.html.limits import MAX_DEEP_SECONDS, refusal
 from echolocate.extraction.formats.html.page import BOX_TAGS, HEADINGS, TINY, UNSEEN, Aside, AsideKind, Box, ParsedPage
 from echolocate.extraction.formats.html.visible import spacing, styles, visibility
 from echolocate.extraction.formats.html.visible.cascade import Cascade, own_sheets
+from echolocate.extraction.formats.html.visible.classes import FORMULA, FURNITURE, LISTING, MENU, SPOKEN, hints
 
 _EMBEDS = frozenset({"iframe", "embed", "object", "video", "audio"})
 _LISTING_TAGS = frozenset({"pre", "xmp", "listing"})
@@ -33,15 +33,9 @@ _ATOMS = frozenset({"br", "img", "input"})
 _SKIPPED = visibility.NEVER_TEXT | {"-comment", None}
 _MENU_TAGS = frozenset({"nav", "header", "footer"})
 _MENU_BOXES = frozenset({"div", "ul", "aside", "section"})
-_MENU_ENDINGS = tuple(
-    word + ending
-    for word in ("menu", "nav", "navbar", "navigation", "footer")
-    for ending in ("", "-container", "-wrapper", "-list", "-links")
-)
 _SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript", "dialog"}
 _STYLING_ATTRIBUTES = frozenset({"hidden", "popover", "color", "style"})
 _NOTABLE_ATTRIBUTES = ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidden", "name"}
-_SPECIAL_CLASSES = listings.CONTAINERS | formulas.WRAPPERS
 _OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
 _MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
 _SHORT_PAGE = 3000  # characters; on a shorter one, a menu may hold the words that show it to be a wall
@@ -120,7 +114,7 @@ class _Walk:
         if attributes.get("aria-hidden") == "true" and not self.cascade.is_complete and visibility.is_slide(attributes):
             return None if tag not in BOX_TAGS or self.sight.unveils(node, attributes) else "menu"
         classes, is_landmark = attributes.get("class"), tag in _MENU_TAGS
-        may_be_menu = is_landmark or (classes and tag in _MENU_BOXES and any(map(_is_menu_class, classes.split())))
+        may_be_menu = is_landmark or (tag in _MENU_BOXES and hints(classes) & MENU)
         if may_be_menu and not _is_in_content(builder.box) and visibility.is_site_menu(node, is_landmark=is_landmark):
             return "control" if "pagin" in (classes or "") else "menu"
         return None
@@ -167,7 +161,7 @@ class _Walk:
                 names = attributes.get("class")
                 is_special = special_classes.get(names)
                 if is_special is None:
-                    is_special = special_classes[names] = _is_special(names or "")
+                    is_special = special_classes[names] = hints(names) != 0 or icons.is_cross(names or "")
                     if has_rules:
                         cascade.meet(names, None)
                 is_notable = not _NOTABLE_ATTRIBUTES.isdisjoint(attributes)
@@ -283,10 +277,10 @@ class _Walk:
                     self.dialogs.append(node)
                     return False
                 return visibility.is_slide(attributes)
-        if classes and visibility.is_furniture(classes):
-            if visibility.is_for_screen_readers(classes):
-                return visibility.speaks_for_drawing(node)
-            return ":not-sr-only" in classes or (is_box and not _is_gutter(node, classes))
+        if hints(classes) & SPOKEN:
+            return visibility.speaks_for_drawing(node)
+        if hints(classes) & FURNITURE:
+            return is_box and not _is_gutter(node, classes or "")
         return True
 
     def is_shifted(self, node: LexborNode, tag: str) -> bool:
@@ -297,12 +291,10 @@ class _Walk:
 
     def take_whole(self, node: LexborNode, tag: str, attributes: dict[str, str | None], style: int, link: str) -> bool:
         """Take in an element whose children are not ordinary text; false if it is no such element."""
-        classes = attributes.get("class")
-        if classes and not _is_special(classes):
-            classes = None
-        if (tag in formulas.TAGS or (classes and formulas.is_wrapper(classes))) and self.builder.add_formula(node):
+        hinted = hints(attributes.get("class"))
+        if (tag in formulas.TAGS or hinted & FORMULA) and self.builder.add_formula(node):
             return True
-        if tag in _LISTING_TAGS or (classes and listings.is_container(classes)):
+        if tag in _LISTING_TAGS or hinted & LISTING:
             self.builder.add_listing(node, attributes)
         elif tag not in _LEAF_TAGS:
             return False
@@ -336,24 +328,8 @@ def _is_in_content(box: Box | None) -> bool:
     return box is not None and box.tag == "article"
 
 
-@lru_cache(maxsize=8192)
-def _is_special(classes: str) -> bool:
-    return any(map(_is_special_class, classes.split()))
-
-
-@lru_cache(maxsize=16384)
-def _is_special_class(name: str) -> bool:
-    if name in _SPECIAL_CLASSES or name.startswith("MathJax") or styles.is_telling_class(name):
-        return True
-    return _is_menu_class(name) or visibility.FURNITURE_CLASS.match(name) is not None or icons.is_cross(name)
-
-
-def _is_menu_class(name: str) -> bool:
-    return name.lower().endswith(_MENU_ENDINGS)
-
-
 def _is_gutter(node: LexborNode, classes: str) -> bool:
     """Whether a box is furniture. A grid's `gutter`, unlike a listing's, is full of words."""
-    if not visibility.is_furniture(classes) or visibility.is_for_screen_readers(classes):
+    if hints(classes) & (FURNITURE | SPOKEN) != FURNITURE:
         return False
     return "gutter" not in classes or node.css_first("p, a, h1, h2") is None

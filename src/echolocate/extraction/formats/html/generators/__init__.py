@@ -38,12 +38,15 @@ GENERATORS = {
     "Shiki": Generator(".line.diff.remove", {"pre > code": manuals.mark_changes}),
     "Sphinx": Generator("dt.sig", {"dt.sig": manuals.set_as_code}),
 }
+_IN_HEAD = ("meta", "link")
+_IN_BODY = ", ".join(sign for sign, _ in GENERATORS.values() if not sign.startswith(_IN_HEAD))
 
 
 def rewrite_known_markup(head: LexborNode, body: LexborNode) -> None:
     chinese_cms.write_out(body)
+    has_sign = body.css_first(_IN_BODY) is not None  # most pages have none, and one search shows that
     for sign, rules in GENERATORS.values():
-        if (head if sign.startswith(("meta", "link")) else body).css_first(sign):
+        if head.css_first(sign) if sign.startswith(_IN_HEAD) else has_sign and body.css_first(sign):
             for selector, rule in rules.items():
                 for node in reversed(body.css(selector)):  # inner ones first, since a rule may replace an element
                     rule(node)

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 from echolocate.extraction.formats.html.page import BLENDED, INVISIBLE, TINY
 from echolocate.extraction.formats.html.visible import styles
 from echolocate.extraction.formats.html.visible.cascade import Cascade
+from echolocate.extraction.formats.html.visible.classes import SPOKEN, hints
 from echolocate.extraction.formats.html.visible.styles import Attributes, Declared
 
 NEVER_TEXT = frozenset(
@@ -19,18 +20,6 @@ NEVER_TEXT = frozenset(
     script source style svg template title track video""".split()
 )
 
-_SCREEN_READER = r"sr-only|(?:u-)?visually-?hidden|screen-?reader[\w-]*|show-for-sr|v-visible-sr|a-offscreen"
-_FOR_SCREEN_READERS = re.compile(rf"(?:^|\s)(?:{_SCREEN_READER})(?:\s|$)", re.IGNORECASE)
-FURNITURE_CLASS = re.compile(
-    rf"""(?:
-        {_SCREEN_READER}
-        | material-(?:icons|symbols)[\w-]* | headerlink | hash-link | mw-editsection | mw-cite-backlink | hideme
-        | onetrust-[\w-]* | ot-(?:sdk|pc|acc)-[\w-]+ | otPc\w+ | CybotCookiebotDialog\w* | cky-modal | cli-modal
-        | (?:code-?)?copy-?(?:code-?)?(?:button|btn) | btn-copy | hljs-button | pre-numbering
-        | linenos? | linenodiv | gutter | line-numbers-(?:rows|wrapper) | blob-num | hljs-ln-numbers | crayon-nums
-    )$""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _ONE_CLICK_AWAY = re.compile(
     r"accordion|collaps|tab-?(?:pane|content|item)|faq|spoiler|toggle-?content|read-?more|paywall", re.IGNORECASE
 )
@@ -52,17 +41,6 @@ _MAX_BEHIND = 40
 _PAINTED = frozenset({"background-image", "background-clip", "text-shadow"})
 
 
-@lru_cache(maxsize=4096)
-def is_furniture(classes: str) -> bool:
-    """Whether the classes mark an icon, a permalink, a copy button, line numbers, a consent dialog or the like."""
-    return any(map(FURNITURE_CLASS.match, classes.split()))
-
-
-@lru_cache(maxsize=4096)
-def is_for_screen_readers(classes: str) -> bool:
-    return _FOR_SCREEN_READERS.search(classes) is not None and ":not-sr-only" not in classes
-
-
 def speaks_for_drawing(node: LexborNode) -> bool:
     """Whether text for screen readers is a fraction's sign, or the readable twin of a number drawn in pieces."""
     if node.text(strip=True) in ("+", "/"):
@@ -72,16 +50,20 @@ def speaks_for_drawing(node: LexborNode) -> bool:
 
 def is_decoration(node: LexborNode, *, follows_text: bool) -> bool:
     """Whether an inline element that is hidden from screen readers says nothing, or has a twin that says it better."""
-    if any(is_for_screen_readers(twin.attrs.sget("class")) for twin in _numeric_twins(node)):
+    if any(_is_spoken(twin) for twin in _numeric_twins(node)):
         return True
     if "icon" in node.attrs.sget("class") or node.tag == "i":
         return True
     if any(map(str.isalnum, node.text())):
         return False
     following = node.next
-    if following is not None and following.is_element_node and is_for_screen_readers(following.attrs.sget("class")):
+    if following is not None and following.is_element_node and _is_spoken(following):
         following = following.next
     return not follows_text or following is None  # between two words, a dash or a dot keeps them apart
+
+
+def _is_spoken(node: LexborNode) -> bool:
+    return bool(hints(node.attrs.get("class")) & SPOKEN)
 
 
 def _numeric_twins(node: LexborNode) -> Iterator[LexborNode]:
