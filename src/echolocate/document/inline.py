@@ -40,7 +40,6 @@ _UNDERSCORES = re.compile(r"\b_{1,3}[^\s_][^_]{0,200}(?<!\s)_{1,3}\b")
 _BACKTICKS = re.compile(r"`+")
 _CODE_MEETS = re.compile(r"[^`\\]``[^`]")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|TM|[\W_]+|\[.*\]")
-_PERMALINKS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "↑", "^"})
 _URL_ESCAPES = str.maketrans(
     {" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "|": "%7C", "\n": None, "\r": None, "\t": None}
 )
@@ -122,7 +121,6 @@ class InlineWriter:
             self.addresses += (runs[0][0][start:end] for start, end in markdown.addresses(runs[0][0]))
             return without_hiding(runs[0][0]).splitlines()
         else:
-            runs = [run for run in runs if not ("#" in run[2] and run[0].strip() in _PERMALINKS)]
             if any(_has_star_by_mark(text, style) for text, style, _ in runs if "*" in text):
                 runs = [(text, style & ~(STRONG | EMPHASIS), link) for text, style, link in runs]
             text = self._marked(runs, 0)

@@ -92,3 +92,12 @@ def test_the_cells_of_a_grid_go_by_their_indices():
     rest = row(3, (3, 55), (2, 11)) + row(1, (2, "Depth"), (3, "Fee")) + row(2, (2, 9), (3, 40)) + row(4, (3, 7))
     html = f'<div role="treegrid"><div role="rowgroup">{pinned}</div><div role="rowgroup">{rest}</div><p>3 rows</div>'
     assert markdown(html) == f"{WHOLE}\n| Wick |  | 7 |\n\n3 rows"
+
+
+def test_a_docbook_note_is_no_table():
+    note = (
+        "<div class=tip><table border=0 summary=Tip><tr><td rowspan=2><img alt=[Tip] src=images/tip.png><th>Tip"
+        "<tr><td><p>Moor at high water.</table></div>"
+    )
+    page = f"<head><meta name=generator content='DocBook XSL Stylesheets'></head>{note}<p>Then pay."
+    assert markdown(page) == "> Tip\n>\n> Moor at high water.\n\nThen pay."

@@ -36,6 +36,7 @@ _MENU_BOXES = frozenset({"div", "ul", "aside", "section"})
 _SPECIAL_TAGS = _LEAF_TAGS | _MENU_TAGS | {"button", "noscript", "dialog"}
 _STYLING_ATTRIBUTES = frozenset({"hidden", "popover", "color", "style"})
 _NOTABLE_ATTRIBUTES = ANY_NAMING_ATTRIBUTE | _STYLING_ATTRIBUTES | {"aria-hidden", "name"}
+_PERMALINKS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "↑", "^"})
 _OTHER_SHEETS = 'link[rel~="stylesheet" i], link[as="style"]'
 _MAX_SHIFTED = 20  # characters; more that is moved up or down is a matter of layout
 _SHORT_PAGE = 3000  # characters; on a shorter one, a menu may hold the words that show it to be a wall
@@ -141,6 +142,8 @@ class _Walk:
                 text = node.text_content
                 if style & UNSEEN:
                     text = "" if style & TINY else " "
+                elif link and text and "#" in link and text.strip() in _PERMALINKS:
+                    text = ""
                 if text and runs:
                     end, start = runs[-1][0][-1:] or runs[-2][0][-1:], text[0]
                     if (start.isalnum() or start in spacing.WORD_STARTS) and (

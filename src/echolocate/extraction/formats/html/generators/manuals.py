@@ -89,3 +89,10 @@ def make_definitions(table: LexborNode) -> None:
         entries.insert_child(entry)
     table.insert_before(entries)
     table.decompose(recursive=False)
+
+
+def unbox_note(table: LexborNode) -> None:
+    """DocBook lays a note out as a table: an icon and a title above the text. The box around it names its kind."""
+    icon = table.css_first("tr:first-child > td:first-child[rowspan='2']")
+    if icon is not None and not icon.text(strip=True):
+        icon.decompose()
