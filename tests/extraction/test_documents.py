@@ -297,7 +297,8 @@ def test_no_cell_of_a_sheet_is_lost(shape):
     assert set(re.findall(r"\w+", extract(workbook(rows)).content)) >= {cell for row in rows for cell in row if cell}
 
 
-def test_a_books_chapters_come_in_reading_order_under_their_names():
+@pytest.mark.parametrize("folder", ["", "My book.epub/"])
+def test_a_books_chapters_come_in_reading_order_under_their_names(folder):
     items = "".join(f'<item id="{name}" href="{name}.xhtml"/>' for name in "ab")
     parts = {
         "mimetype": "application/epub+zip",
@@ -309,7 +310,7 @@ def test_a_books_chapters_come_in_reading_order_under_their_names():
         "book/a.xhtml": "<html><head><title/></head><body><h2>Owls</h2><p>They hoot.</p></body></html>",
         "book/b.xhtml": "<html><body><p>They click.</p></body></html>",
     }
-    document = extract(package(parts), URL)
+    document = extract(package({folder + name: part for name, part in parts.items()}), URL)
     assert (document.title, document.content) == ("Bats & owls", "## Bats\n\nThey click.\n\n## Owls\n\nThey hoot.")
 
 

@@ -22,6 +22,7 @@ MAX_UNPACKED_BYTES = 128 * MB
 MAX_TREE_BYTES = 48 * MB
 """Of a part that is held whole, which takes ten times its size."""
 MAX_PARTS = 20_000
+_INDEXES = ("meta-inf/container.xml", "meta-inf/manifest.xml", "[content_types].xml")
 LOCKED = Note("The file is locked with a password, so its text cannot be read.", "该文件有密码保护，无法读取其文字。")
 _DAMAGED = Note("The file is damaged or incomplete, so its text cannot be read.", "该文件已损坏或不完整，无法读取。")
 
@@ -51,7 +52,11 @@ class Package:
 
     def __init__(self, body: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(body))
-        self._entries = {_key(entry.filename): entry for entry in self._archive.infolist()}
+        entries = {_key(entry.filename): entry for entry in self._archive.infolist()}
+        # Someone who packs an unpacked file again often packs its folder.
+        indexes = (name.removesuffix(index) for name in entries for index in _INDEXES if name.endswith(index))
+        folder = min(indexes, key=len, default="")
+        self._entries = {name.removeprefix(folder): entry for name, entry in entries.items()}
         self._relations: dict[str, dict[str, Relation]] = {}
         self._unpacked = 0
         if len(self._entries) > MAX_PARTS:

@@ -16,7 +16,8 @@ def lost_lines(plain: Iterable[str], result: str) -> list[str]:
     Order does not count, and the result may have more. A number that was split or joined to another is lacking.
     """
     lines = list(plain)
-    lacking = Counter(_TOKEN.findall("\n".join(lines))) - Counter(_TOKEN.findall(result))
+    theirs, ours = Counter(lines), Counter(result.split("\n"))
+    lacking = _tokens(theirs - ours) - _tokens(ours - theirs)  # a line that is in both need not be taken apart
     if not lacking:
         return []
     # A common word may be lacking from one line and stand in a hundred, so a line that is there whole is not lost.
@@ -27,3 +28,7 @@ def lost_lines(plain: Iterable[str], result: str) -> list[str]:
         if not lacking.keys().isdisjoint(tokens) and f" {' '.join(tokens)} " not in whole:
             lost.append(line)
     return lost
+
+
+def _tokens(lines: Counter[str]) -> Counter[str]:
+    return Counter(_TOKEN.findall("\n".join(lines.elements())))

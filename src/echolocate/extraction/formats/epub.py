@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def _recognises(source: Source) -> bool:
     head = source.body[:HEAD_BYTES]
-    return head.startswith(b"PK\x03\x04") and (b"application/epub+zip" in head or b"META-INF/container.xml" in head)
+    is_listed = b"META-INF/container.xml" in head + source.body[-HEAD_BYTES:]
+    return head.startswith(b"PK\x03\x04") and (b"application/epub+zip" in head or is_listed)
 
 
 def _convert(source: Source) -> Converted:

@@ -14,6 +14,7 @@ from functools import lru_cache, partial
 _TOKEN = re.compile(
     r'(?is)"[^"]*"?|[\\_*].|\[[^\]]*\]|general|g/通用格式|g/標準|am/pm|a/p|上午/下午|e[-+]|([a-z])\1*|.'
 )
+_AS_SHOWN = re.compile(r"[1-9][0-9]*(?:\.[0-9]*[1-9])?")
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<>": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"=": operator.eq}
 _GENERAL = ("general", "g/通用格式", "g/標準", "@")
@@ -74,7 +75,7 @@ class NumberFormat:
 
     def of_stored(self, text: str) -> str:
         """Of a number as XML has it."""
-        if self._is_general and text.isdecimal() and len(text) < 16 and text[0] != "0":
+        if self._is_general and len(text) < 16 and _AS_SHOWN.fullmatch(text):
             return text
         try:
             return self(float(text))

@@ -62,8 +62,7 @@ class _Workbook:
         strings = package.related(part, "sharedStrings")
         for one in package.elements(strings) if strings in package else ():
             if one.tag == "si":
-                runs = _runs(one)
-                self._strings.append(runs if any(style for _, style, _ in runs) else cell_text(runs))
+                self._strings.append(_string(one))
                 one.clear()
 
     def sheet(self, listed: Element) -> Sheet:
@@ -133,9 +132,10 @@ class _Workbook:
             text = stored.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
         elif stored.startswith("=DISPIMG(") or (kind == "e" and cell.get("vm")):  # WPS's way, and Excel's
             text = one_text([self._reading.picture()])
+        elif len(cell) and cell[-1].tag.endswith("is"):
+            text = _string(cell[-1]) or cell_text([(_unescaped(stored), 0, "")])
         else:
-            inline = [run for one in cell if one.tag.endswith("is") for run in _runs(with_plain_names(one))]
-            text = inline or [(_unescaped(stored), 0, "")]
+            text = [(_unescaped(stored), 0, "")]
         if isinstance(text, str) and look not in self._struck:
             return text
         return cell_text(
@@ -162,6 +162,14 @@ def _rows(package: Package, part: str, builder: ElementTree.TreeBuilder, top: El
         if not data:
             parser.close()
             return
+
+
+def _string(element: Element) -> str | list[Run]:
+    """A cell's text, as runs only if a part of it has a style."""
+    if len(element) == 1 and not len(element[0]) and (words := _unescaped(element[0].text or "")).isprintable():
+        return words.strip()
+    runs = _runs(with_plain_names(element))
+    return runs if any(style for _, style, _ in runs) else cell_text(runs)
 
 
 def _runs(text: Element) -> list[Run]:
