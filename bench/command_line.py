@@ -14,6 +14,8 @@ from bench.support.standin import stand_in
 def echolocate(job):
     words = {
         "search": ["-q", job.query],
+        "site search": ["-q", job.query, "--site", jobs.STACK_OVERFLOW, "--max-results", str(job.size)],
+        "picture": ["-u", job.url, "--picture", "picture.jpg"],
         "read": ["-u", job.url],
         "focus": ["-u", job.url, "-q", QUESTION],
         "quote": ["-u", job.url, "-q", QUOTE],

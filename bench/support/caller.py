@@ -1,6 +1,6 @@
 """Times a library inside its own process, as `timeit` does: caller.py SETUP EXPRESSION.
 
-Each line of input lists the `[query, url]` of calls to make at once; each line of output has the seconds and replies.
+A line of input lists the `[query, url, size]` of calls to make at once; one of output has the seconds and replies.
 An expression that starts with `await` runs on an event loop. Several calls of any other run in threads.
 """
 
@@ -12,7 +12,7 @@ import time
 def main(setup, expression):
     names = {}
     exec(setup, names)
-    call = eval(f"lambda query, url: {expression.removeprefix('await ')}", names)
+    call = eval(f"lambda query, url, size: {expression.removeprefix('await ')}", names)
     run = _on_a_loop() if expression.startswith("await ") else _blocking
     for line in sys.stdin:
         jobs = json.loads(line)

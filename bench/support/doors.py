@@ -52,7 +52,7 @@ def resident(python, setup, expression):
             peak.pids = [process.pid]
             for jobs in rounds:
                 with _patience([process]):
-                    _send(process, [[job.query, job.url] for job in jobs])
+                    _send(process, [[job.query, job.url, job.size] for job in jobs])
                     outcome = _receive(process)
                 yield outcome
 
@@ -108,7 +108,7 @@ def mcp(argv, call_for, variables=None):
 def _text_of(reply):
     if "error" in reply:
         raise NoAnswer(reply["error"]["message"])
-    text = "".join(block["text"] for block in reply["result"]["content"])
+    text = "".join(block.get("text", "") for block in reply["result"]["content"])
     if reply["result"].get("isError"):
         raise NoAnswer(text)
     return text

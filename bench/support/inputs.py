@@ -1,5 +1,6 @@
 """Seeded, synthetic documents. Each holds `MARK` in its first paragraph and in a fact four fifths of the way down."""
 
+import io
 import itertools
 import json
 import random
@@ -136,6 +137,29 @@ def epub(chapters):
         "book.opf": f"<package><dc:title>{TITLE}</dc:title>{items}</package>",
     }
     return office.package(parts | {f"{n}.xhtml": f"<html><body>{text}</body></html>" for n, text in enumerate(texts)})
+
+
+def photo(side):
+    """A square JPEG with a photograph's grain."""
+    from PIL import Image
+
+    shades = [Image.radial_gradient("L").resize((side, side)), Image.linear_gradient("L").resize((side, side))]
+    grain = Image.frombytes("L", (side, side), random.Random(side).randbytes(side * side))
+    file = io.BytesIO()
+    Image.merge("RGB", [Image.blend(shade, grain, 0.15) for shade in (*shades, shades[0])]).save(file, "JPEG")
+    return file.getvalue()
+
+
+def questions(count):
+    """What Stack Exchange's search gives: each question with its whole body, of about 2,500 characters."""
+    prose = Prose(count)
+    fields = {"answer_count": 2, "score": 5, "creation_date": 1_770_000_000}
+    items = [
+        {"link": f"https://stackoverflow.com/questions/{number}/{MARK}", "title": prose.title(8), **fields}
+        | {"body": f"{_section(prose)}<p>{FACT}</p>{_section(prose)}"}
+        for number in range(1, count + 1)
+    ]
+    return json.dumps({"items": items}).encode()
 
 
 def scan(pages):

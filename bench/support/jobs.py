@@ -7,6 +7,8 @@ from bench.support.inputs import FOLLOW_UP, MARK, QUESTION, QUOTE
 RESULTS = 8
 PAGES_READ = 3
 AT_ONCE = 64
+STACK_OVERFLOW = "stackoverflow.com"
+_CAPTIONS = {"photo": "The image", "pdf": "Page 1 of"}
 
 
 class Case(NamedTuple):
@@ -49,6 +51,10 @@ class Job(NamedTuple):
     def url(self):
         return f"{self.site}/page/{self.page}/{self.mark}{'/' * (self.kind == 'site')}"
 
+    @property
+    def size(self):
+        return int(self.page.partition("-")[2] or 0)
+
     def results(self, count=RESULTS):
         """The reading of each of this search's top results."""
         return [self._replace(kind="read", rank=rank) for rank in range(count)]
@@ -60,6 +66,8 @@ class Job(NamedTuple):
         wanted = {
             "search": [result.url for result in self.results()],
             "vendor's sample": [": 1 result"],
+            "site search": [f"{STACK_OVERFLOW}/questions/{self.size}/{mark}"],
+            "picture": [_CAPTIONS.get(self.page.partition("-")[0], "Screenshot")],
             "read": [f"Bulletin {mark}"],
             "focus": [f"permit {mark}"],
             "quote": [f"permit {mark}"],
@@ -82,6 +90,8 @@ def our_tool(job):
     return {
         "search": ("web_search", {"queries": [job.query]}),
         "vendor's sample": ("web_search", {"queries": [f"how bats echolocate {job.stem}"]}),
+        "site search": ("web_search", {"queries": [job.query], "sites": [STACK_OVERFLOW], "max_results": job.size}),
+        "picture": ("read_page", {"url": job.url, "picture": True}),
         "read": ("read_page", {"url": job.url}),
         "focus": ("read_page", {"url": job.url, "query": QUESTION}),
         "quote": ("read_page", {"url": job.url, "query": QUOTE}),

@@ -1,4 +1,4 @@
-"""The web on loopback, in a process of its own: Tavily, SearXNG, a site, and a proxy that leads only here.
+"""The web on loopback, in a process of its own: search engines, a site, and a proxy that leads only here.
 
 A path may start with a fault, as in /hang/search. /faulty/ picks one at random for a tenth of its requests.
 """
@@ -11,7 +11,7 @@ import multiprocessing
 import random
 import re
 import socket
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from bench.support import inputs
 from bench.support.jobs import RESULTS, Job
@@ -31,6 +31,9 @@ _DOCUMENTS = {
     "wechat": lambda size: (_HTML, inputs.wechat_post(size)),
     "app": lambda size: (_HTML, inputs.app(size)),
     "article": lambda size: (_HTML, inputs.article(size)),
+    "members": lambda size: (_HTML, inputs.article(size)),  # only with a cookie
+    "photo": lambda side: ("image/jpeg", inputs.photo(side)),
+    "questions": lambda count: (_JSON, inputs.questions(count)),
     "manual": lambda pages, name="": (_HTML, inputs.manual(pages, name)),
 }
 _FAULTS = ("hang", "drip", "reset", "cut", "error")
@@ -100,18 +103,19 @@ async def _answer(reader, writer, site, chance):
         await asyncio.sleep(SLOW_SECONDS)
     if fault in ("error", "garbage"):
         status, kind, reply = 500 if fault == "error" else 200, _BYTES, chance.randbytes(300)
+    elif path.startswith("/page/members") and b"cookie: sid=" not in head.lower():
+        status, kind, reply = 401, _HTML, b"Sign in"
     else:
-        status, kind, reply = _route(path, json.loads(body)["query"] if body else _query_in(url), site)
+        status, kind, reply = _route(path, json.loads(body) if body else dict(parse_qsl(url.query)), site)
     sent = b"" if method == "HEAD" else reply[: len(reply) // 4] if fault == "cut" else reply
     writer.write(_head(status, kind, len(reply)) + sent)
     return fault != "cut"
 
 
-def _query_in(url):
-    return parse_qs(url.query).get("q", [""])[0]
-
-
-def _route(path, query, site):
+def _route(path, fields, site):
+    query = fields.get("query") or fields.get("q")
+    if path == "/2.3/search/advanced":
+        path = f"/page/questions-{fields['pagesize']}/{query.split()[-1]}0"
     if found := re.fullmatch(r"(?:/s)?/page/([a-z]+)(?:-(\d+))?/(\w{8})/?(\d+)?", path):  # /s is WeChat's
         name, size, mark, chapter = found.groups()
         kind, document = _document(name, *filter(None, (size and int(size), chapter)))
