@@ -42,7 +42,7 @@ async def take(tab: Tab, workers: Workers, request: PictureRequest) -> Document:
         await tab.call(
             "Emulation.setDeviceMetricsOverride", width=SIDE, height=window, deviceScaleFactor=1, mobile=False
         )
-    await _load_images(tab, 0)
+    is_loaded = await _load_images(tab, 0)
     frame = Frame(await tab.snapshot(), 0)
     if not address(frame.snapshot).startswith("http"):
         raise Failure(Kind.UNREACHABLE, "The page went on to an address that the browser may not or cannot open.")
@@ -61,9 +61,12 @@ async def take(tab: Tab, workers: Workers, request: PictureRequest) -> Document:
     candidates, notes = await _choose(tab, workers, request, pieces, total)
     numbers, way_on = request.take(candidates)
 
-    for number in numbers:  # many pages load a picture only once it is in view
+    further_down = [number for number in numbers if number > 1]
+    for number in further_down:  # many pages load a picture only once it is in view
         await _load_images(tab, (number - 1) * STEP)
-    if not await _load_images(tab, 0) or tab.traffic.awaited:  # at the top, so that a fixed bar covers no text
+    if further_down or not is_loaded:
+        is_loaded = await _load_images(tab, 0)  # at the top, so that a fixed bar covers no text
+    if not is_loaded or tab.traffic.awaited:
         notes.append(_STILL_LOADING)
     shots, url = [], without_password(address(frame.snapshot))
     for number in numbers:
