@@ -73,11 +73,14 @@ def decoded(body: bytes) -> tuple[Image, bool]:
         picture = ImageOps.exif_transpose(file)
         if picture.mode.startswith("I;16"):  # Pillow would make all but its darkest greys white
             picture = picture.convert("I").point(lambda grey: grey / 256)
-        picture = picture.convert("RGBA")
+        picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, RuntimeError):
         raise Failure(Kind.UNUSABLE, _DAMAGED) from None
+    if picture.mode == "RGB":
+        picture.info.clear()  # which saving would pass on
+        return picture, has_more
     paper = Image.new("RGB", picture.size, _background(picture))
     paper.paste(picture, mask=picture)
     return paper, has_more
