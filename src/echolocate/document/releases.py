@@ -102,5 +102,5 @@ def _possible_releases(text: str) -> Iterator[tuple[int, int, Release]]:
                 is_likely = is_apart or not line.startswith((" ", "-"))
             else:
                 is_likely = is_apart and not is_item
-            if is_likely:
+            if is_likely and not line.startswith("("):
                 yield start, match.end() - 1, release

@@ -16,6 +16,7 @@ from echolocate.extraction.formats.html.page import Aside, Box, Form, ParsedPage
 from echolocate.extraction.formats.html.tree import titles
 from echolocate.extraction.formats.html.tree.leaves import anchors_by_block, leaves_of
 from echolocate.extraction.formats.html.tree.quotations import quotations
+from echolocate.extraction.formats.html.tree.releases import cut_at_releases
 
 _MAX_NAMES = 8
 _MAX_TERM = 1500
@@ -56,6 +57,7 @@ class _Builder:
         self.posts = {post.start: post for post in page.posts}
         self.quotations = quotations(page)
         self.titles = titles.Titles(page, self.anchors)
+        self.releases = {} if page.posts else cut_at_releases(page.blocks, self.main)
         self.stack = [_Open(Node("section"), 0, len(page.blocks) + 1)]
 
     def build(self) -> list[Node]:
@@ -173,7 +175,7 @@ class _Builder:
         while self.stack[-1].rank and self.stack[-1].end <= index:
             self.stack.pop()
         if name.kind != "heading":
-            above = [one.rank for one in self.stack if 0 < one.rank < titles.ENTRY]
+            above = [one.rank for one in self.stack if 0 < one.rank < titles.RELEASE]
             name.kind, name.level, name.is_inferred = "heading", min(max(above, default=1) + 1, 6), True
         self.leaves[index] = None
         self.open_section(index, name, name.level, self.stack[-1].end if name.is_inferred else len(self.leaves))
@@ -190,6 +192,18 @@ class _Builder:
             stack.pop()
         self.open("section", index, scope, rank=rank).label.append(label)
 
+    def add_releases(self, index: int, whole: Node) -> None:
+        first, last = next(iter(self.releases)), next(reversed(self.releases))
+        changelog = self.page.blocks[first].box
+        while changelog.end <= last and changelog.parent:
+            changelog = changelog.parent
+        self.releases[index][0].anchors = whole.anchors
+        for leaf in self.releases[index]:
+            if leaf.kind == "heading":
+                self.open_section(index, leaf, titles.RELEASE, changelog.end)
+            else:
+                self.stack[-1].children.append(leaf)
+
     def add(self, index: int, leaf: Node) -> None:
         top, block = self.stack[-1], self.page.blocks[index]
         if index < top.label_end and top.node.kind != "item" and "main" in self.roles[index : min(top.end, index + 4)]:
@@ -203,6 +217,8 @@ class _Builder:
             self.stack[-1].end = min(self.stack[-1].end, self.titles.series_ends.get(index, len(self.leaves)))
         elif index < top.label_end and leaf.kind != "table":
             top.label.append(leaf)
+        elif index in self.releases:
+            self.add_releases(index, leaf)
         elif rank := self.titles.subheading_rank(index, top.rank):
             if block.form is Form.TEXT:
                 leaf.kind, leaf.level = "term" if rank == titles.SIGNATURE else "heading", rank

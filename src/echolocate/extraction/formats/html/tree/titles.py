@@ -13,8 +13,8 @@ from echolocate.extraction.formats.html.page import Block, Box, Form, ParsedPage
 from echolocate.extraction.formats.html.parse import tabs
 from echolocate.extraction.formats.html.tree.quotations import is_note
 
-ENTRY, SUBHEAD, SIGNATURE = 7, 8, 9
-"""The ranks, below every heading, of an entry that has an anchor, of a bold line, and of a signature."""
+RELEASE, ENTRY, SUBHEAD, SIGNATURE = 7, 8, 9, 10
+"""The ranks, below every heading, of a release's line, an entry that has an anchor, a bold line, and a signature."""
 
 SIGNATURE_NAMES = re.compile(r"(?:func|method|member)[-_]signature|column_definition")
 _TITLE_NAMES = re.compile(r"title|heading|caption", re.IGNORECASE)
