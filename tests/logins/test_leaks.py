@@ -62,7 +62,7 @@ def test_ordinary_follow_ups_pass(is_leak):
 
 
 def test_the_marks_last_a_day(is_leak, home):
-    [file] = (home / leaks.FOLDER).iterdir()
+    [file] = (home / "private").iterdir()
     os.utime(file, (0, 0))
     assert not is_leak(PLAN) and not file.exists()
 

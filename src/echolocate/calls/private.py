@@ -17,7 +17,6 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note, own
 from echolocate.core.results import ReadResult, SearchResult
-from echolocate.logins import leaks, store
 from echolocate.net.policy import is_listed
 from echolocate.net.url import Url, locate
 from echolocate.routing.call import Call
@@ -40,6 +39,8 @@ _LEAK = Note(
 
 def login_origin(settings: Settings, url: str) -> str:
     """The origin of `url`, if the user has a login for it."""
+    from echolocate.logins import store
+
     place = None if settings.serving else _place(url)
     return place.origin if place and store.path_of(settings.home, place.origin).exists() else ""
 
@@ -63,6 +64,8 @@ def choose_login(call: Call, url: str, whole_site: bool) -> None:
 
 def _login_under_another_spelling(settings: Settings, url: str) -> str:
     """A login's origin that differs from that of `url` at most in its scheme or a `www.`, as an old link does."""
+    from echolocate.logins import store
+
     place = _place(url)
     spellings = store.spellings_of(place) if place else ()
     return next(filter(None, (login_origin(settings, origin) for origin in spellings)), "")
@@ -132,8 +135,10 @@ def advice_elsewhere(call: Call, page: Url) -> tuple[list[Note], list[Fix]]:
 async def refuse_leak(call: Call, texts: Iterable[object], url: str = "") -> None:
     """`texts` would go to an engine, and `url` to its site."""
     home = call.settings.home
-    if call.settings.serving or not (home / leaks.FOLDER).exists():
+    if call.settings.serving or not (home / files.PRIVATE).exists():
         return
+    from echolocate.logins import leaks
+
     outgoing = [(url, _place(url)), (" ".join(map(str, texts)), None)]
     if await asyncio.to_thread(any, (leaks.is_leak(home, text, to) for text, to in outgoing if text.strip())):
         raise report.failure(ReadFailed if url else SearchFailed, _LEAK, Kind.FORBIDDEN, call, fixes=[KEEP_PRIVATE])
@@ -151,6 +156,8 @@ async def remember_results(call: Call, result: SearchResult) -> None:
 
 async def _remember(call: Call, url: str, text: str, links: list[str]) -> None:
     if text and opened_hosts(call, url):
+        from echolocate.logins import leaks
+
         await asyncio.to_thread(leaks.remember, call.settings.home, locate(url).origin, text, links)
 
 

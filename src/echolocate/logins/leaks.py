@@ -20,9 +20,8 @@ from urllib.parse import unquote
 from echolocate.core.errors import SettingsError
 from echolocate.logins.store import name_of
 from echolocate.net.url import Url, locate
-from echolocate.settings.files import replace_file
+from echolocate.settings.files import PRIVATE, replace_file
 
-FOLDER = "private"
 SECONDS = 24 * 3600
 RUN, STRIDE = 24, 8  # so any 31 letters are noticed, or 11 Chinese characters
 SHORTEST_SECRET = 10
@@ -45,8 +44,8 @@ def remember(home: Path, origin: str, text: str, links: Iterable[str]) -> None:
             pieces |= {locate(form).url.encode() for form in (link, link.partition("#")[0])}
     marks = b"".join(sorted(map(_mark, pieces)))
     try:
-        (home / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_file(home / FOLDER / f"{name_of(origin)}.{_mark(marks).hex()}", marks)
+        (home / PRIVATE).mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(home / PRIVATE / f"{name_of(origin)}.{_mark(marks).hex()}", marks)
     except OSError as error:
         raise SettingsError(f"A private page is not shown unless {home} can be written: {error.strerror}.") from None
 
@@ -67,12 +66,12 @@ def is_leak(home: Path, text: str, to: Url | None = None) -> bool:
 
 
 def forget(home: Path, origin: str = "") -> None:
-    for file in (home / FOLDER).glob(f"*{name_of(origin)}*" if origin else "*"):
+    for file in (home / PRIVATE).glob(f"*{name_of(origin)}*" if origin else "*"):
         file.unlink(missing_ok=True)
 
 
 def _recent(home: Path) -> Iterator[Path]:
-    for file in (home / FOLDER).glob("[!.]*"):
+    for file in (home / PRIVATE).glob("[!.]*"):
         with suppress(OSError):
             if time.time() - file.stat().st_mtime < SECONDS:
                 yield file

@@ -17,6 +17,7 @@ from echolocate.core.note import Note, own
 CONFIG = "config.json"
 KEYS = "keys.json"
 LOGINS = "logins"
+PRIVATE = "private"
 FORMAT = 1
 MAX_BYTES = 2**20
 _LOCK_SECONDS = 30

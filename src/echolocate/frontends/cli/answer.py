@@ -90,7 +90,8 @@ def names_x(query: str) -> bool:
     lowered = query.lower()
     if not query.isascii() and re.search(_NAMES_X_IN_CHINESE, query):
         return True
-    return ("tw" in lowered or "x" in lowered) and re.search(_NAMES_X, query) is not None
+    may_name_it = "tw" in lowered or "x" in re.findall("[a-z]+", lowered)  # which is quicker to compile
+    return may_name_it and re.search(_NAMES_X, query) is not None
 
 
 def _picture_path(flags: dict[str, Any]) -> Path:

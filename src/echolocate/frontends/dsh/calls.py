@@ -116,12 +116,14 @@ class Calls:
             answer = await self._page.handle(arguments, unmet)
             self.follow_settings()
             return answer
+        settings = client.settings()
+        timeout = max(1, min(int(seconds * 1000), settings.general["timeoutMs"]))
         if op == "search":
-            return await _search(client, arguments, seconds, self._log)
+            return await _search(client, arguments, timeout, self._log)
         if op == "fetch":
-            return await _fetch(client, arguments["url"], seconds, self._log)
-        word_fix = partial(explain.fix_for_model, settings := client.settings())
-        reply = await run_tool(client, op, arguments, seconds=seconds, ceiling=CEILING, word_fix=word_fix, sees=sees)
+            return await _fetch(client, arguments["url"], timeout, self._log)
+        word_fix = partial(explain.fix_for_model, settings)
+        reply = await run_tool(client, op, arguments, timeout_ms=timeout, ceiling=CEILING, word_fix=word_fix, sees=sees)
         _log_failovers([*reply.results, *reply.failures], self._log)
         card = cards.of_reply(settings, reply)
         if not reply.pictures:
@@ -151,11 +153,11 @@ def _with_named(settings: Settings, request: Message) -> Settings:
     return settings
 
 
-async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, log: Log) -> dict[str, Any]:
+async def _search(client: AsyncClient, request: dict[str, Any], timeout: int, log: Log) -> dict[str, Any]:
     """dsh shows the model only `content` and the sources, so everything that we have to say goes in the first."""
     settings = client.settings()
     count = min(settings.general["maxResults"], request.get("maxResults") or settings.general["maxResults"])
-    result = await client.search(request["query"], max_results=count, timeout_ms=_timeout_ms(settings, seconds))
+    result = await client.search(request["query"], max_results=count, timeout_ms=timeout)
     _log_failovers([result], log)
     cached = "" if result.cache_age is None else f", cached {round(result.cache_age)} s ago"
     lines = [f"{'Results' if result.items else 'No results'} via {result.engine}{cached}.", *text.notes_of(result)]
@@ -167,9 +169,9 @@ async def _search(client: AsyncClient, request: dict[str, Any], seconds: float, 
     return {"content": content, "sources": cards.plain_sources(result.items, _SNIPPET_CHARS), "truncated": False}
 
 
-async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dict[str, Any]:
+async def _fetch(client: AsyncClient, url: str, timeout: int, log: Log) -> dict[str, Any]:
     settings = client.settings()
-    timeout, paging = _timeout_ms(settings, seconds), settings.general["readPageTool"]
+    paging = settings.general["readPageTool"]
     try:
         if paging:
             result = await client.read(url, timeout_ms=timeout)
@@ -193,10 +195,6 @@ async def _fetch(client: AsyncClient, url: str, seconds: float, log: Log) -> dic
 
 def _fetched(url: str, status: int, content: str, truncated: bool) -> dict[str, Any]:
     return {"url": url, "statusCode": status, "body": {"kind": "text", "content": content}, "truncated": truncated}
-
-
-def _timeout_ms(settings: Settings, seconds: float) -> int:
-    return max(1, min(int(seconds * 1000), int(settings.general["timeoutMs"])))
 
 
 def _log_failovers(outcomes: Iterable[Result | CallFailed], log: Log) -> None:

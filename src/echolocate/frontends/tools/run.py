@@ -60,26 +60,24 @@ async def run_tool(
     arguments: object,
     progress: Progress | None = None,
     *,
-    seconds: float | None = None,
+    timeout_ms: int | None = None,
     ceiling: Budget = text.DEFAULT,
     word_fix: WordFix = text.on_a_terminal,
     sees: bool = True,
 ) -> ToolReply:
     """Raises an `EcholocateError`, which `text.failure_text` words for the model.
 
-    `seconds` is the host's own deadline. `ceiling` is the most that it passes on whole, which bounds `max_chars`.
+    `ceiling` is the most that the host passes on whole, which bounds `max_chars`.
     `sees` is off if the host knows that its model takes no images.
     """
     if name not in TOOLS:
         raise UsageError(f"There is no tool {name[:40]!r}. {coerce.nearest(name, TOOLS)}")
-    settings = client.settings()
-    if TOOLS[name].switch and not settings[TOOLS[name].switch]:
+    settings = client.settings() if TOOLS[name].switch else None
+    if settings and not settings[TOOLS[name].switch]:
         raise UsageError(f"The user has switched {name} off.")
     given = checked(name, arguments)
-    options = dict(given)
-    if seconds is not None:
-        options["timeout_ms"] = max(1, min(int(seconds * 1000), settings.general["timeoutMs"]))
-    if name == "read_page":
+    options = given | {"timeout_ms": timeout_ms}
+    if settings and name == "read_page":
         why_no_pictures = _PICTURES_OFF if not settings.general["pictures"] else "" if sees else _CANNOT_SEE
         budget = ceiling if "max_chars" in options else text.DEFAULT
         reply = await _read(client, options, budget, progress, why_no_pictures)
