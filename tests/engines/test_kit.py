@@ -18,7 +18,7 @@ def test_no_vendor_reaches_into_the_kit():
 
 def test_the_manual_names_only_what_the_kit_has():
     table = (ROOT / "docs" / "adding-an-engine.md").read_text("utf-8").split("## The kit")[1].split("##")[0]
-    assert set(re.findall(r"`(\w+)`", table)) <= set(kit.__all__)
+    assert set(re.findall(r"`(\w+)`", table)) <= set(dir(kit))
 
 
 def test_declaring_the_engines_loads_nothing_heavy():

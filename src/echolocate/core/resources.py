@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-
-class Resource(Protocol):
-    async def aclose(self) -> None: ...
-
-
-R = TypeVar("R", bound=Resource)
+R = TypeVar("R")
 
 
 class Resources:
     """What outlives a call (connections, worker processes): one of each class, made on first use."""
 
     def __init__(self) -> None:
-        self._made: dict[type, Resource] = {}
+        self._made: dict[type, Any] = {}
 
     def get(self, kind: type[R]) -> R:
         if kind not in self._made:
@@ -24,5 +19,7 @@ class Resources:
         return cast(R, self._made[kind])
 
     async def aclose(self) -> None:
+        """Closes those that have an `aclose`."""
         while self._made:
-            await self._made.popitem()[1].aclose()
+            if hasattr(resource := self._made.popitem()[1], "aclose"):
+                await resource.aclose()

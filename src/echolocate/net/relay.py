@@ -14,6 +14,7 @@ import wreq
 
 from echolocate.core.failure import Failure
 from echolocate.net import network, tunnel
+from echolocate.net.listener import Listener
 from echolocate.net.policy import Route
 
 _WANTS_PASSWORD, _PASSWORD_OK, _CONNECTED = b"\x05\x02", b"\x01\x00", b"\x05\x00\x00\x01" + bytes(6)
@@ -29,31 +30,16 @@ class Ticket:
 class Relay:
     def __init__(self) -> None:
         self._tickets: WeakValueDictionary[bytes, Ticket] = WeakValueDictionary()
-        self._server: asyncio.Server | None = None
-        self._starting = asyncio.Lock()
-        self._connections: set[asyncio.Task[None]] = set()
+        self._listener = Listener(self._serve)
 
     async def ticket(self, route: Route) -> Ticket:
-        async with self._starting:
-            self._server = self._server or await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        token, port = secrets.token_hex(16), self._server.sockets[0].getsockname()[1]
+        token, port = secrets.token_hex(16), await self._listener.port()
         ticket = Ticket(route, wreq.Proxy.all(f"socks5h://127.0.0.1:{port}", username=token, password="-"))
         self._tickets[token.encode()] = ticket
         return ticket
 
     async def aclose(self) -> None:
-        if self._server:
-            self._server.close()
-            self._server = None
-        for connection in self._connections:
-            connection.cancel()
-        await asyncio.gather(*self._connections, return_exceptions=True)
-
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        connection = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(connection)
-        connection.add_done_callback(self._connections.discard)
-        connection.add_done_callback(lambda _: writer.close())
+        await self._listener.aclose()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def field(after: int) -> bytes:

@@ -12,12 +12,13 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import TypeVar, TypeVarTuple, cast
 
 from echolocate.core.failure import Failure, Kind
+from echolocate.core.tasks import Tasks
 from echolocate.process.environment import only_for_python
 from echolocate.process.tree import ProcessTree, apart
 from echolocate.process.waits import queueing
@@ -93,7 +94,7 @@ class Workers:
         self._is_closed = False
         self._starting: asyncio.Task[None] | None = None
         self._launched = asyncio.Event()
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks = Tasks()
 
     async def run(self, function: Callable[[*_Arguments], _Result], /, *args: *_Arguments) -> _Result:
         """Call a module-level function in a worker. It may be started more than once. Cancelling kills the worker.
@@ -132,7 +133,7 @@ class Workers:
             await asyncio.wait([self._starting])
         for worker in list(self._workers):
             self._retire(worker)
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.wait()
 
     async def _run(self, request: bytes) -> Outcome:
         job = _Job(len(request) > _LARGE)
@@ -193,7 +194,7 @@ class Workers:
 
     def _grow(self) -> None:
         if self._starting is None or self._starting.done():
-            self._starting = self._background(self._start())
+            self._starting = self._tasks.start(self._start())
 
     async def _start(self) -> None:
         worker = None
@@ -240,17 +241,11 @@ class Workers:
         if worker.retirement:
             worker.retirement.cancel()
         worker.tree.kill()
-        self._background(_reap(worker.process))
+        self._tasks.start(_reap(worker.process))
 
     def _fail_waiting(self, message: str) -> None:
         while self._waiting:
             self._waiting.popitem()[0].set_exception(Failure(Kind.UNUSABLE, message))
-
-    def _background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.get_running_loop().create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
 
 async def _spawn() -> asyncio.subprocess.Process:

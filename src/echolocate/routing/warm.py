@@ -41,6 +41,3 @@ class WarmEngines:
     def hand_back(self, ability: Ability, warm: Warm) -> None:
         if warm.streak < TURN_CALLS:
             self._idle.setdefault((ability, warm.engine), warm)
-
-    async def aclose(self) -> None:
-        self._idle.clear()

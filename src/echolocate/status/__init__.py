@@ -3,21 +3,3 @@
 from echolocate.status.next_calls import ABILITIES, NextRoute, PassedOver, Recipient, in_use, next_routes, recipients
 from echolocate.status.probes import Probe, check, probe
 from echolocate.status.records import Problem, clear_cooldown, cooling, problems, usage
-
-__all__ = [
-    "ABILITIES",
-    "NextRoute",
-    "PassedOver",
-    "Probe",
-    "Problem",
-    "Recipient",
-    "check",
-    "clear_cooldown",
-    "cooling",
-    "in_use",
-    "next_routes",
-    "probe",
-    "problems",
-    "recipients",
-    "usage",
-]

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
+from echolocate.core.tasks import Tasks
 from echolocate.store import CACHE_BYTES, StoreError, T
 from echolocate.store.redis_link import RedisLink
 
@@ -77,7 +78,7 @@ class RedisStore:
         self._link = RedisLink(url)
         self._name = os.urandom(8).hex()
         self._waiting: dict[str, list[_Update]] = {}
-        self._writers: set[asyncio.Task[None]] = set()
+        self._writers = Tasks()
         self._last_seen: dict[str, bytes] = {}  # a right guess at a key's value saves reading it first
 
     async def get(self, keys: Sequence[str]) -> list[Any]:
@@ -88,8 +89,7 @@ class RedisStore:
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         if key not in self._waiting:
             self._waiting[key] = []
-            self._writers.add(writer := asyncio.create_task(self._write(key)))
-            writer.add_done_callback(self._writers.discard)
+            self._writers.start(self._write(key))
         self._waiting[key].append(_Update(change, ttl, result))
         return await result
 
@@ -117,7 +117,7 @@ class RedisStore:
             return False
 
     async def aclose(self) -> None:
-        await asyncio.gather(*self._writers)
+        await self._writers.wait()
         await self._link.aclose()
 
     async def _keys(self, prefix: str) -> AsyncIterator[list[str]]:

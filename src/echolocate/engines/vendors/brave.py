@@ -87,9 +87,6 @@ class StatedPace:
         self._next_turn[key] = now + seconds + self._gap[key]
         await asyncio.sleep(seconds)
 
-    async def aclose(self) -> None:
-        pass
-
 
 async def search(context: EngineContext, query: Query) -> Found:
     words = query.text.split()

@@ -16,6 +16,7 @@ from echolocate.client import AsyncClient
 from echolocate.core.errors import EcholocateError, SettingsError
 from echolocate.core.picture import Picture
 from echolocate.core.results import Crawled, Progress
+from echolocate.core.tasks import Tasks
 from echolocate.core.version import __version__
 from echolocate.frontends.tools.run import ToolReply
 from echolocate.frontends.tools.schemas import TOOLS
@@ -37,7 +38,7 @@ class ToolServer:
         self._client = client
         self._run = run
         self._word_fix = word_fix
-        self._calls: set[asyncio.Task[types.CallToolResult]] = set()
+        self._calls = Tasks()
         self.mcp: Server[Any] = Server(
             "echolocate",
             version=__version__,
@@ -50,10 +51,7 @@ class ToolServer:
 
     async def aclose(self) -> None:
         """End the calls in flight, and wait until they have cleaned up."""
-        for call in self._calls:
-            if not call.cancelling():
-                call.cancel()
-        await asyncio.gather(*self._calls, return_exceptions=True)
+        await self._calls.aclose()
 
     async def _list(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         try:
@@ -81,8 +79,7 @@ class ToolServer:
     ) -> types.CallToolResult:
         # The SDK cancels through AnyIO, which interrupts every later await too. In a task of its own the call is
         # cancelled once, and can still record its attempts and end its child processes.
-        self._calls.add(call := asyncio.create_task(self._answer(context, params.name, params.arguments)))
-        call.add_done_callback(self._calls.discard)
+        call = self._calls.start(self._answer(context, params.name, params.arguments))
         try:
             return await asyncio.shield(call)
         finally:

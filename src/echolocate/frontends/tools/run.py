@@ -72,11 +72,11 @@ async def run_tool(
     """
     if name not in TOOLS:
         raise UsageError(f"There is no tool {name[:40]!r}. {coerce.nearest(name, TOOLS)}")
-    settings = client.settings() if TOOLS[name].switch else None
+    settings = client.settings() if TOOLS[name].switch else None  # a web search needs none of them here
     if settings and not settings[TOOLS[name].switch]:
         raise UsageError(f"The user has switched {name} off.")
     given = checked(name, arguments)
-    options = given | {"timeout_ms": timeout_ms}
+    options: dict[str, Any] = given | {"timeout_ms": timeout_ms}
     if settings and name == "read_page":
         why_no_pictures = _PICTURES_OFF if not settings.general["pictures"] else "" if sees else _CANNOT_SEE
         budget = ceiling if "max_chars" in options else text.DEFAULT

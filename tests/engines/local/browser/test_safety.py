@@ -218,8 +218,7 @@ async def test_a_page_may_load_only_so_much(read, server, monkeypatch):
 @pytest.mark.parametrize("login", [b"", b"Proxy-Authorization: Basic ZWNob2xvY2F0ZTo=\r\n"])
 async def test_the_gateway_serves_no_other_program(login):
     async with contextlib.aclosing(Gateway()) as way_out:
-        await way_out.listen()
-        reader, writer = await asyncio.open_connection("127.0.0.1", way_out.port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", await way_out.port())
         writer.write(b"GET http://example.com/ HTTP/1.1\r\n" + login + b"\r\n")
         assert (await reader.read()).startswith(b"HTTP/1.1 407")
         writer.close()

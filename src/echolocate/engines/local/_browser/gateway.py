@@ -16,13 +16,13 @@ from urllib.parse import urlsplit
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.net.errors import NoTunnel, ProxyFailure
+from echolocate.net.listener import Listener
 from echolocate.net.network import until_first
 
 OpenStream = Callable[[str, bytes], Awaitable[tuple[asyncio.StreamReader, asyncio.StreamWriter]]]
 
 USER = "echolocate"
 MAX_BYTES = 100 << 20
-_MAX_HEAD = 256 << 10
 _CHUNK = 64 << 10
 _TLS_HANDSHAKE = b"\x16"
 _CHALLENGE = b'HTTP/1.1 407 \r\nProxy-Authenticate: Basic realm=""\r\nContent-Length: 0\r\nConnection: close\r\n\r\n'
@@ -30,36 +30,16 @@ _TO_HTTPS = b"HTTP/1.1 307 \r\nLocation: https://%s/%s\r\nContent-Length: 0\r\nC
 _CLOSE = b"Connection: close\r\n"
 
 
-class Gateway:
+class Gateway(Listener):
     def __init__(self) -> None:
+        super().__init__(self._answer)
         self.open_stream: OpenStream | None = None  # connects to an origin, or raises a `Failure`
         self.password = secrets.token_hex(16)
-        self.port = 0
         self.failures: dict[str, Failure] = {}  # the last for each host
         self._login = b"Basic " + b64encode(f"{USER}:{self.password}".encode())
         self._bytes = 0
-        self._connections: set[asyncio.Task[None]] = set()
 
-    async def listen(self) -> None:
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=_MAX_HEAD)
-        self.port = self._server.sockets[0].getsockname()[1]
-
-    async def aclose(self) -> None:
-        self._server.close()
-        for connection in self._connections:
-            connection.cancel()
-        await asyncio.gather(*self._connections, return_exceptions=True)
-
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if not self._server.is_serving():
-            writer.close()
-            return
-        connection = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(connection)
-        connection.add_done_callback(self._connections.discard)
-        connection.add_done_callback(lambda _: writer.close())
-
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
             head = await reader.readuntil(b"\r\n\r\n")
             if not secrets.compare_digest(_field(head, b"proxy-authorization"), self._login):

@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 
+from echolocate.core.tasks import Tasks
 from echolocate.engines.local._browser.process import Browser, Launch
 from echolocate.engines.local._browser.tab import Tab
 
@@ -22,7 +23,7 @@ class BrowserPool:
         self._users = 0
         self._browsers: dict[Launch, asyncio.Task[Browser]] = {}
         self._spare_tabs: dict[Launch, asyncio.Task[Tab]] = {}  # opening one takes as long as reading a small page
-        self._closings: set[asyncio.Task[None]] = set()
+        self._closings = Tasks()
         self._idle_timer: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
@@ -41,7 +42,7 @@ class BrowserPool:
 
     async def aclose(self) -> None:
         self._end_all()
-        await asyncio.gather(*self._closings)
+        await self._closings.wait()
 
     async def _browser(self, launch: Launch, environ: Mapping[str, str]) -> Browser:
         known = self._browsers.get(launch)
@@ -91,9 +92,7 @@ class BrowserPool:
                 opened = await opening
                 await opened.aclose()
 
-        closing = asyncio.create_task(close())
-        self._closings.add(closing)
-        closing.add_done_callback(self._closings.discard)
+        self._closings.start(close())
 
 
 def _is_dead(opening: asyncio.Task[Browser] | asyncio.Task[Tab]) -> bool:

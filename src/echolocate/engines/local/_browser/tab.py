@@ -89,9 +89,8 @@ class Tab:
     async def open(cls, browser: Browser) -> Tab:
         tab = cls(browser)
         try:
-            await tab.gateway.listen()
             async with asyncio.timeout(HUNG_SECONDS):
-                await tab._open(f"http://{browser.gateway_host}:{tab.gateway.port}")
+                await tab._open(f"http://{browser.gateway_host}:{await tab.gateway.port()}")
         except BaseException as error:
             await tab.aclose()
             if isinstance(error, TimeoutError):

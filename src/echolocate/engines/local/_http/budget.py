@@ -38,6 +38,3 @@ class MemoryBudget:
             del self._held[holder]
         self._freed.set()
         self._freed.clear()
-
-    async def aclose(self) -> None:
-        pass
