@@ -2,7 +2,7 @@
 
 import pytest
 
-from echolocate.excerpt.exact import Phrase
+from echolocate.excerpt.question.phrases import Phrase
 
 
 @pytest.mark.parametrize(

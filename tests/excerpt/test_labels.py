@@ -152,14 +152,6 @@ def test_the_empty_lines_of_a_quotation_are_no_passages():
     assert not re.search(r"(?m)^>\n\[…\]|\[…\]\n>$", shown)
 
 
-def test_a_table_of_contents_does_not_take_the_room_of_its_sections():
-    contents = "".join(f'<li><a href="#s{n}">Valve v{n}x</a></li>' for n in range(40))
-    sections = "".join(f'<h2 id="s{n}">Valve v{n}x</h2>{filler(1)}' for n in range(40))
-    shown = view(page(f"<ul>{contents}</ul>{sections}"), question="v17x", max_chars=1000).content
-    assert "## Valve v17x" in shown
-    assert "- Valve" not in shown
-
-
 @pytest.mark.parametrize("title", ["<b>Cargo by port</b>", "表1 各港吞吐量"])
 def test_a_row_comes_with_the_title_and_the_unit_of_its_table(title):
     rows = "".join(f"<tr><td>port{n}x<td>{n}" for n in range(80))

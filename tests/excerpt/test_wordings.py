@@ -193,3 +193,24 @@ def test_a_caption_under_its_table_brings_the_table():
     rows = "".join(f"<tr><td>test{n}x<td>It compares {n} groups, and it takes any number of ties." for n in range(50))
     document = page(f"{filler(70)}<table><tr><th>Name<th>Use{rows}</table><p>Table 4: All.</p>{filler(70)}")
     assert len(re.findall(r"test\d+x", view(document, '"Table 4"').content)) == 50
+
+
+def test_a_year_counts_apart_from_the_letters_before_it():
+    document = page(
+        "".join(f"<h2>Fiscal {year}</h2><p>Sales were s{year}x.</p>{filler(9)}" for year in range(2001, 2020))
+    )
+    assert "s2017x" in view(document, "FY2017 sales", max_chars=600).content
+
+
+def releases_by_topic():
+    topics = "".join(f"<h3>{topic}</h3>{filler(12)}<p>Mended {topic}{{0}}x.</p>" for topic in ("oven", "sink", "lamp"))
+    return page("".join(f"<h2>1.{n}.0</h2>{topics.format(n)}" for n in range(9, 0, -1)))
+
+
+def test_the_section_of_a_release_that_a_wording_names_comes_first():
+    assert "Mended lamp4x" in view(releases_by_topic(), "1.4.0 lamp", max_chars=2500).content
+
+
+def test_the_map_names_the_release_of_each_section():
+    outline = view(releases_by_topic(), "lamp", max_chars=2500).outline
+    assert outline and all(re.fullmatch(r"1\.\d\.0 › lamp", entry.text) for entry in outline)

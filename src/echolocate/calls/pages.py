@@ -20,10 +20,11 @@ from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
-from echolocate.excerpt.choose import NO_MORE, chars_to_read, excerpt, part
-from echolocate.excerpt.drafts import Place, likely_pages, passages_of_pages
-from echolocate.excerpt.passages import MAP_ENTRIES
-from echolocate.excerpt.view import PART_CHARS, ExcerptRequest, View
+from echolocate.excerpt.choose import chars_to_read, excerpt
+from echolocate.excerpt.parts import part
+from echolocate.excerpt.question.drafts import Place, likely_pages, passages_of_pages
+from echolocate.excerpt.question.passages import MAP_ENTRIES
+from echolocate.excerpt.view import NO_MORE, PART_CHARS, ExcerptRequest, View
 from echolocate.extraction import pages
 from echolocate.extraction.convert import read_pages
 from echolocate.extraction.formats.pdf.sharing import shares_of
@@ -110,8 +111,8 @@ class DraftPages:
         likely = await run_by_size(self._call, len(self._document.content), likely_pages, self._document, request)
         ranked, scans = list(likely.pages), self._draft.scans[: MOST_SCANS * (request.more + 1)]
         # Wordings point at their pages better than a lone question does, and each page costs time to finish.
-        most = MOST_PAGES if len(request.wordings) == 1 else min(MOST_PAGES, 2 * len(request.wordings))
-        view, count = View("", 0), min(most, len(likely.good))
+        most = MOST_PAGES if len(request.wordings) == 1 else min(MOST_PAGES, 3 * len(request.wordings))
+        view = View("", 0)
         seen: set[Place] = set()
         numbers, uncounted = set(scans), set[int]()
         weights = [] if scans else likely.weights
@@ -123,7 +124,7 @@ class DraftPages:
             return replace(view, notes=(*window.notes, *view.notes)), shown, row_weights
 
         for turn in range(request.more + 1) if ranked or scans else ():
-            numbers.update(ranked[: count + turn * MOST_PAGES])
+            numbers.update(ranked[: most + turn * MOST_PAGES])
             view, shown, row_weights = await next_reply()
             # A table may go on for many pages, and a count of its matching rows must be of them all.
             if further := sorted(likely.with_rows(row_weights) - numbers):
@@ -131,7 +132,7 @@ class DraftPages:
                 uncounted = set(further) - numbers
                 view, shown, _ = await next_reply()
             seen = shown
-        notes = [] if self._recognised and view.content else list(likely.findings.notes)
+        notes = [] if self._recognised and view.content else list(likely.counts.notes)
         if uncounted:
             notes.append(
                 Note(
@@ -144,7 +145,7 @@ class DraftPages:
             notes.append(_not_searched(len(unread), unread[0], self._spans[unread[0]].start))
         if view.content:
             unshown = [page for page in ranked if page not in {number for number, _ in seen}]
-            has_more = view.next_more or uncounted or likely.good.intersection(unshown)
+            has_more = view.next_more or uncounted or unshown
             outline = tuple(likely.pages[page] for page in unshown[:MAP_ENTRIES])
             places = tuple(self._spans[page].start for page in view.pages)
             view = replace(view, outline=outline, next_more=request.more + 1 if has_more else None, places=places)
@@ -152,8 +153,8 @@ class DraftPages:
             view = View("", 0, focused=True, notes=(NO_MORE,))
         else:
             view = await self._part(request._replace(wordings=()))
-        findings = likely.findings
-        return replace(view, notes=(*notes, *view.notes), is_answered=findings.is_answered, nearest=findings.nearest)
+        counts = likely.counts
+        return replace(view, notes=(*notes, *view.notes), is_answered=counts.is_answered, nearest=counts.nearest)
 
     async def _finished(self, numbers: Sequence[int], *, unbroken: bool) -> Document:
         """These pages, less the scans that there is no time for. If `unbroken`, the first such scan ends them."""

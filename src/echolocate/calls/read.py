@@ -115,7 +115,7 @@ def result_of(document: Document, view: View, request: ExcerptRequest) -> ReadRe
         blocks=view.blocks,
         omitted=document.omitted,
         images=addresses(document, view.images),
-        main_content_only=view.has_other_text,
+        main_content_only=document.has_other_text,
         warnings=(*document.notes, *view.notes),
     )
 

@@ -4,16 +4,74 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from echolocate.excerpt.context import Context
+from echolocate.core.document import Document
+from echolocate.core.note import Note
+from echolocate.document.from_text import PLAIN
+from echolocate.document.outline import with_outline
+from echolocate.excerpt.labels import Labels
+from echolocate.excerpt.metadata import blocks_of, doubts_of, images_of, links_in
+from echolocate.excerpt.outline import following, locate, spread
 from echolocate.excerpt.quoting import GAP, margin_at, quote
-from echolocate.excerpt.records import records_from, wide_table
-from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.segments import Segments, Source
+from echolocate.excerpt.view import PART_CHARS, REPLY_CHARS, ExcerptRequest, View, fitted
+from echolocate.excerpt.wide_tables import records_from, wide_table
 from echolocate.text.sentences import last_break
 
+_NO_SECTION = Note(
+    "The section that the #fragment names was not found in the page's text, so this is its start.",
+    "网页正文中没有 #片段 所指的章节，因此从开头显示。",
+)
+_LEAD_REACH = 2000  # characters before a part in which the sentences that introduce it may be
 _SMALLEST_PART = 100  # for a column's name and its value
 
 
-def part_at(segments: Segments, start: int, room: int) -> tuple[str, int]:
+def part(document: Document, request: ExcerptRequest) -> View:
+    document = with_outline(document)
+    text, offset = document.content, request.offset
+    fragment, notes = request.fragment.removeprefix("#"), []
+    # A fragment that starts with "/" or "!" is a script's route, and "top" is every page's start.
+    if offset is None and fragment and fragment[0] not in "/!" and fragment.lower() != "top":
+        offset = locate(document, fragment)
+        if offset is None or offset >= len(text):
+            offset = 0
+            notes.append(_NO_SECTION)
+    start = end = offset or 0
+    is_whole = not start and request.fits(text)
+    chars = request.max_chars or (REPLY_CHARS if is_whole else PART_CHARS)
+    segments = Segments([Source(document)], window(document, start, chars), in_sentences=not is_whole)
+
+    def text_in(room: int) -> str:
+        nonlocal end
+        content, end = _text_at(segments, start, room)
+        if is_whole and not request.fits(content):  # its anchors are not worth a second call
+            content, end = text, len(text)
+        return content
+
+    content = fitted(text_in, chars, request.most_bytes)
+    shown = range(segments.at(start), segments.at(end - 1) + 1) if len(segments) else range(0)
+    every = (document.outline or ()) if start or end < len(text) else ()
+    outline = following(every, end) if start else spread(every)
+    return View(
+        content,
+        len(text),
+        links_in(segments, [range(start, end)]),
+        start,
+        end if end < len(text) else None,
+        next_more=1 if not start and len(outline) < len(every) else None,
+        outline=outline,
+        notes=(*notes, *doubts_of(segments, shown)),
+        blocks=blocks_of(segments, shown),
+        images=images_of(segments, shown if shown else range(1)),
+    )
+
+
+def window(document: Document, start: int, chars: int) -> range:
+    """What a part needs. A line of plain text may be indented under any line before it."""
+    is_plain = start and document.tree and document.tree.around(range(0)).language == PLAIN
+    return range(0 if is_plain else start - _LEAD_REACH, start + chars)
+
+
+def _text_at(segments: Segments, start: int, room: int) -> tuple[str, int]:
     """The part that begins at `start`, and where it ends. With its anchors, it may take a little more than `room`.
 
     It opens with the labels that it stands under. One that begins or ends inside a listing or a table gets the fence
@@ -26,7 +84,7 @@ def part_at(segments: Segments, start: int, room: int) -> tuple[str, int]:
     if start and room >= _SMALLEST_PART and start < segments.ends[first]:
         row = max(first, segments.scopes[first].body) if segments.leaves[first].cells else first
         if row < len(segments) and (table := wide_table(segments, row, room)) and start > segments.starts[table.first]:
-            labels = [one for one in Context(segments).labels(row) if not table.first <= one < table.body]
+            labels = [one for one in Labels(segments).of(row) if not table.first <= one < table.body]
             opening = _opening(segments, labels, row, room // 4)
             rows, end = records_from(segments, table, start, room - len(opening))
             return opening + rows, end if text[end:].strip() else len(text)
@@ -49,7 +107,7 @@ def part_at(segments: Segments, start: int, room: int) -> tuple[str, int]:
 def _labels_before(segments: Segments, first: int, start: int, room: int) -> str:
     """The labels of the part's first segment, and the start of that segment if it is a label or a row."""
     text, scope = segments.text, segments.scopes[first]
-    labels = [one for one in Context(segments).labels(first) if one < first]
+    labels = [one for one in Labels(segments).of(first) if one < first]
     is_cut = segments.starts[first] < start
     needs_start = first < scope.body or segments.leaves[first].cells or scope.node.kind == "code"
     own = text[segments.starts[first] : start] if is_cut and needs_start else ""

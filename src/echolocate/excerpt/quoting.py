@@ -66,7 +66,7 @@ def _gap(segments: Segments, before: int, segment: int, counts: str) -> str:
 
 def _reminder(segments: Segments, earlier: Scope, segment: int) -> str:
     """If a label has ended in the gap, what follows must not seem to stand under it."""
-    ended = [scope for scope in earlier.chain() if scope.title is scope and scope.stop <= segment]
+    ended = [scope for scope in earlier.chain() if scope.is_titled and scope.stop <= segment]
     title, leaf = segments.scopes[segment].title, segments.leaves[segment]
     if not ended or leaf.kind == "page":
         return ""
@@ -100,7 +100,7 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
                 counts.append(
                     f"{count} of {len(members):,} {things}" + f", with all {of_them} that match" * (of_them > 1)
                 )
-    title = next((scope for scope in left if scope.title is scope and scope.parent), None)
+    title = next((scope for scope in left if scope.is_titled and scope.parent), None)
     is_cut = last + 1 in about.wanted and last + 1 < following
     is_cut = is_cut and segments.scopes[last + 1].title is segments.scopes[last].title
     if title and not (counts or last in matching) and last + 1 < title.stop:

@@ -33,8 +33,8 @@ class Source(NamedTuple):
     """A line above its text, which says where that is from."""
     weight: float = 1.0
     """What a match in it counts for."""
-    is_reserve: bool = False
-    """It answers only a wording that the others have no equal match for, as a page's menus do."""
+    is_menus: bool = False
+    """It answers only a wording that the others have no equal match for."""
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +51,18 @@ class Scope:
     """The segments before it that introduce it, such as a table's title and unit."""
     title: Scope | None = None
     """The nearest section, entry, post or box that has a label, itself included."""
+
+    @property
+    def is_titled(self) -> bool:
+        return self.title is self
+
+    @property
+    def span(self) -> range:
+        return range(self.first, self.stop)
+
+    def is_beside(self, other: Scope) -> bool:
+        """Whether they stand under the same label."""
+        return self.title is other.title and self.source is other.source
 
     def chain(self) -> Iterator[Scope]:
         """Itself and those around it, innermost first."""
@@ -107,7 +119,7 @@ class Segments:
         """All the segments of its leaf."""
         leaf, first, stop = self.leaves[segment], segment, segment + 1
         if self.scopes[segment].node is leaf:
-            return range(self.scopes[segment].first, self.scopes[segment].stop)
+            return self.scopes[segment].span
         while first and self.leaves[first - 1] is leaf:
             first -= 1
         while stop < len(self) and self.leaves[stop] is leaf:
@@ -119,6 +131,9 @@ class Segments:
         place = bisect_right(self.pages, segment)
         is_paged = place and self.scopes[self.pages[place - 1]].source is self.scopes[segment].source
         return self.pages[place - 1] if is_paged else None
+
+    def table_of(self, segment: int) -> Scope | None:
+        return next((scope for scope in self.scopes[segment].chain() if scope.node.kind == "table"), None)
 
     def name(self, scope: Scope) -> str:
         """The words of its label, on one line."""

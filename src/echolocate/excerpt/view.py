@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from echolocate.core.block import Block
 from echolocate.core.document import Heading, Link
+from echolocate.core.note import Note
 from echolocate.core.tree import Node
 
 REPLY_CHARS = 9000
@@ -16,7 +17,7 @@ PART_CHARS = 8000
 """A part of a longer page leaves room for the outline."""
 REPLY_BYTES = 17_000
 """A reply of the default size also fits the hosts that count bytes, where Chinese takes three a character."""
-MOST_LINKS = 20
+NO_MORE = Note("There is nothing more: earlier replies have shown it all.", "没有更多内容：之前的回复已全部显示。")
 
 
 class ExcerptRequest(NamedTuple):
@@ -36,6 +37,11 @@ class ExcerptRequest(NamedTuple):
     @property
     def most_bytes(self) -> int | None:
         return self.max_bytes if self.max_chars else min(self.max_bytes or REPLY_BYTES, REPLY_BYTES)
+
+    def fits(self, text: str) -> bool:
+        if len(text) > (self.max_chars or REPLY_CHARS):
+            return False
+        return not self.most_bytes or len(text.encode(errors="replace")) <= self.most_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +74,6 @@ class View:
     """The offsets of the matches, best first."""
     images: tuple[Node, ...] = ()
     """Those among or beside what is shown."""
-    has_other_text: bool = False
-    """The page has text outside its main content, if only menus."""
 
 
 def fitted(text_in: Callable[[int], str], chars: int, most_bytes: int | None) -> str:

@@ -15,8 +15,8 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.core.results import Progress, ReadResult
 from echolocate.engines.kit.declaration import Target
-from echolocate.excerpt.across import excerpt_across
-from echolocate.excerpt.choose import listing
+from echolocate.excerpt.outline import listing
+from echolocate.excerpt.question.site import excerpt_across
 from echolocate.excerpt.view import ExcerptRequest, View
 from echolocate.net.url import locate
 from echolocate.process.workers import Workers

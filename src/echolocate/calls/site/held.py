@@ -10,8 +10,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from echolocate.core.document import Document
-from echolocate.excerpt.across import without_signposts
-from echolocate.excerpt.matching import Searched, Term
+from echolocate.excerpt.question.matching import Matcher, Term
+from echolocate.excerpt.question.site import without_signposts
 from echolocate.excerpt.segments import Segments, Source
 
 _BEST_BLOCKS = 20
@@ -67,5 +67,5 @@ def match_page(document: Document, wordings: Sequence[str]) -> PageMatch:
 
 
 def _terms(text: str, wordings: Sequence[str]) -> list[Term]:
-    searched = Searched(text)
-    return [term for wording in wordings for term in searched.find(wording).terms if term.is_own]
+    matcher = Matcher(text)
+    return [term for wording in wordings for term in matcher.find(wording).terms if term.is_own]

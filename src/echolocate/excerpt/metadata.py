@@ -1,4 +1,4 @@
-"""What the shown segments hold apart from their text: their links, their doubts, and their blocks as data."""
+"""What a reply carries beside its text: its links, images and doubts, and its first blocks as data."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from echolocate.core.document import Link
 from echolocate.core.tree import LINE_BREAK, Node
 from echolocate.document.inline import plain
 from echolocate.excerpt.segments import Segments
-from echolocate.excerpt.view import MOST_LINKS
 from echolocate.text import markdown
 from echolocate.text.clean import cut
 from echolocate.text.sentences import last_break
 
+_MOST_LINKS = 20
 _MOST_BLOCKS, _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 12, 12, 12, 600
 
 
 def links_in(segments: Segments, shown: Iterable[range]) -> tuple[Link, ...]:
     """The first links at these offsets."""
-    return tuple(islice(_links(segments, shown), MOST_LINKS))
+    return tuple(islice(_links(segments, shown), _MOST_LINKS))
 
 
 def _links(segments: Segments, shown: Iterable[range]) -> Iterator[Link]:

@@ -1,4 +1,4 @@
-"""How well each unit of a text matches a wording: BM25, in which a unit's labels and neighbours count too."""
+"""How well each chunk of a text matches a wording: BM25, in which the words of a chunk's labels count too."""
 
 from __future__ import annotations
 
@@ -6,28 +6,23 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import nlargest
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from echolocate.document.releases import release_in
-from echolocate.excerpt.exact import Phrase
-from echolocate.excerpt.matching import Searched, Term
+from echolocate.excerpt.question.chunks import Chunks
+from echolocate.excerpt.question.matching import Matcher, Term
+from echolocate.excerpt.question.phrases import Phrase
 from echolocate.excerpt.segments import Scope
-from echolocate.excerpt.units import Units
 from echolocate.text.terms import terms
 
 _K1, _B = 1.2, 0.5
-# How many occurrences a word counts for if it is not in the unit, but near it.
-_IN_LABEL = 2.0
-_IN_OUTER_LABEL = 0.8
-_IN_LEAD = 1.0
-_IN_SAME_BLOCK = 0.3
-_IN_NEIGHBOUR = 0.12
-_NEIGHBOURS = 2  # units on each side, under the same label
-
-_APT_LABEL = 0.6  # what a unit gains at most if its label is the wording and no more
+_IN_LABEL = 2.0  # how many occurrences a word counts for in a label above the chunk
+_GOOD = 0.4  # of the best match's score, or of the rarest word's weight
+_MOST_THINGS = 3
+_APT_LABEL = 0.6  # what a chunk gains at most if its label is the wording and no more
 _APT_LINE = 0.8  # of that, if a short line of it is
 _SHORT_LINE = 100
 _RERANKED = 100
@@ -49,33 +44,38 @@ class Ranking:
     places: Collection[int]
     """Where its rarest word occurs."""
     scores: dict[int, float] = field(default_factory=lambda: defaultdict(float))
-    """By unit."""
+    """By chunk."""
     cover: dict[int, float] = field(default_factory=lambda: defaultdict(float))
-    """By unit, the share of the wording's words that it has or stands under."""
+    """By chunk, the share of the wording's words that it has or stands under."""
+    holders: dict[str, set[int]] = field(default_factory=dict)
+    """By word, the chunks that have it or stand under it."""
+    matches: list[int] = field(default_factory=list)
+    """The chunks that are worth showing, best first."""
     hits: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     """By segment, the weight of the terms that it has itself."""
-    holders: dict[str, set[int]] = field(default_factory=dict)
-    """By term, the units that have it or stand under it."""
     aptness: dict[Scope, float] = field(default_factory=dict)
     """From 0 to 1, how nearly a container's label and the wording say the same."""
     releases: list[Scope] = field(default_factory=list)
     """The sections of the releases whose numbers it has."""
 
+    def hit(self, segment: int) -> float:
+        return self.hits.get(segment, 0.0)
+
 
 class Ranker:
-    def __init__(self, units: Units) -> None:
-        self._units, self._segments = units, units.segments
-        self._searched = Searched(units.segments.text, units.segments.addresses)
-        self._usual_size = max(1.0, len(units.segments.text) / max(1, len(units)))
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks, self._segments = chunks, chunks.segments
+        self._matcher = Matcher(chunks.segments.text, chunks.segments.addresses)
+        self._usual_size = max(1.0, len(chunks.segments.text) / max(1, len(chunks)))
         self._labelled: dict[int, list[Scope]] = defaultdict(list)  # by each segment of a label or a lead
-        for scope in units.segments.containers:
+        for scope in chunks.segments.containers:
             for segment in (*scope.lead, *range(scope.first, scope.body)) if scope.stop > scope.body else ():
                 self._labelled[segment].append(scope)
-        self._contents = self._table_of_contents()
+        self._contents = set(self._table_of_contents())
 
     def rank(self, wording: str, weights: Mapping[str, float] = {}) -> Ranking:
         """`weights` replace those from this text, if it is only some pages of a longer one."""
-        matches = self._searched.find(wording)
+        matches = self._matcher.find(wording)
         words = [term for term in matches.terms if term.word]
         ranking = Ranking(
             wording,
@@ -93,51 +93,72 @@ class Ranker:
         in_labels: dict[Scope, set[str]] = defaultdict(set)
         for segment in found.keys() & self._labelled.keys():
             for scope in self._labelled[segment]:
-                in_labels[scope] |= found[segment] if scope.title is scope else set()
+                in_labels[scope] |= found[segment] if scope.is_titled else set()
         ranking.releases = [scope for scope, names in in_labels.items() if self._is_release(scope, names)]
         self._narrow(ranking)
         self._favour_titles(ranking, found, in_labels, len(words))
+        ranking.matches = self._matches(ranking)
         return ranking
 
     def _score(self, ranking: Ranking, term: Term, counts: dict[int, float], words: int) -> None:
         own, above = self._own(counts), self._above(counts)
-        rarity = math.log(1 + (len(self._units) - len(own) + 0.5) / (len(own) + 0.5))
+        rarity = math.log(1 + (len(self._chunks) - len(own) + 0.5) / (len(own) + 0.5))
         weight = ranking.weights.setdefault(term.name, term.weight * rarity)
-        for unit, count in self._frequencies(own, above).items():
-            ranking.scores[unit] += weight * count * (_K1 + 1) / (count + _K1)
-        for segment, count in counts.items():
-            ranking.hits[segment] += weight * min(count, 1)
+        for chunk in {**above, **own}:
+            count = own.get(chunk, 0.0) + above.get(chunk, 0.0)
+            ranking.scores[chunk] += weight * count * (_K1 + 1) / (count + _K1)
+            ranking.cover[chunk] += 1 / words if term.word else 0
         if own and (term.word or term.name.startswith("`")):
             ranking.holders[term.name] = {*own, *above}
-        for unit in {*own, *above} if term.word else ():
-            ranking.cover[unit] += 1 / words
+        for segment, count in counts.items():
+            ranking.hits[segment] += weight * min(count, 1)
 
     def _narrow(self, ranking: Ranking) -> None:
         """Quoted words must occur. What other releases say is no answer about one, whatever their words."""
-        units, scores = self._units, ranking.scores
+        chunks, scores = self._chunks, ranking.scores
         if quoted := {segment for phrase, found in ranking.phrases.items() if phrase.is_quoted for segment in found}:
-            allowed = {*map(units.of, quoted), *self._above(dict.fromkeys(quoted, 1.0))}
-            scores = ranking.scores = {unit: score for unit, score in scores.items() if unit in allowed}
-        in_releases = {unit for scope in ranking.releases for unit in units.within(scope.first, scope.stop)}
-        for unit in scores:
-            scores[unit] *= units.scope(unit).source.weight
-            scores[unit] *= _OTHER_RELEASE if in_releases and unit not in in_releases else 1
+            allowed = {*map(chunks.of, quoted), *self._above(dict.fromkeys(quoted, 1.0))}
+            scores = ranking.scores = {chunk: score for chunk, score in scores.items() if chunk in allowed}
+        in_releases = {chunk for scope in ranking.releases for chunk in chunks.within(scope.first, scope.stop)}
+        for chunk in scores:
+            scores[chunk] *= chunks.source(chunk).weight
+            scores[chunk] *= _OTHER_RELEASE if in_releases and chunk not in in_releases else 1
 
     def _favour_titles(
         self, ranking: Ranking, found: dict[int, set[str]], in_labels: dict[Scope, set[str]], words: int
     ) -> None:
-        """Among the best units, those whose label says what the wording says. A short line may be an unmarked one."""
+        """Among the best chunks, those whose label says what the wording says. A short line may be an unmarked one."""
         segments, aptness = self._segments, ranking.aptness
         aptness.update(dict.fromkeys(ranking.releases, 1.0))
-        for unit in nlargest(_RERANKED, ranking.scores, key=ranking.scores.__getitem__):
-            members, best = self._units[unit], 0.0
+        for chunk in nlargest(_RERANKED, ranking.scores, key=ranking.scores.__getitem__):
+            members, best = self._chunks[chunk], 0.0
             for scope in filter(in_labels.get, segments.scopes[members[-1]].chain()):
                 if scope not in aptness:
                     aptness[scope] = _aptness(segments.name(scope), in_labels[scope], words)
                 best = max(best, aptness[scope])
             for line in [one for one in members if one in found and segments.size(one, one + 1) < _SHORT_LINE]:
                 best = max(best, _APT_LINE * _aptness(segments.quote(line), found[line], words))
-            ranking.scores[unit] *= 1 + _APT_LABEL * best
+            ranking.scores[chunk] *= 1 + _APT_LABEL * best
+
+    def _matches(self, ranking: Ranking) -> list[int]:
+        scores, weights, holders = ranking.scores, ranking.weights, ranking.holders
+        order = sorted(self._eligible(ranking), key=lambda chunk: (-scores[chunk], chunk))
+        # A wording may ask for several things. So a rare word that the best match lacks gets a match of its own.
+        first, rarest = order[:1], max(map(weights.__getitem__, holders), default=0.0)
+        for word in sorted(holders, key=weights.__getitem__, reverse=True):
+            if len(first) < _MOST_THINGS and weights[word] >= _GOOD * rarest and holders[word].isdisjoint(first):
+                first += islice(filter(holders[word].__contains__, order), 1)
+        good = takewhile(lambda chunk: scores[chunk] >= _GOOD * scores[order[0]], order)
+        return list(dict.fromkeys([*first, *good]))
+
+    def _eligible(self, ranking: Ranking) -> list[int]:
+        """Menus answer only with more of the wording than the rest has, or with a phrase that the rest lacks."""
+        scopes, cover = self._segments.scopes, ranking.cover
+        menus = {chunk for chunk in ranking.scores if self._chunks.source(chunk).is_menus}
+        covered = max((cover[chunk] for chunk in ranking.scores if chunk not in menus), default=0.0)
+        only_there = (found for found in ranking.phrases.values() if all(scopes[one].source.is_menus for one in found))
+        menus -= {self._chunks.of(one) for found in only_there for one in found}
+        return [chunk for chunk in ranking.scores if chunk not in menus or cover[chunk] > covered]
 
     def _is_release(self, scope: Scope, found: set[str]) -> bool:
         if not any("." in term for term in found):
@@ -157,62 +178,33 @@ class Ranker:
         return counts
 
     def _own(self, counts: dict[int, float]) -> dict[int, float]:
-        """By unit, for its size."""
+        """By chunk, for its size."""
         own: dict[int, float] = defaultdict(float)
         for segment, count in counts.items():
-            own[self._units.of(segment)] += count
-        for unit in own:
-            size = max(self._units.size(unit), self._usual_size / 3)
-            own[unit] /= 1 - _B + _B * size / self._usual_size
+            own[self._chunks.of(segment)] += count
+        for chunk in own:
+            size = max(self._chunks.size(chunk), self._usual_size / 3)
+            own[chunk] /= 1 - _B + _B * size / self._usual_size
         return own
 
     def _above(self, counts: dict[int, float]) -> dict[int, float]:
-        """By unit, what the term counts for in the labels that it stands under."""
+        """By chunk, what the term counts for in the labels that it stands under."""
         above: dict[int, float] = {}
-        scopes = self._segments.scopes
         labelled = {scope: one for one in counts if one in self._labelled for scope in self._labelled[one]}
         for scope, segment in labelled.items():
-            first, last = self._units.of(scope.first), self._units.of(scope.stop - 1)
-            if last - first > max(len(self._units) * 0.8, 20):  # the page's own title is true of all of it
-                continue
-            for unit in range(first, last + 1):
-                if scope.title is scope:
-                    own = scopes[self._units.firsts[unit]].title
-                    worth = _IN_LABEL if own and own.first <= scope.body else _IN_OUTER_LABEL
-                elif scope.node.kind == "table" and segment < scope.first:  # its title
-                    worth = _IN_LABEL if self._segments.size(segment, segment + 1) < _SHORT_LINE else _IN_LEAD
-                else:
-                    worth = 0.0 if unit == self._units.of(segment) else _IN_LEAD
-                above[unit] = max(above.get(unit, 0.0), worth * min(counts[segment], 1))
+            under = self._chunks.within(scope.first, scope.stop)
+            if len(under) <= max(len(self._chunks) * 0.8, 20):  # the page's own title is true of all of it
+                for chunk in under:
+                    if scope.is_titled or segment not in self._chunks[chunk]:
+                        above[chunk] = max(above.get(chunk, 0.0), _IN_LABEL * min(counts[segment], 1))
         return above
 
-    def _frequencies(self, own: dict[int, float], above: dict[int, float]) -> dict[int, float]:
-        found = defaultdict(float, above)
-        scopes, firsts = self._segments.scopes, self._units.firsts
-        nearby = set()
-        for unit, count in own.items():
-            found[unit] += count
-            near = range(max(0, unit - _NEIGHBOURS), min(len(firsts), unit + _NEIGHBOURS + 1))
-            title = scopes[firsts[unit]].title
-            nearby.update([other for other in near if other not in own and scopes[firsts[other]].title is title])
-        for unit in nearby:
-            found[unit] += _IN_NEIGHBOUR
-        for pieces in {self._units.pieces[unit] for unit in own if unit in self._units.pieces}:
-            for unit in pieces:
-                found[unit] += 0 if unit in own else _IN_SAME_BLOCK
-        return found
-
-    def _table_of_contents(self) -> set[int]:
-        """The items that only repeat a heading, and runs of lines that end in rising page numbers."""
-        segments = self._segments
-        names = {segments.name(scope) for scope in segments.containers if scope.title is scope}
-        items = (scope for scope in segments.containers if scope.node.kind == "item" and scope.body > scope.first)
-        found = {scope.first for scope in items if segments.name(scope) in names}
-        for lines in _NUMBERED_LINES.finditer(segments.text, 0, _CONTENTS_REACH):
+    def _table_of_contents(self) -> Iterator[int]:
+        """Runs of lines that end in rising page numbers."""
+        for lines in _NUMBERED_LINES.finditer(self._segments.text, 0, _CONTENTS_REACH):
             numbers = list(map(int, re.findall(r"(\d{1,3})\n", lines[0])))
             if sum(before <= after for before, after in pairwise(numbers)) >= 0.8 * len(numbers) - 1:
-                found.update(range(segments.at(lines.start()), segments.at(lines.end())))
-        return found
+                yield from range(self._segments.at(lines.start()), self._segments.at(lines.end()))
 
 
 def _aptness(label: str, found: set[str], asked: int) -> float:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from echolocate.excerpt.context import Context
-from echolocate.excerpt.ranking import Ranking
-from echolocate.excerpt.records import narrowed, wide_table
+from echolocate.excerpt.labels import Labels
+from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.wide_tables import narrowed, wide_table
 
 _GAP_CHARS = 24  # what a gap's mark takes, on average
 
@@ -16,9 +16,9 @@ class Selection:
     """`seen` are the segments that earlier replies have shown. They come again only as labels."""
 
     def __init__(
-        self, segments: Segments, context: Context, rankings: Sequence[Ranking], room: int, seen: Collection[int]
+        self, segments: Segments, labels: Labels, rankings: Sequence[Ranking], room: int, seen: Collection[int]
     ) -> None:
-        self._segments, self._context, self._rankings = segments, context, rankings
+        self._segments, self._labels, self._rankings = segments, labels, rankings
         self._room, self._seen = room, seen
         self.left = room
         self.chosen: set[int] = set()
@@ -43,11 +43,11 @@ class Selection:
         own = [one for one in members if one not in self.chosen and one not in self._seen]
         if sum(segments.size(one, one + 1) for one in own) > most:
             return False
-        context, new = self._context, set(own)
+        new = set(own)
         # Within a run of segments, labels come by themselves. Only its ends can need something from outside it.
         edges = [one for one in own if one - 1 not in new or one + 1 not in new]
-        qualifiers = [other for one in edges for other in context.qualifiers(one)]
-        new.update(qualifiers, *map(context.labels, (*edges, *qualifiers)))
+        notices = [other for one in edges for other in self._labels.notices(one)]
+        new.update(notices, *map(self._labels.of, (*edges, *notices)))
         return self._add(new - self.chosen, most)
 
     def _add(self, new: set[int], most: int) -> bool:
@@ -65,7 +65,7 @@ class Selection:
     def _take_cut(self, segment: int, most: int) -> None:
         """A best match that does not fit: with as many of its labels as do, and if need be only a piece of it."""
         segments = self._segments
-        labels = self._context.labels(segment)
+        labels = self._labels.of(segment)
         if table := wide_table(segments, segment, most):
             labels = [one for one in labels if not table.first <= one < table.body]
             wordings = " ".join(ranking.wording for ranking in self._rankings)

@@ -36,13 +36,13 @@ _NOTICE = re.compile(
 )
 
 
-class Context:
+class Labels:
     def __init__(self, segments: Segments) -> None:
         self._segments = segments
         self._indentations: dict[Scope, Indentation] = {}
         self._notices: dict[Scope, list[int]] = {}
 
-    def labels(self, segment: int) -> list[int]:
+    def of(self, segment: int) -> list[int]:
         """What it stands under, innermost first. A fence that closes its listing is among them."""
         segments = self._segments
         found = [*self._lines_above(segment), *self._row_above(segment)]
@@ -57,7 +57,7 @@ class Context:
         pages = [page for one in (segment, *found) if (page := segments.page_of(one)) is not None]
         return [one for one in dict.fromkeys([*pages[:1], *found, *pages]) if one != segment]
 
-    def qualifiers(self, segment: int) -> list[int]:
+    def notices(self, segment: int) -> list[int]:
         """The text that is no label, but limits what it says."""
         segments = self._segments
         found = self._signature(segment)
@@ -70,7 +70,7 @@ class Context:
             )
             found += [segment - 1] if segment and _DEPENDENT.match(segments.quote(segment)) else []
         for scope in segments.scopes[segment].chain():
-            if scope.title is scope and scope.parent:
+            if scope.is_titled and scope.parent:
                 if scope not in self._notices:
                     self._notices[scope] = [*self._facts(scope), *list(self._find_notices(scope))[: 2 * _MOST_NOTICES]]
                 found += self._notices[scope]
@@ -168,6 +168,6 @@ def _depth(segments: Segments, segment: int) -> int:
 
 def _is_part_of(segments: Segments, notice: Scope, entry: Scope) -> bool:
     """Whether nothing between them has a name of its own. JSDoc puts the notice under "Parameters:"."""
-    between = [one for one in notice.chain() if one.title is one and entry.first < one.first < notice.first]
+    between = [one for one in notice.chain() if one.is_titled and entry.first < one.first < notice.first]
     is_minor = segments.leaves[notice.first].level not in (1, 2, 3)
     return is_minor and all(segments.name(one).endswith(":") for one in between)

@@ -22,7 +22,7 @@ def sources_of(document: Document, title: str = "") -> list[Source]:
     if comments := _unwritten(blocks, ("comment",)):
         sources.append(Source(_written(comments, document), f"{_COMMENTS} {title}".strip(), _COMMENT_WEIGHT))
     if others := _unwritten(blocks, ("furniture", "dialog")):
-        sources.append(Source(_written(others, document), f"{_OTHER_TEXT} {title}".strip(), is_reserve=True))
+        sources.append(Source(_written(others, document), f"{_OTHER_TEXT} {title}".strip(), is_menus=True))
     return [source for source in sources if source.document.content or source.document is document]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from echolocate.excerpt.exact import BLANK, Phrase, phrases_in
+from echolocate.excerpt.question.phrases import BLANK, Phrase, phrases_in
 from echolocate.text.terms import fold, is_stop_word, is_unspaced, keywords, pairs, stem
 
 _MOST_TERMS = 64
@@ -19,12 +19,9 @@ _RELATIVE = 0.5  # what "configuration" counts for as "config", and "readTimeout
 _PAIR_REACH = 12  # characters between two words that are neighbours, such as " of the "
 _LETTER = "a-z0-9\u00df-\u0963\u0970-\u0dff"
 _IS_LETTER = re.compile(f"[{_LETTER}]").match
-_IDENTIFIER = re.compile(
-    r"(?<![\w-])(?:%[a-z]\b|--?[a-z][\w-]*|\w+(?:(?:[_./-]|::)[a-z0-9]+)+|[a-z]+(?:\+\+|#))", re.ASCII
-)
+_SYMBOL = re.compile(r"(?<![\w-])(?:[%-][a-z]\b|[a-z]+(?:\+\+|#))", re.ASCII)  # %f, -v, c++
 _VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)(?![\w])")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_BREAK = re.compile(r"[.;]\s|\||\n\n")
+_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d{4})")  # maxRetries, FY2019
 _DIGITS = re.compile(r"(?<=[a-z])\d+")
 
 Places = dict[int, float]
@@ -51,7 +48,7 @@ class Matches(NamedTuple):
     """Where each exact phrase of the wording occurs."""
 
 
-class Searched:
+class Matcher:
     def __init__(self, text: str, addresses: Iterable[tuple[int, int]] = ()) -> None:
         """The addresses behind links are blanked: they repeat a page's words without saying anything."""
         pieces, after = [], 0
@@ -66,19 +63,16 @@ class Searched:
         wording = wording[:2000]
         versions = _VERSION.findall(fold(wording))
         rest = _VERSION.sub(" ", wording)  # the numbers of a version mean nothing apart
-        words = list(dict.fromkeys(keywords(rest) + keywords(_HUMP.sub(" ", rest))))[:_MOST_TERMS]
+        words = list(dict.fromkeys(keywords(rest) + keywords(_JOINT.sub(" ", rest))))[:_MOST_TERMS]
         spaced = [Term(stem(word), 1.0, self._word(word), word) for word in words if not is_unspaced(word)]
         runs = list(filter(is_unspaced, words))
-        terms = [*spaced, *(_pair(self._text, *two) for two in pairwise(spaced))]
+        terms = [*spaced, *(_pair(*two) for two in pairwise(spaced))]
         terms += [
             Term(one, 1.5, self._pattern(rf"{re.escape(one)}(?![\d]|-\w)", "0123456789."), one) for one in versions
         ]
         terms += [Term(pair, 0.5, self._pattern(pair), pair) for run in runs for pair in pairs(run)][:_MOST_TERMS]
         phrases = {phrase: phrase.find(self._text) for phrase in phrases_in(wording)}
-        exact = {fold(phrase.text) for phrase in phrases}
-        for name in [name for name in _IDENTIFIER.findall(fold(rest)) if name not in exact][:_MOST_TERMS]:
-            is_compound = re.fullmatch("[a-z]+-[a-z]+", name)  # "command-line" is one idea, and its words count already
-            terms.append(Term(name, 0.3 if is_compound else 1.0, self._name(name)))
+        terms += [Term(name, 1.0, self._symbol(name)) for name in _SYMBOL.findall(fold(rest))[:_MOST_TERMS]]
         terms += [Term(f"`{name}`", 0.5, self._alone(name)) for name in _small_names(rest)]
         terms += [Term(f'"{one.text}"', 1.0, dict.fromkeys(places, 1.0)) for one, places in phrases.items()]
         if any(term.places for term in terms):  # one Han character helps to rank, but is too weak to be a match
@@ -111,8 +105,8 @@ class Searched:
         starts = (found.start() for found in re.finditer(pattern, self._text))
         return {at: 1.0 for at in starts if not at or self._text[at - 1] not in never_after}
 
-    def _name(self, name: str) -> Places:
-        """`--force` is not in `--force-with-lease`, nor `max_age` in `s_max_age`."""
+    def _symbol(self, name: str) -> Places:
+        """`-f` is not in `--force`, nor in `top-f`."""
         return self._pattern(rf"{re.escape(name)}(?![a-z0-9_-])", "abcdefghijklmnopqrstuvwxyz0123456789_-")
 
     def _alone(self, name: str) -> Places:
@@ -130,14 +124,14 @@ def _quality(word: str, root: str, form: str) -> float:
     return _RELATIVE if is_related and word.isalpha() else 0.0
 
 
-def _pair(text: str, first: Term, second: Term) -> Term:
+def _pair(first: Term, second: Term) -> Term:
     """Two words of the wording that the text has side by side too."""
     places, following = {}, iter(second.places)
     after = -1
     for at in first.places:
         while after <= at:
             after = next(following, 1 << 62)
-        if after - at <= len(first.word) + _PAIR_REACH and not _BREAK.search(text, at, after):
+        if after - at <= len(first.word) + _PAIR_REACH:
             places[at] = first.places[at] * second.places[after]
     return Term(f"{first.name} {second.name}", 0.5, places)
 

@@ -12,8 +12,8 @@ from echolocate.core.tree import KEEP_LINES, LITERAL, Node, Text
 from echolocate.document.from_text import PLAIN, root_of
 from echolocate.document.inline import plain
 from echolocate.document.writer import write
-from echolocate.excerpt.findings import about_the_wordings
-from echolocate.excerpt.passages import Passages
+from echolocate.excerpt.question.notes import with_counts
+from echolocate.excerpt.question.passages import Passages
 from echolocate.excerpt.segments import Segments, Source
 from echolocate.excerpt.view import ExcerptRequest, View
 from echolocate.text import markdown
@@ -28,17 +28,9 @@ def excerpt_across(pages: Sequence[Document], standings: Sequence[float], reques
         for page, standing in zip(pages, standings, strict=True)
     ]
     found = Passages(sources, request)
-    findings = about_the_wordings(found.rankings, pages[0], is_site=True)
-    view = found.view(request.more)
-    links = {link.url: link for link in reversed([_address(found.segments, one) for one in found.best])}
-    return replace(
-        view,
-        links=tuple(reversed(links.values())),
-        outline=(),
-        notes=(*findings.notes, *view.notes),
-        is_answered=findings.is_answered,
-        nearest=findings.nearest,
-    )
+    view = with_counts(found.view(request.more), found.rankings, pages[0], is_site=True)
+    links = {link.url: link for link in reversed([_address(found.segments, one) for one in found.picker.best])}
+    return replace(view, links=tuple(reversed(links.values())), outline=())
 
 
 def without_signposts(page: Document) -> Document:
@@ -97,7 +89,7 @@ def _address(segments: Segments, segment: int) -> Link:
     """With the nearest anchor above it. A Markdown file's headings get those that renderers give them."""
     page = segments.scopes[segment].source.document
     for scope in segments.scopes[segment].chain() if "#" not in page.url else ():
-        if scope.title is scope and scope.parent:
+        if scope.is_titled and scope.parent:
             label, name = segments.leaves[scope.first], segments.name(scope)
             is_markdown = not isinstance(label.text, str) and label.text[:1] and label.text[0][1] & LITERAL
             slug = re.sub(r"[^\w -]", "", name).lower().replace(" ", "-") if is_markdown else ""

@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 from echolocate.core.document import Document
 from echolocate.core.note import Note, own
-from echolocate.excerpt.picking import Picker
-from echolocate.excerpt.ranking import Ranking
+from echolocate.excerpt.question.picking import FEW_ROWS, Picker
+from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Segments
+from echolocate.excerpt.view import View
 from echolocate.text.clean import cut
 from echolocate.text.language import language_of
 from echolocate.text.terms import keywords
 
-_WEAK = 0.5  # of a wording's words, in one unit
+_WEAK = 0.5  # of a wording's words, in one chunk
 _WEAK_UNSPACED = 0.25  # many pairs of Han characters lie across two words, and no text has them
 _FEW_WORDS = 3
-_FEW_ROWS = 5
 _FAR_FROM_LABEL = 5000  # characters
 
 
-class Findings(NamedTuple):
-    notes: tuple[Note, ...]
-    is_answered: bool
-    nearest: bool
-
-
-def about_the_wordings(rankings: Sequence[Ranking], page: Document, *, is_site: bool = False) -> Findings:
+def with_counts(view: View, rankings: Sequence[Ranking], page: Document, *, is_site: bool = False) -> View:
+    """The view, with what the text has and lacks of each wording."""
     counts = {phrase.text: len(found) for ranking in rankings for phrase, found in ranking.phrases.items()}
     where = Note("the pages that were searched", "查找过的网页") if is_site else Note("the text", "正文")
     notes = [_count(phrase, count, where) for phrase, count in counts.items() if not (is_site and count)]
@@ -50,7 +45,8 @@ def about_the_wordings(rankings: Sequence[Ranking], page: Document, *, is_site: 
     script = language_of(page.content[:5000])
     if any(language_of(ranking.wording) != script for ranking in (*missed, *weak)):
         notes.append(_ask_in_its_language(script, page.language))
-    return Findings(tuple(notes), len(missed) + len(weak) < len(rankings), 0 in counts.values())
+    is_answered = len(missed) + len(weak) < len(rankings)
+    return replace(view, notes=(*notes, *view.notes), is_answered=is_answered, nearest=0 in counts.values())
 
 
 def about_the_passages(segments: Segments, picker: Picker, beside: Collection[int]) -> Iterator[Note]:
@@ -63,7 +59,7 @@ def about_the_passages(segments: Segments, picker: Picker, beside: Collection[in
         )
     if len({segments.scopes[row] for row in picker.matching_rows}) > 1:
         rows, shown = len(picker.matching_rows), len(picker.matching_rows & picker.chosen)
-        if shown < rows or rows > _FEW_ROWS:
+        if shown < rows or rows > FEW_ROWS:
             yield Note(
                 "{shown} of {all} matching rows are shown.",
                 "共 {all} 行匹配，显示了 {shown} 行。",
@@ -88,7 +84,7 @@ def about_the_passages(segments: Segments, picker: Picker, beside: Collection[in
 
 
 def _is_weak(ranking: Ranking) -> bool:
-    return max(ranking.cover.values(), default=1.0) < (_WEAK if ranking.wording.isascii() else _WEAK_UNSPACED) - 1e-6
+    return (max(ranking.cover.values()) or 1.0) < (_WEAK if ranking.wording.isascii() else _WEAK_UNSPACED) - 1e-6
 
 
 def _telling_absent(ranking: Ranking) -> list[str]:

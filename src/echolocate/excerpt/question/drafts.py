@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection
-from heapq import nlargest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from echolocate.core.document import Document, Heading
-from echolocate.excerpt.findings import Findings, about_the_wordings
-from echolocate.excerpt.passages import Passages
-from echolocate.excerpt.picking import GOOD
+from echolocate.excerpt.question.notes import with_counts
+from echolocate.excerpt.question.passages import Passages
+from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Source
 from echolocate.excerpt.view import ExcerptRequest, View
 
 _MOST_MATCHES = 200  # for one wording
+_RUNS_ON = 1000  # characters
 
 Place = tuple[int, int]
 """A page's number, and a segment's place on that page. It holds whichever other pages are finished with that one."""
@@ -23,11 +22,10 @@ Place = tuple[int, int]
 
 class LikelyPages(NamedTuple):
     pages: dict[int, Heading]
-    """By number, best first, each as the map names it."""
-    good: set[int]
-    """Those with a good match."""
+    """Those with a good match, by number, best first, each as the map names it."""
     weights: list[dict[str, float]]
-    findings: Findings
+    counts: View
+    """With no text, and only what `with_counts` says of the whole file."""
     lines: dict[str, dict[int, float]]
     """For each wording and page, the weight of the best line."""
 
@@ -43,28 +41,25 @@ class LikelyPages(NamedTuple):
 
 def likely_pages(draft: Document, request: ExcerptRequest) -> LikelyPages:
     found = Passages([Source(draft)], request)
-    segments, units = found.segments, found.units
-    gains: dict[int, float] = defaultdict(float)
-    entries: dict[int, Heading] = {}
-    good = set()
-    for ranking in found.rankings:
-        best = nlargest(_MOST_MATCHES, ranking.scores.items(), key=lambda pair: pair[1])
-        ranks: dict[int, int] = {}
-        for unit, score in best:
-            segment = max(units[unit], key=lambda one: ranking.hits.get(one, 0.0))
-            page = segments.leaves[segments.page_of(segment) or 0].page
-            if page not in ranks:
-                ranks[page] = len(ranks)
-                gains[page] += score / best[0][1] / (1.5 + ranks[page]) + (not ranks[page])  # each wording's best first
-                entries.setdefault(page, found.entry(segment))
-                good |= {page} if score >= GOOD * best[0][1] else set()
-    lines: dict[str, dict[int, float]] = {}
-    for ranking in found.rankings:
-        hits = sorted(ranking.hits.items(), key=lambda pair: pair[1])
-        lines[ranking.wording] = {segments.leaves[segments.page_of(one) or 0].page: weight for one, weight in hits}
-    pages = {page: entries[page] for page in sorted(gains, key=lambda page: (page not in good, -gains[page]))}
+    segments, chunks = found.segments, found.chunks
+
+    def page_of(segment: int) -> int:
+        return segments.leaves[segments.page_of(segment) or 0].page
+
+    def first_on_each_page(ranking: Ranking) -> list[int]:
+        matches = [max(chunks[chunk], key=ranking.hit) for chunk in ranking.matches[:_MOST_MATCHES]]
+        # What goes with the best match may run on to the next page.
+        matches[1:1] = [segments.at(segments.ends[best] + _RUNS_ON) for best in matches[:1]]
+        firsts = {page_of(one): one for one in reversed(matches)}
+        return [one for one in matches if firsts[page_of(one)] == one]
+
+    pages: dict[int, Heading] = {}
+    for segment in chain(*zip_longest(*map(first_on_each_page, found.rankings))):  # the wordings take turns
+        if segment is not None and page_of(segment) not in pages:
+            pages[page_of(segment)] = found.entry(segment)
+    lines = {one.wording: {page_of(at): one.hit(at) for at in sorted(one.hits, key=one.hit)} for one in found.rankings}
     weights = [ranking.weights for ranking in found.rankings]
-    return LikelyPages(pages, good, weights, about_the_wordings(found.rankings, draft), lines)
+    return LikelyPages(pages, weights, with_counts(View("", 0), found.rankings, draft), lines)
 
 
 def passages_of_pages(
@@ -73,8 +68,8 @@ def passages_of_pages(
     """The next reply from these finished pages, all that has then been shown, and `Picker.row_weights`."""
     found = Passages([Source(pages)], request, weights)
     segments = found.segments
-    markers = [segments.pages[bisect_right(segments.pages, one) - 1] for one in range(len(segments))]
+    markers = [segments.page_of(one) or 0 for one in range(len(segments))]
     places = [(segments.leaves[marker].page, one - marker) for one, marker in enumerate(markers)]
     found.seen = {one for one, place in enumerate(places) if place in seen}
     view = found.view(0)
-    return view, {places[one] for one in found.seen}, found.row_weights
+    return view, {places[one] for one in found.seen}, found.picker.row_weights

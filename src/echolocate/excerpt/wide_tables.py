@@ -16,7 +16,7 @@ _MORE = "[… {} more columns; ask for them by name]"
 
 def wide_table(segments: Segments, row: int, room: int) -> Scope | None:
     """The table of this row, if its header and the row would take too much of `room`."""
-    table = next((scope for scope in segments.scopes[row].chain() if scope.node.kind == "table"), None)
+    table = segments.table_of(row)
     if not table or row < table.body or table.first == table.body:
         return None
     header = segments.size(table.first, table.body)

@@ -1,0 +1,1 @@
+"""Passages for a question. `passages.py` runs the steps: `matching`, `ranking` of `chunks`, `picking` and `notes`."""
