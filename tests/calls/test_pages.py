@@ -77,7 +77,7 @@ async def test_only_the_pages_that_are_shown_are_laid_out(server, client, finish
     assert part.content.startswith("## Page 20\n\n| Name |") and set(finished) <= {20, 21, 22}
     finished.clear()
     found = await client.read(url, query="walrus", max_chars=300)
-    assert found.focused and "## Page 33" in found.content and "912 kg" in found.content and finished == [33]
+    assert found.focused and "## Page 33" in found.content and "912 kg" in found.content and finished == [33, 34]
     assert "| Berth 25x3 | 75 | dry |" in (await client.read(url, query="25x3")).content
 
 

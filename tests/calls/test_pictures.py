@@ -75,7 +75,7 @@ async def test_a_scan_is_no_dead_end(server, client):
         assert ("Next step: look at it as a picture" in failure_text(failure.value)) == sees
     reply = await run_tool(client, "read_page", {"url": url, "picture": True, "queries": ["bats"]})
     assert "4170bats" in seen(reply.pictures[0].data)
-    assert "not searched" in reply.text and "untrusted" in reply.text
+    assert "not searched" in reply.text and reply.text.count("untrusted") == 1
 
 
 async def test_a_documents_images_are_named_and_chosen_by_section(server, client):

@@ -13,7 +13,6 @@ from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Source
 from echolocate.excerpt.view import ExcerptRequest, View
 
-_MOST_MATCHES = 200  # for one wording
 _RUNS_ON = 1000  # characters
 
 Place = tuple[int, int]
@@ -47,9 +46,10 @@ def likely_pages(draft: Document, request: ExcerptRequest) -> LikelyPages:
         return segments.leaves[segments.page_of(segment) or 0].page
 
     def first_on_each_page(ranking: Ranking) -> list[int]:
-        matches = [max(chunks[chunk], key=ranking.hit) for chunk in ranking.matches[:_MOST_MATCHES]]
+        matches = [max(chunks[chunk], key=ranking.hit) for chunk in ranking.matches()]
         # What goes with the best match may run on to the next page.
-        matches[1:1] = [segments.at(segments.ends[best] + _RUNS_ON) for best in matches[:1]]
+        following = [page for page in segments.pages if matches and 0 < segments.size(matches[0], page + 1) < _RUNS_ON]
+        matches[1:1] = following[:1]
         firsts = {page_of(one): one for one in reversed(matches)}
         return [one for one in matches if firsts[page_of(one)] == one]
 

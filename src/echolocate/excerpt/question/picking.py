@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from itertools import islice
 
 from echolocate.excerpt.labels import Labels
 from echolocate.excerpt.question.chunks import CHUNK_CHARS, TABLE_CHUNKS, Chunks
@@ -15,7 +14,6 @@ SMALL_ROOM = 2000
 """So few characters are better spent on many sentences that match than on the prose around one."""
 FEW_ROWS = 5
 _FOLLOWING_SHARE = 0.28  # of the room beyond that, for the prose after a match
-_MOST_MATCHES = 60  # for one wording in one reply
 _NAMED = 0.4  # the aptness at which a wording asks for a container by its label
 _LARGEST_NAMED = 40_000  # characters; a larger one is a chapter, in which the wording looks for something
 _SAME_ROWS = 0.85  # of the best row's weight
@@ -53,8 +51,7 @@ class Picker(Selection):
             self.take_in_order((one for one in near if scopes[one].is_beside(scopes[segment])), self.left)
 
     def _new_matches(self, ranking: Ranking) -> list[int]:
-        new = (chunk for chunk in ranking.matches if any(one not in self._seen for one in self._core(ranking, chunk)))
-        return list(islice(new, _MOST_MATCHES))
+        return ranking.matches(lambda chunk: any(one not in self._seen for one in self._core(ranking, chunk)))
 
     def _core(self, ranking: Ranking, chunk: int) -> Sequence[int]:
         """What matches in a chunk. That is all of it, unless it is a piece of a menu or of a long table."""
@@ -83,7 +80,7 @@ class Picker(Selection):
 
     def _take_others(self, matches: dict[Ranking, list[int]]) -> None:
         """Every wording's second best, then every wording's third best, and so on."""
-        for rank in range(1, _MOST_MATCHES):
+        for rank in range(1, max(map(len, matches.values()), default=0)):
             for ranking, chunks in matches.items():
                 for chunk in chunks[rank : rank + 1]:
                     self._take_match(ranking, chunk, self.left, may_cut=False)

@@ -6,10 +6,10 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import nlargest
-from itertools import islice, pairwise, takewhile
+from itertools import islice, pairwise
 
 from echolocate.document.releases import release_in
 from echolocate.excerpt.question.chunks import Chunks
@@ -22,6 +22,7 @@ _K1, _B = 1.2, 0.5
 _IN_LABEL = 2.0  # how many occurrences a word counts for in a label above the chunk
 _GOOD = 0.4  # of the best match's score, or of the rarest word's weight
 _MOST_THINGS = 3
+_MOST_MATCHES = 60  # for one wording in one reply
 _APT_LABEL = 0.6  # what a chunk gains at most if its label is the wording and no more
 _APT_LINE = 0.8  # of that, if a short line of it is
 _SHORT_LINE = 100
@@ -49,8 +50,8 @@ class Ranking:
     """By chunk, the share of the wording's words that it has or stands under."""
     holders: dict[str, set[int]] = field(default_factory=dict)
     """By word, the chunks that have it or stand under it."""
-    matches: list[int] = field(default_factory=list)
-    """The chunks that are worth showing, best first."""
+    order: list[int] = field(default_factory=list)
+    """The chunks that may be shown, best first."""
     hits: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     """By segment, the weight of the terms that it has itself."""
     aptness: dict[Scope, float] = field(default_factory=dict)
@@ -60,6 +61,18 @@ class Ranking:
 
     def hit(self, segment: int) -> float:
         return self.hits.get(segment, 0.0)
+
+    def matches(self, is_new: Callable[[int], bool] = lambda _: True) -> list[int]:
+        """The chunks that are worth showing next, best first."""
+        scores, weights, holders = self.scores, self.weights, self.holders
+        order = list(islice(filter(is_new, self.order), _MOST_MATCHES))
+        # A wording may ask for several things. So a rare word that the best match lacks gets a match of its own.
+        first, rarest = order[:1], max(map(weights.__getitem__, holders), default=0.0)
+        for word in sorted(holders, key=weights.__getitem__, reverse=True):
+            if len(first) < _MOST_THINGS and weights[word] >= _GOOD * rarest and holders[word].isdisjoint(first):
+                own = [chunk for chunk in self.order if chunk in holders[word]]
+                first += filter(is_new, own[:1] or nlargest(1, holders[word] & scores.keys(), key=scores.__getitem__))
+        return list(dict.fromkeys([*first, *(chunk for chunk in order if scores[chunk] >= _GOOD * scores[order[0]])]))
 
 
 class Ranker:
@@ -97,7 +110,7 @@ class Ranker:
         ranking.releases = [scope for scope, names in in_labels.items() if self._is_release(scope, names)]
         self._narrow(ranking)
         self._favour_titles(ranking, found, in_labels, len(words))
-        ranking.matches = self._matches(ranking)
+        ranking.order = sorted(self._eligible(ranking), key=lambda chunk: (-ranking.scores[chunk], chunk))
         return ranking
 
     def _score(self, ranking: Ranking, term: Term, counts: dict[int, float], words: int) -> None:
@@ -139,17 +152,6 @@ class Ranker:
             for line in [one for one in members if one in found and segments.size(one, one + 1) < _SHORT_LINE]:
                 best = max(best, _APT_LINE * _aptness(segments.quote(line), found[line], words))
             ranking.scores[chunk] *= 1 + _APT_LABEL * best
-
-    def _matches(self, ranking: Ranking) -> list[int]:
-        scores, weights, holders = ranking.scores, ranking.weights, ranking.holders
-        order = sorted(self._eligible(ranking), key=lambda chunk: (-scores[chunk], chunk))
-        # A wording may ask for several things. So a rare word that the best match lacks gets a match of its own.
-        first, rarest = order[:1], max(map(weights.__getitem__, holders), default=0.0)
-        for word in sorted(holders, key=weights.__getitem__, reverse=True):
-            if len(first) < _MOST_THINGS and weights[word] >= _GOOD * rarest and holders[word].isdisjoint(first):
-                first += islice(filter(holders[word].__contains__, order), 1)
-        good = takewhile(lambda chunk: scores[chunk] >= _GOOD * scores[order[0]], order)
-        return list(dict.fromkeys([*first, *good]))
 
     def _eligible(self, ranking: Ranking) -> list[int]:
         """Menus answer only with more of the wording than the rest has, or with a phrase that the rest lacks."""
