@@ -1,4 +1,4 @@
-"""One request to one engine: paid for before, bounded during, masked and recorded after."""
+"""One request to one engine: counted before, bounded during, masked and recorded after."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ class RunningAttempt(Generic[T]):
         unanswered = attempt.kind in (Kind.CANCELLED, Kind.TIMEOUT)
         was_overdue = seconds >= min(self._usual, self._allowed) * 0.99
         hung = unanswered and was_overdue and (overtaken or attempt.kind is Kind.TIMEOUT)
-        await call.shared_state.account(attempt, hung, is_counted=candidate.counts_first)
+        await call.shared_state.account(attempt, hung)
         if candidate.has_health and (hung or not unanswered):
             await self._record_health(failure, seconds)
         if self._asked_wait:
@@ -126,8 +126,7 @@ class RunningAttempt(Generic[T]):
         try:
             if wait > 0:
                 await asyncio.sleep(wait)
-            if candidate.counts_first:
-                await call.shared_state.spend(candidate.engine.id, candidate.options.monthly_limit)
+            await call.shared_state.spend(candidate.engine.id, candidate.options.monthly_limit)
             self._sent = call.now()
             self._timeout = min(self._timeout, call.left)
             async with timeout_at(asyncio.get_running_loop().time() + self._timeout):

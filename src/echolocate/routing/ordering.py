@@ -75,11 +75,6 @@ class Candidate(NamedTuple):
         return self.engine.is_third_party and (bool(self.options.keys) or self.engine.group is Group.PROGRAM)
 
     @property
-    def counts_first(self) -> bool:
-        """Its request is counted before it is sent. One that spends nothing is counted with its outcome."""
-        return self.is_paid or self.options.monthly_limit > 0
-
-    @property
     def scale(self) -> hedging.Scale:
         if runs_model(self.engine, self.options):
             return hedging.RUNNING_A_MODEL

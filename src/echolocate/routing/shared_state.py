@@ -255,12 +255,11 @@ class SharedState:
         since = await self._counts.real.update(_COUNTING_SINCE, lambda known: (_count_in(known) or int(now + 1),) * 2)
         return max(0.0, since + _RECOVERY_SECONDS - now) if since < now + _RECOVERY_SECONDS else 0.0
 
-    async def account(self, attempt: Attempt, hung: bool, is_counted: bool) -> None:
+    async def account(self, attempt: Attempt, hung: bool) -> None:
         key = self._usage_key(attempt.engine)
 
         def change(stored: dict[str, object] | None) -> tuple[object, None]:
-            after = usage.after(_usage_in(key, stored), attempt, hung)
-            return {**(stored or {}), **after._asdict(), "calls": after.calls + (not is_counted)}, None
+            return {**(stored or {}), **usage.after(_usage_in(key, stored), attempt, hung)._asdict()}, None
 
         await self._counts.update(key, change)
 

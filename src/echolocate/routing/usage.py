@@ -57,7 +57,7 @@ def month_of(now: float) -> str:
 
 
 def after(usage: Usage, attempt: Attempt, hung: bool = False) -> Usage:
-    """With the outcome of a call, which is counted apart from this."""
+    """The call itself was counted before it was sent."""
     usage = usage._replace(cost=usage.cost + (attempt.cost or 0), credits=usage.credits + (attempt.credits or 0))
     earlier = usage.recent[1 - _RECENT :]
     if attempt.ok:
