@@ -40,10 +40,11 @@ def engine_row(engine):
     ]
     filters = engine.filters | (engine.site_search.filters if engine.site_search else set())
     names = ", ".join(name for name in Filter if name in filters)
+    about = engine.description.about.en.replace(" Reads pages.", "")  # the abilities say so
     return [
         name + (f" (also {code(engine.aliases)})" if engine.aliases else ""),
         ", ".join(label for ability, label in ABILITIES.items() if getattr(engine, ability)),
-        f"{engine.description.about.en} {engine.description.cost.en.rstrip('.')}.",
+        f"{about} {engine.description.cost.en.rstrip('.')}.",
         names.replace("since, until", "dates").replace("sites, exclude_sites", "±sites"),
         ", ".join(filter(None, variables)),
         engine.description.checked.rstrip("."),

@@ -28,8 +28,14 @@ def test_the_exports():
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_manuals_example_runs(server, capsys, example):
     tavily_at(server, tavily_reply(server.on("/bats", PAGE)), allowPrivateNetwork=True)
-    exec(example.replace("https://example.com/gone", f"{server.url}/gone"), {"__name__": "example"})
+    exec(example, {"__name__": "example"})
     assert bool(capsys.readouterr().out) == ("print(" in example)
+
+
+def test_a_failed_read_has_its_kind_and_the_pages_status(server):
+    with pytest.raises(echolocate.ReadFailed) as caught:
+        echolocate.read(f"{server.url}/gone", allow_private_network=True)
+    assert (caught.value.kind, caught.value.status) == (echolocate.Kind.MISSING, 404)
 
 
 async def test_blocking_calls_work_inside_a_running_loop_and_from_threads(server):

@@ -68,21 +68,21 @@ GENERAL = _table(
         "How the engines of the search route are used.", "搜索路线上的引擎如何配合。"),
         ("fallback", "single", "round-robin", "fuse")),
     Setting("engine", "engine", "", Text("First engine", "首选引擎"), Text(
-        "This engine is asked first, before the rest of the route. In single mode, no other engine is asked.",
+        "This engine is asked first. In single mode, no other is asked.",
         "先于任何路线尝试；单一模式下只用它。")),
     Setting("chain", "engines", (), Text("Search route", "搜索路线"), Text(
-        "Searches use only these engines, in this order. If it is empty, the route is automatic.",
+        "Searches use only these engines, in order. Empty means automatic.",
         "只按此顺序使用这些引擎；留空为自动。"), ("search",)),
     Setting("readChain", "engines", (), Text("Reading route", "读取路线"), Text(
-        "Reading uses only these readers, in this order. If it is empty, the route is automatic.",
+        "Reading uses only these readers, in order. Empty means automatic.",
         "只按此顺序使用这些读取器；留空为自动。"), ("read",)),
     Setting("xChain", "engines", (), Text("X route", "X 路线"), Text(
-        "X searches use only these engines, in this order. If it is empty, the route is automatic.",
+        "X searches use only these engines, in order. Empty means automatic.",
         "只按此顺序使用这些 X 引擎；留空为自动。"), ("x",)),
     Setting("maxResults", "integer", 8, Text("Result count", "结果数量"), Text(
         "The number of results for each query.", "每次查询返回的结果数。"), least=1, most=100),
     Setting("truncateChars", "integer", 0, Text("Snippet length", "摘要长度"), Text(
-        "The maximum number of characters in a snippet or a summary. 0 means no fixed limit.",
+        "The most characters in a snippet or a summary. 0 means no fixed limit.",
         "摘要的最大字符数；0 表示不固定截断。")),
     Setting("blockedDomains", "sites", (), Text("Blocked sites", "屏蔽站点"), Text(
         "These sites and their subdomains are left out of every web search.",
@@ -93,15 +93,14 @@ GENERAL = _table(
         "How long an engine cools down after three failures in a row.",
         "连续失败三次后暂停的时间。"), most=7 * 86400),
     Setting("attemptTimeoutMs", "integer", 15000, Text("Attempt timeout (ms)", "单次超时（毫秒）"), Text(
-        "How long to wait for one engine. Reading gets twice this time, "
-        "and an engine that runs a model gets four times this time.",
+        "How long to wait for one engine. Reading gets twice as long, and a model four times.",
         "等待单个引擎的时间；读取网页为两倍，运行模型的引擎为四倍。"), least=1),
     Setting("timeoutMs", "integer", 55000, Text("Call timeout (ms)", "总超时（毫秒）"), Text(
         "The time limit of a whole call.", "一次调用的总时限。"), least=1),
     Setting("hedge", "switch", True, Text("Hedging", "并行补发"), Text(
         "When an engine is slower than usual, also start the next engine.", "某个引擎比平时慢时，提前启动下一个。")),
     Setting("cache", "switch", True, Text("Cache", "缓存"), Text(
-        "Keep each answer for ten minutes, and use it again for the same call.", "十分钟内复用相同请求的结果。")),
+        "Reuse an answer for ten minutes.", "十分钟内复用相同请求的结果。")),
     Setting("cloudRead", "choice", "auto", Text("Cloud reading", "云端读取"), Text(
         "Whether a page that is blocked or needs JavaScript may go to a cloud reader. Auto sends only public URLs.",
         "网页被拦截或需要脚本时，是否交给云端读取；自动模式只发送公开网址。"), ("auto", "always", "never")),
@@ -114,17 +113,17 @@ GENERAL = _table(
     Setting("allowPrivateNetwork", "switch", False, Text("Private network", "内网访问"), Text(
         "Allow reading pages on this computer and on the local network.", "允许读取本机和局域网内的网页。")),
     Setting("proxy", "proxy", "", Text("Proxy", "代理"), Text(
-        "An http or socks5 URL, or off. If it is empty, the proxy of the environment or of the system is used.",
+        "An http or socks5 URL, or off. Empty means the environment's or the system's proxy.",
         "http 或 socks5 地址，或 off；留空则使用环境变量或系统代理。")),
     Setting("dohURL", "endpoint", "", Text("DNS over HTTPS", "DNS over HTTPS"), Text(
         "Behind a proxy, this server gives a site's real IP address. It must answer in JSON. "
-        "If it is empty, Cloudflare, AliDNS and DNSPod are tried in turn.",
+        "Empty means Cloudflare, AliDNS, then DNSPod.",
         "使用代理时，向它查询网站的真实地址；须支持 JSON 格式。留空则依次尝试 Cloudflare、阿里 DNS 和 DNSPod。")),
     Setting("ocr", "switch", False, Text("Text recognition", "文字识别（OCR）"), Text(
         "Read scanned pages and images on this computer. This needs a large download.",
         "在本机识别扫描件和图片中的文字；需要下载较大的组件。")),
     Setting("store", "store", "", Text("Store", "共享存储"), Text(
-        "A redis:// URL for a team. If it is empty, SQLite is used.", "团队可填 redis:// 地址；留空使用 SQLite。")),
+        "A redis:// URL for a team. Empty means SQLite.", "团队可填 redis:// 地址；留空使用 SQLite。")),
     Setting("xSearchTool", "switch", True, Text("x_search tool", "x_search 工具"), Text(
         "Offer x_search to the model.", "向模型提供 x_search。")),
     Setting("readPageTool", "switch", True, Text("read_page tool", "read_page 工具"), Text(
@@ -136,7 +135,7 @@ GENERAL = _table(
 
 PER_ENGINE = _table(
     Setting("apiKey", "keys", (), Text("API key", "API 密钥"), Text(
-        "One key, or several with commas between them. When one key fails, the next key is used.",
+        "One key, or several with commas. When one fails, the next is used.",
         "可填多个，用逗号分隔，失效时自动轮换。")),
     Setting("baseURL", "endpoint", "", Text("Endpoint", "接口地址"), Text(
         "The URL of a gateway or of your own server. The vendor's API path is added after it.",
@@ -144,19 +143,19 @@ PER_ENGINE = _table(
     Setting("model", "text", "", Text("Model", "模型"), Text("The model that the engine runs.", "引擎使用的模型。")),
     Setting("bin", "text", "", Text("Program", "程序"), Text("The program's name or path.", "程序的名称或路径。")),
     Setting("enabled", "switch", True, Text("Enabled", "启用"), Text(
-        "If this is off, the engine is left out of the automatic routes.", "关闭后不参与自动路线。")),
+        "Let the automatic routes use the engine.", "关闭后不参与自动路线。")),
     Setting("monthlyLimit", "integer", 0, Text("Monthly limit", "每月上限"), Text(
-        "The maximum number of requests in a calendar month (UTC). 0 means no limit.",
+        "The most requests in a calendar month (UTC). 0 means no limit.",
         "每个自然月（UTC）的请求上限；0 表示不限。")),
     Setting("rateLimit", "number", None, Text("Requests a second", "每秒请求数"), Text(
-        "The maximum number of requests in a second. 0 means no limit. "
+        "The most requests in a second. 0 means no limit. "
         "The default is the vendor's limit, or no limit if you set an endpoint.",
         "默认为服务商的限速，设置接口地址后不限；0 表示不限。"), most=10**5),
 )
 
 PER_SERVER = _table(
     Setting("preset", "choice", "", Text("Preset", "预设"), Text(
-        "A known server, which fills in the other fields. A field that you set overrides it.",
+        "A known server, which fills in the fields that you leave empty.",
         "已知的服务器；其余字段可覆盖预设。")),
     Setting("url", "url", "", Text("URL", "地址"), Text(
         "The URL of a server that uses streamable HTTP.", "Streamable HTTP 服务器的地址。")),
@@ -169,7 +168,7 @@ PER_SERVER = _table(
     Setting("apiKeyEnv", "variable", "", Text("Key variable", "密钥变量"), Text(
         "The environment variable or dsh credential that holds the key.", "保存密钥的环境变量或 dsh 凭据名。")),
     Setting("tool", "text", "", Text("Tool", "工具"), Text(
-        "The name of the search tool. If it is empty, the tool is chosen automatically.",
+        "The name of the search tool. Empty means automatic.",
         "搜索工具的名称；留空则自动选择。")),
     Setting("maxResults", "integer", 0, Text("Result count", "结果数量"), Text(
         "The number of results from this server. 0 means the general setting.",

@@ -96,9 +96,8 @@ ENGINES = (
         description=Description(
             label=Text("AnySearch (no key)", "AnySearch（免密钥）"),
             about=Text(
-                "Search and page reading without an account, reported to work from China with no proxy."
-                " It gives no dates and reads no PDFs.",
-                "无需账号即可搜索和读取网页，据报告在中国大陆无需代理；结果没有日期，不读取 PDF。",
+                "Reported to work from China with no proxy. It gives no dates and reads no PDFs.",
+                "据报告在中国大陆无需代理；结果没有日期，不读取 PDF。",
             ),
             cost=Text(
                 "Free, up to an unpublished daily quota for each IP address", "免费，每个 IP 每日有上限（未公布）"

@@ -75,8 +75,8 @@ ENGINES = (
         description=Description(
             label=Text("Bocha", "博查"),
             about=Text(
-                "The Chinese web, with long summaries and filters for dates and sites.",
-                "中文网页搜索，摘要较长，可按日期和站点筛选。",
+                "The Chinese web, with long summaries.",
+                "中文网页搜索，摘要较长。",
             ),
             cost=Text("Paid per search", "按次计费"),
             checked="Bocha's MCP server and the examples of its API reference",

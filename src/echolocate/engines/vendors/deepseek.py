@@ -101,7 +101,7 @@ ENGINES = (
         description=Description(
             label=Text("DeepSeek", "DeepSeek"),
             about=Text(
-                "Search with long summaries, for queries of up to 128 characters. Reads pages. Uses your chat key.",
+                "Search with long summaries, for 128 characters of query and filters. Reads pages. Uses your chat key.",
                 "摘要较长的搜索，查询最长 128 个字符；可读取网页；使用对话所用的密钥。",
             ),
             cost=Text("¥5 for 1,000 searches or pages", "每 1000 次搜索或读取 5 元"),

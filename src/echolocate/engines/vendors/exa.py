@@ -197,8 +197,8 @@ ENGINES = Engine(
 ).with_free_twin(
     rank=60,
     about=Text(
-        "Exa's search by meaning and page reading without an account.",
-        "无需账号即可使用 Exa 的语义搜索和网页读取。",
+        "Searches by meaning. Reads pages.",
+        "按语义搜索，可读取网页。",
     ),
     cost=Text("Free, about 50 calls a day for each IP address", "免费，每个 IP 每天约 50 次"),
     checked="the source of Exa's MCP server and a recorded search",

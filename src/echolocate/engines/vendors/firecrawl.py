@@ -151,8 +151,8 @@ ENGINES = Engine(
 ).with_free_twin(
     rank=62,
     about=Text(
-        "Firecrawl's search and page reading without an account. Refuses many VPN and proxy IPs.",
-        "无需账号即可使用 Firecrawl 的搜索和网页读取；常拒绝 VPN 和代理的 IP。",
+        "Refuses many VPN and proxy IPs. Reads pages.",
+        "常拒绝 VPN 和代理的 IP；可读取网页。",
     ),
     cost=Text("Free, up to an unpublished daily quota for each IP address", "免费，每个 IP 每日有上限（未公布）"),
     checked="the source of Firecrawl's server and recorded keyed replies",

@@ -130,9 +130,7 @@ ENGINES = Engine(
     access=Access(needs="apiKey", key_env=("KEENABLE_API_KEY",), key_url="https://keenable.ai/console"),
 ).with_free_twin(
     rank=63,
-    about=Text(
-        "Keenable's search and page reading without an account.", "无需账号即可使用 Keenable 的搜索和网页读取。"
-    ),
+    about=Text("An independent index. Reads pages.", "独立索引，可读取网页。"),
     cost=Text("Free, 1,000 calls an hour for each IP address", "免费，每个 IP 每小时 1000 次"),
     checked="Keenable's SDK, its OpenAPI file and a recorded search",
 )

@@ -136,8 +136,8 @@ ENGINES = Engine(
 ).with_free_twin(
     rank=61,
     about=Text(
-        "About ten results with long excerpts, and page reading, without an account. No filters of its own.",
-        "无需账号，返回约十条带长摘录的结果，可读取网页；自身不支持筛选。",
+        "About ten results with long excerpts, and no filters. Reads pages.",
+        "返回约十条带长摘录的结果，可读取网页；自身不支持筛选。",
     ),
     cost=Text("Free, up to an unpublished quota", "免费，有上限（未公布）"),
     checked="a recorded search and third parties' notes",

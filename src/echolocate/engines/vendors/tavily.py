@@ -143,7 +143,7 @@ ENGINES = Engine(
     access=Access(needs="apiKey", key_env=("TAVILY_API_KEY",), key_url="https://app.tavily.com"),
 ).with_free_twin(
     rank=64,
-    about=Text("Tavily's search and page reading without an account.", "无需账号即可使用 Tavily 的搜索和网页读取。"),
+    about=Text("Search built for models. Reads pages.", "为模型设计的搜索，可读取网页。"),
     cost=Text("Free, up to unpublished hourly, daily and monthly quotas", "免费，每小时、每日、每月均有上限（未公布）"),
     checked="Tavily's SDK and a recorded keyed search",
     limits=Limits(max_count=20, max_query=400),

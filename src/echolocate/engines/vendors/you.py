@@ -84,8 +84,8 @@ ENGINES = (
         description=Description(
             label=Text("You.com (no key)", "You.com（免密钥）"),
             about=Text(
-                "Web search without an account. A result's date may be the day that it was crawled.",
-                "无需账号的网页搜索；结果的日期可能是抓取日期。",
+                "A result's date may be the day that it was crawled.",
+                "结果的日期可能是抓取日期。",
             ),
             cost=Text("Free, 100 searches a day", "免费，每天 100 次"),
             checked="You.com's documentation and a recorded search",
