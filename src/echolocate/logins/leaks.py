@@ -52,13 +52,13 @@ def remember(home: Path, origin: str, text: str, links: Iterable[str]) -> None:
 
 def is_leak(home: Path, text: str, to: Url | None = None) -> bool:
     """Whether `text`, which goes to a search engine or is the address `to`, repeats another party's private page."""
-    own_marks, others = set[bytes](), set[bytes]()
+    own_marks, others = bytearray(), bytearray()
+    own_name = to and name_of(to.origin)
     for file in _recent(home):
         with suppress(OSError):
             marks = file.read_bytes()
-            is_own = to is not None and file.stem == name_of(to.origin)
-            (own_marks if is_own else others).update(re.findall(b"(?s).{%d}" % _MARK_BYTES, marks))
-    if not (own_marks or others) or (to and not to.userinfo and _mark(to.url.encode()) in own_marks | others):
+            (own_marks if file.stem == own_name else others).extend(marks[: len(marks) - len(marks) % _MARK_BYTES])
+    if to and not to.userinfo and _holds_any(own_marks + others, [to.url.encode()]):
         return False
     # A site may get its own text back, but not inside an address that it could redirect to.
     onward = _OTHER_URL.search(unquote(unquote(to.target + to.fragment))) if to else None
@@ -79,13 +79,20 @@ def _recent(home: Path) -> Iterator[Path]:
                 file.unlink()
 
 
-def _repeats(text: str, marks: set[bytes]) -> bool:
-    return bool(marks) and any(
-        _mark(letters[start : start + size]) in marks
-        for letters in set(map(_letters, _decodings(text, _DECODINGS)))
+def _repeats(text: str, marks: bytearray) -> bool:
+    pieces = (
+        letters[start : start + size]
+        for letters in set(map(_letters, _decodings(text, _DECODINGS) if marks else ()))
         for size in range(SHORTEST_SECRET, RUN + 1)
         for start in range(len(letters) - size + 1)
     )
+    return _holds_any(marks, pieces)
+
+
+def _holds_any(marks: bytearray, pieces: Iterable[bytes]) -> bool:
+    """A day's marks far outnumber the pieces, so the set is made of the pieces. Both are compared as numbers."""
+    wanted = set(memoryview(b"".join(map(_mark, pieces))).cast("Q"))
+    return bool(wanted) and not wanted.isdisjoint(memoryview(marks).cast("Q"))
 
 
 def _decodings(text: str, depth: int) -> set[str]:
