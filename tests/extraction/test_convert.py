@@ -10,7 +10,8 @@ from echolocate.core.document import Link
 from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.extraction.convert import Redirect, extract, from_markdown, read_response
-from echolocate.extraction.format import MAX_TEXT_BYTES
+from echolocate.extraction.format import MAX_TEXT_BYTES, Source
+from echolocate.extraction.pictures import as_file
 from tests.support.excerpt import view
 
 URL = "https://example.com/docs/page"
@@ -262,3 +263,8 @@ def test_one_file_in_gzip_is_read_and_anything_else_in_it_is_refused():
     ]:
         with pytest.raises(ReadFailed, match=cause):
             extract(body)
+
+
+def test_an_empty_download_is_not_taken_for_a_page_that_a_browser_must_draw():
+    with pytest.raises(Failure, match="The file is empty"):
+        as_file(Source(b"", "https://example.com/chart.png", "image/png"))

@@ -180,6 +180,11 @@ def test_a_slide_is_read_by_place_with_its_title_first():
     assert extract(slides(shapes)).content == "## Slide 1: 2026\n\nSales\n\n120\n\nProfit\n\n30"
 
 
+def test_a_drawing_of_many_equal_shapes_is_counted():
+    document = extract(slides("".join(shape("R", 0, 20 * at) for at in range(40))))
+    assert (document.content, document.notes) == ("## Slide 1\n\nR (40 times)", ())
+
+
 def test_hidden_slides_and_shapes_are_marked_and_comments_are_shown():
     group = f'<p:grpSp><p:nvGrpSpPr><p:cNvPr hidden="1"/></p:nvGrpSpPr>{shape("Was 9")}</p:grpSp>'
     body = slides(shape("Now 7") + group, 'show="0"', comments="<cmLst><cm><text>Check</text></cm></cmLst>")

@@ -122,6 +122,8 @@ async def _drawn(call: Call, source: Source, request: PictureRequest) -> Documen
 
 async def _draw(call: Call, source: Source, request: PictureRequest) -> Document:
     workers, format_ = call.resources.get(Workers), format_of(source)
+    if not source.body:
+        raise Failure(Kind.UNUSABLE, pictures.EMPTY)
     if not format_ or not (format_.is_document or format_ is image.FORMAT):
         raise Failure(Kind.UNUSABLE, _NOTHING_TO_DRAW, fix=AS_TEXT)
     sniff.check_size(source.body, format_.max_bytes, format_.name)

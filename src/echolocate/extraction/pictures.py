@@ -29,12 +29,13 @@ _LONGEST_SIDE = 2000  # Claude refuses more in a conversation with many pictures
 _LARGEST_PNG = 600_000  # bytes; what needs more is a photograph or a scan, and suits JPEG
 _PREVIEW_SIDE = 560
 _FIRST = Note("The file has several pages, and only the first can be shown.", "该文件有多页，只能显示第一页。")
-_LOCKED = Note("The PDF is locked with a password, so it cannot be drawn.", "该 PDF 有密码保护，无法绘制。")
-_DAMAGED = Note("The PDF is damaged or incomplete, so it cannot be drawn.", "该 PDF 已损坏或不完整，无法绘制。")
+EMPTY = Note("The file is empty.", "该文件是空的。")
 
 
 def as_file(source: Source) -> Document:
     """A download that is kept as it is, to be drawn later. Of a web page, which only a browser can draw, nothing is."""
+    if not source.body:
+        raise Failure(Kind.UNUSABLE, EMPTY)
     is_page = sniff.is_html(replace(source, body=source.body[:HEAD_BYTES])) or source.media_type == "image/svg+xml"
     return Document("", url=source.url, file="" if is_page else b64encode(source.body).decode())
 
@@ -56,22 +57,18 @@ def draw_image(source: Source, request: PictureRequest) -> Document:
 
 
 def draw_pages(source: Source, request: PictureRequest, matching: Sequence[int]) -> Document:
-    import pypdfium2 as pdfium
+    from echolocate.extraction.formats.pdf.reader import opened
 
     def page(number: int) -> Picture:
         sheet = pdf[number - 1]
         drawn = sheet.render(scale=_scale(*sheet.get_size())).to_pil()
         return _encoded(drawn, "page", number, len(pdf), f"{source.url}#page={number}")
 
-    try:
-        with pdfium.PdfDocument(source.body) as pdf:
-            pdf.init_forms()  # or else what is filled in stays blank
-            every_page = range(1, len(pdf) + 1)
-            numbers, notes = request.take(request.pages(len(pdf)) or matching or every_page)
-            return Document("", pictures=tuple(map(page, numbers)), notes=notes)
-    except pdfium.PdfiumError as error:
-        is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
-        raise Failure(Kind.UNUSABLE, _LOCKED if is_locked else _DAMAGED) from None
+    with opened(source.body) as pdf:
+        pdf.init_forms()  # or else what is filled in stays blank
+        every_page = range(1, len(pdf) + 1)
+        numbers, notes = request.take(request.pages(len(pdf)) or matching or every_page)
+        return Document("", pictures=tuple(map(page, numbers)), notes=notes)
 
 
 def draw_embedded(source: Source, request: PictureRequest, chosen: Sequence[str], every: Sequence[str]) -> Document:

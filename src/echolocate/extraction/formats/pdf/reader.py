@@ -28,8 +28,8 @@ _SCAN_CHARS = 3000
 """The offsets that a draft keeps for a page whose text is not known yet."""
 _LARGE = 2 * MB
 _IMAGE = re.compile(rb"/Subtype\s*/Image\b(?:(?!endobj).){0,2000}?stream\r?\n", re.DOTALL)
-_LOCKED = Note("The PDF is locked with a password, so its text cannot be read.", "该 PDF 有密码保护，无法读取其文字。")
-_DAMAGED = Note("The PDF is damaged or incomplete, so its text cannot be read.", "该 PDF 已损坏或不完整，无法读取。")
+_LOCKED = Note("The PDF is locked with a password, so it cannot be read.", "该 PDF 有密码保护，无法读取。")
+_DAMAGED = Note("The PDF is damaged or incomplete, so it cannot be read.", "该 PDF 已损坏或不完整，无法读取。")
 _SCANNED = Note("The PDF has no text to read: its pages are scanned images.", "该 PDF 是扫描件，没有可读取的文字。")
 
 # With no handler, the library's remarks on odd bookmarks would go to stderr.

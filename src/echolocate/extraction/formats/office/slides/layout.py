@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from echolocate.core.tree import Node
@@ -11,6 +12,7 @@ from echolocate.document.nesting import Item, lists
 from echolocate.extraction.formats.office.blocks import ADDED, Block, one_text, runs_of
 
 _MOST_SHAPES = 200
+_MOST_REPEATS = 10
 
 
 class Shape(NamedTuple):
@@ -25,10 +27,21 @@ def slide(number: int, shapes: list[Shape], is_hidden: bool, notes: Sequence[Blo
     name = f"Slide {number}{' (hidden)' * is_hidden}{': ' * bool(title)}"
     text = [(name, ADDED, ""), *one_text(title.blocks if title else (), " ")]
     children = [node for shape in in_order([one for one in shapes if one is not title]) for node in lists(shape.blocks)]
+    children = list(_with_repeats_counted(children))
     if _has_text(notes):
         children.append(Node("quote", label=[Node("paragraph", "Speaker's notes:")], children=lists(notes)))
     heading = Node("heading", text, level=2, anchors=[f"slide-{number}"])
     return Node("section", label=[heading], children=children + lists(comments))
+
+
+def _with_repeats_counted(nodes: list[Node]) -> Iterator[Node]:
+    """A drawing may be made of hundreds of shapes with the same letter. They come once."""
+    for words, group in groupby(nodes, lambda node: plain(node.text).strip() if node.kind == "paragraph" else ""):
+        alike = list(group)
+        if words and len(alike) > _MOST_REPEATS:
+            yield Node("paragraph", [*runs_of(alike[0].text), (f" ({len(alike)} times)", ADDED, "")])
+        else:
+            yield from alike
 
 
 def in_order(shapes: list[Shape]) -> list[Shape]:
