@@ -232,3 +232,25 @@ def test_rows_in_lower_case_do_not_join_a_row_with_a_capital():
 def test_a_numbered_line_in_capitals_is_a_heading_and_a_bold_unit_is_not():
     drawing = text(50, 740, "IV. TIDES") + lines(50, 715, *LEFT) + text(50, 650, "(In millions)", font="bold")
     assert [heading for heading, _ in labelled(extract(pdf(drawing)), "section")] == ["##### IV. TIDES"]
+
+
+def test_code_is_known_by_the_widths_of_its_letters():
+    font = f"/odd<</Type/Font/Subtype/Type1/BaseFont/F42/FirstChar 32/LastChar 126/Widths[{'525 ' * 95}]>>"
+    drawing = text(50, 730, "Run these lines.") + lines(50, 700, "fit <- model(a)", "print(fit)", font="odd")
+    assert extract(pdf(drawing, fonts=font)).content.endswith("```\nfit <- model(a)\nprint(fit)\n```")
+
+
+def test_a_letter_that_is_tucked_into_a_logo_is_no_power():
+    drawing = text(50, 700, "Use (new)L") + text(96, 702, "A", 7) + text(100, 700, "B") + text(106.7, 698, "E")
+    document = extract(pdf(drawing + text(113.4, 700, "L here")))
+    assert (document.content.split("\n")[-1], document.notes) == ("Use (new)LABEL here", ())
+
+
+def test_a_running_head_with_a_version_in_it_comes_once():
+    pages = [text(50, 770, "Port Manual, Release 4.6.2") + text(50, 600, words) for words in ("Ash", "Elm", "Oak")]
+    assert extract(pdf(*pages)).content.count("Release 4.6.2") == 1
+
+
+def test_a_numbered_heading_may_be_only_a_year():
+    drawing = text(50, 700, "9.1.5 2008", font="bold") + text(50, 680, "The port was made deeper in this year.")
+    assert "# 9.1.5 2008\n" in extract(pdf(drawing)).content

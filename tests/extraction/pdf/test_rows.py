@@ -148,3 +148,47 @@ def test_a_numbered_heading_under_a_table_is_no_row_of_it():
 def test_a_row_with_a_sentence_is_no_header():
     drawing = rows(XS[:2], 700, ("ls", "List the files."), ("cd", "Change folder.")) + grid(EDGES[:3], (712, 696, 680))
     assert read(drawing)[:2] == ["|  |  |", "| ls | List the files. |"]
+
+
+def test_a_row_with_code_beside_words_is_no_header():
+    keys, uses = ("C-b", "C-f", "C-a", "C-e"), ("Back", "Forward", "To the start", "To the end")
+    drawing = lines(50, 700, *keys, font="code") + lines(120, 700, *uses)
+    assert read(drawing)[:2] == ["|  |  |", "| C-b | Back |"]
+
+
+def test_a_cell_that_nearly_touches_the_next_is_still_its_own():
+    table = [("Type", "Use"), ("int", "Whole"), ("floating", "Any number"), ("path", "Slashes"), ("uuid", "Ids")]
+    assert read(rows((50, 88), 700, *table)) == [f"| {' | '.join(row)} |" for row in table]
+
+
+def test_bars_in_a_cell_of_code_do_not_undo_the_table():
+    drawing = lines(50, 684, "(1 | g)", "(x | g)", "(x || g)", font="code") + lines(200, 684, "One", "Two", "Three")
+    assert "| (x \\| g) | Two |" in read(rows(XS[:2], 700, ("Formula", "Meaning"), font="bold") + drawing)
+
+
+def test_two_short_rows_in_lower_case_are_not_one():
+    table = [("Call", "Use"), ("Open", "Starts"), ("get the name now", "gives the whole name of it")]
+    table += [("run it", "runs the command"), ("Close", "Ends")]
+    assert read(rows(XS[:2], 700, *table, leading=12)) == [f"| {' | '.join(row)} |" for row in table]
+
+
+def test_a_title_over_another_header_parts_two_tables_with_the_same_columns():
+    first, second = (
+        [("Port", "Trade"), ("Ash", "Wool"), ("Elm", "Corn"), ("Oak", "Tin")],
+        [("Ship", "Flag"), "AB", "CD"],
+    )
+    rules = "".join(rule(45, y, 300, y) for y in (608, 592, 558))
+    found = read(rows(XS[:2], 700, *first) + text(50, 622, "The fleet") + rules + rows(XS[:2], 596, *second))
+    assert found[3:6] == ["| Oak | Tin |", "The fleet", "| Ship | Flag |"]
+
+
+def test_a_header_goes_on_to_a_page_on_which_a_column_is_empty():
+    edges = grid(EDGES, range(712, 640, -16))
+    first = rows(XS, 700, ("Port", "Ships", "Note"), ("Ash", "4", "Shut"), ("Elm", "7", ""), ("Fir", "2", ""))
+    second = rows(XS[:2], 700, ("Oak", "5"), ("Yew", "6"), ("Bay", "8"), ("Box", "9"))
+    assert extract(pdf(edges + first, edges + second)).content.count("| Port | Ships | Note |") == 2
+
+
+def test_the_scattered_parts_of_a_formula_are_no_table():
+    drawing = rows((120, 260), 712, ("n", "m")) + rows((50, 120, 190, 260, 400), 696, ("Min", "a", "b", "c", "(3)"))
+    assert not any(line.startswith("|") for line in read(drawing + rows((120, 260), 680, ("i=1", "j=1"))))

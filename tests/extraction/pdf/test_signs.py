@@ -71,3 +71,25 @@ def test_text_that_is_drawn_twice_is_read_once():
 def test_a_point_that_is_drawn_after_its_figure_goes_back_into_it():
     drawing = "BT /plain 10 Tf 50 700 Td [(Rate 1) -200 (7) 760 (.)] TJ ET"
     assert "\nRate 1.7" in extract(pdf(drawing)).content
+
+
+def large_sign(code):
+    """TeX's font has a sum in the place of P and a root in that of p. Each hangs from its baseline."""
+    font = (
+        "/large<</Type/Font/Subtype/Type3/BaseFont/CMEX10/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 -1000 1000 0]"
+        f"/CharProcs<</{code} 5 0 R>>/Encoding<</Differences[{ord(code)}/{code}]>>"
+        f"/FirstChar {ord(code)}/LastChar {ord(code)}/Widths[1000]>>"
+    )
+    glyph = "1000 0 0 -1000 1000 0 d1 0 -1000 1000 1000 re f"
+    return {"fonts": font, "extra": [f"<</Length {len(glyph)}>>stream\n{glyph}\nendstream"]}
+
+
+def test_a_sum_stays_in_its_line():
+    drawing = text(50, 712, "The total is") + text(50, 700, "t =") + text(68, 707.5, "P", font="large")
+    assert extract(pdf(drawing + text(81, 700, "x."), **large_sign("P"))).content.endswith("t = ∑ x.")
+
+
+def test_a_root_shows_how_far_it_reaches():
+    drawing = text(50, 700, "r =") + text(68, 708.5, "p", font="large") + rule(78, 708.7, 101, 708.7)
+    drawing += text(78, 700, "a + b") + text(105, 700, "+ c")
+    assert extract(pdf(drawing, **large_sign("p"))).content.endswith("r = √(a + b) + c")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
@@ -11,14 +12,15 @@ from echolocate.extraction.layout.doubts import is_doubtful
 from echolocate.extraction.layout.headings import SECTION
 from echolocate.extraction.layout.lines import CAPTION, MARKER, UNIT, Line, PlacedPhrase, levels
 from echolocate.extraction.layout.records import is_value
-from echolocate.extraction.layout.shapes import BBox, Drawing, PlacedTable, between, bounds
+from echolocate.extraction.layout.shapes import BBox, Drawing, PlacedTable, Word, between, bounds
 
+_NUMBERED = re.compile(r"\(?\w{1,3}[.)]|\d+(?:\.\d+)+\.?")
 _MOST_GAP = 3.2  # ems between the lines of one table
-_MOST_NAMES = 5  # lines in a row that fill only the first column
 
 
 def with_tables(lines: list[Line], drawing: Drawing, tries: int = 3) -> Iterator[Line | PlacedTable]:
     """The lines of one column of text, with each table in place of its own."""
+    lines = _part_close_cells(_part_close_cells(lines)[::-1])[::-1]
     stacks = levels(lines)
     outlines = [outline for outline, _ in stacks]
 
@@ -31,7 +33,7 @@ def with_tables(lines: list[Line], drawing: Drawing, tries: int = 3) -> Iterator
         if not is_row(outlines[index]) or _gives_the_unit(outlines[index : index + 2], drawing):
             index += 1
             continue
-        stop = _last_row(outlines, index) + 1
+        stop = _last_row(outlines, index, drawing) + 1
         box = BBox(*bounds(outlines[index:stop]))
         start = _with_header(outlines, index, done, box, drawing)
         if start == index > done and _opens_a_section(outlines[index - 1], outlines[index:stop]):
@@ -39,7 +41,7 @@ def with_tables(lines: list[Line], drawing: Drawing, tries: int = 3) -> Iterator
         end = _with_tail(outlines, stop, box, drawing)
         # A unit under the headings is that of all columns, however it is centred.
         under = taken(index + 1, min(stop, index + 5))
-        units = [one for one in under if _is_a_unit(one, outlines[index].left)]
+        units = [one for one in under if len(one.phrases) == 1 and one.text[0] == "(" and UNIT.search(one.text)]
         rest = [line for line in taken(start, end) if line not in units]
         is_a_listing = all(line.monospace for line in rest) and not (is_typewritten and any(map(_has_values, rest)))
         table = tabulate(rest, drawing) if stop - index - len(units) > 1 and not is_a_listing else None
@@ -64,18 +66,45 @@ def _parted(table: PlacedTable, lines: list[Line], drawing: Drawing, tries: int)
     return parts if is_doubtful(table) or (is_set_off and widths - {len(table.columns)}) else [table]
 
 
+def _part_close_cells(lines: list[Line]) -> list[Line]:
+    """A small gap parts cells too, if the word after it starts just where a cell of the row before does."""
+    parted: list[Line] = []
+    stops: list[float] = []
+    for line in lines:
+        is_numbered = _NUMBERED.fullmatch(line.phrases[0].words[0].text)  # the text of all clauses lines up
+        if stops and (is_numbered or line.monospace or -parted[-1].shared_height(line) > 1.5 * line.size):
+            stops = []
+        if stops and (opening := [w for w in _after_gaps(line) if any(abs(w.left - x) < 0.2 for x in stops)]):
+            line = line.parted_at(opening)
+        if is_row(line) and not is_numbered:
+            stops = [phrase.left for phrase in line.phrases[1:]]
+        elif stops and line.left < stops[0] - 1 < line.right:
+            stops = []
+        parted.append(line)
+    return parted
+
+
+def _after_gaps(line: Line) -> Iterator[Word]:
+    """The words that have more than a space before them."""
+    for before, word in pairwise(line.words):
+        if word.left - before.right > (0.75 if before.monospace and word.monospace else 0.45) * line.size:
+            yield word
+
+
 def is_row(line: Line) -> bool:
     """Whether wide gaps part the line, other than after a list's marker or as justified text has them."""
     phrases = line.phrases
     if len(phrases) < 2 or CAPTION.match(phrases[0].text):
         return False
-    if phrases[0].monospace and "|" in line.text:
+    if line.monospace and "|" in line.text:
         return False  # a program's output draws its own table
+    if any(phrase.words[0].opens_a_cell for phrase in phrases[1:]):
+        return True
     if len(phrases) == 2:
         first, second = phrases
         if MARKER.fullmatch(first.text) and not second.is_number:
             return False
-        if line.bold and SECTION.match(line.text) and "." in first.text and second.left - first.right < 2 * line.size:
+        if line.bold and SECTION.match(line.text) and "." in first.text:
             return False
         if first.text.endswith((".", "?", "。")) and second.left - first.right < 1.5 * line.size:
             return second.is_number
@@ -84,11 +113,7 @@ def is_row(line: Line) -> bool:
         not any(phrase.is_number for phrase in phrases)
         and sum(p.text[0].islower() for p in phrases[1:]) > len(gaps) / 2
     )
-    return not (is_wordy and max(gaps) < (2 if phrases[0].monospace else 1.3) and len(line.words) > 4)
-
-
-def _is_a_unit(line: Line, left: float) -> bool:
-    return len(line.phrases) == 1 and line.left >= left and line.text[0] == "(" and bool(UNIT.search(line.text))
+    return not (is_wordy and max(gaps) < 1.3 and len(line.words) > 4)
 
 
 def _has_values(line: Line) -> bool:
@@ -103,9 +128,9 @@ def _gives_the_unit(lines: list[Line], drawing: Drawing) -> bool:
     return has_unit and is_apart and not any(phrase.is_number for phrase in last.phrases[1:2])
 
 
-def _last_row(lines: list[Line], first: int) -> int:
+def _last_row(lines: list[Line], first: int, drawing: Drawing) -> int:
     rows = [lines[first]]
-    last, names = first, 0
+    last = first
     left, right = lines[first].left, lines[first].right
     for index in range(first + 1, len(lines)):
         line, gap = lines[index], lines[index].top - lines[index - 1].bottom
@@ -116,19 +141,29 @@ def _last_row(lines: list[Line], first: int) -> int:
             if is_set_off and len(rows) > 2 and _disagrees(line, rows[-3:]):
                 break
             rows.append(line)
-            last, names = index, 0
+            last = index
             left, right = min(left, line.left), max(right, line.right)
             continue
         second = max(row.phrases[1].left for row in rows[-3:])
         if line.left < min(left + 4 * line.size, max(left + 2 * line.size, second - line.size)):
-            names += line.right > second or not line.text[0].islower()
             is_text = line.right > second and line.width > 0.62 * (right - left)
-            is_a_heading = line.size > 1.18 * max(other.size for other in (*rows[-3:], *lines[index + 1 : index + 2]))
-            if is_text or is_a_heading or names > _MOST_NAMES:
-                break
-        elif line.width > 0.85 * (right - left) and line.left < min(row.phrases[0].right for row in rows[-3:]):
+        else:
+            is_text = line.width > 0.85 * (right - left) and line.left < min(row.phrases[0].right for row in rows[-3:])
+        if is_text or _is_a_title(lines[index - 1 : index + 2], rows[-3:], drawing):
             break
     return last
+
+
+def _is_a_title(lines: list[Line], rows: list[Line], drawing: Drawing) -> bool:
+    """Whether the second line heads what follows: it is set as a heading, or stands clear above another header."""
+    above, line, below = lines[0], lines[1], lines[-1]
+    if line.size > 1.18 * max(other.size for other in (*rows, *lines[2:])) or (line.bold and SECTION.match(line.text)):
+        return True
+    spacing = min((row.top - last.bottom for last, row in pairwise(rows)), default=0)
+    is_clear = min(line.top - above.bottom, below.top - line.bottom) > spacing + 0.6 * line.size
+    is_a_ruled_row = len(rows) < 3 and _is_ruled_off(above, line, above, drawing)
+    is_a_header = is_row(below) and not _has_values(below) and _is_ruled_off(line, below, below, drawing)
+    return is_clear and is_a_header and not is_a_ruled_row
 
 
 def _disagrees(line: Line, rows: Sequence[Line]) -> bool:
@@ -172,9 +207,7 @@ def _with_header(lines: list[Line], start: int, least: int, box: BBox, drawing: 
 def _opens_a_section(line: Line, rows: list[Line]) -> bool:
     """Whether it is set like the titles among the rows. Outside the table, it would head their sections too."""
     titles = [row for row in rows if len(row.phrases) == 1 and row.bold]
-    is_alike = any(abs(title.left - line.left) < 1 and abs(title.size - line.size) < 0.1 for title in titles)
-    is_over_values = any(map(is_value, rows[0].phrases[1:])) and rows[0].top - line.bottom < 2 * line.size
-    return is_alike and line.bold and is_over_values and line.right < rows[0].phrases[1].left
+    return line.bold and _has_values(rows[0]) and any(abs(title.left - line.left) < 1 for title in titles)
 
 
 def _with_tail(lines: list[Line], stop: int, box: BBox, drawing: Drawing) -> int:
@@ -187,8 +220,7 @@ def _with_tail(lines: list[Line], stop: int, box: BBox, drawing: Drawing) -> int
         under = [phrase for phrase in last.phrases if phrase.shared_width(line) > 0]
         if len(under) != 1 or under[0].is_number or _is_ruled_off(above, line, box, drawing):
             break
-        is_a_name = under[0] is last.phrases[0] and line.left < box.left + 2 * line.size
-        if is_a_name and not line.text[0].islower():
+        if line.left < box.left + 2 * line.size and not line.text[0].islower():
             break
         stop += 1
     return stop

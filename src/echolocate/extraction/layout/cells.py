@@ -35,14 +35,19 @@ def tabulate(lines: list[Line], drawing: Drawing) -> PlacedTable | None:
         return None
     header = header_rows(split[:depth], columns, Drawing(rules, drawing.upright))
     rows = [_texts(group, columns) for group in groups]
+    places = [cell for row in header + rows for cell in row]
+    is_of_values = all(phrase.is_number for cells in body for column, phrase in cells.items() if column)
+    if len(rows) < 5 and sum(map(bool, places)) < 0.7 * len(places) and not is_of_values:
+        return None  # a formula, or the labels of a figure
     rest = [phrase for phrases in split[depth:] for phrase in phrases]
     is_set_off = depth > 1 or lines[0].bold
     is_headless = not is_set_off and bool(header[0][0]) and any(map(records.is_value, split[0][1:]))
-    is_headless = is_headless or (depth == len(split[0]) == 1 and bool(header[0][0]) and not header[0][1])
+    is_headless = is_headless or (depth == len(split[0]) == 1 and bool(header[0][0]))
+    is_headless = is_headless or (len(header) == 1 and records.is_an_entry(header[0], split[0]))
     return PlacedTable(
         *bounds(lines),
         rows=header + rows,
-        header_rows=0 if is_headless or (len(header) == 1 and records.has_a_sentence(header[0])) else len(header),
+        header_rows=0 if is_headless else len(header),
         columns=[column.x for column in columns],
         words=[word for line in lines for word in line.words],
         has_own_header=records.is_header(split[0], rest),
@@ -99,7 +104,7 @@ def _split(phrase: PlacedPhrase, columns: Sequence[BBox]) -> list[PlacedPhrase]:
 def _by_column(phrases: list[PlacedPhrase], columns: Sequence[BBox]) -> Cells:
     cells: Cells = {}
     for phrase in phrases:
-        column = span_of(phrase, columns)[-1 if phrase.words[0].opens_a_cell else 0]
+        column = span_of(phrase, columns)[0]
         cells[column] = PlacedPhrase.of(cells[column].words + phrase.words) if column in cells else phrase
     return cells
 
@@ -142,7 +147,7 @@ def _is_convincing(header: list[PlacedPhrase], body: list[Cells], columns: list[
         return False  # labels scattered over a figure
     if len(columns) == 2:
         names = [cells[0] for cells in full]
-        if all(MARKER.fullmatch(name.text) or name.is_number for name in names) and not has_numbers and not is_headed:
+        if all(MARKER.fullmatch(name.text) or name.is_number for name in names) and not has_numbers:
             return False  # a numbered list, or notes
         if has_numbers and len(full) < 0.5 * len(body):
             return False
@@ -164,10 +169,10 @@ def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> l
     ruled = [bool(between(long_rules, above.y, line.y)) for above, line in pairwise(lines)]
     tight = [gap for gap in gaps if -0.1 < gap < 0.7]
     leading = median(sorted(tight)[: len(tight) // 4 + 1]) if tight else 0.3
-    row_gaps = [gap for gap, cells in zip(gaps, body[1:], strict=True) if 0 in cells and len(cells) > 1]
+    row_gaps = [gap for gap, cells in zip(gaps, body[1:], strict=True) if 0 in cells]
     least_gap = max(leading + 0.15, min(0.7, median(row_gaps or [0]) - 0.2))
     is_ruled = sum(ruled) >= max(1, (len(lines) - 1) / 8) and (sum(ruled) > 1 or len(lines) < 6)
-    parted = ruled if is_ruled else [rule or gap > least_gap for rule, gap in zip(ruled, gaps, strict=True)]
+    parted = ruled if is_ruled else [gap > least_gap for gap in gaps]
     margins: dict[int, float] = {}
     for cells in body:
         for column, phrase in cells.items():

@@ -106,24 +106,22 @@ def _trimmed(run: list[Item], x: float) -> list[Item]:
 
 def _are_columns(left: list[Item], right: list[Item]) -> bool:
     """Two columns of a page are read apart. Two columns of a table are not."""
-    in_step = _in_step(left, right)
     drawn_apart = _order_at(left, 0.9) < _order_at(right, 0.1) or _order_at(right, 0.9) < _order_at(left, 0.1)
     flows = _flow(left), _flow(right)
-    if drawn_apart and any(isinstance(item, PlacedTable) for item in (*left, *right)):
-        return True
-    if drawn_apart and all(any(map(_is_or_names_a_table, side)) for side in (left, right)):
-        return True
-    if drawn_apart and _is_drawn_by_rows(left) and _is_drawn_by_rows(right):
-        return True  # an index, or two tables side by side
-    if drawn_apart and min(len(left), len(right)) >= 3 and in_step < 0.4:
-        return True
-    if all(len(side) >= 3 and sum(map(_is_long, side)) >= 0.8 * len(side) for side in (left, right)):
-        return drawn_apart or not _start_together(left, right)
-    if min(flows) >= 2:
-        is_prose = all(sum(map(_is_long, side)) >= 0.6 * len(side) for side in (left, right))
-        return drawn_apart or (is_prose and not _start_together(left, right))
+    sides = left, right
+    if not drawn_apart:
+        is_prose = all(len(side) >= 3 and sum(map(_is_long, side)) >= 0.6 * len(side) for side in sides)
+        return is_prose and min(flows) >= 2
     text = left if flows[0] > flows[1] else right
-    return drawn_apart and max(flows) >= max(3, 0.25 * len(text)) and not _start_together(left, right)
+    return (
+        any(isinstance(item, PlacedTable) for item in (*left, *right))
+        or all(any(map(_is_or_names_a_table, side)) for side in sides)
+        or all(map(_is_drawn_by_rows, sides))  # an index, or two tables side by side
+        or (min(map(len, sides)) >= 3 and _in_step(left, right) < 0.4)
+        or all(len(side) >= 3 and sum(map(_is_long, side)) >= 0.8 * len(side) for side in sides)
+        or min(flows) >= 2
+        or max(flows) >= max(3, 0.25 * len(text))
+    )
 
 
 def _is_drawn_by_rows(side: list[Item]) -> bool:
@@ -156,13 +154,6 @@ def _in_step(left: Sequence[BBox], right: Sequence[BBox]) -> float:
     """The share of the shorter side's lines that have one of the other side beside them."""
     few, many = sorted(({round(item.bottom) for item in side} for side in (left, right)), key=len)
     return sum(bool({y - 1, y, y + 1} & many) for y in few) / max(1, len(few))
-
-
-def _start_together(left: list[Item], right: list[Item]) -> bool:
-    """Whether the paragraphs of both sides start side by side, as the cells of a row do."""
-    starts = [[b for a, b in pairwise(side) if b.top - a.bottom > 0.55 * b.height] for side in (left, right)]
-    is_spaced = any(len(found) < 0.8 * (len(side) - 1) for found, side in zip(starts, (left, right), strict=True))
-    return is_spaced and min(map(len, starts)) >= 2 and _in_step(*starts) > 0.75
 
 
 def _is_or_names_a_table(item: Item) -> bool:

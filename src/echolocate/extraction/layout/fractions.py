@@ -1,13 +1,14 @@
-"""A fraction that is printed over and under a bar. Left in pieces, a half would read as 1 and 2, or as 12."""
+"""Fractions and roots, which are printed with a bar. Left in pieces, a half would read as 1 and 2, or as 12."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import takewhile
 
 from echolocate.extraction.layout.lines import lines_of
-from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, bounds
+from echolocate.extraction.layout.shapes import BBox, Drawing, Rule, Word, between, bounds
 
 _LONGEST_BAR = 250  # points
 _MOST_WORDS = 60
@@ -35,6 +36,34 @@ def with_fractions(words: list[Word], drawing: Drawing) -> list[Word]:
             for rules in (drawing.level, drawing.dashes):
                 rules[:] = [rule for rule in rules if rule != bar]
     return [kept for word in words if (kept := replaced.get(word, word))] if replaced else words
+
+
+def with_roots(words: list[Word], drawing: Drawing) -> list[Word]:
+    """Brackets take the place of a root's bar, or the root of a + b would read as that of a."""
+    for at, sign in enumerate(words):
+        bars = between(drawing.level, sign.top - sign.size, sign.y) if sign.text.endswith("√") else ()
+        if not (bar := next((rule for rule in bars if abs(rule.start - sign.right) < 1), None)):
+            continue
+        under = _under(bar, words[at + 1 : at + _MOST_WORDS])
+        if len(lines_of(under)) != 1:  # a fraction under the bar must be read first
+            continue
+        drawing.level.remove(bar)
+        last, main = under[-1], max(under, key=lambda word: word.size)
+        sign.top, sign.bottom, sign.right, sign.edges = main.top, main.bottom, under[0].left, ()
+        count = sum(edge < bar.end - 1 for edge in last.edges) or len(last.text)
+        if count < len(last.text) or not _ONE_TERM.fullmatch(" ".join(word.text for word in under)):
+            sign.text += "("
+            if last.bottom == main.bottom:
+                last.text, last.edges = f"{last.text[:count]}){last.text[count:]}", ()
+                last.order -= 1  # so that it ends where it did, and a space after it is still seen
+            else:  # the bracket is not raised with a power
+                end = replace(main, left=last.right, right=last.right, text=")", order=last.order, edges=())
+                words.insert(at + 1 + len(under), end)
+    return words
+
+
+def _under(bar: Rule, following: list[Word]) -> list[Word]:
+    return list(takewhile(lambda word: bar.start - 1 < word.left < bar.end - 1 and word.y > bar.at, following))
 
 
 def _is_beside(word: Word, bar: Rule) -> bool:

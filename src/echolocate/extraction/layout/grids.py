@@ -122,9 +122,9 @@ def _is_a_part(table: PlacedTable, xs: list[float], words: list[Word]) -> bool:
         columns = {_slot(xs, one.x) for one in phrases if _slot(xs, one.left + 1) == _slot(xs, one.right - 1)}
         return len(columns) >= max(2, 0.6 * len(table.columns))
 
-    if len(table.rows) <= 3 and (fill_the_columns(above) or fill_the_columns(below)):
+    if len(table.rows) <= 3 and fill_the_columns(below):
         return True
-    if any(one.width > table.width / 3 or UNIT.search(one.text) or "：" in one.text for one in above):
+    if any(UNIT.search(one.text) or "：" in one.text for one in above):
         return False
     names = [text for text in table.rows[0] if text]
     has_groups = table.header_rows == 1 and len(set(names)) < len(names)
@@ -237,18 +237,18 @@ class _Grid:
         if titles and self._has_parts([cells[row] for row in rows]):
             rows.insert(self._header_rows([cells[row] for row in rows]), titles[-1])
         columns = _telling([[cells[row][column] for row in rows] for column in self._columns], self._lines)
+        is_told = len(columns) > 1
+        columns = sorted({*columns, *self._blank_columns([cells[row] for row in rows])})
         kept = [[cells[row][column] for column in columns] for row in rows]
         telling = _telling(kept, self._lines)
         kept, bands = [kept[index] for index in telling], [rows[index] for index in telling]
-        if len(columns) < 2 or self._hides_columns(kept):
+        if not is_told or self._hides_columns(kept):
             return None
         used = {cell for row in kept for cell in row}
         header_rows = self._header_rows(kept)
         texts: list[list[str]] = []
         for index, (band, row) in enumerate(zip(bands, kept, strict=True)):
             texts += self._records(band, row, is_header=index < header_rows)
-        if len(texts) < 2 and len(columns) < 3:
-            return None
         return PlacedTable(
             *(self.xs[0], self._ys[min(rows)], self.xs[-1], self._ys[rows[-1] + 1]),
             rows=texts,
@@ -258,9 +258,19 @@ class _Grid:
             has_own_header=self._has_own_header(kept),
         )
 
+    def _blank_columns(self, rows: list[list[_Place]]) -> Iterator[int]:
+        """Ruled columns with nothing in them. Another page of the table may fill them, and must have as many."""
+        for column, cells in enumerate(zip(*rows, strict=True)):
+            is_ruled = len({cell for cell in cells if cell[1] == column}) == len(rows) > 2
+            if is_ruled and self.xs[column + 1] - self.xs[column] > 30 and not any(map(self._lines.get, cells)):
+                yield column
+
     def _has_own_header(self, rows: list[list[_Place]]) -> bool:
-        phrases = [[p for cell in set(row) for line in self._lines.get(cell, ()) for p in line.phrases] for row in rows]
-        return records.is_header(phrases[0], [phrase for row in phrases[1:] for phrase in row])
+        return records.is_header(self._phrases(rows[:1]), self._phrases(rows[1:]))
+
+    def _phrases(self, rows: list[list[_Place]]) -> list[PlacedPhrase]:
+        lines = (line for row in rows for cell in dict.fromkeys(row) for line in self._lines.get(cell, ()))
+        return [phrase for line in lines for phrase in line.phrases]
 
     def _header_rows(self, rows: list[list[_Place]]) -> int:
         texts = [[self._texts.get(cell, "") for cell in row] for row in rows]
@@ -274,7 +284,7 @@ class _Grid:
         depth = next(at for at in range(len(rows)) if at not in divided or at == 3) + 1
         if depth > 1 or self._has_own_header(rows):
             return min(depth, len(rows) - 1)
-        return 0 if records.has_a_sentence(texts[0]) else header_depth(texts[:20])
+        return 0 if records.is_an_entry(texts[0], self._phrases(rows[:1])) else header_depth(texts[:20])
 
     def _is_one_cell(self, row: list[_Place]) -> bool:
         filled = {cell for cell in row if self._lines.get(cell)}
@@ -337,7 +347,7 @@ class _Grid:
                 levels, margins, 2 if is_by_lines else 4
             )
         else:  # the rules part most rows
-            groups = records.between_rules(levels, margins, 3 if is_by_lines else inf)
+            groups = records.between_rules(levels, margins, 2 if is_by_lines else inf)
         if len(groups) == 1:
             return [whole]
         split: list[list[str]] = [

@@ -37,13 +37,13 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
         depth
         for depth in range(1, most + 1)
         if between(long_rules, lines[depth - 1].y, lines[depth].y)
-        and sum(len(line.phrases) for line in lines[:depth]) > 1
+        and (sum(len(line.phrases) for line in lines[:depth]) > 1 or (widest == 2 and not named[0]))
         and not any(opening < index < depth for index in values)  # else it is a rule among the rows
         and not _are_entries(lines[:depth], named)
     ]
     for depth in ruled:
         # A rule under headings that span is not the last.
-        names_all = sum(len(line.phrases) for line in lines[:depth]) > 0.7 * widest
+        names_all = sum(len(line.phrases) for line in lines[:depth]) > 0.7 * (widest - 1)
         rules = between(long_rules, lines[depth - 1].y, lines[depth].y)
         if depth == ruled[-1] or depth in values or (names_all and rules[0].start < left + lines[0].size):
             last, above = lines[depth - 1], lines[depth - 2]

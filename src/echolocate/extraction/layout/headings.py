@@ -11,6 +11,7 @@ from echolocate.extraction.layout.lines import UNIT, UNSPACED, Line
 
 SECTION = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? +\D")
 CHINESE_SECTION = re.compile(r"第 ?[一二三四五六七八九十百\d]{1,4} ?[章节編编篇]|[一二三四五六七八九十]{1,3}、")
+_SUBSECTION = re.compile(r"\d\d?(?:\.\d\d?){2,} \w")
 _ROMAN_SECTION = re.compile(r"[IVX]{1,4}\. ")
 _ASIDES = frozenset("note tip warning caution important 注 注意 提示 警告 小心 重要".split())
 """These head a box, and the section goes on after it."""
@@ -70,7 +71,7 @@ def _reads_as_a_title(lines: list[Line], text: str) -> bool:
     is_chinese = bool(UNSPACED.search(text))
     if len(text) * (3 if is_chinese else 1) > _LONGEST or text.endswith((",", ";", "。", "，", "；")):
         return False
-    if sum(map(str.isalpha, text)) < max(2, len(text) / 3):
+    if sum(map(str.isalpha, text)) < max(2, len(text) / 3) and not _SUBSECTION.match(text):
         return False
     gaps = [(after.left - before.right) / line.size for line in lines for before, after in pairwise(line.phrases)]
     most_gap = 4 if is_chinese or SECTION.match(text) else 2

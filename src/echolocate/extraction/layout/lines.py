@@ -94,6 +94,12 @@ class Line(BBox):
         left, _, right, _ = bounds(phrases)
         return cls(left, main.top, right, main.bottom, phrases, main.size)
 
+    def parted_at(self, words: list[Word]) -> Line:
+        """With a cell starting at each of these words."""
+        for word in (*words, *(phrase.words[0] for phrase in self.phrases[1:])):
+            word.opens_a_cell = True
+        return Line.of(_phrases(self.words, ()))
+
     @property
     def words(self) -> list[Word]:
         return [word for phrase in self.phrases for word in phrase.words]
@@ -104,8 +110,10 @@ class Line(BBox):
 
     @property
     def monospace(self) -> bool:
-        """A listing may have Chinese in its comments and strings."""
+        """A listing may have Chinese in its comments and strings, and small numbers before its lines."""
         words = self.words
+        if len(words) > 1 and words[0].text.isdecimal() and words[0].size < 0.8 * words[1].size:
+            words = words[1:] if words[1].left - words[0].right > 0.15 * words[1].size else words
         return words[0].monospace and all(word.monospace or UNSPACED.search(word.text) for word in words)
 
     @property
@@ -285,6 +293,8 @@ def _written(words: list[Word], main: Word) -> str:
 def _height(word: Word, before: Word | None, main: Word) -> int:
     if word.bottom == main.bottom or word.turned:
         return 0
+    if before and before.bottom == main.bottom and word.text.isalpha() and word.left < before.right - 0.3 * main.size:
+        return 0  # it is tucked into the letter before it, as in a logo
     rise = (main.bottom - 0.2 * main.size) - (word.bottom - 0.2 * word.size)
     is_small = word.size < 0.92 * main.size
     if rise > (0.15 if is_small else 0.28) * main.size:

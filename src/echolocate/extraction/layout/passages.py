@@ -160,6 +160,13 @@ def _is_of_contents(line: Line) -> bool:
     return len(line.phrases) <= 3 and line.phrases[-1].text.isdigit() and not line.phrases[-2].is_number
 
 
+def _has_a_column_gap(line: Line, margin: float) -> bool:
+    """A justified line may have wide gaps too, but they are many, and it ends at the margin."""
+    if len(line.phrases) > 3 and line.right > margin - 1:
+        return False
+    return any(b.left - a.right > 1.5 * line.size or b.words[0].opens_a_cell for a, b in pairwise(line.phrases))
+
+
 def _reflowed(lines: Sequence[Line], margin: float) -> str:
     """A line that the margin broke is joined to the next. One that the writer ended stays a line."""
     if len(lines) > 2:
@@ -175,7 +182,10 @@ def _reflowed(lines: Sequence[Line], margin: float) -> str:
         runs_on = is_prose or line.text[0].islower() or UNSPACED.match(above.text[-1])
         first = line.words[0].text
         has_sign = MARKER.fullmatch(first) and not any(map(str.isdecimal, first))  # a number may end a sentence
-        if above.text.endswith(BREAK) or (is_full and runs_on and not has_sign):
+        is_an_entry = (
+            has_sign or _has_a_column_gap(line, margin) or (line.monospace and above.monospace and not is_prose)
+        )
+        if above.text.endswith(BREAK) or (is_full and runs_on and not is_an_entry):
             runs[-1].append(line.text)
         else:
             runs.append([line.text])

@@ -28,9 +28,12 @@ def is_header(first: Sequence[PlacedPhrase], rest: Sequence[PlacedPhrase]) -> bo
     return not any(map(is_value, first)) and sum(map(is_value, rest)) > len(rest) / 5
 
 
-def has_a_sentence(row: Sequence[str]) -> bool:
-    """No header has one."""
-    return any(cell.endswith("。") or (cell.endswith(".") and cell[-5:-1].islower() and " " in cell) for cell in row)
+def is_an_entry(cells: Sequence[str], phrases: Sequence[PlacedPhrase]) -> bool:
+    """Whether a first row has what no header has: a sentence, code beside words, or a name and its colon."""
+    if any(cell.endswith("。") or (cell.endswith(".") and cell[-5:-1].islower() and " " in cell) for cell in cells):
+        return True
+    has_code = len({phrase.monospace for phrase in phrases}) > 1
+    return (has_code or cells[0].endswith((":", "："))) and not any(phrase.bold for phrase in phrases)
 
 
 def is_drawn_by_lines(lines: Sequence[Cells]) -> bool:
@@ -48,13 +51,14 @@ def _clashes(row: Sequence[Cells], line: Cells) -> int:
 
 def grouped(lines: Sequence[Cells], margins: Mapping[int, float], *, banded: bool) -> list[list[Cells]]:
     """The lines as rows. `margins` says how far each column's text may reach."""
-    # Where every name starts in lower case, that is no sign that one runs on.
-    initials = [line[0].text[0] for line in lines if 0 in line]
-    are_lower = sum(map(str.islower, initials)) > max(2, 0.8 * len(initials)) and is_drawn_by_lines(lines)
+    is_by_lines = is_drawn_by_lines(lines)
     rows = [[lines[0]]]
     for line in lines[1:]:
-        above = rows[-1][-1]
-        is_whole = are_lower and 0 in line and len(line) > 1 and not (0 in above and above[0].text.endswith(BREAK))
+        # Where the row's name starts in lower case too, that is no sign that it runs on.
+        name, above = rows[-1][0].get(0), rows[-1][-1].get(0)
+        is_lower = name and not (name.text[0].isupper() or UNSPACED.search(name.text))
+        is_lower = is_lower and not (above and above.text.endswith(BREAK))
+        is_whole = is_by_lines and is_lower and 0 in line and len(line) > 1 and len(rows[-1][0]) > 1
         if not is_whole and _continues(rows[-1], line, margins, banded=banded):
             rows[-1].append(line)
         else:
@@ -103,7 +107,7 @@ def between_rules(lines: Sequence[Cells], margins: Mapping[int, float], least_na
     for above, line in pairwise(full):
         values = {column: phrase for column, phrase in line.items() if not phrase.text.startswith(("(", "["))}
         count = _clashes([above], values)
-        stacked += count > 1 or (count == 1 and 0 in above and 0 in line)
+        stacked += count > 1 or (count == 1 and 0 in line)
     named = sum(any(0 in line for line in row) and len(set().union(*row)) > 1 for row in rows)
     are_rows = stacked >= max(1, (len(full) - 1) / 2) or named >= max(least_named, 0.7 * len(rows))
     return rows if are_rows else [list(lines)]
@@ -140,7 +144,7 @@ def _continues(row: Sequence[Cells], line: Cells, margins: Mapping[int, float], 
         is_indented = line[0].left > above[0].left + 1
         return (banded and (wrapped[0] or len(line) == 1)) or (runs_on[0] and (wrapped[0] or is_indented))
     if banded:
-        return wrapped[0] and (len(line) < len(above) or all(wrapped) or len(line[0].words) > 1)
+        return wrapped[0] and (all(wrapped) or len(line[0].words) > 1)
     return all(wrapped) and all(runs_on) and any(len(above[column].words) > 2 for column in shared)
 
 

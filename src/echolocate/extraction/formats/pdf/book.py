@@ -159,7 +159,7 @@ class Book:
         for distance in distances:
             if 1 <= number + distance <= self._count:
                 with contextlib.suppress(pdfium.PdfiumError):
-                    if margins.recurs(line, self._page(number + distance).text_at(line.y), distance):
+                    if margins.recurs(line, self._page(number + distance).text_at(line), distance):
                         return True
         return False
 

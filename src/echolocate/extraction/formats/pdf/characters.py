@@ -6,6 +6,8 @@ import ctypes
 import math
 import re
 import unicodedata
+from collections import defaultdict
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -21,7 +23,9 @@ _BOLD = re.compile(r"(?i:bold|black|heavy|demi|simhei|heiti)|-Medi|-Bd|(?:CM|SF)
 _MONOSPACE = re.compile(
     r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|code)|(?:CM|SF)TT|NimbusMon|[pt]xtt|t1xtt"
 )
-_FIXED_PITCH, _FORCE_BOLD = 1, 1 << 18
+_FORCE_BOLD = 1 << 18
+_NARROW, _WIDE = set("iljtfr.,()"), set("abcdeghmnopsuw")
+_HANGING = "√∑∏∫⋃⋂"
 _ACCENTS = dict(
     zip("¨´`ˆ˜¸ˇ˘˚˝¯˙˛", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u0306\u030a\u030b\u0304\u0307\u0328", strict=True)
 )
@@ -54,6 +58,7 @@ class _Setting(NamedTuple):
     bold: bool
     monospace: bool
     turned: bool
+    font: int | None
 
 
 def size_at(text: pdfium.PdfTextPage, index: int, matrix: raw.FS_MATRIX) -> float:
@@ -63,12 +68,27 @@ def size_at(text: pdfium.PdfTextPage, index: int, matrix: raw.FS_MATRIX) -> floa
     return float(abs(raw.FPDFText_GetFontSize(text.raw, index)) * height)
 
 
+def _have_one_pitch(words: list[Word]) -> bool:
+    """Whether narrow and wide letters take the same room. Many fonts for code have no name that tells."""
+    letters: set[str] = set()
+    least, most = math.inf, 0.0
+    for word in words[:60]:
+        for letter, (start, end) in zip(word.text, pairwise(word.edges), strict=False):
+            letters.add(letter)
+            least, most = min(least, (end - start) / word.size), max(most, (end - start) / word.size)
+        if most > 1.15 * least:
+            return False
+    is_chinese = 0.49 < most < 0.51  # the Latin letters of a Chinese font are all half an em wide
+    return bool(letters & _NARROW and letters & _WIDE) and not is_chinese
+
+
 class Characters:
     def __init__(self, text: pdfium.PdfTextPage, characters: str, frame: Frame) -> None:
         self._page, self._frame = text, frame
         self._address = _address_of(text.raw)
         self._settings: dict[int | None, _Setting] = {}
-        self._fonts: dict[int | None, tuple[bool, bool, bool]] = {}
+        self._fonts: dict[int | None, tuple[bool, bool]] = {}
+        self._in_font: dict[int | None, list[Word]] = defaultdict(list)
         count = text.count_chars()
         boxes = (ctypes.c_float * (4 * count))()
         address, first = self._address, ctypes.addressof(boxes)
@@ -99,6 +119,9 @@ class Characters:
                     self._add(words, start, index)
                     start = index
             self._add(words, start, stop)
+        for alike in filter(_have_one_pitch, self._in_font.values()):
+            for word in alike:
+                word.monospace = True
         return words
 
     def _is_alike(self, one: int, other: int) -> bool:
@@ -115,10 +138,11 @@ class Characters:
         left, right = self._starts[start], max(self._ends[start:stop])
         if not text or not math.isfinite(left + right):
             return
-        size, baseline, bold, monospace, turned = self._setting(start)
+        size, baseline, bold, monospace, turned, font = self._setting(start)
         if not turned:
             top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
             words.append(Word(left, top, right, bottom, text, size, start, bold, monospace, edges=edges))
+            self._in_font[font].append(words[-1])
             return
         sides = (self._sides[4 * index : 4 * index + 4] for index in range(start, stop))
         box = bounds(self._frame.box(left, bottom, right, top) for left, top, right, bottom in sides)
@@ -147,23 +171,23 @@ class Characters:
         width, height = self._ends[index] - self._starts[index], self._tops[index] - self._bottoms[index]
         if not max(width, height) / 4 < size < 12 * max(width, height, 1):  # a drawn font has units of its own
             size = max(height, 1.8 * width, 1)
-        bold, monospace, fixed_pitch = self._font(_font_of(address))
+        bold, monospace = self._font(font := _font_of(address))
         bold = bold or _render_mode(address) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        # Chinese fonts are of fixed pitch too, but their letters are half an em wide.
-        monospace = monospace or (fixed_pitch and 0.52 < width / size < 0.65)
         if turned:
             baseline = (x.value * matrix.b - y.value * matrix.a) / (math.hypot(matrix.a, matrix.b) or 1)
         else:
             baseline = self._frame.point(x.value, y.value)[1]
-        return _Setting(size, baseline, bold, monospace, turned)
+            if self._text[index] in _HANGING:  # TeX draws these from their top, so they would join the line above
+                baseline = max(baseline, self._frame.box(*self._page.get_charbox(index)).y + 0.25 * size)
+        return _Setting(size, baseline, bold, monospace, turned, font)
 
-    def _font(self, address: int | None) -> tuple[bool, bool, bool]:
-        """Whether it is bold, is named as a monospace font, and claims a fixed pitch."""
+    def _font(self, address: int | None) -> tuple[bool, bool]:
+        """Whether it is bold, and whether it is named as a monospace font."""
         if address not in self._fonts:
             font = ctypes.cast(address or 0, raw.FPDF_FONT)
             name, flags = font_name(font), max(raw.FPDFFont_GetFlags(font), 0)
             bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD)
-            self._fonts[address] = bold, bool(_MONOSPACE.search(name.replace("nicode", ""))), bool(flags & _FIXED_PITCH)
+            self._fonts[address] = bold, bool(_MONOSPACE.search(name.replace("nicode", "")))
         return self._fonts[address]
 
     def _with_accents(self, text: str) -> str:

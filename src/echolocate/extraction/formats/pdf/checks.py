@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from echolocate.core.note import Note
 from echolocate.core.tree import Node
 from echolocate.document.inline import plain
@@ -23,8 +25,9 @@ _UNKNOWN_SIGNS = Note(
 
 def changed(page: int) -> Note:
     return Note(
-        "On page {page}, the layout lost or joined some words or numbers. The page ends with those lines as drawn.",
-        "第 {page} 页排版时丢失或合并了一些文字或数字，这些行按原样附在该页末尾。",
+        "On page {page}, the layout lost or joined some words or numbers."
+        " Those lines, as they are drawn, are at the end of #page={page}.",
+        "第 {page} 页排版时丢失或合并了一些文字或数字，这些行按原样附在 #page={page} 的末尾。",
         page=page,
     )
 
@@ -35,9 +38,11 @@ def lost(drawn: str, blocks: Blocks, others: list[str]) -> list[str]:
     for block in blocks:
         texts += [block.whole_text] if isinstance(block, Passage) else [cell for row in block.rows for cell in row]
     words = respelled(" ".join(run[0] for text in texts for run in runs_of(text))).split()
-    # PDFium runs a raised mark, or a close cell, into the word before it.
+    # PDFium runs raised marks, or a close cell, into the word before them.
     joins = {"".join(words[at : at + count]) for at in range(len(words)) for count in (2, 3)}
     words += [word for word in drawn.split() if word in joins]
+    unmarked = respelled(" ".join("".join(run[0] for run in runs_of(text)) for text in texts))
+    words += (Counter(unmarked.split()) - Counter(words)).elements()
     return lost_lines((" ".join(line.split()) for line in drawn.split("\n")), " ".join(words))
 
 

@@ -17,8 +17,8 @@ from echolocate.extraction.formats.pdf.overlays import Entry, Mark
 from echolocate.extraction.formats.pdf.overprint import printed_once
 from echolocate.extraction.formats.pdf.signs import RIGHT_TO_LEFT, characters_of
 from echolocate.extraction.layout.figures import with_currencies
-from echolocate.extraction.layout.fractions import with_fractions
-from echolocate.extraction.layout.shapes import Drawing, Word
+from echolocate.extraction.layout.fractions import with_fractions, with_roots
+from echolocate.extraction.layout.shapes import BBox, Drawing, Word
 
 _STAMP_CHARS = 60  # a scanned page may still carry a page number or a scanner's watermark as text
 _MOST_CHARS = 60_000
@@ -62,8 +62,9 @@ class Page:
             text = "\n".join([text, *(entry.text for entry in found if isinstance(entry, Entry))]).strip()
         return PlainPage(text, len(text) <= _STAMP_CHARS and self._is_a_picture())
 
-    def text_at(self, y: float) -> str:
-        return str(self.text.get_text_bounded(*self.frame.strip(y - 1, y + 1)))
+    def text_at(self, line: BBox) -> str:
+        """What stands at the height of a line of another page, down to its full stops."""
+        return str(self.text.get_text_bounded(*self.frame.strip(line.y - 1, line.y + 0.3 * line.height)))
 
     def tagged_headings(self) -> dict[str, int]:
         return tags.headings_of(self._page, self.text, self._characters)
@@ -80,7 +81,9 @@ class Page:
         mended = [word.text for word in drawn if word not in kept]
         mended += filter(ACCENT.search, characters.split())
         mended += (one.text + other.text for one, other in pairwise(drawn) if other.top > one.y and len(one.text) == 1)
-        words = with_currencies(with_fractions(words, drawing))
+        for step in (with_roots, with_fractions, with_roots):  # either may stand inside the other
+            words = step(words, drawing)
+        words = with_currencies(words)
         marks = [*(mark for mark in found if isinstance(mark, Mark)), *overlays.strokes(words, drawing)]
         words = overlays.with_marks(words + overlays.underscores(words, drawing), marks)
         words = overlays.with_entries(words, [entry for entry in found if isinstance(entry, Entry)])

@@ -29,6 +29,9 @@ _TEX_SIGN = re.compile(
     r"|(?<=\d)\x15(?=[\d.])|(?<=[a-z]{2})[\x15\x16](?=[A-Za-z]{2})|(?<=[a-z]{2} )\x16(?= [a-z]{2})"
 )
 _FORMULA_FONT = re.compile(r"LMMath|CM(?:MI|SY|EX)|MS[AB]M")
+# TeX's font of large signs has them in the places of letters.
+_LARGE_SIGNS = dict(zip("PXQYRZSTpqrsbcdefg", "∑∑∏∏∫∫⋃⋂√√√√ˆˆˆ˜˜˜", strict=True))
+_LONE_LETTER = re.compile(r"[P-TX-Zb-gp-s](?<![a-z]{2})(?![a-z]{3})(?<![A-Z][a-z])")
 _JOURNAL_FONT = re.compile(r"(?:[A-Z]{6}\+)?Adv")
 # The program that sets many journals puts signs in the places of letters and digits.
 _JOURNAL_SIGNS = {
@@ -56,6 +59,7 @@ def characters_of(page: pdfium.PdfTextPage) -> str:
         text = re.sub("[^\0-\xff]", lambda found: UNKNOWN if _is_unnamed(page, found.start()) else found[0], text)
     if "6=" in text:  # TeX strikes a sign through with the glyph in the place of the 6
         text = re.sub("6(?==)", lambda six: "!" if _FORMULA_FONT.search(_font_at(page, six.start())) else "6", text)
+    text = _LONE_LETTER.sub(lambda found: _large_sign(found[0], page, found.start()), text)
     if "\u0644" in text:
         text = _ALEF_LAM.sub(lambda found: _in_written_order(found, page), text)
     return _SUSPECT.sub(lambda found: _sign(text, page, found.start()), text).replace("\x02", BREAK)
@@ -72,6 +76,11 @@ def _is_unnamed(page: pdfium.PdfTextPage, index: int) -> bool:
 
 def _font_at(page: pdfium.PdfTextPage, index: int) -> str:
     return font_name(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.raw, index)))
+
+
+def _large_sign(letter: str, page: pdfium.PdfTextPage, index: int) -> str:
+    font = _font_at(page, index).lower()
+    return _LARGE_SIGNS[letter] if "cmex" in font or "mathextension" in font else letter
 
 
 def _journal_sign(letter: str, font: str) -> str:
