@@ -53,12 +53,10 @@ def with_roots(words: list[Word], drawing: Drawing) -> list[Word]:
         count = sum(edge < bar.end - 1 for edge in last.edges) or len(last.text)
         if count < len(last.text) or not _ONE_TERM.fullmatch(" ".join(word.text for word in under)):
             sign.text += "("
-            if last.bottom == main.bottom:
-                last.text, last.edges = f"{last.text[:count]}){last.text[count:]}", ()
-                last.order -= 1  # so that it ends where it did, and a space after it is still seen
-            else:  # the bracket is not raised with a power
-                end = replace(main, left=last.right, right=last.right, text=")", order=last.order, edges=())
-                words.insert(at + 1 + len(under), end)
+            rest, last.text, last.edges = last.text[count:], last.text[:count], ()
+            end = replace(main, left=last.right, right=last.right, text=f"){rest}", edges=())
+            end.order = last.order + count - 1  # it ends where the word did, so a space after it is still seen
+            words.insert(at + 1 + len(under), end)
     return words
 
 
