@@ -192,3 +192,11 @@ def test_a_header_goes_on_to_a_page_on_which_a_column_is_empty():
 def test_the_scattered_parts_of_a_formula_are_no_table():
     drawing = rows((120, 260), 712, ("n", "m")) + rows((50, 120, 190, 260, 400), 696, ("Min", "a", "b", "c", "(3)"))
     assert not any(line.startswith("|") for line in read(drawing + rows((120, 260), 680, ("i=1", "j=1"))))
+
+
+def test_a_title_after_a_gap_does_not_join_the_total_above_it():
+    body = [("Ash", "4", "2"), ("Elm", "7", "3"), ("Total", "11", "5")]
+    rules = "".join(rule(45, y, 400, y) for y in (696, 680, 664, 620, 604))
+    drawing = rows(XS, 700, ("Port", "Ships", "Cranes"), *body) + text(50, 624, "Inland ports")
+    found = read(drawing + rules + rows(XS, 608, ("Oak", "1", "1"), ("Yew", "2", "6")))
+    assert found[3:5] == ["| Total | 11 | 5 |", "| Inland ports |  |  |"]

@@ -172,7 +172,11 @@ def _rows(lines: list[Line], body: list[Cells], long_rules: Sequence[Rule]) -> l
     row_gaps = [gap for gap, cells in zip(gaps, body[1:], strict=True) if 0 in cells]
     least_gap = max(leading + 0.15, min(0.7, median(row_gaps or [0]) - 0.2))
     is_ruled = sum(ruled) >= max(1, (len(lines) - 1) / 8) and (sum(ruled) > 1 or len(lines) < 6)
-    parted = ruled if is_ruled else [gap > least_gap for gap in gaps]
+    # Between two rules a row may have several paragraphs, but no other name follows its values after a gap.
+    parted = [
+        rule or (gap > 1 and 0 in above and 0 in cells and len(above) > 1) if is_ruled else gap > least_gap
+        for rule, gap, (above, cells) in zip(ruled, gaps, pairwise(body), strict=True)
+    ]
     margins: dict[int, float] = {}
     for cells in body:
         for column, phrase in cells.items():
