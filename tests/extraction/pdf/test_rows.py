@@ -200,3 +200,17 @@ def test_a_title_after_a_gap_does_not_join_the_total_above_it():
     drawing = rows(XS, 700, ("Port", "Ships", "Cranes"), *body) + text(50, 624, "Inland ports")
     found = read(drawing + rules + rows(XS, 608, ("Oak", "1", "1"), ("Yew", "2", "6")))
     assert found[3:5] == ["| Total | 11 | 5 |", "| Inland ports |  |  |"]
+
+
+def test_two_columns_of_sentences_that_are_drawn_cell_by_cell_are_a_table():
+    drawing = rows((50, 300), 720, ("For", "Against"), font="bold")
+    for at, name in enumerate(("Ferries", "Barges", "Tugs")):
+        drawing += lines(50, 700 - 30 * at, f"{name} are cheap to run and they", "can be hired by the day or the week")
+        drawing += lines(300, 700 - 30 * at, f"{name} are slow in a storm and they", "must be cleaned after each trip")
+    assert read(drawing)[2].endswith("the week | Barges are slow in a storm and they must be cleaned after each trip |")
+
+
+def test_a_lone_heading_over_the_values_does_not_take_the_first_row():
+    body = [("Speed", "High"), ("Noise", "Low"), ("Price", "Fair"), ("Size", "Small")]
+    found = read(text(200, 716, "Grade", font="bold") + rows(XS[:2], 700, *body))
+    assert found[:2] == ["|  | Grade |", "| Speed | High |"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from echolocate.extraction.layout.lines import CAPTION, UNSPACED, PlacedPhrase
 from echolocate.extraction.layout.shapes import BBox, PlacedTable, Rule, between, bounds
@@ -111,7 +111,7 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     sides = left, right
     if not drawn_apart:
         is_prose = all(len(side) >= 3 and sum(map(_is_long, side)) >= 0.6 * len(side) for side in sides)
-        return is_prose and min(flows) >= 2
+        return is_prose and min(flows) >= 2 and not _are_drawn_as_cells(left, right)
     text = left if flows[0] > flows[1] else right
     return (
         any(isinstance(item, PlacedTable) for item in (*left, *right))
@@ -122,6 +122,13 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
         or min(flows) >= 2
         or max(flows) >= max(3, 0.25 * len(text))
     )
+
+
+def _are_drawn_as_cells(left: list[Item], right: list[Item]) -> bool:
+    """Whether a few lines of one side and a few of the other take turns, as the cells of a table do."""
+    drawn = sorted(left + right, key=lambda item: item.order)
+    turns = [list(run) for _, run in groupby(drawn, set(left).__contains__)]
+    return len(turns) >= 6 and sum(len(run) > 1 for run in turns) > len(turns) / 2
 
 
 def _is_drawn_by_rows(side: list[Item]) -> bool:

@@ -29,6 +29,8 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
     named = [
         line.left < left + 3 * line.size or line.phrases[0].right < second - 2 * line.size for line in lines[: most + 1]
     ]
+    if widest == 2 and named[:2] == [False, True] and lines[0].bold and not lines[1].bold:
+        return 1  # the one heading of the one column of values
     values = [
         index for index, is_named in enumerate(named) if is_named and any(map(is_value, lines[index].phrases[1:]))
     ]
@@ -37,7 +39,7 @@ def header_depth(lines: list[Line], long_rules: Sequence[Rule]) -> int:
         depth
         for depth in range(1, most + 1)
         if between(long_rules, lines[depth - 1].y, lines[depth].y)
-        and (sum(len(line.phrases) for line in lines[:depth]) > 1 or (widest == 2 and not named[0]))
+        and sum(len(line.phrases) for line in lines[:depth]) > 1
         and not any(opening < index < depth for index in values)  # else it is a rule among the rows
         and not _are_entries(lines[:depth], named)
     ]
