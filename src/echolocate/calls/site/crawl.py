@@ -18,7 +18,7 @@ from itertools import count
 from typing import Literal
 
 from echolocate.calls.fetch import Crawling, Fetched, fetch
-from echolocate.calls.site.evidence import Findings, references_of, study_index, study_page
+from echolocate.calls.site.evidence import Evidence, references_of, study_index, study_page
 from echolocate.calls.site.frontier import MOST_KNOWN, Frontier, NextPage
 from echolocate.calls.site.gate import DISALLOWED, MOST_REQUESTS, Gate
 from echolocate.calls.site.index_search import IndexSearch, declared_indexes
@@ -147,7 +147,7 @@ class Crawl:
         except TimeoutError:
             self.is_index_late = True
 
-    async def _read_index(self, index: Index) -> Findings:
+    async def _read_index(self, index: Index) -> Evidence:
         hops = count(1)
 
         async def admit(url: str) -> None:
@@ -160,13 +160,13 @@ class Crawl:
         if file.status != 200:
             raise Failure(page_kind(file.status), Note("HTTP {status}", "HTTP {status}", status=file.status))
         found = index._replace(url=file.url)
-        findings = await self._workers.run(study_index, found, file.text, self.scope, self._wordings)
-        if findings is None:
+        evidence = await self._workers.run(study_index, found, file.text, self.scope, self._wordings)
+        if evidence is None:
             if _HTML.search(file.text, 0, 2000):  # some sites give one for every address
                 raise Failure(Kind.MISSING, _NOT_AN_INDEX)
             raise Failure(Kind.UNUSABLE, _UNKNOWN_FORM)
-        await self._learn(findings)
-        return replace(findings, is_cut=findings.is_cut or file.is_cut or len(self.frontier.leads) >= MOST_KNOWN)
+        await self._learn(evidence)
+        return replace(evidence, is_cut=evidence.is_cut or file.is_cut or len(self.frontier.leads) >= MOST_KNOWN)
 
     async def _follow(self) -> Ending:
         while True:
@@ -250,16 +250,15 @@ class Crawl:
         document = fetched.copy.value.document
         if document.draft:
             raise Failure(Kind.UNUSABLE, _LONG_FILE)
-        findings = await self._workers.run(study_page, document, self.scope, self._wordings)
+        evidence = await self._workers.run(study_page, document, self.scope, self._wordings)
         landed = self.scope.page_at(document.url) or document.url
-        assert findings.page
-        self.frontier.mark_read(url, landed, findings.page)
-        await self._learn(findings)
+        self.frontier.mark_read(url, landed, evidence.best)
+        await self._learn(evidence)
         if page_key(landed) not in self.pages:
             self.pages[page_key(landed)] = fetched
             self._progress(self.extent)
 
-    async def _learn(self, findings: Findings) -> None:
-        new = [lead.url for key, lead in findings.leads.items() if key not in self.frontier.leads]
+    async def _learn(self, evidence: Evidence) -> None:
+        new = [lead.url for key, lead in evidence.leads.items() if key not in self.frontier.leads]
         self.disallowed.update(set(new) - set(await self._gate.allowed(new)))
-        self.frontier.learn({key: lead for key, lead in findings.leads.items() if lead.url not in self.disallowed})
+        self.frontier.learn({key: lead for key, lead in evidence.leads.items() if lead.url not in self.disallowed})

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from urllib.parse import unquote
 
-from echolocate.calls.site.held import Held, PageMatch, held_by, match_page, merged
 from echolocate.calls.site.scope import CrawlScope, page_key
 from echolocate.core.document import Document, Index, Reference
+from echolocate.excerpt.question.chunks import Chunks
+from echolocate.excerpt.question.matching import Matcher, Term
+from echolocate.excerpt.question.ranking import Ranker
+from echolocate.excerpt.question.site import without_signposts
+from echolocate.excerpt.segments import Segments, Source
 from echolocate.extraction.indexes import Catalogue, docsify_links, read_index
 
 _IN_CONTEXT = 0.65  # what a term counts for around a link, beside 1 in the link's own words
 _NAME_CHARS = 50  # a longer name or context holds a term more by chance
 _CONTEXT_CHARS = 300
+_PASSAGE_CHARS = 300
+_BEST_PASSAGES = 10
 _LISTS_EVERYTHING = re.compile(
     r"""\W*(?:
         (?:(?:complete|full|general|global|main|alphabetical|permuted|(?:web)?site|title|keyword|subject|topic|concept
@@ -31,6 +39,9 @@ _LISTS_MUCH = re.compile(
     r"(?i)\b(?:doc(?:s|umentation|uments)|reference|manual|guides?|api|index|topics|how-?tos?|faqs?|commands)\b"
     r"|文档|手册|指南|参考|教程"
 )
+
+Held = dict[str, float]
+"""The terms of the question that a text has, by name, each with its quality. They are weighed when more is known."""
 
 
 @dataclass
@@ -66,17 +77,27 @@ class Lead:
 
 
 @dataclass
-class Findings:
+class Evidence:
     leads: dict[str, Lead]
     """By `page_key`."""
-    page: PageMatch | None = None
+    best: list[Held] = field(default_factory=list)
+    """The terms in each of a page's best passages."""
     sitemaps: Sequence[str] = ()
     parts: Sequence[str] = ()
     is_cut: bool = False
 
 
-def study_page(document: Document, scope: CrawlScope, wordings: Sequence[str]) -> Findings:
-    return Findings(_leads(references_of(document, scope), scope, wordings), match_page(document, wordings))
+def study_page(document: Document, scope: CrawlScope, wordings: Sequence[str]) -> Evidence:
+    return Evidence(_leads(references_of(document, scope), scope, wordings), _best_passages(document, wordings))
+
+
+def _best_passages(page: Document, wordings: Sequence[str]) -> list[Held]:
+    ranker = Ranker(Chunks(Segments([Source(without_signposts(page))], in_sentences=False), _PASSAGE_CHARS))
+    return [
+        {term: 1.0 for term, chunks in ranking.holders.items() if chunk in chunks}
+        for ranking in map(ranker.rank, wordings)
+        for chunk in ranking.order[:_BEST_PASSAGES]
+    ]
 
 
 def references_of(document: Document, scope: CrawlScope) -> Sequence[Reference]:
@@ -87,7 +108,7 @@ def references_of(document: Document, scope: CrawlScope) -> Sequence[Reference]:
     return [Reference(link.url, link.text) for link in document.links]
 
 
-def study_index(index: Index, text: str, scope: CrawlScope, wordings: Sequence[str]) -> Findings | None:
+def study_index(index: Index, text: str, scope: CrawlScope, wordings: Sequence[str]) -> Evidence | None:
     """None for a file that is no such index."""
     catalogue = Catalogue(docsify_links(text, scope.url)) if index.kind == "docsify" else read_index(index, text)
     if catalogue is None:
@@ -97,11 +118,11 @@ def study_index(index: Index, text: str, scope: CrawlScope, wordings: Sequence[s
     usual_size = sizes.total() / max(1, len(sizes))
     lead_at = {url: leads.get(page_key(scope.page_at(url))) for url in sizes}
     words = list(catalogue.postings)
-    for word, held in zip(words, held_by(words, wordings), strict=True):
+    for word, held in zip(words, _held_by(words, wordings), strict=True):
         for url in catalogue.postings[word] if held else ():
             if lead := lead_at[url]:
                 lead.body = merged(lead.body, held, _by_chance(sizes[url], 2 * usual_size))
-    return Findings(leads, sitemaps=catalogue.sitemaps, parts=catalogue.parts, is_cut=catalogue.is_cut)
+    return Evidence(leads, sitemaps=catalogue.sitemaps, parts=catalogue.parts, is_cut=catalogue.is_cut)
 
 
 def _leads(references: Iterable[Reference], scope: CrawlScope, wordings: Sequence[str]) -> dict[str, Lead]:
@@ -111,7 +132,7 @@ def _leads(references: Iterable[Reference], scope: CrawlScope, wordings: Sequenc
     urls = list(dict.fromkeys(url for url, _ in kept))
     paths = [unquote(url.removeprefix(scope.url)).removesuffix(".html") for url in urls]
     texts = [*paths, *(text for _, reference in kept for text in (reference.name, reference.context))]
-    held = iter(held_by(texts, wordings))
+    held = iter(_held_by(texts, wordings))
 
     leads: dict[str, Lead] = {}
     keys = {url: page_key(url) for url in urls}
@@ -130,6 +151,31 @@ def _leads(references: Iterable[Reference], scope: CrawlScope, wordings: Sequenc
         elif "#" not in url:
             lead.section_links += 1
     return leads
+
+
+def term_weights(wording: str) -> dict[str, float]:
+    """Every term of a wording, by name."""
+    return {term.name: term.weight for term in _terms(wording, [wording])}
+
+
+def _held_by(texts: Sequence[str], wordings: Sequence[str]) -> list[Held]:
+    starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
+    held: list[Held] = [{} for _ in texts]
+    for term in _terms("\n".join(texts), wordings):
+        for place, quality in term.places.items():
+            one = held[bisect_right(starts, place) - 1]
+            one[term.name] = max(quality, one.get(term.name, 0.0))
+    return held
+
+
+def merged(held: Held, other: Held, share: float = 1.0) -> Held:
+    """The better of each term, where those of `other` count for `share`."""
+    return held | {term: share * quality for term, quality in other.items() if share * quality > held.get(term, 0.0)}
+
+
+def _terms(text: str, wordings: Sequence[str]) -> list[Term]:
+    matcher = Matcher(text)
+    return [term for wording in wordings for term in matcher.find(wording).terms if term.is_own]
 
 
 def _by_chance(size: float, usual: float) -> float:

@@ -7,25 +7,23 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from itertools import zip_longest
 from typing import NamedTuple
 
 from echolocate.calls.site.editions import Editions
-from echolocate.calls.site.evidence import Lead
-from echolocate.calls.site.held import Held, PageMatch, merged, term_weights
-from echolocate.calls.site.scope import CrawlScope, page_key
-from echolocate.net.url import locate
+from echolocate.calls.site.evidence import Held, Lead, merged, term_weights
+from echolocate.calls.site.scope import page_key
 
 MOST_KNOWN = 60_000
-_IN_TITLE = 0.8  # what a term of the page's title counts for in a mention of one of its sections
 _ANYWHERE = 0.35  # the weight of all mentions together, beside 1 for the best one
 _IN_BODY = 0.8
 _BREADTH_FADE = 0.8
 _PER_LINK = 0.02
 _MANY_LINKS = 30
-_UNSEEN = 0.6  # a term that the site has not used so far may not be its word at all
 _GOOD = 0.85  # of the question's weight, in one passage
 _RIVAL = 0.7  # of the best page's promise: a page with as much is read even when the answer is good
+
 _ASIDE = re.compile(
     r"(?i)(?<![a-z])(?:change(?:s|log)|release(?:s|log|[-_]?notes)?|relnotes|whats-?new|news|history|archives?|tags?"
     r"|all|print|search)(?![a-z])|\?"
@@ -33,7 +31,6 @@ _ASIDE = re.compile(
 _ABOUT_CHANGES = re.compile(
     r"(?i)\b(?:new in|changed|changes|changelog|releas\w+|version|added|removed|deprecat\w+)\b|版本|新增"
 )
-
 
 Weights = dict[str, float]
 
@@ -45,20 +42,18 @@ class NextPage(NamedTuple):
 
 class Frontier:
     def __init__(self, wordings: Sequence[str], folder: str, first: str, language: str, title: str = "") -> None:
-        """`first` is the URL of the first page. The pages beside it, and its version and language, are preferred."""
-        question = " ".join(wordings)
-        self.editions = Editions(folder, first, question, language, title)
+        """`first` is the URL of the first page. Its version and language are preferred."""
+        self.editions = Editions(folder, first, " ".join(wordings), language, title)
         self.leads: dict[str, Lead] = {}
-        self.matches: dict[str, PageMatch] = {}
+        self.matches: dict[str, list[Held]] = {}
         self.has_search_index = False
         self.is_answered = False
         """As of the last choice of pages: every wording has a passage that no other page is likely to better."""
         self._terms = list(map(term_weights, wordings)) or [{}]
-        self._turns = 0
+        self._folder, self._turns = folder, 0
         self._tried: set[str] = set()
         self._read_by_breadth: Counter[float] = Counter()
-        self._home = CrawlScope.beside(locate(first)).url
-        self._is_about_changes = bool(_ABOUT_CHANGES.search(question))
+        self._is_about_changes = any(map(_ABOUT_CHANGES.search, wordings))
 
     def learn(self, leads: dict[str, Lead]) -> None:
         for key, lead in leads.items():
@@ -72,7 +67,7 @@ class Frontier:
         self._tried.add(page_key(url))
         self._read_by_breadth[self.leads.setdefault(page_key(url), Lead(url)).breadth] += 1
 
-    def mark_read(self, asked: str, landed: str, match: PageMatch) -> None:
+    def mark_read(self, asked: str, landed: str, match: list[Held]) -> None:
         """After a redirect, what was said of the old address holds for the new one."""
         key = page_key(landed)
         self._tried.update((key, page_key(asked)))
@@ -125,24 +120,15 @@ class Frontier:
         return {key: max(self._coverage(key, weights) for weights in every) for key in self.matches}
 
     def _coverage(self, key: str, weights: Weights) -> float:
-        return max((_share(held, weights) for held in self.matches[key].best), default=0.0)
+        return max((_share(held, weights) for held in self.matches[key]), default=0.0)
 
     def weights(self) -> list[Weights]:
-        """Each term's share of its wording, by its rarity among the site's pages and in the text read so far."""
+        """Each term's share of its wording, by its rarity among the site's pages."""
         pages: Counter[str] = Counter()
         for lead in self.leads.values():
             pages.update({*lead.title, *lead.body, *(term for mention in lead.mentions for term in mention)})
-        blocks: Counter[str] = Counter()
-        for match in self.matches.values():
-            blocks.update(match.counts)
-        all_blocks = sum(match.blocks for match in self.matches.values())
-
-        def rarity(term: str) -> float:
-            among_pages = math.log(1 + len(self.leads) / (pages[term] + 1))
-            in_text = math.log(2 + all_blocks / (blocks[term] + 1))
-            return (among_pages + 0.5 * in_text) * (1 if pages[term] or blocks[term] else _UNSEEN)
-
-        every = [{term: weight * rarity(term) for term, weight in terms.items()} for terms in self._terms]
+        rarity = {term: math.log(1 + len(self.leads) / (pages[term] + 1)) for terms in self._terms for term in terms}
+        every = [{term: weight * rarity[term] for term, weight in terms.items()} for terms in self._terms]
         return [{term: weight / sum(one.values()) for term, weight in one.items()} for one in every]
 
     def _guess(self, lead: Lead) -> float:
@@ -155,19 +141,13 @@ class Frontier:
 
     def _fit(self, url: str) -> float:
         """Less than 1 for a page that seldom has the answer, whatever its words."""
-        rest = url.removeprefix(self._home)
-        fit = 1.0 if rest != url else 0.7
-        if _ASIDE.search(rest) and not self._is_about_changes:
-            fit *= 0.5
-        return fit * self.editions.fit(url)
+        is_aside = _ASIDE.search(url.removeprefix(self._folder)) and not self._is_about_changes
+        return (0.5 if is_aside else 1.0) * self.editions.fit(url)
 
 
 def _promise(lead: Lead, weights: Weights) -> float:
-    title = merged({}, lead.title, _IN_TITLE)
-    best = max((_share(merged(title, mention), weights) for mention in lead.mentions), default=_share(title, weights))
-    anywhere = dict(title)
-    for mention in lead.mentions:
-        anywhere = merged(anywhere, mention)
+    best = max(_share(merged(lead.title, mention), weights) for mention in lead.mentions or [{}])
+    anywhere = reduce(merged, lead.mentions, lead.title)
     return best + _ANYWHERE * _share(anywhere, weights) + _IN_BODY * _share(lead.body, weights)
 
 

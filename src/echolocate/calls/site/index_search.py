@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
-from echolocate.calls.site.evidence import Findings
+from echolocate.calls.site.evidence import Evidence
 from echolocate.calls.site.frontier import Frontier
 from echolocate.calls.site.gate import MOST_REQUESTS, Robots
 from echolocate.calls.site.scope import CrawlScope
@@ -22,7 +22,7 @@ _CUT = Note("it is so long that only its start was read", "文件过长，只读
 
 @dataclass
 class IndexSearch:
-    read: Callable[[Index], Awaitable[Findings]]
+    read: Callable[[Index], Awaitable[Evidence]]
     """Downloads one file, and tells the frontier of its pages. Raises `Failure`."""
     scope: CrawlScope
     frontier: Frontier
@@ -49,9 +49,9 @@ class IndexSearch:
         has_contents = any(lead.is_listing for lead in self.frontier.leads.values())  # which tell more than addresses
         if not has_contents and not any(map(self.scope.is_own, self.sitemaps)):
             for folder in folders:
-                findings = await self._try(Index("sitemap", f"{folder}sitemap.xml"), is_guess=True)
-                self.sitemaps = self._nearest_first(findings.sitemaps) + self.sitemaps
-                if findings.leads or findings.sitemaps:
+                evidence = await self._try(Index("sitemap", f"{folder}sitemap.xml"), is_guess=True)
+                self.sitemaps = self._nearest_first(evidence.sitemaps) + self.sitemaps
+                if evidence.leads or evidence.sitemaps:
                     break
         await self.read_sitemaps(_MOST_SITEMAPS)
 
@@ -67,28 +67,28 @@ class IndexSearch:
                 self.unread[url] = _ELSEWHERE
             else:
                 asked.add(url)
-                findings = await self._try(Index("sitemap", url), is_guess=False)
-                pending += reversed(self._nearest_first(findings.sitemaps))
+                evidence = await self._try(Index("sitemap", url), is_guess=False)
+                pending += reversed(self._nearest_first(evidence.sitemaps))
 
-    async def _try(self, index: Index, is_guess: bool) -> Findings:
+    async def _try(self, index: Index, is_guess: bool) -> Evidence:
         try:
-            findings = await self.read(index)
+            evidence = await self.read(index)
         except Failure as failure:  # the links still lead somewhere
             if not (is_guess and failure.kind in (Kind.MISSING, Kind.BLOCKED, Kind.LOGIN)):
                 self.unread[index.url] = failure.message
-            return Findings({})
-        if findings.is_cut:
+            return Evidence({})
+        if evidence.is_cut:
             self.unread[index.url] = _CUT
-        return findings
+        return evidence
 
     async def _read_with_parts(self, index: Index) -> bool:
         """Whether it lists some page."""
         pending, has_pages = [index.url], False
         for number in range(_MOST_PARTS):
             if pending:
-                findings = await self._try(index._replace(url=pending.pop(0)), is_guess=number == 0)
-                pending += self._in_wanted_languages(findings.parts)
-                has_pages = has_pages or bool(findings.leads)
+                evidence = await self._try(index._replace(url=pending.pop(0)), is_guess=number == 0)
+                pending += self._in_wanted_languages(evidence.parts)
+                has_pages = has_pages or bool(evidence.leads)
         self.unread.update(dict.fromkeys(pending, _TOO_MANY))
         return has_pages
 

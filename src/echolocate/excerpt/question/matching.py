@@ -33,12 +33,9 @@ class Term(NamedTuple):
     weight: float
     places: Places
     word: str = ""
-    """As the wording has it, if it is one of its words. Other terms only add to those, as a pair of words does."""
-
-    @property
-    def is_own(self) -> bool:
-        """Whether the wording has it, however the text orders its words."""
-        return bool(self.word) or not (" " in self.name or self.name.startswith("`")) or self.name.startswith('"')
+    """As the wording has it, if it is one of its words."""
+    is_own: bool = True
+    """False if it only helps to rank, as a pair of words or one Han character does."""
 
 
 class Matches(NamedTuple):
@@ -73,11 +70,11 @@ class Matcher:
         terms += [Term(pair, 0.5, self._pattern(pair), pair) for run in runs for pair in pairs(run)][:_MOST_TERMS]
         phrases = {phrase: phrase.find(self._text) for phrase in phrases_in(wording)}
         terms += [Term(name, 1.0, self._symbol(name)) for name in _SYMBOL.findall(fold(rest))[:_MOST_TERMS]]
-        terms += [Term(f"`{name}`", 0.5, self._alone(name)) for name in _small_names(rest)]
+        terms += [Term(f"`{name}`", 0.5, places) for name in _small_names(rest) if (places := self._alone(name))]
         terms += [Term(f'"{one.text}"', 1.0, dict.fromkeys(places, 1.0)) for one, places in phrases.items()]
         if any(term.places for term in terms):  # one Han character helps to rank, but is too weak to be a match
             han = [one for run in runs for one in run if "\u3400" <= one <= "\u9fff"][:_MOST_TERMS]
-            terms += [Term(one, 0.3, self._pattern(one)) for one in han]
+            terms += [Term(one, 0.3, self._pattern(one), is_own=False) for one in han]
         return Matches(list({term.name: term for term in reversed(terms)}.values())[::-1], phrases)
 
     def _word(self, word: str) -> Places:
@@ -133,7 +130,7 @@ def _pair(first: Term, second: Term) -> Term:
             after = next(following, 1 << 62)
         if after - at <= len(first.word) + _PAIR_REACH:
             places[at] = first.places[at] * second.places[after]
-    return Term(f"{first.name} {second.name}", 0.5, places)
+    return Term(f"{first.name} {second.name}", 0.5, places, is_own=False)
 
 
 def _small_names(wording: str) -> list[str]:

@@ -49,7 +49,7 @@ class Ranking:
     cover: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     """By chunk, the share of the wording's words that it has or stands under."""
     holders: dict[str, set[int]] = field(default_factory=dict)
-    """By word, the chunks that have it or stand under it."""
+    """By term, the chunks that have it or stand under it."""
     order: list[int] = field(default_factory=list)
     """The chunks that may be shown, best first."""
     hits: dict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -121,7 +121,7 @@ class Ranker:
             count = own.get(chunk, 0.0) + above.get(chunk, 0.0)
             ranking.scores[chunk] += weight * count * (_K1 + 1) / (count + _K1)
             ranking.cover[chunk] += 1 / words if term.word else 0
-        if own and (term.word or term.name.startswith("`")):
+        if own and term.is_own:
             ranking.holders[term.name] = {*own, *above}
         for segment, count in counts.items():
             ranking.hits[segment] += weight * min(count, 1)
