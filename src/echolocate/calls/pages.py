@@ -55,6 +55,7 @@ class DraftPages:
         self._document = replace(document, draft=None)
         self._spans = _spans(document)
         self._recognised: dict[int, Document] = {}
+        self._parts: list[Document] = []
         self.omitted: tuple[Omission, ...] = ()
         """What only the finished pages show to be left out."""
 
@@ -157,10 +158,15 @@ class DraftPages:
         return replace(view, notes=(*notes, *view.notes), is_answered=counts.is_answered, nearest=counts.nearest)
 
     async def _finished(self, numbers: Sequence[int], *, unbroken: bool) -> Document:
-        """These pages, less the scans that there is no time for. If `unbroken`, the first such scan ends them."""
-        parts: list[Document] = []
+        """These pages, less the scans that there is no time for. If `unbroken`, the first such scan ends them.
+
+        If not, the pages that were finished before come too.
+        """
+        parts = [] if unbroken else self._parts
+        done = {number for one in parts for number in _spans(one)}
+        new = [number for number in numbers if number not in done]
         slowest, recognised = 0.0, 0
-        for scan, run in groupby(numbers, lambda number: number if number in self._draft.scans else None):
+        for scan, run in groupby(new, lambda number: number if number in self._draft.scans else None):
             if scan is None:
                 parts += await asyncio.gather(*map(self._convert, shares_of(tuple(run))))
             elif scan in self._recognised:
@@ -171,7 +177,7 @@ class DraftPages:
                 slowest, recognised = max(slowest, self._call.now() - started), recognised + 1
             elif unbroken:
                 break
-        window = parts[0] if len(parts) == 1 else masked(pages.joined(parts), self._call.settings.mask)
+        window = masked(pages.joined(parts), self._call.settings.mask)
         self.omitted = tuple(one for one in window.omitted if one.kind == "images")
         is_last = max(_spans(window)) == max(self._spans)
         return replace(window, content=window.content + ("" if is_last else _GAP), url=self._document.url)

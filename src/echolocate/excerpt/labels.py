@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from echolocate.document.from_text import PLAIN
+from echolocate.document.inline import plain
 from echolocate.excerpt.indentation import Indentation
 from echolocate.excerpt.segments import Scope, Segments
 
@@ -20,10 +21,7 @@ _NAMED = re.compile(
     r"|[(（]?\d[\d,-]{0,8}[)）]|[^\s:：][^,:：，\n]{1,40}(?:: |：))"
 )
 _DEPENDENT = re.compile(r"[>: ]{0,60}(?:Otherwise|In (?:that|this) case|If (?:so|not),|否则|否則|此时|在这种情况下)")
-_FACT = re.compile(
-    r"[>: ]{0,60}\| [\[*]{0,3}(?:Syntax|Default(?: [Vv]alue)?|Compatibility|Introduced|Deprecated|语法|默认值)"
-    r"[]*:： ]{1,5}[|(]"
-)
+_FACTS = ("syntax", "default", "default value", "compatibility", "introduced", "deprecated", "语法", "默认值")
 _NOTICE = re.compile(
     r"""\W{0,60}(?:
         (?:Deprecated|DEPRECATED|Obsolete|Experimental|Non-standard)(?:[.:,!*]|\ since|\ in\b|$)
@@ -137,7 +135,8 @@ class Labels:
         if scope.body == scope.stop or not segments.leaves[scope.body].cells:
             return []
         rows = range(scope.body, min(segments.scopes[scope.body].stop, scope.body + 20))
-        return [row for row in rows if _FACT.match(segments.quote(row))]
+        names = {row: plain(cell) for row in rows for cell in segments.leaves[row].cells[:1]}
+        return [row for row, name in names.items() if name.strip("*:： \n").lower() in _FACTS]
 
     def _find_notices(self, scope: Scope) -> Iterator[int]:
         """The lines that say of a whole entry that it is deprecated, or where and since when it exists."""

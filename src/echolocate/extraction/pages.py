@@ -39,8 +39,12 @@ def document(nodes: Iterable[Node], **fields: Any) -> Document:
 
 
 def joined(parts: Sequence[Document], *, whole_page: bool = False) -> Document:
-    """Pages, or runs of them, as one document. It takes over their nodes."""
-    nodes = [node for part in parts if part.tree for node in _flat(part.tree.root)]
+    """The pages of these parts as one document, in the order of their numbers. It takes over their nodes."""
+    pages: list[list[Node]] = []
+    for node in (node for part in parts if part.tree for node in _flat(part.tree.root)):
+        pages += [[]] if node.kind == "page" else []
+        pages[-1].append(node)
+    nodes = [node for page in sorted(pages, key=lambda page: page[0].page) for node in page]
     notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
     pictures = sum(one.count or 0 for part in parts for one in part.omitted if one.kind == "images")
     omitted = (Omission("images", pictures),) if pictures else ()

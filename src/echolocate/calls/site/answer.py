@@ -8,7 +8,7 @@ from dataclasses import replace
 from echolocate.calls import report
 from echolocate.calls.fetch import may_crawl
 from echolocate.calls.site.crawl import Crawl
-from echolocate.calls.site.notes import ASK_AGAIN, ENDINGS, about_the_crawl, about_the_sources
+from echolocate.calls.site.notes import ASK_AGAIN, ENDINGS, about_the_crawl, about_the_editions, about_the_sources
 from echolocate.core.document import Document
 from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.failure import Failure, Kind
@@ -74,7 +74,8 @@ async def read_site(call: Call, target: Target, request: ExcerptRequest, progres
             (
                 *about_the_sources(crawl, cited),
                 *view.notes,
-                *about_the_crawl(crawl, ending, target, cited),
+                *about_the_crawl(crawl, ending),
+                *about_the_editions(crawl, target, cited),
                 *([] if view.is_answered else [ASK_AGAIN]),
             ),
         ),

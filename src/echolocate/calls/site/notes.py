@@ -39,11 +39,6 @@ ENDINGS = {
 }
 
 
-def about_the_crawl(crawl: Crawl, ending: Ending, target: Target, cited: list[str]) -> Iterator[str]:
-    yield from _account(crawl, ending)
-    yield from _about_the_editions(crawl, target, cited)
-
-
 def about_the_sources(crawl: Crawl, cited: list[str]) -> Iterator[str]:
     """What a read of each cited page would have warned of."""
     for key in cited:
@@ -53,7 +48,7 @@ def about_the_sources(crawl: Crawl, cited: list[str]) -> Iterator[str]:
         yield from (Note("{url}: {note}", "{url}：{note}", url=document.url, note=note) for note in notes)
 
 
-def _about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Iterator[str]:
+def about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Iterator[str]:
     if changes_edition(target.url, next(iter(crawl.pages.values())).copy.value.document.url):
         yield Note(
             "The URL that you gave redirects to another version or language of the site.",
@@ -76,7 +71,7 @@ def _about_the_editions(crawl: Crawl, target: Target, cited: list[str]) -> Itera
         )
 
 
-def _account(crawl: Crawl, ending: Ending) -> Iterator[str]:
+def about_the_crawl(crawl: Crawl, ending: Ending) -> Iterator[str]:
     if ending in ENDINGS:
         yield ENDINGS[ending]
     if crawl.wait_note:
