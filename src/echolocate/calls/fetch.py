@@ -116,8 +116,7 @@ async def fetch(call: Call, target: Target, searched_with: str = "", crawling: C
         stage = "local" if target.as_file else "browser"
         route = replace(route, steps=tuple(step for step in route.steps if step.engine.stage == stage))
     # An answer serves only the calls that could have got it themselves.
-    cloud_read = call.settings.general["cloudRead"]
-    key = fingerprint(call, route, "read", target._replace(fresh=False), cloud_read, reach_of(call, target))
+    key = fingerprint(call, route, "read", target._replace(fresh=False), call.settings.general["cloudRead"])
     codec = Codec(Copy.to_json, Copy.from_json, Copy.is_cacheable)
     if crawling:
         steps = (step for step in route.steps if step.engine.stage == "browser" or not crawling.needs_scripts)

@@ -137,8 +137,8 @@ def is_junk(query: str, items: Sequence[Item]) -> bool:
     from echolocate.text.terms import terms
 
     wanted = set(terms(query))
-    texts = [f"{item.title} {item.snippet[:300]}" for item in items]
-    if any(wanted.intersection(terms(f"{text} {item.url}")) for text, item in zip(texts, items, strict=True)):
+    texts = [text for item in items for text in (item.title, item.snippet[:300])]
+    if any(wanted.intersection(terms(text)) for text in (*texts, *(item.url for item in items))):
         return False
     return bool(wanted and items) and language_of(query) == language_of(" ".join(texts))
 
@@ -175,9 +175,8 @@ def _item(hit: Hit, options: ResultOptions) -> Item | None:
             return None
         url, host, published = post.url, "x.com", post.date or published
     title, text = (value[:_MOST_TEXT] if isinstance(value, str) else "" for value in (hit.title, hit.text))
-    return Item(
-        title, url, text, host, published, state=cut(one_line(options.mask.content(hit.state)), TITLE_CHARS) or None
-    )
+    state = hit.state and cut(one_line(options.mask.content(hit.state)), TITLE_CHARS)
+    return Item(title, url, text, host, published, state=state or None)
 
 
 def _merged(items: Iterable[Item]) -> list[Item]:
@@ -242,7 +241,7 @@ def _worded(item: Item, engine: Engine, options: ResultOptions) -> Item:
         from echolocate.excerpt.choose import passages
 
         snippet = cut(one_line(passages(text, options.request.query.text, limit) or snippet), limit)
-    return replace(item, title=cut(one_line(title), TITLE_CHARS), snippet=snippet)
+    return Item(cut(one_line(title), TITLE_CHARS), item.url, snippet, item.source, item.published_at, state=item.state)
 
 
 def _prose(answer: str, engine: Engine) -> str:

@@ -21,7 +21,8 @@ class Tasks:
         return task
 
     async def wait(self) -> None:
-        await asyncio.gather(*self._running, return_exceptions=True)
+        if self._running:
+            await asyncio.gather(*self._running, return_exceptions=True)
 
     async def aclose(self) -> None:
         """A task is cancelled only once, so that it can clean up."""

@@ -11,7 +11,7 @@ import re
 import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
@@ -120,13 +120,11 @@ class Http:
             raise errors.host_failure(policy.destination(endpoint), response.fault)
         return Reply(response.status, response.headers, received)
 
-    @asynccontextmanager
-    async def browse(
+    def browse(
         self, url: Url, policy: Policy, headers: Mapping[str, str], cookies: Cookies
-    ) -> AsyncIterator[Response]:
+    ) -> AbstractAsyncContextManager[Response]:
         """A GET with Chrome's handshake and headers. The response's headers are in; its body is read on demand."""
-        async with self._exchange("GET", url, policy, headers, as_browser=True, cookie_provider=cookies) as response:
-            yield response
+        return self._exchange("GET", url, policy, headers, as_browser=True, cookie_provider=cookies)
 
     async def open_stream(self, url: Url, policy: Policy, head: bytes = b"") -> network.Stream:
         """A bare connection to the URL's host and port, for a program that speaks HTTP and TLS itself."""

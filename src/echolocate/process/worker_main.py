@@ -1,4 +1,7 @@
-"""The inside of a conversion worker: it runs pickled calls from its parent, one at a time, until the parent goes."""
+"""The inside of a conversion worker: it runs pickled calls from its parent, one at a time.
+
+Its `ProcessTree` ends it if the parent goes in the middle of a job.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +11,10 @@ import os
 import pickle
 import struct
 import sys
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from echolocate.core.errors import UsageError
 from echolocate.core.failure import Failure, Kind
-
-if TYPE_CHECKING:
-    from queue import SimpleQueue
 
 HEADER = struct.Struct("!Q")
 """Each message is its length, then a pickle."""
@@ -33,18 +33,13 @@ class Outcome(NamedTuple):
 
 
 def main() -> None:
-    import threading
-    from queue import SimpleQueue
-
     source, sink = _take_over_pipes()
-    requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     _confine()
-    _warm_up(requests.get())
+    _warm_up(_receive(source))
     _send(sink, pickle.dumps(Outcome()))
     usual = _memory_held()
     while True:
-        _send(sink, _answer(requests.get(), usual))
+        _send(sink, _answer(_receive(source), usual))
 
 
 def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -56,18 +51,14 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     return source, sink
 
 
-def _listen(source: BinaryIO, requests: SimpleQueue[bytes]) -> None:
-    """Read on a thread of its own, to notice even in the middle of a job that the parent has gone."""
-    try:
-        while header := source.read(HEADER.size):
-            requests.put(source.read(*HEADER.unpack(header)))
-    finally:
+def _receive(source: BinaryIO) -> bytes:
+    if not (header := source.read(HEADER.size)):
         os._exit(0)
+    return source.read(*HEADER.unpack(header))
 
 
 def _send(sink: BinaryIO, message: bytes) -> None:
-    sink.write(HEADER.pack(len(message)))
-    sink.write(message)
+    sink.write(HEADER.pack(len(message)) + message)  # a header on its own would wake the parent for nothing
     sink.flush()
 
 

@@ -29,6 +29,8 @@ _RELATIVE = rf"^(\d{{1,3}}|an?) ?({'|'.join(_HOURS_IN)})(?:[a-z]* ago|[钟鐘]?�
 
 def iso_date(value: object, now: datetime | None = None) -> str | None:
     """The day that `value` names, in the writer's own time zone; None when it names none."""
+    if not value:
+        return None
     try:
         day = _parse(" ".join(str(value)[:100].lower().split()), now or datetime.now(UTC))
     except (ValueError, OverflowError, OSError):
@@ -38,8 +40,6 @@ def iso_date(value: object, now: datetime | None = None) -> str | None:
 
 
 def _parse(text: str, now: datetime) -> date | None:
-    if text in ("", "none"):
-        return None
     for pattern in _WRITTEN:
         if found := re.search(pattern, text):
             month = found["month"]

@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
-from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -198,7 +197,7 @@ class SiteSearch(NamedTuple):
 
     def takes(self, site: str) -> bool:
         host, _, path = site.partition("/")
-        return any(fnmatchcase(host, name) for name in self.hosts) and bool(not path or re.fullmatch(self.paths, path))
+        return _is_among(host, self.hosts) and bool(not path or re.fullmatch(self.paths, path))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -263,7 +262,7 @@ class Engine:
             return True
         parts = urlsplit(url)
         host = re.sub(r"^(?:www|m|mobile)\.", "", parts.netloc.lower())
-        is_ours = "@" not in host and any(fnmatchcase(host, name) for name in self.hosts)
+        is_ours = "@" not in host and _is_among(host, self.hosts)
         return is_ours and re.match(self.paths, parts.path) is not None
 
     @property
@@ -281,3 +280,7 @@ class Engine:
 
     def __repr__(self) -> str:
         return f"<Engine {self.id}>"
+
+
+def _is_among(host: str, hosts: tuple[str, ...]) -> bool:
+    return host in hosts or host.endswith(tuple(name[1:] for name in hosts if name.startswith("*")))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from mcp import types
@@ -87,32 +86,23 @@ class ToolServer:
                 call.cancel()
 
     async def _answer(self, context: ServerRequestContext[Any], name: str, arguments: object) -> types.CallToolResult:
+        sends = Tasks()  # progress goes to a client that asked for it, in order, and none after the result
+
+        def progress(site: Crawled) -> None:
+            message = f"Read {site.pages_read:,} of {site.pages_known:,} known pages"
+            sends.start(context.session.report_progress(site.pages_read, message=message))
+
         try:
-            async with _notifying(context) as progress:
-                reply = await self._run(self._client, name, arguments, progress)
-                return _result(reply.text, pictures=reply.pictures)
+            reply = await self._run(self._client, name, arguments, progress)
+            await sends.wait()
+            return _result(reply.text, pictures=reply.pictures)
         except EcholocateError as error:
             return _result(failure_text(error, self._word_fix), failed=True)
         except Exception as error:  # its text was never masked, so it goes neither to the model nor to the log
             _log.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             return _result(f"echolocate failed with {type(error).__name__}. Its log says where.", failed=True)
-
-
-@asynccontextmanager
-async def _notifying(context: ServerRequestContext[Any]) -> AsyncIterator[Progress]:
-    """Progress goes to a client that asked for it, in order, and none after the result."""
-    sends: list[asyncio.Task[None]] = []
-
-    def progress(site: Crawled) -> None:
-        message = f"Read {site.pages_read:,} of {site.pages_known:,} known pages"
-        sends.append(asyncio.create_task(context.session.report_progress(site.pages_read, message=message)))
-
-    try:
-        yield progress
-        await asyncio.gather(*sends, return_exceptions=True)
-    finally:
-        for send in sends:
-            send.cancel()
+        finally:
+            await sends.aclose()
 
 
 def _result(text: str, failed: bool = False, pictures: Sequence[Picture] = ()) -> types.CallToolResult:

@@ -133,6 +133,7 @@ async def _read(
         raise
     if result.pictures:
         return ToolReply(text.pictures_text(result), (result,))
-    result = replace(result, warnings=(*result.warnings, *refusal))
+    if refusal:
+        result = replace(result, warnings=(*result.warnings, *refusal))
     reply = text.page_text(result, budget=budget, sees=not why_no_pictures)
     return ToolReply(reply, (result,), result.focused or result.next_offset is not None)
