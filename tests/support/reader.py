@@ -18,7 +18,7 @@ async def reader():
 
     async def read(url, *, timeout=30, proxy="off", doh_url="", environ=None, **target):
         context = EngineContext(
-            "", Options(), resources, proxy=proxy, timeout=timeout, doh_url=doh_url, environ=environ
+            "", Options(), resources, proxy=proxy, timeout=timeout, doh_url=doh_url, environ=environ or {}
         )
         return await ENGINES[0].read(context, Target(url, **target))
 

@@ -9,16 +9,16 @@ from pathlib import Path
 from echolocate.calls import report
 from echolocate.calls.fetch import masked
 from echolocate.calls.read import result_of, view_of
+from echolocate.calls.workers import by_deadline
 from echolocate.core.causes import CAUSES
 from echolocate.core.errors import ReadFailed, UsageError
-from echolocate.core.failure import Failure, Kind
+from echolocate.core.failure import Kind
 from echolocate.core.note import Note
 from echolocate.core.results import ReadResult
 from echolocate.excerpt.view import ExcerptRequest
 from echolocate.extraction import formats
 from echolocate.extraction.convert import read_source
 from echolocate.extraction.format import Source
-from echolocate.process.waits import timeout_at
 from echolocate.process.workers import Workers
 from echolocate.routing.call import Call
 
@@ -31,15 +31,8 @@ async def read_file(call: Call, path: Path, request: ExcerptRequest, whole_page:
     url = path.absolute().as_uri()  # noqa: ASYNC240 (it only joins names)
     content_type = "text/html" if path.suffix.lower() in (".html", ".htm", ".xhtml") else ""
     source = Source(body, url, content_type, whole_page, call.settings.general["ocr"], may_draft=True)
-    try:
-        async with timeout_at(call.now() + call.left):
-            document = masked(await call.resources.get(Workers).run(read_source, source), call.settings.mask)
-    except TimeoutError:
-        raise report.failure(ReadFailed, _TOO_LATE, Kind.TIMEOUT, call, url=str(path)) from None
-    except Failure as failure:
-        fixes = [failure.fix] if failure.fix else []
-        what = CAUSES[Kind.BUSY].what if failure.kind is Kind.BUSY else _UNUSABLE
-        raise report.failure(ReadFailed, what, failure.kind, call, [failure.message], fixes, url=str(path)) from None
+    async with by_deadline(call, _TOO_LATE, _UNUSABLE, str(path)):
+        document = masked(await call.resources.get(Workers).run(read_source, source), call.settings.mask)
     if not document.content.strip():
         raise report.failure(ReadFailed, _UNUSABLE, Kind.UNUSABLE, call, ["It has no text."], url=str(path))
     document, view = await view_of(call, document, request)

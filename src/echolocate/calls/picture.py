@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from echolocate.calls import report
 from echolocate.calls.fetch import Fetched, fetch
 from echolocate.calls.file import bytes_of
+from echolocate.calls.workers import by_deadline
 from echolocate.core.document import Document, Omission
 from echolocate.core.errors import ReadFailed, UsageError
 from echolocate.core.failure import Failure, Kind
@@ -108,16 +109,8 @@ async def _fetch(call: Call, target: Target, request: PictureRequest) -> Fetched
 
 
 async def _drawn(call: Call, source: Source, request: PictureRequest) -> Document:
-    try:
-        async with asyncio.timeout(call.left):
-            return await _draw(call, source, request)
-    except TimeoutError:
-        raise report.failure(ReadFailed, NOT_DRAWN, Kind.TIMEOUT, call, url=source.url) from None
-    except Failure as failure:
-        fixes = [failure.fix] if failure.fix else []
-        raise report.failure(
-            ReadFailed, NOT_DRAWN, failure.kind, call, [failure.message], fixes, url=source.url
-        ) from None
+    async with by_deadline(call, NOT_DRAWN, NOT_DRAWN, source.url):
+        return await _draw(call, source, request)
 
 
 async def _draw(call: Call, source: Source, request: PictureRequest) -> Document:

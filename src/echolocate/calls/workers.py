@@ -1,8 +1,9 @@
-"""Choosing what to show of a large document in a worker, where it cannot stall every other call."""
+"""Work on a document in a worker, where it cannot stall every other call."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from echolocate.calls import report
@@ -26,11 +27,19 @@ async def run_by_size(call: Call, chars: int, function: Callable[..., T], *argum
     """`chars` is how much text the function works on."""
     if chars <= _INLINE_CHARS:
         return function(*arguments)
+    async with by_deadline(call, _TOO_LATE, _TOO_LARGE):
+        return await call.resources.get(Workers).run(function, *arguments)
+
+
+@asynccontextmanager
+async def by_deadline(call: Call, too_late: str, failed: str, url: str = "") -> AsyncIterator[None]:
+    """Ends the work with the call's time. That, or a `Failure`, becomes a `ReadFailed` under one of these headlines."""
     try:
         async with timeout_at(call.now() + call.left):
-            return await call.resources.get(Workers).run(function, *arguments)
+            yield
     except TimeoutError:
-        raise report.failure(ReadFailed, _TOO_LATE, Kind.TIMEOUT, call) from None
+        raise report.failure(ReadFailed, too_late, Kind.TIMEOUT, call, url=url) from None
     except Failure as failure:
-        what = CAUSES[Kind.BUSY].what if failure.kind is Kind.BUSY else _TOO_LARGE
-        raise report.failure(ReadFailed, what, failure.kind, call, [failure.message]) from None
+        what = CAUSES[Kind.BUSY].what if failure.kind is Kind.BUSY else failed
+        fixes = [failure.fix] if failure.fix else []
+        raise report.failure(ReadFailed, what, failure.kind, call, [failure.message], fixes, url=url) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 from echolocate.core.fix import Fix
@@ -43,29 +44,21 @@ _PAGE_KINDS = frozenset(
 )
 
 
+@dataclass(eq=False)
 class Failure(Exception):
     """One engine's failed attempt. Routing catches it; callers see it as an `Attempt`."""
 
-    def __init__(
-        self,
-        kind: Kind,
-        message: str,
-        wait: float | None = None,
-        status: int | None = None,
-        fix: Fix | None = None,
-        sample: str = "",
-        wall: str = "",
-        unconverted: bool = False,
-    ) -> None:
-        super().__init__(kind, message, wait, status, fix, sample, wall, unconverted)
-        self.kind = kind
-        self.message = message
-        self.wait = wait  # seconds until the vendor will serve us again, if it said
-        self.status = status  # the HTTP status: the page's own for a page's trouble, else the vendor's
-        self.fix = fix  # what the user can do, where the kind alone does not tell
-        self.sample = sample  # the start of an unreadable reply, for `doctor --probe`
-        self.wall = wall  # the known bot wall that answered in the page's place
-        self.unconverted = unconverted  # a document that we could not turn into text, though another reader might
+    kind: Kind
+    message: str
+    wait: float | None = None  # seconds until the vendor will serve us again, if it said
+    status: int | None = None  # the HTTP status: the page's own for a page's trouble, else the vendor's
+    fix: Fix | None = None  # what the user can do, where the kind alone does not tell
+    sample: str = ""  # the start of an unreadable reply, for `doctor --probe`
+    wall: str = ""  # the known bot wall that answered in the page's place
+    unconverted: bool = False  # a document that we could not turn into text, though another reader might
+
+    def __post_init__(self) -> None:
+        self.args = self.kind, self.message  # which pickling needs, however they were given
 
     def __str__(self) -> str:
         return self.message

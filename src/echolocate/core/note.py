@@ -44,6 +44,11 @@ def in_chinese(text: str) -> str:
     return text.zh if isinstance(text, Note) else text
 
 
+def clause(sentence: Note) -> Note:
+    """Without its full stop."""
+    return Note.restore(sentence.removesuffix("."), sentence.zh.removesuffix("。"), sentence.is_ours)
+
+
 def to_json(text: str) -> str | list[Any]:
     return [str(text), text.zh, text.is_ours] if isinstance(text, Note) else text
 

@@ -23,12 +23,12 @@ import wreq
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.core.note import Note
+from echolocate.core.version import USER_AGENT
 from echolocate.net import errors, network, tls
 from echolocate.net.policy import Destination, Policy, Route
 from echolocate.net.reply import Reply
 from echolocate.net.response import Response
 from echolocate.net.url import Address, Url, locate
-from echolocate.net.user_agent import USER_AGENT
 
 if TYPE_CHECKING:
     from echolocate.net.doh import Resolver

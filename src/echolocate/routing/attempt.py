@@ -177,7 +177,7 @@ class RunningAttempt(Generic[T]):
         if kind is Kind.SETUP and failure.status == 404 and is_as_installed:  # so no setting can be at fault
             kind = Kind.SERVER
         fix = failure.fix or step_after(self._call.settings, engine, self.candidate.ability, kind)
-        if fix and mask(fix.advice) != fix.advice:
+        if fix:
             fix = fix._replace(advice=mask(fix.advice))
         sample = mask(sample[:4000])[:600]
         return Failure(kind, message, failure.wait, failure.status, fix, sample, failure.wall)

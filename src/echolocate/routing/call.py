@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import copy
+from dataclasses import dataclass
 
 from echolocate import store
 from echolocate.core.failure import Failure
@@ -17,30 +18,21 @@ from echolocate.routing.shared_state import SharedState
 from echolocate.settings.current import Settings
 
 
+@dataclass(eq=False, repr=False)
 class Call:
     """One search or read: its settings, its deadline, and the record of what happened on the way."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        shared_state: SharedState,
-        resources: Resources,
-        *,
-        timeout: float,
-        engine: str = "",
-        model: str = "",
-        workdir: str = "",
-        fresh: bool = False,
-    ) -> None:
-        self.settings = settings
-        self.shared_state = shared_state
-        self.resources = resources
-        self.engine = engine  # the caller's binding choice, or ""
-        self.model = model
-        self.workdir = workdir
-        self.fresh = fresh
-        self.timeout = timeout
-        store.patience.set(min(store.STORE_TIMEOUT, timeout / 5))
+    settings: Settings
+    shared_state: SharedState
+    resources: Resources
+    timeout: float
+    engine: str = ""  # the caller's binding choice, or ""
+    model: str = ""
+    workdir: str = ""
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        store.patience.set(min(store.STORE_TIMEOUT, self.timeout / 5))
         self.now = asyncio.get_running_loop().time
         self.started = self.now()
         self.attempts: list[Attempt] = []

@@ -11,8 +11,6 @@ from echolocate.routing.route import Route
 from echolocate.routing.router import Router
 from echolocate.settings.current import INSTALLED_SECONDS, Settings
 
-__all__ = ["Route", "read_route", "router_for", "search_route", "x_route"]
-
 
 def search_route(
     settings: Settings, chosen: str = "", filters: frozenset[Filter] = frozenset(), chinese: bool = False

@@ -168,8 +168,7 @@ def _left_out(settings: Settings, route: Route, ability: Ability) -> Iterable[Pa
             is_set_up = engine.group is not Group.PROGRAM and readiness.set_up_by_user(settings, engine)
             is_default = reason in ("broken", "off", "cloud-never", "keyless-off") and engine.stage == "cloud"
             expected = engine.id in unready or is_default or (is_set_up and reason != "not-named")
-            masked = settings.mask.message(cause)
-            yield PassedOver(engine.id, reason, cause if masked == cause else masked, fix, expected)
+            yield PassedOver(engine.id, reason, settings.mask.message(cause), fix, expected)
 
 
 async def _at_their_limit(settings: Settings, shared_state: SharedState) -> dict[str, Obstacle]:

@@ -11,10 +11,7 @@ from echolocate.routing.ordering import Candidate
 from echolocate.routing.route import RouteStep
 from echolocate.routing.shared_state import COUNTS_LOST, SharedState
 from echolocate.settings.current import Settings
-from echolocate.status.next_calls import (
-    abilities_of,
-    candidates_for,
-)
+from echolocate.status.next_calls import abilities_of, candidates_for
 
 _FORGETFUL = Note(
     "The team's store runs without `appendonly yes`, so a restart can lose the month's usage counts.",
@@ -26,14 +23,13 @@ _APPEND_ONLY = Fix(Note("set `appendonly yes` in the server's configuration", "å
 class Problem(NamedTuple):
     cause: str
     fix: Fix | None = None
-    key: str = ""
     stops_calls: bool = False
 
 
 async def problems(settings: Settings, shared_state: SharedState) -> list[Problem]:
     """What is wrong with the settings and the store."""
     found = [
-        Problem(text, settings.fix_for(key), key, key in settings.blocking_keys)
+        Problem(text, settings.fix_for(key), key in settings.blocking_keys)
         for key, text in (settings.problems | settings.unknown).items()
     ]
     troubles = await shared_state.troubles()
@@ -44,8 +40,7 @@ async def problems(settings: Settings, shared_state: SharedState) -> list[Proble
             found.append(Problem(COUNTS_LOST, _APPEND_ONLY))
         elif await shared_state.may_lose_counts():
             found.append(Problem(_FORGETFUL, _APPEND_ONLY))
-    mask = settings.mask.message
-    return [one if mask(one.cause) == one.cause else one._replace(cause=mask(one.cause)) for one in found]
+    return [one._replace(cause=settings.mask.message(one.cause)) for one in found]
 
 
 async def cooling(settings: Settings, shared_state: SharedState) -> list[dict[str, Any]]:

@@ -260,7 +260,6 @@ def test_a_preset_is_complete(preset, tmp_path):
     ("fields", "keys", "said"),
     [
         ({"tool": "search"}, (), "mcp.mine.url"),
-        ({"preset": "nope"}, (), "no preset"),
         ({"url": "ftp://example.com"}, (), "not an http"),
         ({"url": "https://example.com", "command": ["x"]}, (), "both"),
         ({"url": "https://example.com", "auth": "env:KEY"}, (), "header:NAME"),

@@ -180,7 +180,7 @@ async def test_no_task_outlives_a_request_whenever_its_caller_hangs_up():
     scope = {"type": "http", "method": "POST", "path": "/mcp"}
     scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
     app, replies = App(AsyncClient(), AccessRules(), max_calls=1), asyncio.Queue()
-    async with app.exchanges.running():
+    async with app.transport.run():
         before = asyncio.all_tasks()
         for steps in range(100):
             messages = asyncio.Queue()

@@ -27,7 +27,7 @@ from echolocate.engines.kit.declaration import (
     Text,
 )
 from echolocate.engines.kit.error_text import failure_in, kind_in, wait_in
-from echolocate.engines.kit.failures import limit_wait, message_in, refusal, shortened
+from echolocate.engines.kit.failures import accepted, limit_wait, message_in, refusal, shortened
 from echolocate.engines.kit.filters import (
     GOOGLE_PERIODS,
     base_language,
@@ -47,7 +47,7 @@ from echolocate.engines.kit.filters import (
 )
 from echolocate.engines.kit.hosted_tool import call_tool, tool_text
 from echolocate.engines.kit.options import Options, Rate
-from echolocate.engines.kit.pages import cache_notes, cut_at, page_failure, page_text
+from echolocate.engines.kit.pages import cache_notes, cut_at, page_failure, page_in, page_text
 from echolocate.engines.kit.prompts import (
     SEARCH_SCHEMA,
     STRING,

@@ -6,6 +6,7 @@ import json as jsonlib
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -51,31 +52,21 @@ async def _stranger() -> str:
     return os.urandom(16).hex()
 
 
+@dataclass(eq=False, repr=False)
 class EngineContext:
     """Handed to an engine for one attempt."""
 
-    def __init__(
-        self,
-        origin: str,
-        options: Options,
-        resources: Resources,
-        *,
-        key: str = "",
-        proxy: str = "",
-        environ: Mapping[str, str] | None = None,
-        doh_url: str = "",
-        timeout: float = 15.0,
-        visitor: Callable[[], Awaitable[str]] = _stranger,
-    ) -> None:
-        self.origin = origin  # the engine's own, which `options.base_url` replaces
-        self.options = options
-        self.resources = resources
-        self.key = key  # the one of `options.keys` to use now
-        self.proxy = proxy  # the `proxy` setting: a URL, "off", or "" for the environment's or the system's
-        self.environ = environ or {}
-        self.doh_url = doh_url  # the `dohURL` setting
-        self.timeout = timeout  # the attempt's seconds, to pass on to a vendor; the core enforces them
-        self.visitor = visitor  # gives a random id that all of this user's processes share
+    origin: str  # the engine's own, which `options.base_url` replaces
+    options: Options
+    resources: Resources
+    key: str = ""  # the one of `options.keys` to use now
+    proxy: str = ""  # the `proxy` setting: a URL, "off", or "" for the environment's or the system's
+    environ: Mapping[str, str] = field(default_factory=dict)
+    doh_url: str = ""  # the `dohURL` setting
+    timeout: float = 15.0  # the attempt's seconds, to pass on to a vendor; the core enforces them
+    visitor: Callable[[], Awaitable[str]] = _stranger  # gives a random id that all of this user's processes share
+
+    def __post_init__(self) -> None:
         self.last_reply: Reply | None = None
         self.sites = Sites()
         self.asked_wait: float | None = None

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
 from echolocate.engines.kit.context import EngineContext
-from echolocate.engines.kit.replies import dig, number_of, text_of
+from echolocate.engines.kit.replies import body_of, dig, number_of, text_of
 from echolocate.net.reply import Reply
 from echolocate.text.stderr import gist
 
@@ -22,6 +24,16 @@ _KEYLESS_WORDS = {
     Kind.SERVER: "the service failed",
     Kind.UNREADABLE: "the service sent an error that is not known",
 }
+
+
+def accepted(
+    context: EngineContext, reply: Reply, explain: Callable[[EngineContext, Reply, Any], Failure] | None = None
+) -> Any:
+    """The parsed body, unless the status or an `error` field says otherwise. `explain` knows a vendor's own errors."""
+    body = body_of(reply)
+    if reply.ok and not dig(body, "error"):
+        return body
+    raise explain(context, reply, body) if explain else refusal(context, reply, message_in(body))
 
 
 def refusal(
@@ -40,7 +52,7 @@ def refusal(
             kind = Kind.QUOTA
         # What vendors tell a caller without a key is an instruction to sign up, which a model must not be handed.
         failure = reply.failure(_KEYLESS_WORDS.get(kind, ""), kind, failure.wait)
-    return Failure(failure.kind, failure.message, failure.wait, failure.status, fix)
+    return replace(failure, fix=fix)
 
 
 def message_in(body: Any) -> str:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from echolocate.core.document import Omission
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.core.status import page_kind
-from echolocate.engines.kit.declaration import Target
+from echolocate.engines.kit.declaration import Page, Target
 from echolocate.engines.kit.failures import shortened
+from echolocate.engines.kit.replies import text_of
 
 _PAGE_WORDS = {
     Kind.MISSING: "the page does not exist",
@@ -47,3 +50,8 @@ def page_text(value: object) -> str:
     if not value or value.isspace():
         raise page_failure(Kind.UNUSABLE)
     return value
+
+
+def page_in(item: Any, text: object, **fields: Any) -> Page:
+    """The page that has this `text`, under the `title` and `url` in the vendor's `item`. `fields` are its others."""
+    return Page(page_text(text), text_of(item.get("title")), text_of(item.get("url")), **fields)

@@ -1,4 +1,4 @@
-"""Where an MCP server is, and what a call to it gives back."""
+"""An MCP server as the user described it, where it is, and what a call to it gives back."""
 
 from __future__ import annotations
 
@@ -7,6 +7,23 @@ from typing import Any, NamedTuple
 
 from echolocate.engines.kit import Failure, Reply
 from echolocate.net.proxy import ProxyChoice
+
+
+class McpServer(NamedTuple):
+    """A server's fields, laid over its preset's."""
+
+    name: str
+    preset: str
+    url: str
+    command: tuple[str, ...]
+    carrier: str
+    """How the key travels: `bearer`, `header`, `query` or `env`."""
+    key_name: str
+    """The header, parameter or variable that carries it."""
+    key_env: str
+    tool: str
+    runs_preset: bool
+    """The command is the preset's own."""
 
 
 class Remote(NamedTuple):
@@ -41,5 +58,5 @@ class HttpRefusal(Failure):
     """An HTTP error. The engine may find a better kind in the body's words."""
 
     def __init__(self, reply: Reply) -> None:
-        super().__init__(*reply.failure().args)
+        super().__init__(**vars(reply.failure()))
         self.reply = reply

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from echolocate.core.version import USER_AGENT
 from echolocate.engines.kit import (
     EngineContext,
     Failure,
@@ -23,12 +24,10 @@ from echolocate.engines.kit import (
 )
 from echolocate.engines.mcp.arguments import arguments_for, search_tool
 from echolocate.engines.mcp.connections import Servers
-from echolocate.engines.mcp.endpoints import HttpRefusal, Program, Remote, Tools
+from echolocate.engines.mcp.endpoints import HttpRefusal, McpServer, Program, Remote, Tools
 from echolocate.engines.mcp.results import found_in
-from echolocate.engines.mcp.server import McpServer
 from echolocate.net.proxy import choose
 from echolocate.net.url import locate
-from echolocate.net.user_agent import USER_AGENT
 from echolocate.process.launch import child_environment
 
 # One server swaps long URLs for tokens that only its own reader understands, unless told not to.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from echolocate.engines.kit import (
+    DATES,
     Access,
     Description,
     Engine,
@@ -24,7 +25,7 @@ from echolocate.engines.kit import (
     Text,
     host_of,
 )
-from echolocate.engines.mcp.server import McpServer
+from echolocate.engines.mcp.endpoints import McpServer
 from echolocate.process.programs import find_program
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -67,11 +68,10 @@ class _Known(NamedTuple):
     scrapes: bool = False
 
 
-_DATES = frozenset({Filter.SINCE, Filter.UNTIL})
 _SITES = frozenset({Filter.SITES, Filter.EXCLUDE_SITES})
 _KNOWN = {
-    "tavily": _Known("Tavily", _DATES | _SITES, needs_key=True),
-    "brave": _Known("Brave", _DATES | {Filter.REGION, Filter.LANGUAGE}, needs_key=True, html_text=True),
+    "tavily": _Known("Tavily", DATES | _SITES, needs_key=True),
+    "brave": _Known("Brave", DATES | {Filter.REGION, Filter.LANGUAGE}, needs_key=True, html_text=True),
     "exa": _Known("Exa", max_query=2000),
     "perplexity": _Known("Perplexity", _SITES | {Filter.SINCE, Filter.REGION}, needs_key=True, max_query=2000),
     "duckduckgo": _Known("DuckDuckGo", html_text=True, scrapes=True),
@@ -79,7 +79,7 @@ _KNOWN = {
 
 
 def declare(name: str, fields: Mapping[str, Any]) -> Engine:
-    """The engine for a server. It never raises: what is wrong with `fields` comes out of `Access.unready`."""
+    """The engine for a server. The settings have checked each field. Whether they fit together is `Access.unready`."""
     given = {field: value for field, value in fields.items() if value}
     server = _resolve(name, given)
     # Only its schema tells which filters a custom server takes, so each call reports those that it did not.
@@ -133,29 +133,23 @@ def key_recipient(fields: Mapping[str, Any]) -> str:
 
 
 def _resolve(name: str, given: Mapping[str, Any]) -> McpServer:
-    preset = str(given.get("preset", "")).strip().lower()
+    preset = given.get("preset", "")
     inherited = dict(PRESETS.get(preset, {}))
     for chosen, other in (("url", "command"), ("command", "url")):
         if chosen in given and inherited.pop(other, None):
             inherited.pop("auth", None)  # it belongs to the transport that the user replaced
     fields = inherited | dict(given)
-    url, key_env, tool = (str(fields.get(field, "")).strip() for field in ("url", "apiKeyEnv", "tool"))
-    words = fields.get("command")
-    command = tuple(map(str, words)) if isinstance(words, list | tuple) else ()
-    carrier, _, key_name = str(fields.get("auth") or ("bearer" if url else f"env:{key_env}")).partition(":")
+    url, key_env, tool = (fields.get(field, "") for field in ("url", "apiKeyEnv", "tool"))
+    command = tuple(fields.get("command", ()))
+    carrier, _, key_name = fields.get("auth", "bearer" if url else f"env:{key_env}").partition(":")
     runs_preset = list(command) == PRESETS.get(preset, {}).get("command")
-    return McpServer(name, preset, url, command, carrier.strip().lower(), key_name.strip(), key_env, tool, runs_preset)
+    return McpServer(name, preset, url, command, carrier, key_name, key_env, tool, runs_preset)
 
 
 def _fault(server: McpServer, given: Mapping[str, Any], has_key: bool) -> Failure | None:
     def wrong(cause: str, field: str, value: str) -> Failure:
         return Failure(Kind.SETUP, cause, fix=Fix.set(f"mcp.{server.name}.{field}", value))
 
-    if server.preset and server.preset not in PRESETS:
-        cause = Note("there is no preset {name}", "没有名为 {name} 的预设", name=repr(server.preset))
-        return wrong(cause, "preset", "|".join(PRESETS))
-    if "command" in given and not server.command:
-        return wrong(Note("its command is not a list of words", "它的命令不是单词列表"), "command", "COMMAND")
     if server.url and server.command:
         fix = Fix(action="unset", setting=f"mcp.{server.name}.command")
         return Failure(Kind.SETUP, Note("it has both a URL and a command", "它同时设置了地址和命令"), fix=fix)
@@ -174,7 +168,7 @@ def _can_carry_key(server: McpServer) -> bool:
     if server.url and server.carrier == "bearer":
         return True
     carriers = ("header", "query") if server.url else ("env",)
-    return server.carrier in carriers and bool(re.fullmatch(r"[\w.-]+", server.key_name, re.ASCII))
+    return server.carrier in carriers and bool(server.key_name)
 
 
 def _missing_program(server: McpServer, environ: Mapping[str, str]) -> Failure | None:

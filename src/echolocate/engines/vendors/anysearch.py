@@ -29,9 +29,8 @@ from echolocate.engines.kit import (
     market,
     message_in,
     page_failure,
-    page_text,
+    page_in,
     refusal,
-    text_of,
 )
 
 _MAX_PAGE = 50_000
@@ -54,15 +53,9 @@ async def read(context: EngineContext, target: Target) -> Page:
     reply, body = await _post(context, "/v1/extract", {"url": target.url})
     if reply.status == 422 or (reply.status not in (402, 429) and "extract" in str(dig(body, "error_code"))):
         raise page_failure()
-    page = _data(context, reply, body)
-    text = page_text(page["content"])
-    return Page(
-        text,
-        text_of(page.get("title")),
-        text_of(page.get("url")),
-        notes=cache_notes(target),
-        omitted=cut_at(_MAX_PAGE, text),
-    )
+    item = _data(context, reply, body)
+    page = page_in(item, item["content"], notes=cache_notes(target))
+    return page._replace(omitted=cut_at(_MAX_PAGE, page.markdown))
 
 
 async def _post(context: EngineContext, path: str, request: dict[str, Any]) -> tuple[Reply, Any]:

@@ -22,8 +22,8 @@ from echolocate.engines.kit import (
     Rate,
     Reply,
     Text,
+    accepted,
     base_language,
-    body_of,
     dig,
     hits_in,
     is_traditional,
@@ -106,9 +106,7 @@ async def search(context: EngineContext, query: Query) -> Found:
     await pace.wait(context.key, at_most=context.timeout * 0.8)
     reply = await context.get(path, params, {"X-Subscription-Token": context.key})
     pace.learn(context.key, reply)
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise _failure(context, reply, body)
+    body = accepted(context, reply, _failure)
     return Found(
         hits_in(_results(body, query.news), text=["description", "extra_snippets"], published=["page_age", "age"]),
         unapplied=missed | unapplied(region=query.region and not country, language=query.language and not language),

@@ -23,16 +23,15 @@ from echolocate.engines.kit import (
     Reply,
     Target,
     Text,
+    accepted,
     base_language,
     body_of,
     cache_notes,
     day_after,
-    dig,
     hits_in,
     message_in,
     page_failure,
     page_text,
-    refusal,
     text_of,
     with_operators,
 )
@@ -44,18 +43,15 @@ _PLAIN_TEXT = Note("This reader may lose links and the marks around code.", "该
 
 async def search(context: EngineContext, query: Query) -> Found:
     text, missed = _with_filters(query)
-    reply, body = await _post(context, "search", {"query": text, "count": query.count})
-    if not reply.ok or dig(body, "error"):
-        raise refusal(context, reply, message_in(body))
+    body = accepted(context, await _post(context, "search", {"query": text, "count": query.count}))
     return Found(hits_in(body["results"], text=["summary", "snippet"], published=["date"]), unapplied=missed)
 
 
 async def read(context: EngineContext, target: Target) -> Page:
-    reply, body = await _post(context, "fetch", {"url": target.url})
-    if reply.status in _PAGE_KINDS and message_in(body):  # DeepSeek's own error, not a gateway's
-        raise page_failure(_PAGE_KINDS[reply.status], detail=message_in(body))
-    if not reply.ok or dig(body, "error"):
-        raise refusal(context, reply, message_in(body))
+    reply = await _post(context, "fetch", {"url": target.url})
+    if reply.status in _PAGE_KINDS and (message := message_in(body_of(reply))):  # DeepSeek's own error, not a gateway's
+        raise page_failure(_PAGE_KINDS[reply.status], detail=message)
+    body = accepted(context, reply)
     return Page(page_text(body["content"]), text_of(body.get("title")), notes=[_PLAIN_TEXT, *cache_notes(target)])
 
 
@@ -80,12 +76,11 @@ def _with_filters(query: Query) -> tuple[str, frozenset[Filter]]:
     return text, missed
 
 
-async def _post(context: EngineContext, tool: str, request: dict[str, Any]) -> tuple[Reply, Any]:
+async def _post(context: EngineContext, tool: str, request: dict[str, Any]) -> Reply:
     # DEEPSEEK_BASE_URL is often set for a chat client, with that client's path on its end.
     base_url = re.sub(r"(?:/(?:v1|beta|anthropic))+$", "", context.options.base_url)
     context.options = context.options._replace(base_url=base_url)
-    reply = await context.post(f"/v1/tools/{tool}", request, context.bearer)
-    return reply, body_of(reply)
+    return await context.post(f"/v1/tools/{tool}", request, context.bearer)
 
 
 ENGINES = (

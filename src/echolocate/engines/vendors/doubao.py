@@ -22,6 +22,7 @@ from echolocate.engines.kit import (
     Rate,
     Reply,
     Text,
+    accepted,
     answered,
     body_of,
     dig,
@@ -117,10 +118,7 @@ async def ask_ark(context: EngineContext, query: Query) -> Found:
         "thinking": {"type": "disabled"},
     }
     reply = await context.post("/api/v3/responses", request, context.bearer)
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise _ark_failure(context, reply, body)
-    answer = read_answer(body)
+    answer = read_answer(accepted(context, reply, _ark_failure))
     return answered(answer.text, answer.citations, answer.searched)._replace(warnings=answer.warnings)
 
 

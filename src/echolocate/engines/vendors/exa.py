@@ -24,7 +24,7 @@ from echolocate.engines.kit import (
     Reply,
     Target,
     Text,
-    body_of,
+    accepted,
     cache_notes,
     call_tool,
     cut_at,
@@ -36,6 +36,7 @@ from echolocate.engines.kit import (
     message_in,
     number_of,
     page_failure,
+    page_in,
     page_text,
     refusal,
     text_of,
@@ -57,34 +58,21 @@ _CONTENT_REFUSED = ("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR")
 
 async def search(context: EngineContext, query: Query) -> Found:
     fields, missed = _search_fields(query)
-    reply, body = await _post(context, "/search", {**fields, "type": "auto", "contents": {"highlights": True}})
-    if not reply.ok or dig(body, "error"):
-        raise _failure(context, reply, body)
+    request = {**fields, "type": "auto", "contents": {"highlights": True}}
+    body = accepted(context, await context.post("/search", request, {"x-api-key": context.key}), _failure)
     return Found(_hits(body), unapplied=missed, cost=_cost(body))
 
 
 async def read(context: EngineContext, target: Target) -> Page:
     request = {"urls": [target.url], "text": True, "maxAgeHours": 0 if target.fresh else None}
-    reply, body = await _post(context, "/contents", request)
-    if dig(body, "tag") in _CONTENT_REFUSED:
-        raise page_failure(Kind.BLOCKED, detail=body["tag"])
-    if reply.status == 422:
-        raise page_failure(detail=message_in(body))
-    if not reply.ok or dig(body, "error"):
-        raise _failure(context, reply, body)
+    body = accepted(context, await context.post("/contents", request, {"x-api-key": context.key}), _read_failure)
     if dig(body, "statuses", 0, "status") == "error":
         error = dig(body, "statuses", 0, "error")
         raise _page_failure(text_of(dig(error, "tag")) or "", dig(error, "httpStatusCode"))
     if body["results"] == []:
         raise page_failure(Kind.UNUSABLE)
     page = body["results"][0]
-    return Page(
-        page_text(page.get("text")),
-        text_of(page.get("title")),
-        text_of(page.get("url")),
-        published=page.get("publishedDate"),
-        cost=_cost(body),
-    )
+    return page_in(page, page.get("text"), published=page.get("publishedDate"), cost=_cost(body))
 
 
 async def search_free(context: EngineContext, query: Query) -> Found:
@@ -139,9 +127,10 @@ def _cost(body: Any) -> float | None:
     return number_of(dig(body, "costDollars", "total"))
 
 
-async def _post(context: EngineContext, path: str, request: dict[str, Any]) -> tuple[Reply, Any]:
-    reply = await context.post(path, request, {"x-api-key": context.key})
-    return reply, body_of(reply)
+def _read_failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
+    if dig(body, "tag") in _CONTENT_REFUSED:
+        return page_failure(Kind.BLOCKED, detail=body["tag"])
+    return page_failure(detail=message_in(body)) if reply.status == 422 else _failure(context, reply, body)
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:

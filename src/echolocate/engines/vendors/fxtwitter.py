@@ -19,7 +19,6 @@ from echolocate.engines.kit import (
     Note,
     Query,
     Rate,
-    Reply,
     Target,
     Text,
     day_after,
@@ -77,7 +76,7 @@ def _with_operators(query: Query) -> str:
 
 async def _search(context: EngineContext, text: str, feed: str, count: int) -> list[Any] | None:
     """The posts; None for FxTwitter's own 404."""
-    reply, body = await _call(context, "/2/search", {"q": text, "feed": feed, "count": count})
+    reply, body = opened(await context.get("/2/search", {"q": text, "feed": feed, "count": count}))
     if dig(body, "code") == 404:
         return None
     if not reply.ok:
@@ -97,7 +96,7 @@ def _hit(post: dict[str, Any]) -> Hit:
 async def _read_thread(context: EngineContext, wanted: XPost) -> Document:
     from echolocate.engines.sites._x_posts import is_readable, thread_page
 
-    reply, body = await _call(context, f"/2/thread/{wanted.id}", {})
+    reply, body = opened(await context.get(f"/2/thread/{wanted.id}"))
     post, code = dig(body, "status"), dig(body, "code")
     if reply.ok and is_readable(post):
         return thread_page(wanted, post, body.get("thread"))
@@ -114,10 +113,6 @@ async def _read_embed(context: EngineContext, wanted: XPost) -> Document:
 
     reply = await context.get("/oembed", {"url": wanted.url, "omit_script": "true"}, origin="https://publish.x.com")
     return embed_page(wanted, reply.json())
-
-
-async def _call(context: EngineContext, path: str, params: dict[str, Any]) -> tuple[Reply, Any]:
-    return opened(await context.get(path, params))
 
 
 ENGINES = (

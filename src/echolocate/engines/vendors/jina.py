@@ -30,7 +30,7 @@ from echolocate.engines.kit import (
     number_of,
     opened,
     page_failure,
-    page_text,
+    page_in,
     refusal,
     text_of,
     unapplied,
@@ -72,14 +72,8 @@ async def read(context: EngineContext, target: Target) -> Page:
     warning = text_of(page.get("warning")) or ""
     if status := re.search(r"Target URL returned error (\d{3})", warning):
         raise page_failure(status=int(status[1]))
-    return Page(
-        page_text(page["content"]),
-        text_of(page.get("title")),
-        text_of(page.get("url")),
-        published=page.get("publishedTime"),
-        notes=[_STORED] if "cached snapshot" in warning else (),
-        credits=_tokens(context, page),
-    )
+    notes, tokens = [_STORED] if "cached snapshot" in warning else (), _tokens(context, page)
+    return page_in(page, page["content"], published=page.get("publishedTime"), notes=notes, credits=tokens)
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:

@@ -21,7 +21,7 @@ from echolocate.engines.kit import (
     Reply,
     Target,
     Text,
-    body_of,
+    accepted,
     cut_at,
     dig,
     domains,
@@ -30,7 +30,7 @@ from echolocate.engines.kit import (
     message_in,
     number_of,
     page_failure,
-    page_text,
+    page_in,
     refusal,
     text_of,
 )
@@ -57,10 +57,7 @@ async def search(context: EngineContext, query: Query) -> Found:
         "published_after": query.since,
         "published_before": query.until,  # a bare date takes in the whole day
     }
-    reply = await context.post(_path(context, "search"), request, _headers(context))
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise _failure(context, reply, body)
+    body = accepted(context, await context.post(_path(context, "search"), request, _headers(context)), _failure)
     hits = hits_in(body["results"], text=["snippet", "description"], published=["published_at"])
     return Found(hits, unapplied=sites.unapplied - {Filter.EXCLUDE_SITES}, credits=_credits(body))
 
@@ -68,19 +65,9 @@ async def search(context: EngineContext, query: Query) -> Found:
 async def read(context: EngineContext, target: Target) -> Page:
     # Without `live`, a page that is not in Keenable's index would pass for one that does not exist.
     params = {"url": target.url, "max_chars": _MAX_PAGE, "live": "true"}
-    reply = await context.get(_path(context, "fetch"), params, _headers(context))
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise _page_failure(reply, body) or _failure(context, reply, body)
-    text = page_text(body["content"])
-    return Page(
-        text,
-        text_of(body.get("title")),
-        text_of(body.get("url")),
-        published=body.get("published_at"),
-        omitted=cut_at(_MAX_PAGE, text),
-        credits=_credits(body),
-    )
+    body = accepted(context, await context.get(_path(context, "fetch"), params, _headers(context)), _read_failure)
+    page = page_in(body, body["content"], published=body.get("published_at"), credits=_credits(body))
+    return page._replace(omitted=cut_at(_MAX_PAGE, page.markdown))
 
 
 def _path(context: EngineContext, call: str) -> str:
@@ -95,12 +82,12 @@ def _credits(body: Any) -> float | None:
     return number_of(dig(body, "usage", "credits"))
 
 
-def _page_failure(reply: Reply, body: Any) -> Failure | None:
+def _read_failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
     code = text_of(dig(body, "code"))
     kind = _PAGE_KINDS.get(code or "")
     if not code and dig(body, "error"):  # Keenable's own error, not the 404 of a wrong `baseURL`
         kind = _PAGE_KINDS_WITHOUT_CODE.get(reply.status)
-    return page_failure(kind, detail=code) if kind else None
+    return page_failure(kind, detail=code) if kind else _failure(context, reply, body)
 
 
 def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:

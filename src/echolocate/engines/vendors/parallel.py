@@ -20,17 +20,15 @@ from echolocate.engines.kit import (
     Query,
     Target,
     Text,
-    body_of,
+    accepted,
     cache_notes,
     call_tool,
     dig,
     domains,
     hits_in,
-    message_in,
     page_failure,
-    page_text,
+    page_in,
     refusal,
-    text_of,
     tool_text,
 )
 
@@ -93,20 +91,12 @@ def _page(body: Any) -> Page:
     if body["results"] == []:
         raise page_failure()
     page = body["results"][0]
-    return Page(
-        page_text(page.get("full_content")),  # excerpts would pass for the whole page
-        text_of(page.get("title")),
-        text_of(page.get("url")),
-        published=page.get("publish_date"),
-    )
+    # Its excerpts would pass for the whole page.
+    return page_in(page, page.get("full_content"), published=page.get("publish_date"))
 
 
 async def _call(context: EngineContext, path: str, request: dict[str, Any]) -> Any:
-    reply = await context.post(path, request, {"x-api-key": context.key})
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise refusal(context, reply, message_in(body))
-    return body
+    return accepted(context, await context.post(path, request, {"x-api-key": context.key}))
 
 
 async def _tool(context: EngineContext, tool: str, arguments: dict[str, Any]) -> Any:

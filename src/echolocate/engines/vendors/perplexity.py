@@ -9,6 +9,7 @@ from echolocate.engines.kit import (
     Description,
     Engine,
     EngineContext,
+    Failure,
     Filter,
     Found,
     Group,
@@ -18,9 +19,9 @@ from echolocate.engines.kit import (
     Query,
     Reply,
     Text,
+    accepted,
     answered,
     base_language,
-    body_of,
     day_after,
     dig,
     domains,
@@ -67,7 +68,7 @@ async def _list(context: EngineContext, query: Query, filters: dict[str, Any]) -
         "search_language_filter": [language] if language else None,
         **filters,
     }
-    body = _checked(context, await context.post("/search", request, context.bearer))
+    body = accepted(context, await context.post("/search", request, context.bearer), _failure)
     return Found(_hits(body["results"]))
 
 
@@ -78,7 +79,7 @@ async def _sonar(context: EngineContext, query: Query, filters: dict[str, Any]) 
     if reply.status in (404, 410):  # Sonar is retired, and served only for as long as Perplexity converts its calls
         found = await _agent(context, query, filters, model="fast")
         return found._replace(warnings=[*found.warnings, _SONAR_GONE])
-    body = _checked(context, reply)
+    body = accepted(context, reply, _failure)
     hits = _hits(body.get("search_results") or []) or [Hit(text_of(url)) for url in body.get("citations") or []]
     return answered(text_of(body["choices"][0]["message"]["content"]), hits)._replace(cost=_cost(body))
 
@@ -92,7 +93,7 @@ async def _agent(context: EngineContext, query: Query, filters: dict[str, Any], 
         "instructions": query.prompt,
         "tools": [tool],
     }
-    body = _checked(context, await context.post("/v1/agent", request, context.bearer))
+    body = accepted(context, await context.post("/v1/agent", request, context.bearer), _failure)
     answer = read_answer(body)
     found = answered(answer.text, answer.results or answer.citations, answer.searched)
     return found._replace(warnings=answer.warnings, cost=_cost(body))
@@ -106,13 +107,10 @@ def _cost(body: Any) -> float | None:
     return number_of(dig(body, "usage", "cost", "total_cost"))
 
 
-def _checked(context: EngineContext, reply: Reply) -> Any:
-    body = body_of(reply)
-    if reply.ok and not dig(body, "error"):
-        return body
+def _failure(context: EngineContext, reply: Reply, body: Any) -> Failure:
     if dig(body, "error", "type") == "insufficient_quota":  # comes as a 401
-        raise refusal(context, reply, message_in(body), Kind.QUOTA)
-    raise refusal(context, reply, message_in(body), Kind.SERVER if reply.ok else None)
+        return refusal(context, reply, message_in(body), Kind.QUOTA)
+    return refusal(context, reply, message_in(body), Kind.SERVER if reply.ok else None)
 
 
 ENGINES = (

@@ -31,7 +31,7 @@ from echolocate.engines.kit import (
     message_in,
     number_of,
     page_failure,
-    page_text,
+    page_in,
     plain_period,
     refusal,
     text_of,
@@ -92,14 +92,7 @@ async def read(context: EngineContext, target: Target) -> Page:
         error = text_of(dig(body, "failed_results", 0, "error")) or ""
         status = re.search(r"(?:^|\b(?:HTTP|status|code|error):? )([45]\d\d)\b", error, re.IGNORECASE)
         raise page_failure(status=status and int(status[1]), detail=error)
-    page = results[0]
-    return Page(
-        page_text(page["raw_content"]),
-        text_of(page.get("title")),
-        text_of(page.get("url")),
-        notes=cache_notes(target),
-        credits=_credits(context, body),
-    )
+    return page_in(results[0], results[0]["raw_content"], notes=cache_notes(target), credits=_credits(context, body))
 
 
 async def _call(context: EngineContext, path: str, request: dict[str, Any]) -> Any:

@@ -22,7 +22,7 @@ from echolocate.engines.kit import (
     Query,
     Reply,
     Text,
-    body_of,
+    accepted,
     day_after,
     dig,
     kind_in,
@@ -67,10 +67,7 @@ async def search_x(context: EngineContext, query: Query) -> Found:
         "tools": [{name: value for name, value in tool.items() if value}],
         "store": False,
     }
-    reply = await context.post("/v1/responses", request, context.bearer)
-    body = body_of(reply)
-    if not reply.ok or dig(body, "error"):
-        raise _failure(context, reply, body)
+    body = accepted(context, await context.post("/v1/responses", request, context.bearer), _failure)
     ticks = number_of(dig(body, "usage", "cost_in_usd_ticks"))
     cost = ticks / _TICKS_PER_DOLLAR if ticks else None
     return _found(read_answer(body))._replace(unapplied=unapplied(handles=too_many), cost=cost)

@@ -30,6 +30,7 @@ from echolocate.settings import files, modsearch
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import GENERAL
 from echolocate.status import NextRoute, Probe, Problem
+from echolocate.status.next_calls import abilities_of
 
 _RECEIVES = {
     "search": "queries",
@@ -138,7 +139,7 @@ def _route_json(route: NextRoute) -> dict[str, Any]:
 
 def _engine_json(settings: Settings, engine: Engine) -> dict[str, Any]:
     """Whether the engine is configured for its main ability, and why. Only a probe shows that it works."""
-    abilities = [ability for ability in status.ABILITIES if engine.can(ability)]
+    abilities = abilities_of(engine)
     key, options = settings.values.get(f"{engine.id}.apiKey"), settings.options(engine)
     reason, fix, switch_on = "no key needed", None, Fix.set(f"{engine.id}.enabled", "on")
     if key:

@@ -9,7 +9,7 @@ from echolocate.core.causes import CAUSES
 from echolocate.core.errors import CallFailed, EcholocateError, SettingsError
 from echolocate.core.failure import Kind
 from echolocate.core.fix import Fix
-from echolocate.core.note import Note, is_ours, own
+from echolocate.core.note import Note, own
 from echolocate.core.picture import AS_A_PICTURE
 from echolocate.engines.kit.declaration import Text
 from echolocate.frontends.dsh.places import LOGINS, labels_of, place_of
@@ -46,11 +46,6 @@ def sentence(*clauses: str, stops: Text = _FULL_STOP) -> Said:
     if all("zh" in part for part in parts):
         whole["zh"] = "；".join(part["zh"] for part in parts).removesuffix("。") + ("" if asks else stops.zh)
     return whole
-
-
-def clause(text: Note) -> Note:
-    """A sentence without its full stop."""
-    return Note.restore(text.removesuffix("."), text.zh.removesuffix("。"), is_ours(text))
 
 
 def failure(settings: Settings, cause: str, remarks: Iterable[str] = (), fixes: Iterable[Fix] = ()) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from echolocate.settings import keys
 from echolocate.settings.current import Settings
 from echolocate.settings.schema import CHAINS, FREE, GENERAL
 from echolocate.status import Recipient
+from echolocate.status.next_calls import abilities_of
 from echolocate.text.urls import host_of
 
 # The settings drawn above each route's engines.
@@ -66,8 +67,7 @@ def place_of(settings: Settings, typed: str) -> Place | None:
     owner = key.split(".")[-2]
     if owner != FREE and owner not in settings.engines:
         return None
-    abilities: tuple[Ability, ...] = ("search", "x", "read")
-    home = next(ability for ability in abilities if owner == FREE or settings.engines[owner].can(ability))
+    home = "search" if owner == FREE else abilities_of(settings.engines[owner])[0]
     tab = "servers" if owner in settings.servers else home
     field = [] if setting.name == "enabled" else [_note(setting.label)]  # that is the row's own switch
     return Place(tab, listed((TABS[tab], label_of(settings, owner), *field), " › "), owner, key)

@@ -6,6 +6,7 @@ import asyncio
 import logging
 from collections import Counter
 
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -16,8 +17,8 @@ from echolocate.core.errors import EcholocateError, ReadFailed, SettingsError
 from echolocate.core.failure import Kind
 from echolocate.core.results import Progress
 from echolocate.core.version import __version__
+from echolocate.frontends.mcp import exchange
 from echolocate.frontends.mcp.access import AccessRules, Refusal
-from echolocate.frontends.mcp.exchange import Exchanges
 from echolocate.frontends.mcp.metrics import Metrics
 from echolocate.frontends.mcp.tools import ToolServer
 from echolocate.frontends.tools.run import ToolReply
@@ -47,7 +48,7 @@ class App:
         self._metrics.in_flight.set_function(lambda: self._in_flight.total())
         self._metrics.store_up.set_function(lambda: self._status() == "ok")
         self.tools = ToolServer(client, self._run_tool, on_a_server)
-        self.exchanges = Exchanges(self.tools.mcp)
+        self.transport = StreamableHTTPSessionManager(self.tools.mcp, json_response=True, stateless=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = await self._route(Request(scope, receive), send)
@@ -79,7 +80,7 @@ class App:
             body = await _body_of(request)
             if isinstance(body, Refusal):
                 return body
-            await self.exchanges.answer(request, body, send)
+            await exchange.answer(self.transport, request, body, send)
         except ClientDisconnect:
             pass
         finally:

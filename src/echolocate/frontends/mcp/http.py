@@ -74,7 +74,7 @@ async def serve(host: str, port: int, access: AccessRules, max_calls: int) -> No
         with _listen(host, port) as listener:
             shown = f"[{host}]" if ":" in host else host
             print(f"Serving MCP at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
-            async with aclosing(app.tools), app.exchanges.running():
+            async with aclosing(app.tools), app.transport.run():
                 await server.serve([listener])
 
 

@@ -28,10 +28,9 @@ def has_logins() -> bool:
 
 
 def _value(name: str) -> str:
-    path = files.home_folder(os.environ) / files.CONFIG
     stored = {}
     with contextlib.suppress(SettingsError):
-        stored = files.parse(files.read(path), path)
+        stored = files.load(files.home_folder(os.environ) / files.CONFIG)
     for source, key in ((os.environ, f"ECHOLOCATE_{name}"), (stored, name)):
         for spelled, value in source.items():
             if coerce.loose(spelled) == coerce.loose(key) and value not in (None, ""):

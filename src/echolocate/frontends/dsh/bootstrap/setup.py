@@ -12,7 +12,7 @@ from typing import Any
 from echolocate.core.errors import EcholocateError
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.fix import Fix
-from echolocate.core.note import Note, in_chinese
+from echolocate.core.note import Note, clause, in_chinese
 from echolocate.frontends.dsh.bootstrap.commands import InstallFailed
 from echolocate.frontends.dsh.bootstrap.installers import NoWheel
 from echolocate.frontends.dsh.bootstrap.packages import Packages
@@ -95,7 +95,7 @@ class Setup:
             raise Failure(Kind.UNUSABLE, _still_installing(stage), fix=_WAIT)
         if stage in self._failures:
             failure = self._failures[stage][1]
-            raise Failure(Kind.UNUSABLE, failure.detail, fix=_as_fix(failure.fix))
+            raise Failure(Kind.UNUSABLE, failure.detail, fix=Fix(clause(failure.fix)))
         return True
 
     async def _prepare(self, stage: InstallStage) -> None:
@@ -149,10 +149,6 @@ class Setup:
         if stage in self._downloads:
             return {"state": "installing", "purpose": purpose, "download": self._downloads[stage], "detail": ""}
         return None
-
-
-def _as_fix(sentence: Note) -> Fix:
-    return Fix(Note.restore(sentence.removesuffix("."), sentence.zh.removesuffix("。"), sentence.is_ours))
 
 
 def _still_installing(stage: InstallStage) -> Note:

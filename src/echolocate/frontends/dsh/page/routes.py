@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from echolocate.core.causes import CAUSES
-from echolocate.core.note import Note
+from echolocate.core.note import Note, clause
 from echolocate.engines.kit.declaration import Ability, Engine, Group, Text
 from echolocate.frontends.dsh import explain
 from echolocate.frontends.dsh.page import words
@@ -130,7 +130,7 @@ def _what_it_has(settings: Settings, engine: Engine) -> str:
 
 def _tag(passed: PassedOver) -> Text | Note:
     if passed.kind:
-        cause = explain.clause(CAUSES[passed.kind].what)
+        cause = clause(CAUSES[passed.kind].what)
         return Note("Cooling: {cause}", "冷却中：{cause}", cause=cause)
     lacks = passed.reason == "not-ready" and passed.fix and words.LACKS.get(passed.fix.setting.rpartition(".")[2])
     return lacks or words.PASSED_OVER.get(passed.reason, words.NOT_ASKED)

@@ -11,6 +11,7 @@ from echolocate.client import AsyncClient
 from echolocate.core.causes import CAUSES
 from echolocate.core.errors import CallFailed
 from echolocate.core.failure import Kind
+from echolocate.core.note import clause
 from echolocate.core.results import Attempt, ReadResult, SearchResult
 from echolocate.engines.kit.declaration import Ability
 from echolocate.frontends.dsh import cards, explain
@@ -139,7 +140,7 @@ def _on_timeline(attempt: Attempt, answered: Sequence[str], said: str) -> Json:
     }
     if attempt.kind:
         tone = "plain" if attempt.kind is Kind.CANCELLED else "bad"
-        cause = explain.clause(CAUSES[attempt.kind].what)
+        cause = clause(CAUSES[attempt.kind].what)
         notes = [one | {"en": one["en"].removeprefix(f"{cause}: ")} for one in explain.notes([attempt.error or ""])]
         return line | {"tone": tone, "notes": notes} | ({} if CAUSES[attempt.kind].what == said else {"cause": cause})
     is_used = attempt.engine in answered or attempt.url
