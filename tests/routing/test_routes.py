@@ -87,3 +87,9 @@ def test_a_mistyped_endpoint_never_falls_back_to_the_vendor():
         broken = settings({f"{engine}.baseURL": "ht tp://gateway"}, TAVILY_API_KEY="t")
         route = search_route(broken, engine)
         assert ids(route) == [] and "baseURL must be an address" in route.skipped[0]
+
+
+def test_a_server_with_an_unknown_preset_is_skipped_with_the_cause():
+    route = search_route(settings({"chain": "mine", "mcp": {"mine": {"preset": "nope", "url": PAGE}}}))
+    assert ids(route) == []
+    assert "mcp.mine.preset cannot be 'nope'" in route.skipped[0]
