@@ -1,8 +1,10 @@
 """A reply has all of a short list or table that answers, and no room goes to words that say little."""
 
+import re
+
 import pytest
 
-from tests.excerpt.test_labels import filler, page
+from tests.excerpt.test_labels import FILLER, filler, page
 from tests.support.excerpt import view
 
 
@@ -94,3 +96,37 @@ def test_a_quoted_comment_comes_with_its_speaker():
     quoted = f'<blockquote><p><a href="/user/1">annroy</a></p>{filler(12)}<p>The ferry sank.</p></blockquote>'
     shown = ask(quoted, "ferry sank").content
     assert "> [annroy]" in shown and "> The ferry sank." in shown
+
+
+def test_a_word_of_the_header_does_not_choose_among_the_rows():
+    rows = [(f"f{n}x {'Bath' if n % 40 else 'Remo'}", "None" if n % 80 else "Meaning") for n in range(800)]
+    assert len(re.findall(r"f\d+x Remo", ask(table(rows), "Remo meaning", 2000).content)) == 20
+
+
+def test_a_rare_word_gets_its_passage_though_common_words_begin_as_it_does():
+    common = "".join(f"<h2>Loan {n}</h2><p>The interest is paid to the bank.</p>{filler(2)}" for n in range(60))
+    assert (
+        "gauge"
+        in ask(f"{common}<h2>Rails</h2><p>Interoperability needs one gauge.</p>", "interoperability bank paid").content
+    )
+
+
+def test_one_item_of_a_long_list_comes_without_the_others_and_with_their_count():
+    items = "".join(f"<li>Added the option o{n}x. {FILLER * 2}" for n in range(40))
+    shown = ask(f"<h2>News</h2><ul>{items}</ul>{filler(40)}", "o17x", 9000).content
+    assert "o17x" in shown and " of 40 items" in shown and len(shown) < 1500
+
+
+def test_a_named_section_that_does_not_fit_gets_the_room_before_weaker_matches():
+    mentions = "".join(
+        f"<h2>Room {n}</h2><p>The oven checks, all oven checks, are due. {FILLER * 5}</p>" for n in range(20)
+    )
+    checks = "".join(f"<p>Step c{n}x. {FILLER * 4}</p>" for n in range(60))
+    shown = ask(f"{mentions}<h2>Oven checks</h2>{checks}<h2>End</h2>", "oven checks", 9000).content
+    assert shown.count("are due") <= 2 and len(re.findall(r"c\d+x", shown)) > 20 and "read on at offset" in shown
+
+
+def test_a_match_that_does_not_fit_whole_is_cut_if_much_room_is_left():
+    rows = [(f"sign{n}", "narwhal" if n == 30 else FILLER[:60]) for n in range(34)]
+    body = f"<h2>Sea</h2><p>A narwhal, a narwhal. {'It swims. ' * 70}</p><h2>Signs</h2>{table(rows)}<h2>End</h2>"
+    assert "| sign30 | narwhal |" in ask(body, "narwhal", 3000).content

@@ -22,8 +22,9 @@ from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.excerpt.choose import chars_to_read, excerpt
 from echolocate.excerpt.parts import part
-from echolocate.excerpt.question.drafts import Place, likely_pages, passages_of_pages
+from echolocate.excerpt.question.drafts import Place, Reply, likely_pages, passages_of_pages
 from echolocate.excerpt.question.passages import MAP_ENTRIES
+from echolocate.excerpt.segments import Source
 from echolocate.excerpt.view import NO_MORE, PART_CHARS, ExcerptRequest, View
 from echolocate.extraction import pages
 from echolocate.extraction.convert import read_pages
@@ -34,8 +35,8 @@ from echolocate.routing.call import Call
 
 MOST_PAGES = 8
 """Finished for one reply to a question."""
-MOST_TABLE_PAGES = 24
-"""And so many more, if they have further rows that match."""
+MOST_FURTHER_PAGES = 24
+"""And so many more, if they have further rows that match, or the rest of a section, a list or a table."""
 MOST_SCANS = 3
 """Scanned pages recognised in one call."""
 _TOO_LATE = Note(
@@ -111,29 +112,29 @@ class DraftPages:
         """Each reply adds the next few pages to those of the replies before it, and leaves out what they showed."""
         likely = await run_by_size(self._call, len(self._document.content), likely_pages, self._document, request)
         ranked, scans = list(likely.pages), self._draft.scans[: MOST_SCANS * (request.more + 1)]
-        # Wordings point at their pages better than a lone question does, and each page costs time to finish.
-        most = MOST_PAGES if len(request.wordings) == 1 else min(MOST_PAGES, 3 * len(request.wordings))
-        view = View("", 0)
-        seen: set[Place] = set()
+        offsets = {number: span.start for number, span in self._spans.items()}
+        view, seen = View("", 0), set[Place]()
         numbers, uncounted = set(scans), set[int]()
-        weights = [] if scans else likely.weights
 
-        async def next_reply() -> tuple[View, set[Place], dict[str, float]]:
+        async def next_reply() -> Reply:
             window = await self._finished(sorted(numbers), unbroken=False)
-            arguments = window, request, weights, seen
-            view, shown, row_weights = await run_by_size(self._call, len(window.content), passages_of_pages, *arguments)
-            return replace(view, notes=(*window.notes, *view.notes)), shown, row_weights
+            arguments = Source(window, page_offsets=offsets), request, [] if scans else likely.weights, seen
+            return await run_by_size(self._call, len(window.content), passages_of_pages, *arguments)
 
         for turn in range(request.more + 1) if ranked or scans else ():
-            numbers.update(ranked[: most + turn * MOST_PAGES])
-            view, shown, row_weights = await next_reply()
-            # A table may go on for many pages, and a count of its matching rows must be of them all.
-            if further := sorted(likely.with_rows(row_weights) - numbers):
-                numbers.update(further[:MOST_TABLE_PAGES])
-                uncounted = set(further) - numbers
-                view, shown, _ = await next_reply()
-            seen = shown
+            numbers.update(ranked[: (turn + 1) * MOST_PAGES])
+            most = len(numbers) + MOST_FURTHER_PAGES
+            while True:
+                reply = await next_reply()
+                # A count of a table's matching rows must be of them all.
+                uncounted = likely.with_rows(reply.row_weights) - numbers
+                further = [*sorted(reply.missing_pages - {*self._draft.scans}), *sorted(uncounted)]
+                if not further or len(numbers) >= most:
+                    break
+                numbers.update(further[: most - len(numbers)])
+            view, seen = reply.view, reply.seen
         notes = [] if self._recognised and view.content else list(likely.counts.notes)
+        notes += [note for number, scan in self._recognised.items() if number in view.pages for note in scan.notes][:1]
         if uncounted:
             notes.append(
                 Note(
@@ -147,9 +148,9 @@ class DraftPages:
         if view.content:
             unshown = [page for page in ranked if page not in {number for number, _ in seen}]
             has_more = view.next_more or uncounted or unshown
-            outline = tuple(likely.pages[page] for page in unshown[:MAP_ENTRIES])
-            places = tuple(self._spans[page].start for page in view.pages)
-            view = replace(view, outline=outline, next_more=request.more + 1 if has_more else None, places=places)
+            entries = {one.anchor: one for one in (*view.outline[:2], *map(likely.pages.__getitem__, unshown))}
+            outline = tuple(entries.values())[:MAP_ENTRIES]
+            view = replace(view, outline=outline, next_more=request.more + 1 if has_more else None)
         elif request.more:
             view = View("", 0, focused=True, notes=(NO_MORE,))
         else:

@@ -38,8 +38,10 @@ def _links(segments: Segments, shown: Iterable[range]) -> Iterator[Link]:
 
 def doubts_of(segments: Segments, shown: Collection[int]) -> list[str]:
     """What the formats have noted about these segments, their pages and the containers around them."""
-    pages = {segments.page_of(one) for one in shown} if segments.pages else ()
-    nodes = [segments.leaves[one] for one in (*pages, *shown) if one is not None]
+    # A page's doubt is not about its number, nor about a heading that is shown for a later page.
+    pages = {segments.page_of(one) for one in shown if segments.leaves[one].kind not in ("page", "heading")}
+    nodes = [segments.leaves[one] for one in pages if one is not None]
+    nodes += [segments.leaves[one] for one in shown if segments.leaves[one].kind != "page"]
     nodes += [outer.node for scope in {segments.scopes[one] for one in shown} for outer in scope.chain()]
     return sorted({node.doubt for node in nodes if node.doubt})
 

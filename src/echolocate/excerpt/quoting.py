@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from echolocate.excerpt.page_breaks import missing_page, pieces_of
 from echolocate.excerpt.segments import Scope, Segments
 
 GAP = "[…]"
@@ -30,6 +31,7 @@ def quote(
     pieces: list[str] = []
     for before, segment in pairwise([-1, *shown]):
         is_next = 0 <= before == segment - 1 and segment not in rewritten
+        is_next = is_next and not (segments.leaves[segment].kind == "page" and missing_page(segments, before))
         if is_next:
             pieces.append(segments.text[segments.ends[before] : segments.starts[segment]])
         elif before >= 0:
@@ -88,7 +90,10 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
     left = [scope for scope in segments.scopes[last].chain() if scope.stop <= following]
     for scope in left:
         if things := _THINGS.get(scope.node.kind):
-            members = _members(segments, scope)
+            pieces = [scope] if things == "lines" else pieces_of(segments, scope)
+            members = [one for piece in pieces for one in _members(segments, piece)]
+            if any(is_shown(one) for one in members if one >= following):  # it is counted after its last piece
+                continue
             count = sum(map(is_shown, members))
             matches = [one for one in members if one in matching]
             of_them = sum(map(is_shown, matches))
@@ -97,20 +102,23 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
             if of_them < len(matches):
                 counts.append(f"{of_them} of {len(matches):,} matching {things}")
             elif count < len(members):
-                counts.append(
-                    f"{count} of {len(members):,} {things}" + f", with all {of_them} that match" * (of_them > 1)
-                )
+                size = "at least " * bool(missing_page(segments, pieces[-1].stop - 1)) + f"{len(members):,}"
+                counts.append(f"{count} of {size} {things}" + f", with all {of_them} that match" * (of_them > 1))
     title = next((scope for scope in left if scope.is_titled and scope.parent), None)
     is_cut = last + 1 in about.wanted and last + 1 < following
     is_cut = is_cut and segments.scopes[last + 1].title is segments.scopes[last].title
-    if title and not (counts or last in matching) and last + 1 < title.stop:
+    # In a file, a paragraph may cut a list in two, so the count of its items is not all that there is to say.
+    if title and not ((counts and not segments.pages) or last in matching) and last + 1 < title.stop:
         is_cut = True
         what = "post" if title.node.kind == "post" else "entry" if title.node.kind == "entry" else "section"
-        counts.append(f"this {what} has {segments.size(last + 1, title.stop):,} more characters")
-    # Offsets lead only into the first source, and not into a long file of which these are a few pages.
-    has_offset = segments.scopes[last].source is segments.containers[0].source and not segments.pages
-    if has_offset and is_cut and not matching:
-        return "; ".join([*counts[-2:], f"read on at offset {segments.starts[last + 1]}"])
+        bound = "at least " * bool(missing_page(segments, title.stop - 1))
+        counts.append(f"this {what} has {bound}{segments.size(last + 1, title.stop):,} more characters")
+    source = segments.scopes[last].source
+    if source is segments.sources[0] and is_cut and not matching:  # offsets lead only into the first source
+        return "; ".join([*counts[-2:], f"read on at offset {segments.offset(last + 1)}"])
+    is_last_on_page = following == len(segments) or segments.page_of(following) != segments.page_of(last)
+    if is_last_on_page and (page := missing_page(segments, last)):
+        return "; ".join([*counts[-2:], f"it may go on at offset {source.page_offsets[page]}"])
     return "; ".join(counts[-2:])
 
 

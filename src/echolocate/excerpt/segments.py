@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Source(NamedTuple):
     """What a match in it counts for."""
     is_menus: bool = False
     """It answers only a wording that the others have no equal match for."""
+    page_offsets: Mapping[int, int] = {}
+    """If it is only some pages of a file, the offset of every page of that file."""
 
 
 @dataclass(slots=True, eq=False)
@@ -131,6 +133,11 @@ class Segments:
         place = bisect_right(self.pages, segment)
         is_paged = place and self.scopes[self.pages[place - 1]].source is self.scopes[segment].source
         return self.pages[place - 1] if is_paged else None
+
+    def offset(self, segment: int) -> int:
+        """From which a reader gets it, if it is in the first source."""
+        offsets = self.scopes[segment].source.page_offsets
+        return offsets[self.leaves[self.page_of(segment) or 0].page] if offsets else self.starts[segment]
 
     def table_of(self, segment: int) -> Scope | None:
         return next((scope for scope in self.scopes[segment].chain() if scope.node.kind == "table"), None)

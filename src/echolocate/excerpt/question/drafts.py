@@ -13,8 +13,6 @@ from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Source
 from echolocate.excerpt.view import ExcerptRequest, View
 
-_RUNS_ON = 1000  # characters
-
 Place = tuple[int, int]
 """A page's number, and a segment's place on that page. It holds whichever other pages are finished with that one."""
 
@@ -47,9 +45,6 @@ def likely_pages(draft: Document, request: ExcerptRequest) -> LikelyPages:
 
     def first_on_each_page(ranking: Ranking) -> list[int]:
         matches = [max(chunks[chunk], key=ranking.hit) for chunk in ranking.matches()]
-        # What goes with the best match may run on to the next page.
-        following = [page for page in segments.pages if matches and 0 < segments.size(matches[0], page + 1) < _RUNS_ON]
-        matches[1:1] = following[:1]
         firsts = {page_of(one): one for one in reversed(matches)}
         return [one for one in matches if firsts[page_of(one)] == one]
 
@@ -62,14 +57,23 @@ def likely_pages(draft: Document, request: ExcerptRequest) -> LikelyPages:
     return LikelyPages(pages, weights, with_counts(View("", 0), found.rankings, draft), lines)
 
 
+class Reply(NamedTuple):
+    view: View
+    seen: set[Place]
+    """All that has then been shown."""
+    row_weights: dict[str, float]
+    missing_pages: set[int]
+    """Those on which what goes with a best match may run on."""
+
+
 def passages_of_pages(
-    pages: Document, request: ExcerptRequest, weights: list[dict[str, float]], seen: Collection[Place]
-) -> tuple[View, set[Place], dict[str, float]]:
-    """The next reply from these finished pages, all that has then been shown, and `Picker.row_weights`."""
-    found = Passages([Source(pages)], request, weights)
+    pages: Source, request: ExcerptRequest, weights: list[dict[str, float]], seen: Collection[Place]
+) -> Reply:
+    """The next reply from these finished pages."""
+    found = Passages([pages], request, weights)
     segments = found.segments
     markers = [segments.page_of(one) or 0 for one in range(len(segments))]
     places = [(segments.leaves[marker].page, one - marker) for one, marker in enumerate(markers)]
     found.seen = {one for one, place in enumerate(places) if place in seen}
     view = found.view(0)
-    return view, {places[one] for one in found.seen}, found.picker.row_weights
+    return Reply(view, {places[one] for one in found.seen}, found.picker.row_weights, found.picker.missing_pages)

@@ -70,7 +70,7 @@ def about_the_passages(segments: Segments, picker: Picker, beside: Collection[in
         yield Note(
             "A table is too wide to show, so each value follows its column's name. The whole row is at offset {at}.",
             "表格太宽，因此每个值写在其列名之后。整行位于偏移量 {at}。",
-            at=segments.starts[row],
+            at=segments.offset(row),
         )
     for segment in picker.best[:1]:
         title = segments.scopes[segment].title

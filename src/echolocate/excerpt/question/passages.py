@@ -98,7 +98,7 @@ class Passages:
             notes=(*about_the_passages(segments, picker, beside), *doubts_of(segments, picker.chosen)),
             blocks=blocks_of(segments, dict.fromkeys(one for near in near_best for one in near)),
             pages=tuple(dict.fromkeys(segments.leaves[one].page for one in markers if one is not None)),
-            places=tuple(segments.starts[one] for one in picker.best if segments.starts[one] < total),
+            places=tuple(segments.offset(one) for one in picker.best if segments.starts[one] < total),
             images=images_of(segments, picker.chosen),
         )
 
@@ -118,7 +118,7 @@ class Passages:
         if (page := segments.page_of(segment)) is not None:
             number = segments.leaves[page].page
             name = f"Page {number}" if segment == page else f"Page {number}: {words}"
-            return Heading(1, cut(name, _MAP_NAME), segments.starts[page], f"page={number}")
+            return Heading(1, cut(name, _MAP_NAME), segments.offset(page), f"page={number}")
         titles = [one for one in segments.scopes[segment].chain() if one.is_titled and one.node.kind != "box"]
         titles = [one for one in titles if not segments.name(one).endswith((":", "："))] or titles
         if not titles:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from echolocate.excerpt.labels import Labels
+from echolocate.excerpt.page_breaks import missing_page, pieces_of
 from echolocate.excerpt.question.chunks import CHUNK_CHARS, TABLE_CHUNKS, Chunks
 from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.question.selection import Selection
@@ -12,11 +13,12 @@ from echolocate.excerpt.segments import Scope, Source
 
 SMALL_ROOM = 2000
 """So few characters are better spent on many sentences that match than on the prose around one."""
-FEW_ROWS = 5
 _FOLLOWING_SHARE = 0.28  # of the room beyond that, for the prose after a match
-_NAMED = 0.4  # the aptness at which a wording asks for a container by its label
-_LARGEST_NAMED = 40_000  # characters; a larger one is a chapter, in which the wording looks for something
-_SAME_ROWS = 0.85  # of the best row's weight
+FEW_ROWS = 5
+_RIVALS = 3  # a wording's first matches, any of which may be the answer
+_KEPT_SHARE = 0.33  # of the room, for them
+_MOST_OF_WORDING = 0.7  # of the weight of its words
+_LEAST_CUT = 100  # characters that are worth a piece of a match
 _CAPTION_REACH = 4  # segments
 _REPEATED_CHARS = 40  # a shorter text may well occur twice with two meanings
 
@@ -34,17 +36,30 @@ class Picker(Selection):
         """A segment of each match that was taken, best first."""
         self.wanted: dict[int, None] = {}
         """The segments of good matches, and of what a wording names, best first, taken or not."""
+        self.missing_pages: set[int] = set()
+        """The pages of a file on which what goes with a best match may run on."""
 
     def pick(self) -> None:
         matches = {ranking: chunks for ranking in self._rankings if (chunks := self._new_matches(ranking))}
         for place, (ranking, chunks) in enumerate(matches.items()):
             self._take_match(ranking, chunks[0], self.left // (len(matches) - place), may_cut=True)
+        kept = int(self.left * _KEPT_SHARE)
         for place, (ranking, chunks) in enumerate(matches.items()):
-            self._take_around(ranking, chunks[0], self.left - self.left // (len(matches) - place))
-        for ranking, chunks in matches.items():  # with what the others have left of their shares
+            free = self.left if chunks[0] in ranking.named else self.left - kept
+            self._take_around(ranking, chunks[0], self.left - free // (len(matches) - place))
+        rivals = {ranking: chunks[:_RIVALS] for ranking, chunks in matches.items()}
+        self._take_others(rivals)
+        for ranking, chunks in matches.items():  # with what is left
             self._take_around(ranking, chunks[0], 0)
         self._take_releases()
+        for ranking, chunks in rivals.items():
+            for named in filter(None, map(ranking.named.get, chunks[:2])):
+                self._take_wanted(named.span, self.left)
+        self.missing_pages.update(filter(None, (missing_page(self._segments, one) for one in self.chosen)))
         self._take_others(matches)
+        for table in filter(None, map(self._segments.table_of, self.best)):
+            if self.chosen.issuperset(table.span):
+                self.take(self._across_pages(table)[1], self.left)
         scopes = self._segments.scopes
         for segment in self.best if not self._following else ():  # with the room that is left
             near = (one for one in (segment + 1, segment - 1, segment + 2) if 0 <= one < len(scopes))
@@ -63,7 +78,7 @@ class Picker(Selection):
         if not table or self._segments.size(table.first, table.stop) <= TABLE_CHUNKS * CHUNK_CHARS:
             return members
         rows = range(max(members.start, table.body), members.stop)
-        return _as_good(ranking, rows, rows) or members
+        return ranking.best_of(rows, range(table.first, table.body), rows) or members
 
     def _take_match(self, ranking: Ranking, chunk: int, most: int, *, may_cut: bool) -> None:
         segments, members, core = self._segments, self._chunks[chunk], self._core(ranking, chunk)
@@ -73,6 +88,8 @@ class Picker(Selection):
             return  # another page has the same
         self.wanted |= dict.fromkeys(core)
         best_first = sorted(core, key=ranking.hit, reverse=True)
+        if best_first[0] in self.best:
+            return
         if self.take(core, most) or (may_cut and self.take_in_order(best_first, most, at_least_one=True)):
             self.best.append(best_first[0])
             if len(core) < FEW_ROWS and not source.is_menus:
@@ -83,31 +100,61 @@ class Picker(Selection):
         for rank in range(1, max(map(len, matches.values()), default=0)):
             for ranking, chunks in matches.items():
                 for chunk in chunks[rank : rank + 1]:
-                    self._take_match(ranking, chunk, self.left, may_cut=False)
+                    self._take_match(ranking, chunk, self.left, may_cut=self.left > max(self._room // 3, _LEAST_CUT))
 
     def _take_around(self, ranking: Ranking, chunk: int, floor: int) -> None:
         """All that goes with a wording's best match, until only `floor` characters are left."""
         segments, members = self._segments, self._chunks[chunk]
-        best = max(members, key=ranking.hit)
-        around = list(segments.scopes[members[-1]].chain())
-        named = next((scope for scope in around if ranking.aptness.get(scope, 0.0) >= _NAMED), None)
-        if named and segments.size(named.first, named.stop) <= _LARGEST_NAMED:
+        best, last = max(members, key=ranking.hit), self._core(ranking, chunk)[-1]
+        if named := ranking.named.get(chunk):
             self.wanted |= dict.fromkeys(named.span)
             if self.take(named.span, self.left - floor):
                 return
-        if table := segments.table_of(members[-1]):
+        if table := segments.table_of(last):
             self._take_rows(ranking, table, self.left - floor)
         elif table := self._table_above(best):
             self._take_wanted(table.span, self.left - floor)
+        self._take_page_before(members.start, self.left - floor)
         if len(below := self._labels.below(best)) > 1:  # in plain text, that is its entry
             self._take_wanted(below, self.left - floor)
         # The largest that fits of the containers around it, up to its section.
-        for scope in () if self._chunks.source(chunk).is_menus else around:
-            if not (scope.parent and self.take(scope.span, self.left - floor)):
-                self._take_following(members, scope, self.left - floor)
+        for scope in () if self._chunks.source(chunk).is_menus else segments.scopes[last].chain():
+            span, most = scope.span, self.left - floor
+            if scope.node.kind == "list":
+                pieces, span = self._across_pages(scope)
+                if self._is_one_item(ranking, pieces):
+                    self.take(span, min(most, self._following))
+                    break
+            if not (scope.parent and self.take(span, most)):
+                self._take_following(members, scope, span.stop, most)
                 break
             if scope.is_titled and scope.node.kind != "box":
                 break
+
+    def _is_one_item(self, ranking: Ranking, pieces: list[Scope]) -> bool:
+        """Whether a wording asks for one item of this list, and not for all that its lead and its labels announce."""
+        span = range(pieces[0].first, pieces[-1].stop)
+        matching = ranking.best_of(span, (*pieces[0].lead, *self._labels.of(span.start)), span)
+        items = {one for segment in matching for one in self._segments.scopes[segment].chain() if one.parent in pieces}
+        return len(items) == 1
+
+    def _across_pages(self, scope: Scope) -> tuple[list[Scope], range]:
+        """A list or a table on all of its pages, and its segments. It notes the pages that may have more."""
+        pieces = pieces_of(self._segments, scope)
+        span = range(pieces[0].first, pieces[-1].stop)
+        if self._segments.size(span.start, span.stop) <= self._room:
+            ends = missing_page(self._segments, span[0], -1), missing_page(self._segments, span[-1])
+            self.missing_pages.update(filter(None, ends))
+        return pieces, span
+
+    def _take_page_before(self, first: int, most: int) -> None:
+        """A page may begin in the middle of a sentence."""
+        segments = self._segments
+        if segments.leaves[first].kind == "page" and segments.quote(min(first + 1, len(segments) - 1))[0].islower():
+            if page := missing_page(segments, first, -1):
+                self.missing_pages.add(page)
+            elif first:
+                self.take(self._chunks[self._chunks.of(first - 1)], most)
 
     def _take_wanted(self, members: range, most: int) -> None:
         self.wanted |= dict.fromkeys(members)
@@ -115,29 +162,36 @@ class Picker(Selection):
             self.take_in_order(members, most)
 
     def _take_rows(self, ranking: Ranking, table: Scope, most: int) -> None:
-        """The whole table, or else the rows that match. A file repeats the header where a table goes on."""
-        segments, own = self._segments, range(table.body, table.stop)
-        header, tables = segments.quote(table.first), (one for one in segments.containers if one.node.kind == "table")
-        every = [row for one in tables if segments.quote(one.first) == header for row in range(one.body, one.stop)]
-        rows = _as_good(ranking, every, own) or own  # if only its header or its title matches, all of its rows do
-        if (len(rows) <= FEW_ROWS or all(row in own for row in rows)) and self.take(table.span, most):
+        """The whole table, or else the rows that match. If those are what is sought, also those of tables like it."""
+        segments, (pieces, span) = self._segments, self._across_pages(table)
+        own = [row for one in pieces for row in range(one.body, one.stop)]
+        labels = (*pieces[0].lead, *range(table.first, table.body))
+        rows = ranking.best_of(own, labels, own) or own  # if only its header or its title matches, all of its rows do
+        found = max(map(ranking.hit, rows), default=0) + max(map(ranking.hit, labels), default=0)
+        is_sought = found >= _MOST_OF_WORDING * sum(map(ranking.weights.__getitem__, ranking.holders))
+        if rows is not own and (is_sought or segments.size(span.start, span.stop) > self._room):
+            tables = (one for one in segments.containers if one.node.kind == "table")
+            alike = {*pieces, *(one for one in tables if segments.quote(one.first) == segments.quote(table.first))}
+            rows = ranking.best_of(sorted(row for one in alike for row in range(one.body, one.stop)), labels, own)
+            if len(rows) > FEW_ROWS // 2:
+                self.row_weights[ranking.wording] = min(map(ranking.hit, rows))
+        if (len(rows) <= FEW_ROWS or set(rows) <= set(own)) and self.take(span, most):
             return
         self.wanted |= dict.fromkeys(rows)
         self.matching_rows.update(rows)
-        if len(rows) > FEW_ROWS // 2 and (weight := min(map(ranking.hit, rows))):
-            self.row_weights[ranking.wording] = weight
         self.take_in_order(rows, most)
 
-    def _take_following(self, members: range, scope: Scope, most: int) -> None:
+    def _take_following(self, members: range, scope: Scope, stop: int, most: int) -> None:
         """An answer usually comes after the words that find it. A list or a listing goes on for as long as it fits."""
         if scope.node.kind in ("list", "code"):
-            self._take_wanted(range(max(scope.body, members.start - 1), scope.stop), most)
+            self._take_wanted(range(max(scope.body, members.start - 1), stop), most)
         elif scope.node.kind not in ("table", "group") and not scope.source.document.is_source:  # records stand alone
-            floor, scopes = self.left - min(most, self._following), self._segments.scopes
-            for chunk in self._chunks.within(members.stop - 1, scope.stop)[1:]:
-                first = self._chunks[chunk].start
-                opens_section = scopes[first].first == first and scopes[first].node.kind == "section"
-                if opens_section or not self.take(self._chunks[chunk], self.left - floor):
+            floor, segments = self.left - most, self._segments
+            for chunk in map(self._chunks.__getitem__, self._chunks.within(members.stop - 1, scope.stop)[1:]):
+                opened = segments.scopes[chunk.start]
+                is_over = opened.first == chunk.start and opened.node.kind == "section"
+                is_far = segments.size(members.stop, chunk.stop) > self._following
+                if is_over or is_far or not self.take(chunk, self.left - floor):
                     break
 
     def _take_releases(self) -> None:
@@ -152,9 +206,3 @@ class Picker(Selection):
         """A match may be the caption under a table."""
         tables = filter(None, map(self._segments.table_of, range(segment, max(segment - _CAPTION_REACH, -1), -1)))
         return next((table for table in tables if table.is_beside(self._segments.scopes[segment])), None)
-
-
-def _as_good(ranking: Ranking, rows: Sequence[int], others: range) -> list[int]:
-    """The rows that have about as much of the wording as the best of `others`, if that has any."""
-    best = max(map(ranking.hit, others), default=0.0)
-    return [row for row in rows if best and ranking.hit(row) >= _SAME_ROWS * best]

@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import islice, pairwise
@@ -21,11 +21,16 @@ from echolocate.text.terms import terms
 _K1, _B = 1.2, 0.5
 _IN_LABEL = 2.0  # how many occurrences a word counts for in a label above the chunk
 _GOOD = 0.4  # of the best match's score, or of the rarest word's weight
+_GOOD_BESIDE_NAMED = 0.6  # if the best match is in what the wording names
+_AS_GOOD = 0.85  # of the weight of the best row or item
 _MOST_THINGS = 3
 _MOST_MATCHES = 60  # for one wording in one reply
 _APT_LABEL = 0.6  # what a chunk gains at most if its label is the wording and no more
 _APT_LINE = 0.8  # of that, if a short line of it is
+_NAMED = 0.4  # the aptness at which a wording asks for a container by its label
+_LARGEST_NAMED = 40_000  # characters; a larger one is a chapter, in which the wording looks for something
 _SHORT_LINE = 100
+_LONGEST_PARAGRAPH = 3000
 _RERANKED = 100
 _OTHER_RELEASE = 0.4
 _IN_CONTENTS = 0.1
@@ -49,18 +54,38 @@ class Ranking:
     cover: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     """By chunk, the share of the wording's words that it has or stands under."""
     holders: dict[str, set[int]] = field(default_factory=dict)
-    """By term, the chunks that have it or stand under it."""
+    """By term, the chunks that have it or stand under it. Its relatives count only if it does not occur itself."""
     order: list[int] = field(default_factory=list)
     """The chunks that may be shown, best first."""
     hits: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     """By segment, the weight of the terms that it has itself."""
-    aptness: dict[Scope, float] = field(default_factory=dict)
-    """From 0 to 1, how nearly a container's label and the wording say the same."""
+    counts: dict[str, dict[int, float]] = field(default_factory=dict)
+    """By term and segment."""
+    named: dict[int, Scope] = field(default_factory=dict)
+    """By chunk, the nearest container around it that the wording asks for by its label."""
     releases: list[Scope] = field(default_factory=list)
     """The sections of the releases whose numbers it has."""
 
     def hit(self, segment: int) -> float:
         return self.hits.get(segment, 0.0)
+
+    def best_of(self, segments: Sequence[int], under: Iterable[int], like: Sequence[int]) -> list[int]:
+        """Those that have about as much of the wording as the best of `like`, if that has any.
+
+        A term of the labels that they are `under` is true of them all, and so chooses none.
+        """
+        under = set(under)
+        common = {term for term, counts in self.counts.items() if any(counts.get(one, 0) >= 1 for one in under)}
+        telling = [
+            (self.weights[term], one) for term, one in self.counts.items() if common.isdisjoint([term, *term.split()])
+        ]
+        hits = {
+            one: sum(weight * min(counts.get(one, 0), 1) for weight, counts in telling)
+            for one in segments
+            if one in self.hits
+        }
+        best = max((hits.get(one, 0.0) for one in like), default=0.0)
+        return [one for one, hit in hits.items() if best and hit >= _AS_GOOD * best]
 
     def matches(self, is_new: Callable[[int], bool] = lambda _: True) -> list[int]:
         """The chunks that are worth showing next, best first."""
@@ -68,11 +93,13 @@ class Ranking:
         order = list(islice(filter(is_new, self.order), _MOST_MATCHES))
         # A wording may ask for several things. So a rare word that the best match lacks gets a match of its own.
         first, rarest = order[:1], max(map(weights.__getitem__, holders), default=0.0)
-        for word in sorted(holders, key=weights.__getitem__, reverse=True):
-            if len(first) < _MOST_THINGS and weights[word] >= _GOOD * rarest and holders[word].isdisjoint(first):
+        for place, word in enumerate(sorted(holders, key=lambda word: len(holders[word]))):
+            is_rare = not place or weights[word] >= _GOOD * rarest
+            if len(first) < _MOST_THINGS and is_rare and holders[word].isdisjoint(first):
                 own = [chunk for chunk in self.order if chunk in holders[word]]
                 first += filter(is_new, own[:1] or nlargest(1, holders[word] & scores.keys(), key=scores.__getitem__))
-        return list(dict.fromkeys([*first, *(chunk for chunk in order if scores[chunk] >= _GOOD * scores[order[0]])]))
+        least = scores[order[0]] * (_GOOD_BESIDE_NAMED if order[0] in self.named else _GOOD) if order else 0
+        return list(dict.fromkeys([*first, *(chunk for chunk in order if scores[chunk] >= least)]))
 
 
 class Ranker:
@@ -99,7 +126,7 @@ class Ranker:
         )
         found: dict[int, set[str]] = defaultdict(set)  # the words of each segment
         for term in matches.terms:
-            counts = self._counts(term)
+            counts = ranking.counts[term.name] = self._counts(term)
             self._score(ranking, term, counts, len(words))
             for segment in [segment for segment, count in counts.items() if count >= 1] if term.word else ():
                 found[segment].add(term.name)
@@ -108,6 +135,7 @@ class Ranker:
             for scope in self._labelled[segment]:
                 in_labels[scope] |= found[segment] if scope.is_titled else set()
         ranking.releases = [scope for scope, names in in_labels.items() if self._is_release(scope, names)]
+        self._favour_paragraphs(ranking)
         self._narrow(ranking)
         self._favour_titles(ranking, found, in_labels, len(words))
         ranking.order = sorted(self._eligible(ranking), key=lambda chunk: (-ranking.scores[chunk], chunk))
@@ -122,9 +150,20 @@ class Ranker:
             ranking.scores[chunk] += weight * count * (_K1 + 1) / (count + _K1)
             ranking.cover[chunk] += 1 / words if term.word else 0
         if own and term.is_own:
-            ranking.holders[term.name] = {*own, *above}
+            itself = {self._segments.at(place): 1.0 for place, quality in term.places.items() if quality == 1} or counts
+            ranking.holders[term.name] = {*map(self._chunks.of, itself), *self._above(itself)}
         for segment, count in counts.items():
             ranking.hits[segment] += weight * min(count, 1)
+
+    def _favour_paragraphs(self, ranking: Ranking) -> None:
+        """A sentence is about what the rest of its paragraph says. The lines of a log or a listing are not."""
+        scores, leaves = ranking.scores, self._segments.leaves
+        blocks = {chunk: leaves[self._chunks[chunk][-1]] for chunk in sorted(scores, key=scores.__getitem__)}
+        best = {
+            block: scores[chunk] for chunk, block in blocks.items() if block.end - block.start <= _LONGEST_PARAGRAPH
+        }
+        for chunk, block in blocks.items():
+            scores[chunk] += best.get(block, scores[chunk])
 
     def _narrow(self, ranking: Ranking) -> None:
         """Quoted words must occur. What other releases say is no answer about one, whatever their words."""
@@ -141,14 +180,15 @@ class Ranker:
         self, ranking: Ranking, found: dict[int, set[str]], in_labels: dict[Scope, set[str]], words: int
     ) -> None:
         """Among the best chunks, those whose label says what the wording says. A short line may be an unmarked one."""
-        segments, aptness = self._segments, ranking.aptness
-        aptness.update(dict.fromkeys(ranking.releases, 1.0))
+        segments, aptness = self._segments, dict.fromkeys(ranking.releases, 1.0)
         for chunk in nlargest(_RERANKED, ranking.scores, key=ranking.scores.__getitem__):
             members, best = self._chunks[chunk], 0.0
             for scope in filter(in_labels.get, segments.scopes[members[-1]].chain()):
                 if scope not in aptness:
                     aptness[scope] = _aptness(segments.name(scope), in_labels[scope], words)
                 best = max(best, aptness[scope])
+                if aptness[scope] >= _NAMED and segments.size(scope.first, scope.stop) <= _LARGEST_NAMED:
+                    ranking.named.setdefault(chunk, scope)
             for line in [one for one in members if one in found and segments.size(one, one + 1) < _SHORT_LINE]:
                 best = max(best, _APT_LINE * _aptness(segments.quote(line), found[line], words))
             ranking.scores[chunk] *= 1 + _APT_LABEL * best
