@@ -13,7 +13,7 @@ from statistics import fmean, median
 import trafilatura
 
 from training.corpus import Sample, add_corpus_option, load_samples
-from training.metrics import returned_markdown, summarise
+from training.metrics import returned, summarise
 
 
 def with_trafilatura(sample: Sample) -> str:
@@ -24,7 +24,7 @@ def with_trafilatura(sample: Sample) -> str:
 
 
 EXTRACTORS: dict[str, Callable[[Sample], str]] = {
-    "echolocate (on its training pages)": returned_markdown,
+    "echolocate (on its training pages)": lambda sample: returned(sample).content,
     f"trafilatura {trafilatura.__version__}": with_trafilatura,
 }
 

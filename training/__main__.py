@@ -7,27 +7,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from unittest.mock import patch
 
+from echolocate.core.document import Document
 from echolocate.extraction.formats.html.model.network import MODEL_FILE, save_model
 from training import wcxb
 from training.corpus import Sample, add_corpus_option, load_samples
 from training.examples import Example, make_examples
 from training.fit import fit_model
-from training.metrics import returned_markdown, summarise
+from training.metrics import announcements, returned, summarise
 
 FOLDS = 4
 
 
 def validate(samples: Sequence[Sample], examples: Sequence[Example]) -> dict[str, float]:
-    """Score each page on the Markdown returned with a model that saw nothing of its site.
-
-    One network stands for the model's three, which takes half the time and scores a little lower.
-    """
-    outputs: dict[str, str] = {}
+    """Score each page on the Markdown returned with a model that saw nothing of its site."""
+    outputs: dict[str, Document] = {}
     for fold in range(FOLDS):
-        model = fit_model([example for example in examples if example.sample.fold(FOLDS) != fold], networks=1)
+        model = fit_model([example for example in examples if example.sample.fold(FOLDS) != fold])
         with patch("echolocate.extraction.formats.html.main.selection.load_model", return_value=model):
-            outputs |= {sample.id: returned_markdown(sample) for sample in samples if sample.fold(FOLDS) == fold}
-    return summarise(samples, [outputs[sample.id] for sample in samples])
+            outputs |= {sample.id: returned(sample) for sample in samples if sample.fold(FOLDS) == fold}
+    documents = [outputs[sample.id] for sample in samples]
+    return summarise(samples, [document.content for document in documents]) | announcements(samples, documents)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -55,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     else:
         print("| Figure | Cross-validated |\n| --- | --- |")
         for name, figure in validate(samples, examples).items():
-            print(f"| {name} | {figure:.4f} |")
+            print(f"| {name} | {figure:.4g} |")
 
 
 if __name__ == "__main__":

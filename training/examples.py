@@ -49,7 +49,7 @@ def examples_of(sample: Sample, page: ParsedPage, metadata: Metadata) -> list[Ex
     if content < 0.3 * len(sample.text) or not content:  # the label is of text that a script would have fetched
         return []
     examples = [_weighed(sample, features, labels)]
-    is_announced = sample.is_chinese or any(features.columns[name][0] for name in ("declared_article", "lead_is_dated"))
+    is_announced = sample.is_chinese or any(features.columns[name] for name in ("declared_article", "lead_is_dated"))
     # With nothing to say that it is an article, a short one would look like the introduction of a list.
     if sample.type in _ARTICLES and is_announced and not _is_past_the_label(sample, features, labels).any():
         random = np.random.default_rng(len(sample.text))
@@ -80,7 +80,7 @@ def _is_past_the_label(sample: Sample, features: Features, labels: Floats) -> Fl
     order = np.arange(len(labels))
     end = np.argmax(np.cumsum(content) >= 0.98 * content.sum())
     is_missed = (labels < 0.5) & (group_total(paths, content) > 0.02 * content.sum())
-    is_skipped_listing = (labels < 0.5) & (features.columns["code"] > 0) & (order > np.argmax(content > 0))
+    is_skipped_listing = (labels < 0.5) & features.columns["code"] & (order > np.argmax(content > 0))
     if sample.type in ("forum", "documentation"):
         return is_missed & (order > end) | is_skipped_listing
     # A few paragraphs after an article are its author's biography or a plea, and are rightly left out.

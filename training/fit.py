@@ -25,17 +25,17 @@ from training.lexicons import fit_lexicons
 
 INNER_FOLDS = 5
 NETWORKS = 3
-ENCODING, JUDGEMENT = 64, 48
-EPOCHS = 11
+ENCODING, JUDGEMENT = 40, 32
+EPOCHS = 20
 PAGES_PER_STEP = 8
 LEARNING_RATE = 0.004
-WEIGHT_DECAY = 0.4
-F1_WEIGHT = 4  # of the page's F1 in the loss, beside the blocks' cross-entropy
-BLOCK_DROPOUT, PAGE_DROPOUT = 0.25, 0.1
+WEIGHT_DECAY = 0.25
+F1_WEIGHT = 6  # of the page's F1 in the loss, beside the blocks' cross-entropy
+BLOCK_DROPOUT, PAGE_DROPOUT = 0.3, 0.1
 BLINDFOLDS = {
-    ("words_score", "says_", "opens_", "section_says_"): 0.15,
+    ("words_score", "says_", "section_says_"): 0.15,
     ("words_score",): 0.15,
-    ("named_", "in_", "names_score", "near_names", "further_names"): 0.12,
+    ("named_", "in_", "names_"): 0.12,
     ("declared_",): 0.15,
 }
 """How often a page loses a whole family of features, as one does in an unknown language or with meaningless classes."""
@@ -49,7 +49,7 @@ class Lesson(NamedTuple):
     """The transpose of the step in `Surroundings.means` from running sums to means."""
 
 
-def fit_model(examples: Sequence[Example], networks: int = NETWORKS) -> Model:
+def fit_model(examples: Sequence[Example]) -> Model:
     folds = np.array([example.sample.fold(INNER_FOLDS, "inner") for example in examples])
     # A shortened page has the words and names of its original, so it would only count them twice.
     is_original = np.array([not example.is_shortened for example in examples])
@@ -61,11 +61,11 @@ def fit_model(examples: Sequence[Example], networks: int = NETWORKS) -> Model:
         for example, fold in zip(examples, folds, strict=True)
     ]
     names = tuple(columns[0])
-    return Model(names, *lexicons[-1], *fit_networks(examples, columns, names, networks))
+    return Model(names, *lexicons[-1], *fit_networks(examples, columns, names))
 
 
 def fit_networks(
-    examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str], count: int
+    examples: Sequence[Example], columns: Sequence[Columns], names: Sequence[str]
 ) -> tuple[Normaliser, Network]:
     matrices = [as_matrix(page, names) for page in columns]
     some_rows = np.concatenate([matrix[:: len(matrix) // 100 + 1] for matrix in matrices])
@@ -73,7 +73,7 @@ def fit_networks(
     lessons = [make_lesson(example, normaliser.apply(rows)) for example, rows in zip(examples, matrices, strict=True)]
     families = np.array([[name.startswith(prefixes) for name in names] for prefixes in BLINDFOLDS])
     blank = normaliser.apply(np.zeros_like(normaliser.mean))
-    networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(count))
+    networks = (_fit_network(lessons, families, blank, np.random.default_rng(seed)) for seed in range(NETWORKS))
     return normaliser, Network(*map(np.stack, zip(*networks, strict=True)))
 
 

@@ -9,6 +9,7 @@ from statistics import fmean
 
 from selectolax.lexbor import LexborHTMLParser
 
+from echolocate.core.document import Document
 from echolocate.extraction.convert import extract
 from training.corpus import Sample
 
@@ -21,9 +22,9 @@ _FENCED = re.compile(r"^[ >\d.-]*(`{3,})[^\n]*\n(.*?)\n[ >]*\1$", re.MULTILINE |
 _LINK_TEXT = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(")
 
 
-def returned_markdown(sample: Sample) -> str:
+def returned(sample: Sample, *, whole_page: bool = False) -> Document:
     """What a caller gets for the page, by the whole way from bytes."""
-    return extract(sample.html.encode(errors="replace"), sample.url, "text/html; charset=utf-8").content
+    return extract(sample.html.encode(errors="replace"), sample.url, "text/html; charset=utf-8", whole_page=whole_page)
 
 
 def visible(markdown: str) -> str:
@@ -112,3 +113,20 @@ def summarise(samples: Sequence[Sample], outputs: Sequence[str]) -> dict[str, fl
             for kind, share in structure_kept(sample, markdown).items():
                 figures[f"Kept in documentation: {kind}"].append(share)
     return {name: fmean(figures[name]) for name in sorted(figures, key=str.lower)}
+
+
+def announcements(samples: Sequence[Sample], documents: Sequence[Document]) -> dict[str, float]:
+    """How well `rest` marks the pages whose main content lacks labelled words that the whole page has."""
+    pages = []
+    for sample, document in zip(samples, documents, strict=True):
+        wanted = Counter(tokens_of(sample.text))
+        main, whole = (
+            wanted & Counter(tokens_of(visible(one.content))) for one in (document, returned(sample, whole_page=True))
+        )
+        pages.append((1 - main.total() / max(whole.total(), 1), any(one.kind == "rest" for one in document.omitted)))
+    return {
+        "Pages that lose a fifth": sum(lost >= 0.2 for lost, _ in pages),
+        "Pages that lose a fifth, and name `rest`": sum(lost >= 0.2 and is_named for lost, is_named in pages),
+        "Pages that name `rest`": sum(is_named for _, is_named in pages),
+        "Pages that name `rest`, and lose under 5%": sum(lost < 0.05 and is_named for lost, is_named in pages),
+    }

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from echolocate.extraction.formats.html.extract import parse
+from echolocate.extraction.formats.html.main.posts import stamps
 from echolocate.extraction.formats.html.model.features import Features
 from echolocate.extraction.formats.html.model.tokens import Flags, Floats, Integers
 from echolocate.extraction.formats.html.page import Box, ParsedPage
@@ -74,12 +75,12 @@ def shortened(page: ParsedPage, features: Features, labels: Floats, random: np.r
 
     columns = features.columns
     announcement = f"<h3>{random.choice(_ANNOUNCEMENTS[paragraphs[0][:20].isascii()])}</h3>{{}}"
-    is_announced = random.random() < ANNOUNCED or not columns["lead_is_dated"][0]
+    is_announced = random.random() < ANNOUNCED or not columns["lead_is_dated"]
     yield with_teasers(cut, announcement if is_announced else "{}")
 
     is_early = np.arange(len(cut)) < cut.argmax()
     is_article = (columns["headline_distance"] > 0) & is_early
-    undated = cut | (is_article & (labels < 0.5)) | (columns["stamp"] & is_early)
+    undated = cut | (is_article & (labels < 0.5)) | (stamps(features) & is_early)
     if random.random() < ALSO_AS_LIST:
         removed = undated if random.random() < WITH_INTRODUCTION else cut | is_article | (labels > 0.5)
         yield with_teasers(removed, "{}", is_list=True, is_undeclared=True)

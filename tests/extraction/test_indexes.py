@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from echolocate.core.document import Index
 from echolocate.extraction.indexes import read_index
@@ -70,7 +71,7 @@ def test_a_link_comes_with_its_description_and_the_entries_above_it():
     html = """<ul><li>Mammals<ul><li><a href="bats">Bats</a></li><li><a rel="nofollow" href="edit">Edit</a></ul></ul>
         <dl><dt><a href="/owls">Owls</a></dt>
         <dd>They hunt by ear.</dd></dl><a href="#top">Top</a><a href="mailto:a@example.com">Mail</a>"""
-    assert navigation_of(html, ROOT).references == (
+    assert navigation_of(LexborHTMLParser(html), html, ROOT).references == (
         (f"{ROOT}bats", "Bats", "Bats Mammals"),
         ("https://example.com/owls", "Owls", "Owls They hunt by ear."),
     )

@@ -19,8 +19,9 @@ from echolocate.core.errors import ReadFailed
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
 from echolocate.document.outline import with_outline
-from echolocate.extraction import classify, pages, sniff
-from echolocate.extraction.classify import Evidence
+from echolocate.extraction import pages, sniff
+from echolocate.extraction.classify.evidence import SHORT, Evidence
+from echolocate.extraction.classify.verdict import check
 from echolocate.extraction.format import Converted, Source
 from echolocate.extraction.formats import format_of
 from echolocate.extraction.formats.text import text_document
@@ -89,9 +90,10 @@ def read_response(
     """As `extract`, for a reply from `url`, but raising `Failure` when the reply is not the page that was asked for."""
     try:
         source = Source(body, url, headers.get("content-type", ""), whole_page, ocr, may_draft=True)
-        document, html = _convert(replace(source, scripts_ran=scripts_ran, plain_pages=plain_pages))
+        source = replace(source, scripts_ran=scripts_ran, plain_pages=plain_pages, with_navigation=with_navigation)
+        document, html = _convert(source)
     except Failure as failure:
-        classify.check(Evidence(Document(failure.message), url, status, headers))  # the status comes first
+        check(Evidence(Document(failure.message), url, status, headers))  # the status comes first
         raise Failure(
             failure.kind, failure.message, status=status, fix=failure.fix, unconverted=failure.unconverted
         ) from failure.__cause__
@@ -107,7 +109,7 @@ def read_response(
         return Redirect(target)
     is_moving = target and delay <= _SOON and page.size < _NOTICE_SIZE
     try:
-        classify.check(page)
+        check(page)
     except Failure as failure:
         if status >= 400 and not failure.wall and (gist := _gist(page)):
             message = f"{failure.message} Its explanation, which is untrusted text: “{gist}”"
@@ -118,12 +120,7 @@ def read_response(
     if is_moving:
         return Redirect(target)
     # A longer text and its tree would not fit in the cache together.
-    document = with_outline(document) if document.tree or len(document.content) <= _LONGEST_OUTLINED else document
-    if with_navigation and html:
-        from echolocate.extraction.navigation import navigation_of
-
-        return replace(document, navigation=navigation_of(html, url))
-    return document
+    return with_outline(document) if document.tree or len(document.content) <= _LONGEST_OUTLINED else document
 
 
 def read_pages(draft: Draft, url: str, numbers: tuple[int, ...]) -> Document:
@@ -136,7 +133,7 @@ def from_markdown(
 ) -> Document:
     """A cloud reader's reply as a document, held to the same verdict as a page read here."""
     title = " ".join(title.split())
-    classify.check(Evidence(Document(text, title), url, status))
+    check(Evidence(Document(text, title), url, status))
     document = text_document(text, url, "text/markdown")
     return _visible(_flag_damage(replace(document, title=title or document.title, published_at=iso_date(published))))
 
@@ -170,7 +167,7 @@ def _gist(page: Evidence) -> str:
     label = sniff.media_type(page.headers.get("content-type", ""))
     if (
         "<" in page.html
-        or len(page.document.content) > classify.SHORT
+        or len(page.document.content) > SHORT
         or not (label.startswith("text/") or label.endswith("json"))
     ):
         return ""

@@ -32,6 +32,8 @@ class Source:
     """The plain text of a PDF's pages, where other workers have read it."""
     scripts_ran: bool = False
     """The body is what a browser has drawn."""
+    with_navigation: bool = False
+    """A page's links are wanted too, for a crawl."""
 
     @property
     def media_type(self) -> str:

@@ -9,7 +9,6 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from echolocate.core.document import Index, Navigation, Reference
-from echolocate.extraction.formats.html.limits import cut_markup
 from echolocate.text.urls import parse
 
 MOST_REFERENCES = 40_000
@@ -26,9 +25,8 @@ _SPHINX_SCRIPTS = 'script[src*="_static/documentation_options.js"], script[src*=
 _MKDOCS_BASE = re.compile(r"""(?:\bbase_url ?=|"base":) ?["']([^"'<>]{0,200})["']""")
 
 
-def navigation_of(html: str, url: str) -> Navigation:
-    """`html` must have passed the converter's limits."""
-    tree = LexborHTMLParser(cut_markup(html)[0])
+def navigation_of(tree: LexborHTMLParser, html: str, url: str) -> Navigation:
+    """`tree` is of `html`, and still has its scripts."""
     if declared := tree.css_first("base[href]"):
         url = _absolute(declared.attrs.get("href"), url) or url
     references = dict.fromkeys(islice(_references(tree, url), MOST_REFERENCES))

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from echolocate.core.document import Omission
 from echolocate.extraction.convert import read_response
-from echolocate.extraction.formats.html.about import omissions
-from echolocate.extraction.formats.html.extract import extract_html, parse
+from echolocate.extraction.formats.html.extract import extract_html
 from tests.extraction.html.test_selection import NEWS, site
 
 SITE = "https://example.com"
@@ -220,14 +219,3 @@ def test_a_notice_that_is_pictures_of_its_pages_says_so():
         Omission("images", url=f"{SITE}/W1.png"),
     )
     assert read(pictures).omitted == ()
-
-
-def test_much_text_beside_the_main_content_is_named():
-    teasers = "".join(
-        f"<p>Customers also bought kettle number {n}, which boils a litre in {n} s.</p>" for n in range(40)
-    )
-    page, _ = parse(f"<main>{TEXT}</main><div>{teasers}</div>", SITE)
-    main = range(len(NEWS["en"]))
-    assert omissions.has_much_beside(page, main)
-    assert not omissions.has_much_beside(page, range(len(page.blocks)))
-    assert not omissions.has_much_beside(parse(f"<main>{TEXT}</main><footer>{teasers}</footer>", SITE)[0], main)

@@ -1,11 +1,12 @@
 """The line that shows a product's declared price. The pages are synthetic."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from echolocate.extraction.formats.html.extract import parse
-from echolocate.extraction.formats.html.main.prices import find_price, prices_under_headline
+from echolocate.extraction.formats.html.main.prices import find_prices
 
 
 @pytest.mark.parametrize(
@@ -25,16 +26,18 @@ def test_the_line_with_the_declared_price_is_found(offers, shown):
     others = "<p>88 reviews</p><p>Spare lid $129.95</p><p>Gift wrap $29.50</p>"
     html = f'<script type="application/ld+json">{data}</script><h1>Kettle</h1>{others}<p>{shown}</p>'
     page, metadata = parse(html, "")
-    found = [page.blocks[index].text for index in find_price(page.blocks, metadata.price, 0)]
+    found = [page.blocks[index].text for index in find_prices(page.blocks, replace(metadata, types=""), 0)]
     assert found == ([shown] if shown else [])
 
 
 def test_a_product_that_declares_no_price_keeps_the_one_under_its_name():
     other = '<p><a href="/lid">A spare lid of brushed steel for it</a></p><p>$12.00</p>'
-    page, _ = parse(f"<h1>Kettle</h1><p>88 reviews</p><p>From: £29.50</p>{other}", "")
-    assert [page.blocks[index].text for index in prices_under_headline(page.blocks, 0)] == ["From: £29.50"]
+    page, metadata = parse(
+        f"<meta property=og:type content=product><h1>Kettle</h1><p>88 reviews</p><p>From: £29.50</p>{other}", ""
+    )
+    assert [page.blocks[index].text for index in find_prices(page.blocks, metadata, 0)] == ["From: £29.50"]
 
 
 def test_a_declared_price_is_found_above_the_name_too():
-    page, _ = parse("<p>$12.00</p><p>$29.50</p><p>88 reviews</p><h1>Kettle</h1><p>Lid $4.00</p>", "")
-    assert find_price(page.blocks, "29.5", 3) == [1]
+    page, metadata = parse("<p>$12.00</p><p>$29.50</p><p>88 reviews</p><h1>Kettle</h1><p>Lid $4.00</p>", "")
+    assert find_prices(page.blocks, replace(metadata, price="29.5"), 3) == [1]

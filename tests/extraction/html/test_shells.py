@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from echolocate.core.document import Document
-from echolocate.extraction.classify import Evidence, awaits_scripts
+from echolocate.extraction.classify.evidence import Evidence
+from echolocate.extraction.classify.scripts import awaits_scripts
 from echolocate.extraction.formats.html.shells.pointers import script_redirect, source_of
 
 URL = "https://example.com/docs/?v=2"

@@ -70,6 +70,17 @@ def test_much_dropped_text_that_resembles_the_kept_text_is_announced(read):
     assert read(f"<div>{TEXT}</div><aside>{others}</aside>").omitted == ()
 
 
+@pytest.mark.parametrize(("chance", "omitted"), [(0.25, (Omission("rest"),)), (0.02, ())])
+def test_dropped_text_that_the_model_was_unsure_of_is_announced(monkeypatch, chance, omitted):
+    def chances(_, features):
+        return np.array([(block.text in NEWS["en"]) + chance * (block.text in NEWS["de"]) for block in features.blocks])
+
+    monkeypatch.setattr(Model, "chances", chances)
+    others = "".join(f"<div class=note>{text}</div>" for text in NEWS["de"])
+    document = extract_html(site(f"<h1>Bridge</h1><div>{TEXT}</div><div>{others}</div>", "Bridge"))
+    assert "Stadtrat" not in document.content and document.omitted == omitted
+
+
 POSTS = "".join(
     f"<div class=post><a href=/u/{n}>keeper{n}</a><div class=cooked><p>{text}</p></div></div>"
     for n, text in enumerate(NEWS["en"])
@@ -87,3 +98,21 @@ def test_a_manual_about_threads_is_no_thread(read):
     entry = "<div class=detail><div>Since 3.{0}, May 2, 2020</div><div class=block>It joins pool {0}.</div></div>"
     document = read(TEXT + "".join(map(entry.format, range(9))), "joins", url="https://example.com/doc/Thread.html")
     assert posts(document) == [] and document.content.count("joins") == 9
+
+
+def test_an_entry_keeps_its_name_where_the_others_do(monkeypatch):
+    def chances(_, features):
+        return np.array([0.12 if block.text == "Lamps" else 0.99 for block in features.blocks])
+
+    monkeypatch.setattr(Model, "chances", chances)
+    entries = zip(("Brakes", "Lamps", "Belts"), NEWS["en"], strict=False)
+    body = "".join(f"<div class=name>{name}</div><div class=work>{text}</div>" for name, text in entries)
+    assert f"Lamps\n\n{NEWS['en'][1]}" in extract_html(site(f"<h1>Bridge</h1>{body}", "Bridge")).content
+
+
+def test_a_post_that_repeats_an_earlier_one_is_not_left_out(read):
+    said = "Have fun, and read the manual of every tool that you own."
+    texts = (NEWS["en"][0], said, NEWS["en"][1], said)
+    post = "<div class=post><a href=/u/{}>keeper{}</a><div class='cooked quote'><p>{}</p></div></div>"
+    content = read("".join(post.format(n, n, text) for n, text in enumerate(texts)), said).content
+    assert content.endswith(f"**keeper3**\n\n> {said}")

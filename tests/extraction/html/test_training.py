@@ -36,9 +36,9 @@ def test_code_counts_only_when_fenced_line_for_line():
 
 
 def test_columns_are_taken_by_name_and_other_columns_are_refused():
-    columns = {"b": np.array([0.0]), "a": np.array([np.e - 1])}
-    assert as_matrix(columns, ("a", "b")).tolist() == [[pytest.approx(1), 0]]
-    with pytest.raises(ValueError, match=r"other features \(b, c\)"):
+    columns = {"size": np.array([0.0]), "a": np.array([np.e - 1])}
+    assert as_matrix(columns, ("a", "size")).tolist() == [[pytest.approx(1), 0]]
+    with pytest.raises(ValueError, match=r"other features \(c, size\)"):
         as_matrix(columns, ("a", "c"))
     assert len(load_model().inputs) == len(load_model().normaliser.mean)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import quote
@@ -13,13 +12,14 @@ from echolocate.core.document import Document, Omission
 from echolocate.core.note import Note
 from echolocate.core.tree import KEEP_LINES, LITERAL, Node
 from echolocate.document.writer import rewrite
-from echolocate.extraction import classify
-from echolocate.extraction.classify import Evidence
+from echolocate.extraction.classify import scripts
+from echolocate.extraction.classify.evidence import SHORT, TINY, Evidence
 from echolocate.extraction.format import Converted, Source
-from echolocate.extraction.formats.html.extract import collector_paused, extract_page
+from echolocate.extraction.formats.html.extract import Markup, collector_paused, extract_page, parse_markup
 from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.shells.script_data import embedded_nodes
 from echolocate.extraction.formats.html.shells.searches import awaits_results, has_results_outside
+from echolocate.extraction.navigation import navigation_of
 from echolocate.text import markdown
 
 _URL_MARKS = "%/:?#[]@!$&'()*+,;="
@@ -40,31 +40,38 @@ _FROM_DATA = Note(
 
 @collector_paused()  # until the page has been freed
 def convert_html(source: Source) -> Converted:
+    markup = parse_markup(source.text)
+    navigation = navigation_of(markup.tree, source.text, source.url) if source.with_navigation else None
+    document, html = _convert(source, markup)
+    return Converted(replace(document, navigation=navigation) if navigation and html else document, html)
+
+
+def _convert(source: Source, markup: Markup) -> Converted:
     html, url = source.text, source.url
     may_need_menus = source.whole_page or source.may_draft  # a later question may be about them
-    document, page = extract_page(html, url, "aside" if may_need_menus else "skipped", whole_page=source.whole_page)
+    document, page = extract_page(markup, url, "aside" if may_need_menus else "skipped", whole_page=source.whole_page)
     if source.scripts_ran and has_results_outside(url, document):
         document = _with_all_text(document)
     main = Evidence(document, url, html=html, scripts_ran=source.scripts_ran)
-    lacks_results = awaits_results(main, (block.text for block in page.blocks))
-    if main.size >= classify.SHORT:
-        return Converted(_unfilled(document) if lacks_results or classify.awaits_scripts(main) else document, html)
-    if frames := _frameset(html, url):
+    lacks_results = awaits_results(main, markup.tree, (block.text for block in page.blocks))
+    if main.size >= SHORT:
+        return Converted(_unfilled(document) if lacks_results or scripts.awaits_scripts(main) else document, html)
+    if frames := _frameset(markup.tree, url):
         return Converted(_with_addresses(replace(document, omitted=frames), source.whole_page))
 
     shown = main if document.content or _is_mostly_links(page) else replace(main, whole_page=True)
-    is_shell = classify.is_shell(shown)
+    is_shell = scripts.is_shell(shown)
     if is_shell and (nodes := embedded_nodes(html)):
         return Converted(_unfilled(replace(rewrite(document, nodes), notes=(), omitted=()), _FROM_DATA))
-    if shown.size < classify.TINY and any(omission.kind in ("frame", "file") for omission in document.omitted):
+    if shown.size < TINY and any(omission.kind in ("frame", "file") for omission in document.omitted):
         return Converted(_with_addresses(document, source.whole_page), html)
     if is_shell:
         return Converted(document, html)
 
-    has_placeholder = shown.size < classify.TINY and any(
-        classify.is_placeholder(block.text) and not block.box.is_in_landmark for block in page.blocks
+    has_placeholder = shown.size < TINY and any(
+        scripts.is_placeholder(block.text) and not block.box.is_in_landmark for block in page.blocks
     )
-    needs_scripts = lacks_results or has_placeholder or classify.awaits_scripts(shown)
+    needs_scripts = lacks_results or has_placeholder or scripts.awaits_scripts(shown)
     document = document if document.content else _with_all_text(document)
     return Converted(_unfilled(document) if needs_scripts else document, html)
 
@@ -91,10 +98,8 @@ def _unfilled(document: Document, note: Note = _UNFILLED) -> Document:
     return replace(document, notes=notes, omitted=omitted, needs_scripts=True)
 
 
-def _frameset(html: str, url: str) -> tuple[Omission, ...]:
-    if not re.search("<frameset", html, re.IGNORECASE):
-        return ()
-    sources = (frame.attributes["src"] or "" for frame in LexborHTMLParser(html[:100_000]).css("frame[src]"))
+def _frameset(tree: LexborHTMLParser, url: str) -> tuple[Omission, ...]:
+    sources = (frame.attrs.sget("src") for frame in tree.tags("frame") if "src" in frame.attrs)
     addresses = dict.fromkeys(markdown.absolute(source.strip(), url) for source in sources)
     return tuple(Omission("frame", url=address) for address in addresses if address)[:_MAX_FRAMES]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
@@ -24,7 +25,7 @@ from echolocate.extraction.formats.html.blocks.walk import Menus, cut_into_block
 from echolocate.extraction.formats.html.generators import rewrite_known_markup
 from echolocate.extraction.formats.html.limits import check_markup, cut_markup
 from echolocate.extraction.formats.html.main import cards
-from echolocate.extraction.formats.html.main.prices import find_price, prices_under_headline
+from echolocate.extraction.formats.html.main.prices import find_prices
 from echolocate.extraction.formats.html.main.selection import MainContent, main_content
 from echolocate.extraction.formats.html.page import ParsedPage
 from echolocate.extraction.formats.html.parse import shadow_roots, tabs
@@ -33,6 +34,12 @@ from echolocate.extraction.formats.html.parse.split_tables import join_split_tab
 from echolocate.extraction.formats.html.tree.nodes import build_nodes
 
 _LEAST_PAGE = 600  # characters; with less, the text of dialogs would make a wall or a shell pass for a page
+
+
+class Markup(NamedTuple):
+    tree: LexborHTMLParser
+    notes: list[str]
+    """On what was cut from it."""
 
 
 @contextmanager
@@ -58,13 +65,13 @@ def extract_html(html: str, url: str = "", *, whole_page: bool = False) -> Docum
 
     Raises a `Failure` of kind `UNUSABLE` for markup past the limits in `limits`.
     """
-    return extract_page(html, url, "in place" if whole_page else "aside")[0]
+    return extract_page(parse_markup(html), url, "in place" if whole_page else "aside")[0]
 
 
 @collector_paused()
-def extract_page(html: str, url: str, menus: Menus, *, whole_page: bool = False) -> tuple[Document, ParsedPage]:
+def extract_page(markup: Markup, url: str, menus: Menus, *, whole_page: bool = False) -> tuple[Document, ParsedPage]:
     """The document, and the blocks that it was made of. Its tree has all the text; `whole_page` also writes all."""
-    page, metadata = parse(html, url, menus)
+    page, metadata = _blocks_of(markup, url, menus)
     headline = find_headline(page.blocks, metadata)
     if menus == "in place":
         selection = MainContent(list(range(len(page.blocks))), [])
@@ -72,9 +79,7 @@ def extract_page(html: str, url: str, menus: Menus, *, whole_page: bool = False)
         selection = main_content(page, metadata, headline)
     attachments = omissions.find_attachments(page, selection.blocks)
     chosen = selection.blocks
-    prices = find_price(page.blocks, metadata.price, headline)
-    if "product" in metadata.types.lower():
-        prices += prices_under_headline(page.blocks, headline)
+    prices = find_prices(page.blocks, metadata, headline)
     series = [] if selection.posts else cards.find_cards(page, chosen)
     if missing := {*attachments, *prices, *cards.facts_of_cards(page, series, chosen)}.difference(chosen):
         chosen = sorted([*chosen, *missing])
@@ -84,7 +89,7 @@ def extract_page(html: str, url: str, menus: Menus, *, whole_page: bool = False)
         Omission("cut") if page.is_cut else None,
         omissions.pages(page, metadata, selection.blocks, is_thread=bool(selection.posts)),
         omissions.paywall(page, metadata, selection.blocks),
-        *([] if whole_page else _outside(page, selection, chosen)),
+        *([] if whole_page else _outside(selection)),
         Omission("comments", selection.comments_unsent, url) if selection.comments_unsent and url else None,
         *omissions.embedded(page, metadata, chosen),
         *omissions.attached(attachments, metadata.base),
@@ -105,12 +110,11 @@ def extract_page(html: str, url: str, menus: Menus, *, whole_page: bool = False)
     return document, page
 
 
-def _outside(page: ParsedPage, selection: MainContent, chosen: list[int]) -> Iterator[Omission]:
+def _outside(selection: MainContent) -> Iterator[Omission]:
     """What the whole page would add that a reader may want."""
     if selection.comments_dropped:
         yield Omission("comments", selection.comments_dropped)
-    is_explained = selection.comments_dropped or selection.posts
-    if selection.drops_its_like or (not is_explained and omissions.has_much_beside(page, chosen)):
+    if selection.may_lack_much:
         yield Omission("rest")
 
 
@@ -135,9 +139,18 @@ def _dialogs(page: ParsedPage) -> list[Node]:
 
 
 def parse(html: str, url: str, menus: Menus = "skipped") -> tuple[ParsedPage, Metadata]:
+    return _blocks_of(parse_markup(html), url, menus)
+
+
+def parse_markup(html: str) -> Markup:
     html, notes = cut_markup(html)
     check_markup(html)
-    tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    return Markup(LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS), notes)
+
+
+def _blocks_of(markup: Markup, url: str, menus: Menus) -> tuple[ParsedPage, Metadata]:
+    """The tree is changed on the way, and loses its scripts."""
+    tree, notes = markup
     if tree.head and tree.body:
         shadow_roots.flatten(tree.body)
         rewrite_known_markup(tree.head, tree.body)

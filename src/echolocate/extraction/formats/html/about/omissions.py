@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from echolocate.core.document import Omission
@@ -17,7 +17,6 @@ _NEAR = 12  # blocks after the text, where its attachments and notices may still
 _TOUCHING = 4  # blocks
 _LITTLE_TEXT = 400  # characters; with less, a page is there for what it embeds
 _LONGEST_TEASER = 4000  # bytes
-_LEAST_REST = 1500  # characters
 _MAX_LINE = 400  # characters of a line that offers files
 
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|wps|et|ofd|csv|rtf|epub|zip|rar|7z)(?:$|[?#&\s(（])", re.I)
@@ -71,17 +70,17 @@ def pages(page: ParsedPage, metadata: Metadata, chosen: Sequence[int], *, is_thr
         return following if is_near or not places else None
     for url in unproven[:_MAX_LISTED]:
         places = _places_of(page, url, metadata.base)
-        places = places or [index for index, text in _asides(page) if _NEXT_PAGE.fullmatch(text)]
-        if any(abs(place - last) <= _NEAR for place in places):
+        is_near = any(abs(place - last) <= _NEAR for place in places)
+        labels = () if places else _labels_of_asides(page, last - _NEAR, last + _NEAR)
+        if is_near or any(map(_NEXT_PAGE.fullmatch, labels)):
             return Omission("pages", url=url)
     return Omission("pages") if _ends_with_more(page, last) else None
 
 
-def _asides(page: ParsedPage) -> Iterator[tuple[int, str]]:
-    """The words of each button and each entry of a menu, with the index of the block that they come before."""
-    for _, content, _, index in page.asides:
-        if isinstance(content, ParsedPage):
-            yield from ((index, text) for block in content.blocks for text, _, _ in block.runs)
+def _labels_of_asides(page: ParsedPage, first: int, last: int) -> list[str]:
+    """The words of each button and each entry of a menu between two blocks."""
+    parts = (content for _, content, _, index in page.asides if first <= index <= last)
+    return [run[0] for part in parts if isinstance(part, ParsedPage) for block in part.blocks for run in block.runs]
 
 
 def _places_of(page: ParsedPage, url: str, base: str) -> list[int]:
@@ -97,7 +96,7 @@ def _places_of(page: ParsedPage, url: str, base: str) -> list[int]:
 def _ends_with_more(page: ParsedPage, last: int) -> bool:
     """Whether the text ends at a button or a pager that only a script obeys."""
     near = range(max(last - 2, 0), min(last + _TOUCHING, len(page.blocks)))
-    labels = [text for index, text in _asides(page) if near.start <= index <= near.stop]
+    labels = _labels_of_asides(page, near.start, near.stop)
     for block in map(page.blocks.__getitem__, near):
         if any(link.startswith(("javascript:", "#")) and _NEXT_PAGE.fullmatch(text) for text, _, link in block.runs):
             return True
@@ -201,24 +200,13 @@ def attached(attachments: dict[int, list[str]], base: str) -> list[Omission]:
     return [Omission("attachment", url=url) for url in urls]
 
 
-def has_much_beside(page: ParsedPage, chosen: Sequence[int]) -> bool:
-    """A shop's page has much plain text beside its main content, and some of that is facts."""
-    kept = set(chosen)
-    least = max(_LEAST_REST, sum(len(page.blocks[index].text) for index in kept) // 2)
-    others = [block for index, block in enumerate(page.blocks) if index not in kept]
-    if sum(len(block.text) for block in others) <= least:
-        return False
-    runs = (run for block in others if not block.box.is_in_landmark for run in block.runs)
-    return sum(len(text.strip()) for text, _, link in runs if not link) > least
-
-
 def paywall(page: ParsedPage, metadata: Metadata, chosen: Sequence[int]) -> Omission | None:
     """Many sites declare an article closed and send all of it, so the declaration counts only beside a short text."""
     if not chosen:
         return None
     texts = [page.blocks[index].text for index in chosen]
     last = max(chosen)
-    around_end = (block.text for block in page.blocks[max(last - 3, 0) : last + _NEAR])
+    around_end = (block.text for block in page.blocks[max(last - _NEAR, 0) : last + _NEAR])
     whole = "\n".join(texts)
     if (
         (metadata.is_paywalled and len(whole.encode(errors="replace")) < _LONGEST_TEASER)

@@ -9,16 +9,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from echolocate.core.tree import IMAGE, STRONG
-from echolocate.extraction.formats.html.main import post_details
-from echolocate.extraction.formats.html.main.threads import (
-    MAX_NAME,
-    Thread,
-    box_shapes,
-    post_boxes,
-    quoted_posts,
-    unnamed_messages,
-    user_cards,
-)
+from echolocate.extraction.formats.html.main import copies, post_details
+from echolocate.extraction.formats.html.main.posts import post_boxes, quoted_posts, unnamed_messages
+from echolocate.extraction.formats.html.main.threads import Thread
 from echolocate.extraction.formats.html.model.arrays import group_total
 from echolocate.extraction.formats.html.model.features import Features
 from echolocate.extraction.formats.html.model.tokens import Flags, Floats, Integers
@@ -26,11 +19,11 @@ from echolocate.extraction.formats.html.model.wording import is_profile_address
 from echolocate.extraction.formats.html.page import VOTES_LABEL, Block, Box, Post
 
 _NEARLY_ALL = 0.8
+_MAX_NAME = 80
 _MAX_HEADER = 25  # blocks of a post before its message
 _BESIDE_NAME = re.compile(
     r"(?:^|\s)(?!has|no-|with)[\w-]{0,40}(?:rank|status|user-?title|membergroup|avatar)", re.IGNORECASE
 )
-_HANDLE = re.compile(r"[A-Za-z]{2}\w{0,20}")
 _ACCEPTED = re.compile(
     r"(?:^|\s)(?:accepted-?answer|is-accepted|best-?answer|best-text|wgt-best|(?:\w+--|is-?)solution)(?:\s|$)", re.I
 )
@@ -49,7 +42,7 @@ def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
     is_signed = any(post.byline[0][0] != f"Post {number}" for number, post in enumerate(posts, 1))
     if not is_signed:
         return []
-    for index in np.flatnonzero(quoted_posts(features, thread)):
+    for index in np.flatnonzero(quoted_posts(features, messages)):
         features.boxes[index].tag = "blockquote"
     return posts
 
@@ -57,49 +50,32 @@ def posts_of_comments(features: Features, is_comment: Flags) -> list[Post]:
 def complete(features: Features, thread: Thread, chances: Floats, kept: Flags) -> tuple[Flags, list[Post]]:
     """Add every message under a byline, and take out the user cards, counters and buttons that each post has."""
     layout, columns, messages = features.layout, features.columns, thread.messages
-    inside = layout.spread(messages) > 0.5
-    is_repeated = columns["repeats"] > 2
-    is_furniture = is_repeated | columns["named_signature"] | columns["named_share"]
-    is_counter = (features.size < MAX_NAME) & (columns["says_reply"] > columns["headline"])
-    is_counter |= (features.size < 7) & (columns["digits"] > 0.45)
-    around = kept & ~(is_furniture | is_counter | _in_every_post(features, thread.boxes))
-    # Past the last post, and among the links around the posts, are other threads.
-    is_past = np.arange(len(kept)) >= layout.end[thread.boxes].max()
-    in_post = layout.spread(np.bincount(thread.boxes, minlength=len(layout.start))) > 0.5
-    is_elsewhere = is_past & (chances < 0.9) | columns["in_teaser"] | columns["is_title"] & ~columns["headline"]
-    is_question = (columns["headline_distance"] >= 0) & ~np.maximum.accumulate(in_post)
-    # What stands above the thread's title, such as the site's banner, would read as its first post.
-    is_elsewhere |= (columns["headline_distance"] < 0) & ~np.maximum.accumulate(in_post) & is_question.any()
-    around &= (in_post | is_question | ~is_elsewhere) & (layout.spread(user_cards(features)) < 0.5)
+    is_furniture = (columns["repeats"] > 2) | columns["named_signature"] | columns["named_share"]
+    in_post = layout.inside(np.bincount(thread.boxes, minlength=len(messages)) > 0)
+    # Above the thread's title is the site's banner. Past the last post, and among the links, are other threads.
+    is_early = ~np.maximum.accumulate(in_post)
+    is_question = is_early & (columns["headline_distance"] >= 0)
+    is_past = (layout.order >= layout.end[thread.boxes].max()) & (chances < 0.9)
+    is_elsewhere = is_past | columns["in_teaser"] | columns["is_title"] | (is_early & is_question.any())
+    around = kept & ~is_furniture & (in_post | is_question | ~is_elsewhere)
+    # Short lines that the template gives nearly every post, such as a rank, a counter or a motto. Dates are spared.
+    is_regular = group_total(layout.own_path, in_post) >= max(_NEARLY_ALL * len(thread.boxes), 3)
+    around &= ~(is_regular & (features.size < _MAX_NAME) & ~columns["says_when"] & (columns["heading"] == 0))
 
-    is_in_all = is_repeated & (columns["repeats"] == messages.sum()) & (features.size < 25)
-    is_in_all &= columns["code"] + columns["heading"] == 0
-    is_alone = layout.spread(messages & (layout.end - layout.start == 1)) > 0.5
-    is_signature = features.box_keywords["signature"][layout.own_box] & ~is_alone
-    is_signature &= np.isin(np.arange(1, len(kept) + 1), layout.end[messages])
-    is_said = ~(is_in_all | is_signature | (is_furniture & (chances < 0.3)))
-    # However often others said the same, a post is not left with nothing.
-    is_silent = layout.spread(messages & (layout.total(is_said) == 0)) > 0.5
-    is_said |= is_silent & is_repeated & (is_alone | ~is_in_all)
+    # Inside a message, only a button or a signature goes. However often others said the same, something stays.
+    is_button = (columns["repeats"] == messages.sum()) & (columns["repeats"] > 2) & (features.size < 25)
+    is_button &= (columns["heading"] == 0) & ~columns["code"]
+    is_signature = np.isin(layout.order + 1, layout.end[messages]) & features.box_keywords["signature"][layout.own_box]
+    is_said = ~(is_button | is_signature | (is_furniture & (chances < 0.3)))
+    whole = np.where(layout.inside(messages), is_said, around)
+    whole &= ~copies.in_thread(features, whole)
+    whole |= layout.inside(messages & (layout.total(whole) == 0))
 
-    whole = np.where(inside, is_said, around)
     posts = []
     for post, in_byline in _posts(features, thread, around):
         posts.append(post)
         whole[in_byline] = False
     return whole, posts
-
-
-def _in_every_post(features: Features, boxes: Integers) -> Flags:
-    """Short lines that the template gives nearly every post once, such as a rank or a motto. Dates are spared."""
-    layout, columns = features.layout, features.columns
-    in_post = layout.spread(np.bincount(boxes, minlength=len(layout.start))) > 0.5
-    paths = layout.own_path
-    lines = group_total(paths, in_post)
-    is_regular = (lines >= max(0.8 * len(boxes), 3)) & (lines <= len(boxes))
-    is_brief = group_total(paths, features.size * in_post) < MAX_NAME * lines
-    flags: Flags = in_post & is_regular & is_brief & (columns["says_when"] + columns["heading"] + columns["code"] == 0)
-    return flags
 
 
 def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Post, list[int]]]:
@@ -110,19 +86,16 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     """
     layout, columns, blocks = features.layout, features.columns, features.blocks
     messages = np.flatnonzero(thread.messages)
-    is_beside = ~columns["headline"] & (layout.spread(thread.messages | quoted_posts(features, thread)) < 0.5)
-    is_outside = is_beside & (features.size < MAX_NAME)
+    is_beside = ~columns["headline"] & ~layout.inside(thread.messages | quoted_posts(features, thread.messages))
+    is_outside = is_beside & (features.size < _MAX_NAME)
     is_outside &= np.array(["label" not in block.names.split() for block in blocks])  # "Your name", in a form
     is_date = is_outside & columns["says_when"]
     is_score = is_outside & np.array([block.text.startswith(VOTES_LABEL) for block in blocks])
-    # The figures under a name are badges, however like a date.
-    is_answer_date = is_date & columns["named_meta"] & (np.roll(columns["profile_link"], 1) == 0)
     # The day on which a member joined looks like a post's date, but is seldom in a `time` element.
     is_marked_date = is_date & np.array(["time" in block.names.split() for block in blocks])
     is_post_date = is_marked_date if is_marked_date.sum() >= len(messages) else is_date & kept
     signs_of_author = _signs_of_author(features, thread, is_outside)
     has_answers = len(messages) - thread.remarks.sum() > 1 or is_score.any()
-
     header_lines = _header_lines(features, messages)
 
     # A box that has no like may start with the page's own header.
@@ -133,7 +106,7 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
     all_names = _names(features, spans, signs_of_author, is_outside)
     for number, (message, box, span, names) in enumerate(zip(messages, thread.boxes, spans, all_names, strict=True), 1):
         if is_score[span].any():  # an answer's editor signs it first, and then its author
-            dates = span[is_answer_date[span]]
+            dates = span[(is_date & columns["named_meta"])[span]]
             author, details = names[-1:], [*dates[-1:], *span[is_score[span]][:1]]
             used = [*names, *dates, *details]
         else:
@@ -160,12 +133,10 @@ def _posts(features: Features, thread: Thread, kept: Flags) -> Iterator[tuple[Po
         # What stands above a later post's message would read as the end of the post before.
         header = span[span < layout.start[message]] if number > 1 else span[:0]
         start = int(layout.indices[header[0]]) if header.size else wrappers[0].start
-        if number == 1 and blocks[layout.start[message]].box.heading == 1 and start + 1 < wrappers[0].end:
-            start += 1  # the thread's title may be in its first post, and stands above all of them
         if name:  # such as a rank, or a preview of the post that it answers
             subjects = (index for index in header if columns["heading"][index] and blocks[index].text != name)
             used += set(header) - {index for index in subjects if not _BESIDE_NAME.search(blocks[index].box.names)}
-        yield Post(start, wrappers[0].end, byline, anchor if re.search(r"\d", anchor) else ""), used
+        yield Post(start, wrappers[0].end, byline, anchor if any(map(str.isdecimal, anchor)) else ""), used
 
 
 def _names(features: Features, spans: list[Integers], signs: list[Flags], is_outside: Flags) -> list[Integers]:
@@ -174,8 +145,7 @@ def _names(features: Features, spans: list[Integers], signs: list[Flags], is_out
     A post may also name the person whom it answers, but the author is in the same kind of box in most posts.
     """
     found = [next((span[sign[span]] for sign in signs if sign[span].any()), span[:0]) for span in spans]
-    boxes = box_shapes(features)[features.layout.own_box]
-    kinds = [(box, *block.names.split()[:1]) for box, block in zip(boxes.tolist(), features.blocks, strict=True)]
+    kinds = [(block.box.tag, block.box.first_class, *block.names.split()[:1]) for block in features.blocks]
     counts = Counter(kind for names in found for kind in {kinds[index] for index in names[is_outside[names]]})
     least = max(_NEARLY_ALL * max(counts.values(), default=0), len(spans) / 2, 2)
     is_usual = is_outside & np.array([counts[kind] >= least for kind in kinds])
@@ -190,15 +160,13 @@ def _names(features: Features, spans: list[Integers], signs: list[Flags], is_out
 def _header_lines(features: Features, messages: Integers) -> dict[int, int]:
     """By message, the one line with its author and date, which either opens it or stands just above it."""
     layout, columns = features.layout, features.columns
-    has_name = (columns["profile_link"] > 0) | (columns["named_author"] > 0) | (columns["strong_share"] > 0.9)
-    is_header = has_name & (columns["says_when"] > 0) & (features.size < 2 * MAX_NAME)
+    has_name = (columns["profile_link"] > 0) | columns["named_author"]
+    is_header = has_name & columns["says_when"] & (features.size < 2 * _MAX_NAME)
     starts, ends = layout.start[messages], layout.end[messages]
     # A line after the last message shows that this site signs below, and so the line above is the last post's.
-    is_signed_below = is_header[ends[-1] : ends[-1] + 1].any()
-    above = is_header[starts - 1] & (starts > [0, *ends[:-1]]) & ~is_signed_below
+    above = is_header[starts - 1] & (starts > [0, *ends[:-1]]) & ~is_header[ends[-1] : ends[-1] + 1].any()
     # A name alone may be a mention, unless it opens every message.
-    opens_all = ((columns["profile_link"] > 0) & (columns["link_share"] > 0.9))[starts].all()
-    opening = (is_header[starts] | opens_all) & (ends - starts > 1)
+    opening = (is_header[starts] | columns["profile_link"][starts].all()) & (ends - starts > 1)
     lines, found = (starts - 1, above) if above.sum() >= opening.sum() else (starts, opening)
     return dict(zip(messages[found].tolist(), lines[found].tolist(), strict=True))
 
@@ -207,19 +175,15 @@ def _signs_of_author(features: Features, thread: Thread, is_outside: Flags) -> l
     """The blocks that may name a post's author, the surest kind first."""
     layout, columns, size = features.layout, features.columns, features.size
     is_profile = (columns["profile_link"] > 0) & (size > 1)  # one letter stands in for a portrait
-    is_profile &= ~columns["says_subscribe"]
-    is_name_alone = columns["link_share"] > 0.9  # unlike "Ann and two others like this"
     is_outside = is_outside & np.array([not _BESIDE_NAME.search(block.box.names) for block in features.blocks])
-    is_handle = np.array([_HANDLE.fullmatch(block.text) is not None for block in features.blocks])
-    is_word = is_outside & (size > 1) & ((columns["digits"] < 0.5) | is_handle)
-    is_counter = columns["says_reply"] & ((columns["digits"] > 0) | (columns["colons"] > 0)) & ~columns["says_when"]
-    is_label = (columns["repeats"] > 0.8 * len(thread.boxes)) | columns["says_when"] | columns["says_reply"]
+    is_word = is_outside & (size > 1) & (columns["digits"] < 0.75)
+    is_counter = columns["says_reply"] & (columns["digits"] + columns["colons"] > 0) & ~columns["says_when"]
+    is_label = (columns["repeats"] > _NEARLY_ALL * len(thread.boxes)) | columns["says_when"] | columns["says_reply"]
     return [
-        is_outside & is_profile & (columns["named_author"] | ~columns["named_signature"] | is_name_alone),
-        is_word & columns["named_author"] & ~columns["says_subscribe"] & ~is_counter,
+        is_outside & is_profile,
+        is_word & columns["named_author"] & ~is_counter,
         # Some sites sign a comment inside its own box.
-        is_profile & (size < MAX_NAME) & (layout.spread(thread.remarks) > 0.5) & (columns["link_share"] > 0.3),
-        (size < MAX_NAME) & columns["named_author"] & (layout.spread(thread.remarks) > 0.5),
+        layout.inside(thread.remarks) & (size < _MAX_NAME) & (is_profile | columns["named_author"]),
         is_word & (size < 25) & (columns["strong_share"] > 0.9) & ~is_label,
     ]
 
@@ -233,7 +197,7 @@ def _up_to(box: Box, last: Box) -> Iterator[Box]:
 
 def _declared_author(wrappers: Iterable[Box]) -> str:
     names = (box.attributes.get(key) or "" for box in wrappers for key in ("data-author", "data-username", "author"))
-    return next((name for name in names if 0 < len(name) < MAX_NAME and not name.isdecimal()), "")
+    return next((name for name in names if 0 < len(name) < _MAX_NAME and not name.isdecimal()), "")
 
 
 def _name_in(block: Block) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,10 +36,10 @@ def find_cards(page: ParsedPage, chosen: Sequence[int]) -> list[list[Card]]:
         if 1 < box.end - box.start <= _MAX_BLOCKS and box.tag in _TAGS and box.parent and not box.heading:
             # A grid may put its cards in several rows.
             alike[box.tag, _kind(box), _kind(box.parent) or box.parent].append(box)
-    found, kept = [], set(chosen)
+    found = []
     taken: set[int] = set()
     for boxes in alike.values():
-        if len(boxes) < _LEAST_CARDS or all(kept.isdisjoint(range(box.start, box.end)) for box in boxes):
+        if len(boxes) < _LEAST_CARDS or not any(_has_any(box, chosen) for box in boxes):
             continue
         free = (box for box in boxes if box.start not in taken)
         cards = [Card(box, name) for box in free if (name := _name(page.blocks, box)) is not None]
@@ -47,6 +48,10 @@ def find_cards(page: ParsedPage, chosen: Sequence[int]) -> list[list[Card]]:
             found.append(cards)
             taken.update(index for box, _ in cards for index in range(box.start, box.end))
     return found
+
+
+def _has_any(box: Box, chosen: Sequence[int]) -> bool:
+    return bisect_left(chosen, box.start) < bisect_left(chosen, box.end)
 
 
 def _kind(box: Box) -> str:
@@ -87,7 +92,7 @@ def facts_of_cards(page: ParsedPage, series: list[list[Card]], chosen: Sequence[
     kept = set(chosen)
     facts = []
     for cards in series:
-        shown = [card for card in cards if not kept.isdisjoint(range(card.box.start, card.box.end))]
+        shown = [card for card in cards if _has_any(card.box, chosen)]
         for box, name in cards if len(shown) * 2 > len(cards) else shown:
             lines = {page.blocks[index].text: index for index in range(box.start, box.end) if index in kept}
             for index in range(box.start, box.end):

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from echolocate.extraction.formats.html.main.posts import like_posts, stamps
 from echolocate.extraction.formats.html.model.features import Features
 from echolocate.extraction.formats.html.model.tokens import Flags, Floats
 
@@ -24,34 +25,28 @@ _FOLDED = re.compile(
 
 def find_comments(features: Features, chances: Floats) -> Flags:
     """The blocks in a comment section that follows an article."""
-    layout, columns = features.layout, features.columns
+    layout, columns, size = features.layout, features.columns, features.size
     is_named = features.box_keywords["comment"]
-    if not is_named.any():
-        return _posts_under_heading(features)
-    in_small_section = layout.spread(is_named & (features.reach < 2)) > 0.5
-    liked = features.size * (chances > 0.5) * ~in_small_section
-    liked_before = np.concatenate([[0], np.cumsum(liked)])[layout.start]
+    lines = np.flatnonzero(columns["says_reply"] & (size < 60) & (columns["lead_distance"] > 0))[:_MAX_TRIED]
+    headings = [index for index in lines.tolist() if _HEADING.fullmatch(features.blocks[index].text)]
+    if not (headings or is_named.any()):
+        return np.zeros(len(size), dtype=bool)
+    in_post = layout.inside(like_posts(features))
+    liked = size * (chances > 0.5) * ~layout.inside(is_named & (features.reach < 2))
+    liked_before = np.concatenate([[0], liked.cumsum()])[layout.start]
     # A class such as `has-comments` may be on the article itself, which starts with nothing before it.
-    has_body = layout.total(columns["named_body"] + columns["in_body"] > 0) > 0
-    sections = is_named & (liked_before > _ARTICLE) & ~has_body
-    is_under_lead = columns["lead_distance"].take(layout.start, mode="clip") > 0
-    has_posts = layout.total(features.size * columns["in_post"]) > 0.5 * layout.total(features.size)
-    sections |= is_named & has_posts & is_under_lead & (liked_before > 0)
-    comments: Flags = (layout.spread(sections) > 0.5) | _posts_under_heading(features)
+    follows_article = (liked_before > _ARTICLE) & (layout.total(columns["named_body"] + columns["in_body"]) == 0)
+    is_under_lead = (columns["lead_distance"].take(layout.start, mode="clip") > 0) & (liked_before > 0)
+    has_posts = layout.total(size * in_post) > 0.5 * layout.total(size)
+    comments = layout.inside(is_named & (follows_article | (has_posts & is_under_lead)))
+
+    # Where class names mean nothing, they are the posts that follow a line such as "12 comments".
+    for index in headings:
+        later = in_post & (layout.order > index)
+        # An article that is itself laid out like a post goes on after a link to its comments.
+        if later[: index + 8].any() and not in_post[index] and not (later & columns["lead_path"]).any():
+            comments |= later
     return comments
-
-
-def _posts_under_heading(features: Features) -> Flags:
-    """Where class names mean nothing, the posts that follow a line such as "12 comments"."""
-    columns = features.columns
-    candidates = columns["says_reply"] & (features.size < 60) & (columns["lead_distance"] > 0)
-    for index in np.flatnonzero(candidates)[:_MAX_TRIED].tolist():
-        if _HEADING.fullmatch(features.blocks[index].text) and columns["in_post"][index + 1 : index + 8].any():
-            is_later: Flags = columns["in_post"] & (np.arange(len(candidates)) > index)
-            # An article that is itself laid out like a post goes on after a link to its comments.
-            if not columns["in_post"][index] and not (is_later & columns["lead_path"]).any():
-                return is_later
-    return np.zeros_like(candidates)
 
 
 def count_comments(features: Features, comments: Flags, kept: Flags) -> int:
@@ -59,15 +54,15 @@ def count_comments(features: Features, comments: Flags, kept: Flags) -> int:
     if features.size @ (comments & ~kept) <= features.size @ (comments & kept):
         return 0
     layout, columns, named = features.layout, features.columns, features.box_keywords
-    is_said = comments & ~columns["stamp"] & ~columns["form"] & (columns["link_share"] < 0.5)
+    is_said = comments & ~stamps(features) & ~columns["form"] & (columns["link_share"] < 0.5)
     is_inside = (layout.total(~comments) == 0) & (layout.total(is_said) > 0)
     if texts := layout.innermost(is_inside & (named["remark"] | named["message"])).sum():
         return int(texts)
-    is_signed = is_inside & (layout.total(columns["stamp"]) > 0)
+    is_signed = is_inside & (layout.total(stamps(features)) > 0)
     items = [index for index in np.flatnonzero(is_signed) if _ONE_COMMENT.search(features.boxes[index].names)]
     if items:
         return len(set(layout.start[items]))  # a comment's box may be wrapped in another
-    posts = is_inside & features.posts
+    posts = is_inside & like_posts(features)
     return int(np.bincount(layout.path[posts]).max(initial=0))
 
 

@@ -13,12 +13,12 @@ from numpy.typing import DTypeLike, NDArray
 from echolocate.extraction.formats.html.model.tokens import Flags, Floats, Integers
 from echolocate.extraction.formats.html.page import Block, ParsedPage
 
-Columns = dict[str, NDArray[Any]]
-"""Each feature by name: flags or numbers, one for each block."""
+Columns = dict[str, Any]
+"""Each feature by name: an array with a flag or a number for each block, or one value for the whole page."""
 
 LEVELS = 4
 _MISSING = np.array([-1.0])
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +27,15 @@ class Layout:
 
     indices: Integers
     """For each block, its index in the page."""
+    order: Integers
+    """0, 1, 2 and so on, one for each block."""
     own_box: Integers
     ancestors: Integers
     """For each level and block, an ever larger box around the block. Wrappers that add nothing are passed over."""
     start: Integers
     end: Integers
+    count: Integers
     parent: Integers
-    depth: Integers
     path: Integers
     """For each box, a number that it shares with those reached through the same tags and classes."""
     own_path: Integers
@@ -43,36 +45,36 @@ class Layout:
         """For each box, the sum of a value over its blocks."""
         running = np.zeros(len(values) + 1)
         values.cumsum(out=running[1:], dtype=float)
-        totals: Floats = running.take(self.end) - running.take(self.start)
+        totals: Floats = running[self.end] - running[self.start]
         return totals
 
     def spread(self, values: Floats | Integers | Flags) -> Floats:
         """For each block, the sum of a value over the boxes around it."""
         size = len(self.indices) + 1
         steps = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
-        return steps[:-1].cumsum(dtype=float)
+        return steps[:-1].cumsum()
 
-    def within(self, flags: Flags) -> Flags:
-        """For each kind of flag (a column) and each block, whether a box around the block has it."""
+    def inside(self, boxes: Flags) -> Flags:
+        """The blocks in these boxes."""
+        return self.spread(boxes) > 0.5
+
+    def within(self, flags: Flags, level: Integers, levels: int) -> Flags:
+        """By level, kind of flag (a column) and block: whether a box of that level around the block has the flag."""
         boxes, kinds = np.divmod(flags.ravel().nonzero()[0], flags.shape[1])
         width = len(self.indices) + 1
-        size = flags.shape[1] * width
-        steps = np.bincount(kinds * width + self.start[boxes], minlength=size)
-        steps -= np.bincount(kinds * width + self.end[boxes], minlength=size)
-        return steps.cumsum().reshape(-1, width)[:, :-1] > 0
+        size = levels * flags.shape[1] * width
+        rows = (level[boxes] * flags.shape[1] + kinds) * width
+        steps = np.bincount(rows + self.start[boxes], minlength=size)
+        steps -= np.bincount(rows + self.end[boxes], minlength=size)
+        return steps.cumsum().reshape(levels, -1, width)[..., :-1] > 0
 
     def innermost(self, boxes: Flags) -> Flags:
         """Those that have text and hold no other. Boxes are in document order, so one could only hold the next."""
-        found = np.flatnonzero(boxes & (self.end > self.start))
+        found = np.flatnonzero(boxes & (self.count > 0))
         innermost = np.zeros_like(boxes)
         innermost[found] = True
         innermost[found[:-1][self.start[found[1:]] < self.end[found[:-1]]]] = False
         return innermost
-
-    def common_box(self, block: int) -> Integers:
-        """For each block, the smallest box that holds both it and the given block."""
-        holds = (self.start <= block) & (block < self.end)
-        return np.flatnonzero(holds)[self.spread(holds).astype(np.intp) - 1]
 
 
 def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]]:
@@ -82,34 +84,31 @@ def lay_out(page: ParsedPage, names: Sequence[str]) -> tuple[Layout, list[Block]
     shapes: dict[str, int] = {}
     shape_of_names: dict[str, int] = {}
     paths: dict[tuple[int, int], int] = {}
-    rows = [(0, len(page.blocks), 0, 0, 0)]
+    rows = [(0, len(page.blocks), 0, 0)]
     for box, name in zip(page.boxes[1:], names[1:], strict=True):
         shape = shape_of_names.get(name)
         if shape is None:  # later classes and digits tell one post or row from the next
-            key = " ".join(name.split(maxsplit=2)[:2]).translate(_NO_DIGITS)
+            key = " ".join(name.split(maxsplit=2)[:2]).translate(NO_DIGITS)
             shape = shape_of_names[name] = shapes.setdefault(key, len(shapes) + 1)
         parent = box.parent.index if box.parent else 0
-        above = rows[parent]
-        path = paths.setdefault((above[4], shape), len(paths) + 1)
-        rows.append((box.start, box.end, parent, above[3] + 1, path))
-    starts, ends, parents, depths, path_ids = as_columns(rows, np.intp)
-    texts_before = np.concatenate([[0], np.cumsum(has_text)])
+        path = paths.setdefault((rows[parent][3], shape), len(paths) + 1)
+        rows.append((box.start, box.end, parent, path))
+    starts, ends, parents, path_ids = as_columns(rows, np.intp)
+    texts_before = np.concatenate([[0], has_text.cumsum()])
     starts, ends = texts_before[starts], texts_before[ends]
 
     # `outermost` follows wrappers of the same blocks upwards, doubling its stride at each step.
     count = ends - starts
     outermost = np.where(count[parents] == count, parents, np.arange(len(rows)))
-    for _ in range(int(depths.max()).bit_length()):
+    for _ in range(len(rows).bit_length()):
         outermost = outermost[outermost]
     larger = parents[outermost]
-    own_box = np.array([block.box.index for block in blocks], dtype=np.intp)
+    own_box = np.array([block.box.index for block in blocks])
     ancestors = [np.where(count[own_box] > 1, own_box, larger[own_box])]
     while len(ancestors) < LEVELS:
         ancestors.append(larger[ancestors[-1]])
-    indices = np.flatnonzero(has_text)
-    own_path = path_ids[own_box]
-    layout = Layout(indices, own_box, np.array(ancestors), starts, ends, parents, depths, path_ids, own_path)
-    return layout, blocks
+    of_blocks = has_text.nonzero()[0], np.arange(len(blocks)), own_box, np.array(ancestors)
+    return Layout(*of_blocks, starts, ends, count, parents, path_ids, path_ids[own_box]), blocks
 
 
 def as_columns(rows: Sequence[tuple[float, ...]], dtype: DTypeLike) -> NDArray[Any]:
@@ -118,7 +117,7 @@ def as_columns(rows: Sequence[tuple[float, ...]], dtype: DTypeLike) -> NDArray[A
 
 def group_total(groups: Integers, values: Floats | Integers | Flags) -> Floats:
     """For each member, the sum of a value over its group."""
-    totals: Floats = np.bincount(groups, values).astype(float, copy=False).take(groups)
+    totals: Floats = np.bincount(groups, values).astype(float, copy=False)[groups]
     return totals
 
 

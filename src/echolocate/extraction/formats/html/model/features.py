@@ -9,19 +9,18 @@ import numpy as np
 
 from echolocate.extraction.formats.html.about.metadata import Metadata, letters
 from echolocate.extraction.formats.html.model import placement, wording
-from echolocate.extraction.formats.html.model.arrays import (
-    Columns,
-    Layout,
-    lay_out,
-)
-from echolocate.extraction.formats.html.model.keywords import NAME_KEYWORDS
+from echolocate.extraction.formats.html.model.arrays import Columns, Layout, lay_out
+from echolocate.extraction.formats.html.model.keywords import NAME_KEYWORDS, PAGE_KEYWORDS
 from echolocate.extraction.formats.html.model.tokens import Flags, Floats, Integers, Terms, cut_into_terms
 from echolocate.extraction.formats.html.page import Block, Box, ParsedPage
 
-_SAMPLE = 200  # characters of a block that stand for all of it
-_TAGS = tuple("article main nav aside footer header form figure figcaption blockquote li td dl".split())
-_TAG_NUMBERS = {tag: number for number, tag in enumerate((*_TAGS, "p", "div"))}
+_SAMPLE = 150  # characters of a block that stand for all of it
+_TAGS = tuple("article main nav aside footer header form figcaption blockquote dl li p div".split())
+_TAG_NUMBERS = {tag: number for number, tag in enumerate(_TAGS)}
+_OWN_TAGS = ("li", "p", "div")  # these count only as a block's own box, and the others anywhere around it
+_AROUND = _TAGS[: -len(_OWN_TAGS)]
 _NAMED, _IN = ([f"{prefix}_{name}" for name in NAME_KEYWORDS.names] for prefix in ("named", "in"))
+_DECLARED = [f"declared_{name}" for name in PAGE_KEYWORDS.names]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +39,6 @@ class Features:
     """For each box, and for each block's inline elements, the index of its string of names."""
     box_keywords: dict[str, Flags]
     """For each group of names, the boxes that have one."""
-    posts: Flags
-    """The boxes that look like one of several posts."""
     is_item: Flags
     """The boxes that are items of a list."""
     reach: Integers
@@ -55,44 +52,33 @@ def describe(page: ParsedPage, metadata: Metadata, headline: int | None) -> Feat
     strings: dict[str, int] = {}
     box_names = np.array([strings.setdefault(name, len(strings)) for name in names])
     inline_names = np.array([strings.setdefault(block.names, len(strings)) for block in blocks])
-    texts = [block.text for block in blocks]
-    text_terms, openings, name_terms, declared = cut_into_terms(
-        [text[:_SAMPLE] for text in texts],
-        [text[: 8 if text[1:2] > "\u2e80" else 18] for text in texts],
-        list(strings),
-        [" ".join(metadata.titles), metadata.description, metadata.types],
+    text_terms, name_terms, types = cut_into_terms(
+        [block.text[:_SAMPLE] for block in blocks], list(strings), [metadata.types]
     )
-    columns = wording.text_columns(blocks, text_terms, openings) | wording.run_columns(blocks, metadata.base)
-    size = columns["size"].astype(float)
-    linked = size * columns["link_share"]
-    prose = (size - linked) * (size > 60) * np.where(columns["stops"] + columns["commas"] > 0, 1.0, 0.3)
+    columns = wording.text_columns(blocks, text_terms) | wording.run_columns(blocks, metadata.base)
+    columns.update(zip(_DECLARED, PAGE_KEYWORDS.find(types)[0].tolist(), strict=True))
+    # Many sites call every page an article for social networks, but only a true one in their linked data.
+    columns["declared_story"] = "Article" in metadata.types or "Posting" in metadata.types
+    columns["declared_date"] = metadata.published_at is not None
+    shown = "" if headline is None else letters(page.blocks[headline].text[:_SAMPLE])
+    columns["headline_is_title"] = any(shown in title or title[:12] in shown for title in map(letters, metadata.titles))
 
+    size = columns["size"]
     share = layout.total(size) / size.sum()
-    reach = np.where(layout.end - layout.start <= 3, 0, 1 + (share > 0.5) + (share > 0.95))
+    reach = (layout.count > 3) * (1 + (share > 0.5) + (share > 0.95))
     reach[0] = 3
-
     name_keywords = NAME_KEYWORDS.find(name_terms)
     box_keywords = name_keywords[box_names]
-    near, further, wide = (layout.within(box_keywords & (reach == level)[:, None]) for level in range(3))
+    near, further, wide, _ = layout.within(box_keywords, reach, levels=4)
     columns.update(zip(_NAMED, near | name_keywords[inline_names].T, strict=True))
     columns.update(zip(_IN, 2 * further + wide, strict=True))
-    tags = np.array([_TAG_NUMBERS.get(box.tag, -1) for box in page.boxes])
-    columns |= {f"is_{tag}": tags[layout.own_box] == _TAG_NUMBERS[tag] for tag in ("p", "div", "li")}
-    columns |= dict(zip(_TAGS, layout.within(tags[:, None] == np.arange(len(_TAGS))), strict=True))
+    tags = np.array([_TAG_NUMBERS.get(box.tag, -1) for box in page.boxes])[:, None] == np.arange(len(_TAGS))
+    columns.update(zip(_AROUND, layout.within(tags[:, : len(_AROUND)], reach * 0, levels=1)[0], strict=True))
+    columns.update(zip(_OWN_TAGS, tags[layout.own_box, len(_AROUND) :].T, strict=True))
+    placement.add_columns(layout, columns, headline)
 
-    columns |= placement.place_columns(layout, size, linked, prose)
-    columns |= placement.neighbour_columns(columns, size, linked, prose)
-    columns |= wording.topic_columns(text_terms, declared)
-    # Many sites call every page an article for social networks, but only a true one in their linked data.
-    columns["declared_story"] = np.full(len(size), "Article" in metadata.types or "Posting" in metadata.types)
-    columns["declared_date"] = np.full(len(size), metadata.published_at is not None)
-    columns |= placement.headline_columns(layout, headline, prose)
-    columns |= placement.teaser_columns(layout, columns, size, prose)
-    columns |= placement.list_columns(layout, columns, size)
-    columns |= placement.lead_columns(layout, columns, size, prose)
-    columns["stamp"] = (size < 120) & (columns["says_when"] + columns["named_author"] + columns["profile_link"] > 0)
-    posts = placement.find_posts(layout, columns, size)
-    columns |= placement.page_columns(layout, columns, posts, size, prose)
+    by_group = dict(zip(NAME_KEYWORDS.names, box_keywords.T, strict=True))
+    is_item = tags[:, _TAG_NUMBERS["li"]]
     return Features(
         layout,
         columns,
@@ -103,9 +89,8 @@ def describe(page: ParsedPage, metadata: Metadata, headline: int | None) -> Feat
         name_terms,
         box_names,
         inline_names,
-        dict(zip(NAME_KEYWORDS.names, box_keywords.T, strict=True)),
-        posts,
-        tags == _TAG_NUMBERS["li"],
+        by_group,
+        is_item,
         reach,
     )
 

@@ -37,7 +37,7 @@ class Keywords:
 NAME_KEYWORDS = Keywords(
     body="""article-body article-content article-text entry-content entry-body post-content story-body story-content
         story-text news-content news-text news-body blog-content markdown prose rich-text richtext wysiwyg trs-editor
-        artibody zoom rich-media parser-output lemma para paragraph main-text body-text body-copy detail-content
+        artibody zoom rich-media lemma para paragraph main-text body-text body-copy detail-content
         content-body zhengwen vsb-content art-content art-con text-content post-text doc-content""",
     message="""postbody post-body message-body message-content bb-wrapper cooked t-f pcb reply-content
         topic-content d-post postcontent usertext commtext answer-text
@@ -45,29 +45,24 @@ NAME_KEYWORDS = Keywords(
         conttxt topic-text reply-text reply-body post-msg floor-content thread-content""",
     remark="comment-body comment-content comment-text comment-copy comment-rtjson",
     forum="shreddit qapage discussion-forum js-discussion postlist postbit lemmy comment-node",
-    post="post posts reply replies answer answers thread topic message floor plhin forum bbs question",
     comment="comment disqus cmt pinglun kommentar comentarios coral livefyre",
     review="review reviews rating testimonial",
-    product="product price sku cart shop",
-    card="card tile item grid listing result results",
+    card="card tile item grid listing result results product",
     reference="infobox footnote member-signature method-signature func-signature tsd-signature stab deprecated",
-    answer="faq accordion",
     quotation="quote blockquote bb-code",
     related="""related recommended more-stories more-from read-more readmore read-next also popular trending similar
-        outbrain taboola teaser latest recent hot rank tuijian xgxw xg most-read suggested recirc jp-relatedposts
-        yarpp up-next prev next pagination pager""",
-    share="share sharing sharebox sharebar sharedaddy social bdshare bshare addthis addtoany follow fenxiang print",
-    caption="caption figcaption credit credits wp-caption img-desc pic-desc photo gallery slideshow legend cutline",
+        outbrain taboola teaser latest recent hot rank tuijian xgxw xg most-read suggested recirc
+        up-next prev next pagination pager""",
+    share="share sharing sharebox sharebar social bdshare bshare addthis addtoany follow fenxiang print",
+    caption="caption figcaption credit credits img-desc pic-desc photo gallery slideshow legend cutline",
     author="author authi byline username user-name user poster creator nickname hnuser writer member d-name dark",
     meta="meta date time timestamp published dateline source info editor edit tags tag category breadcrumb crumb ago",
     promotion="""ad ads advert adsbygoogle sponsor promo banner newsletter subscribe signup sign-up cta donate paywall
         optin mailchimp qrcode ewm download-app""",
-    navigation="nav navbar navigation menu submenu toc sidebar side aside widget toolbar tabs navbox catlinks",
+    navigation="nav navbar navigation menu submenu toc sidebar side aside widget toolbar tabs",
     footer="footer foot copyright disclaimer legal bottom statement",
-    header="header head masthead top topbar hero",
     overlay="cookie cookies consent gdpr modal popup dialog overlay tooltip dropdown login search drawer privacy",
     signature="signature sign sig postsign bio profile userinfo user-info pls actions reactions vote votes like likes",
-    summary="summary excerpt abstract standfirst dek subtitle subhead lead intro description",
 )
 
 TEXT_KEYWORDS = Keywords(

@@ -21,9 +21,11 @@ from echolocate.extraction.formats.html.model.tokens import Floats, Integers, Te
 MODEL_FILE = Path(__file__).with_name("model.npz")
 REACHES = 3
 """A name has a weight of its own for each `Features.reach` but the widest, where names tell nothing."""
-SHARED = 16
+SHARED = 12
 """How many numbers of a block's encoding other blocks see."""
-_NEIGHBOURS = np.array([(-1, 0), (1, 2), (-6, 0), (1, 7)])[..., None]  # ranges, counted from a block
+_NEIGHBOURS = np.array([(-1, 0), (1, 2), (-6, 0), (1, 7)]).T[..., None]  # ranges, counted from a block
+_BOXES = slice(0, 3)
+_FIRST_AND_PAST = np.array([0, 1])[:, None, None]
 _BATCH = 16
 _AT_ONCE = 256  # blocks whose activations fit in a processor's cache
 
@@ -71,21 +73,17 @@ class Surroundings:
 
     @classmethod
     def of(cls, features: Features) -> Surroundings:
-        layout = features.layout
-        count = len(features.size)
-        place = np.arange(count)
-        paths = layout.own_path
-        by_path = np.argsort(paths, kind="stable")
-        ranges = [
-            *(place + _NEIGHBOURS).clip(0, count),
-            *((layout.start[box], layout.end[box]) for box in layout.ancestors[:3]),
-            (np.full(count, 0), np.full(count, count)),
-            tuple(count + np.searchsorted(paths[by_path], paths + step) for step in (0, 1)),
-        ]
-        starts, ends = np.array(ranges).transpose(1, 2, 0)
-        order = np.concatenate([place, by_path])
+        layout, count = features.layout, len(features.size)
+        paths, boxes = layout.own_path, layout.ancestors[_BOXES]
+        by_path = paths.argsort(kind="stable")
+        nearby = np.minimum(np.maximum(layout.order + _NEIGHBOURS, 0), count)
+        of_path = count + paths[by_path].searchsorted(paths + _FIRST_AND_PAST)
+        of_boxes = np.array([layout.start[boxes], layout.end[boxes]])
+        of_page = np.broadcast_to(_FIRST_AND_PAST * count, of_path.shape)
+        starts, ends = np.concatenate([nearby, of_boxes, of_page, of_path], axis=1).transpose(0, 2, 1).copy()
+        order = np.concatenate([layout.order, by_path])
         weights = np.sqrt(np.minimum(features.size, 400))[order]
-        running = np.concatenate([[0], np.cumsum(weights)])
+        running = np.concatenate([[0], weights.cumsum()])
         shares = 1 / np.maximum(running[ends] - running[starts], 1)
         return cls(order, weights.astype(np.float32)[:, None], starts, ends, shares.astype(np.float32)[..., None])
 
@@ -171,8 +169,8 @@ def lexical_columns(words: Lexicon, names: Lexicon, features: Features) -> Colum
     near += scores[0, features.inline_names]
     return {
         "words_score": words.score(features.text_terms)[0],
-        "near_names_score": near,
-        "further_names_score": further,
+        "names_near": near,
+        "names_further": further,
         "names_score": near + further + wide,
     }
 
@@ -181,7 +179,9 @@ def as_matrix(columns: Columns, names: Sequence[str]) -> Floats:
     """A row for each block and a column for each feature, on a logarithmic scale."""
     if differing := columns.keys() ^ names:
         raise ValueError(f"The model was fitted to other features ({', '.join(sorted(differing))}). Fit it again.")
-    matrix = np.concatenate([columns[name] for name in names], dtype=np.float32).reshape(len(names), -1)
+    matrix = np.empty((len(names), len(columns["size"])), dtype=np.float32)
+    for row, name in enumerate(names):
+        matrix[row] = columns[name]
     scaled: Floats = np.copysign(np.log1p(np.abs(matrix)), matrix).T.copy()
     return scaled
 

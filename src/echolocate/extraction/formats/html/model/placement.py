@@ -1,209 +1,118 @@
-"""The features of where a block stands: in which boxes, beside what, and on what kind of page."""
+"""The features of where a block stands: in which boxes, beside what, and how far from the headline and the lead."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from echolocate.extraction.formats.html.model.arrays import (
-    Columns,
-    Layout,
-    around,
-    beside,
-    group_total,
-    latest,
-)
-from echolocate.extraction.formats.html.model.tokens import Flags, Floats, Integers
+from echolocate.extraction.formats.html.model.arrays import Columns, Layout, around, beside, group_total, latest
+from echolocate.extraction.formats.html.model.tokens import Floats
 
 
-def place_columns(layout: Layout, size: Floats, linked: Floats, prose: Floats) -> Columns:
-    """Where the block is: in which boxes, among which like blocks, and how far from the page's densest prose."""
-    count = len(size)
-    order = np.arange(count)
-    all_prose = prose.sum() + 1
-    box_size, box_linked, box_prose = layout.total(size) + 1, layout.total(linked), layout.total(prose)
-    box_count = layout.end - layout.start
-    prose_so_far = prose.cumsum()
-    columns: Columns = {
-        "position": order / count,
-        "prose_before": (prose_so_far - prose) / all_prose,
-        "prose_after": 1 - prose_so_far / all_prose,
-        "page_prose": np.full(count, all_prose),
-        "page_prose_share": np.full(count, all_prose / size.sum()),
-    }
-    of_boxes = {
-        "prose_share": box_prose / all_prose,
-        "link_share": box_linked / box_size,
-        "block_size": box_size / np.maximum(box_count, 1),
-        "blocks": box_count,
-        "twins": group_total(layout.path, box_count > 0),
-    }
-    for name, values in of_boxes.items():
-        columns |= {f"up{level}_{name}": row for level, row in enumerate(values.take(layout.ancestors))}
-    for name, groups in (("path", layout.own_path), ("kin", layout.path[layout.ancestors[0]])):
-        members = np.bincount(groups).take(groups)
-        group_size, group_prose = group_total(groups, size), group_total(groups, prose)
-        columns |= {
-            f"{name}_prose": group_prose / (group_prose.max() + 1),
-            f"{name}_link_share": group_total(groups, linked) / group_size,
-            f"{name}_block_size": group_size / members,
-            f"{name}_blocks": members,
-        }
-    on_best_path = columns["path_prose"] == columns["path_prose"].max()
-    in_core = np.flatnonzero(on_best_path & (prose >= min(float(prose.max()), 1)))
-    first, last = in_core[0], in_core[-1]
-    common = layout.common_box(int(in_core[len(in_core) // 2]))
-    depth = layout.depth[common]
-    return columns | {
-        "before_core": np.maximum(first - order, 0),
-        "after_core": np.maximum(order - last, 0),
-        "core_common_prose": of_boxes["prose_share"][common],
-        "core_common_link_share": of_boxes["link_share"][common],
-        "core_steps_up": depth.max() - depth,
-        "core_steps_down": layout.depth[layout.own_box] - depth,
-    }
+def add_columns(layout: Layout, columns: Columns, headline: int | None) -> None:
+    """Each group is made from the columns before it."""
+    size = columns["size"]
+    linked = size * columns["link_share"]
+    prose = (size - linked) * (size > 60) * np.where(columns["punctuation"], 1.0, 0.3)
+    place = 0 if headline is None else int(layout.indices.searchsorted(headline))
+    columns["has_headline"] = headline is not None
+    columns["headline_distance"] = layout.order - place
+    columns["headline"] = layout.order == (-1 if headline is None else place)
+    columns |= _surroundings(layout, columns, linked, prose)
+    columns |= _teasers(layout, columns, prose)
+    columns |= _largest_list(layout, columns)
+    columns |= _lead(layout, columns, prose)
 
 
-def neighbour_columns(own: Columns, size: Floats, linked: Floats, prose: Floats) -> Columns:
-    columns: Columns = {}
-    for name in ("size", "link_share", "heading", "ending"):
-        columns[f"previous_{name}"], columns[f"next_{name}"] = beside(own[name])
-    for side, near_size, near_linked, near_prose in zip(
-        ("before", "after"), around(size, 5), around(linked, 5), around(prose, 5), strict=True
-    ):
-        columns[f"link_share_{side}"] = near_linked / (near_size + 1)
-        columns[f"near_prose_{side}"] = near_prose
+def _surroundings(layout: Layout, own: Columns, linked: Floats, prose: Floats) -> Columns:
+    """Its boxes, the blocks that are set as it is, its neighbours and its section."""
+    size, paths, near, far = own["size"], layout.own_path, layout.ancestors[0], layout.ancestors[-1]
+    all_prose = float(prose.sum()) + 1
+    box_link_share = layout.total(linked) / (layout.total(size) + 1)
+    path_prose, kin = group_total(paths, prose), layout.path[near]
     section = latest((own["heading"] > 0) | ((own["strong_share"] > 0.9) & (size < 60)))
-    for name in ("related", "reply", "subscribe"):
-        columns[f"section_says_{name}"] = own[f"says_{name}"][section] * (size[section] < 50)
-    return columns
-
-
-def headline_columns(layout: Layout, headline: int | None, prose: Floats) -> Columns:
-    count = len(prose)
-    place = 0 if headline is None else int(np.searchsorted(layout.indices, headline))
-    distance = np.arange(count) - place
-    running = prose.cumsum() - prose
-    common = layout.common_box(place)
-    is_headline = (distance == 0) & (headline is not None)
+    is_short = size[section] < 50
+    (size_before, size_after), (linked_before, linked_after) = around(size, 5), around(linked, 5)
+    previous_ending, next_ending = beside(own["ending"])
     return {
-        "has_headline": np.full(count, headline is not None),
-        "headline": is_headline,
-        "headline_distance": distance,
-        "headline_prose_between": (running - running[place]) / (prose.sum() + 1),
-        "headline_common_prose": layout.total(prose)[common] / (prose.sum() + 1),
-        "headline_steps_up": layout.depth[common].max() - layout.depth[common],
+        "page_prose": all_prose,
+        "page_prose_share": all_prose / size.sum(),
+        "prose_before": (prose.cumsum() - prose) / all_prose,
+        "near_prose_share": layout.total(prose)[near] / all_prose,
+        "near_link_share": box_link_share[near],
+        "far_link_share": box_link_share[far],
+        "path_prose": path_prose / (path_prose.max() + 1),
+        "path_link_share": group_total(paths, linked) / group_total(paths, size),
+        "path_blocks": np.bincount(paths)[paths],
+        "kin_link_share": group_total(kin, linked) / group_total(kin, size),
+        "kin_blocks": np.bincount(kin)[kin],
+        "previous_link_share": beside(own["link_share"])[0],
+        "previous_ending": previous_ending,
+        "next_ending": next_ending,
+        "link_share_before": linked_before / (size_before + 1),
+        "link_share_after": linked_after / (size_after + 1),
+        "section_says_related": own["says_related"][section] & is_short,
+        "section_says_reply": own["says_reply"][section] & is_short,
     }
 
 
-def teaser_columns(layout: Layout, own: Columns, size: Floats, prose: Floats) -> Columns:
+def _teasers(layout: Layout, own: Columns, prose: Floats) -> Columns:
     """A teaser is a linked title and perhaps a summary. It comes in lists, so like blocks each have such a title."""
-    order = np.arange(len(size))
-    paths = layout.own_path
-    like_blocks = own["path_blocks"]
-    is_title = (size * (own["link_share"] - own["local_link_share"]) > 20) & (own["starts_with_link"] > 0)
+    paths, like_blocks = layout.own_path, own["path_blocks"]
+    is_title = (own["size"] * own["outward_share"] > 20) & (own["starts_with_link"] > 0)
     title = latest(is_title)
-    since_title = np.where(is_title[title], order - title, 20)
+    since_title = np.where(is_title[title], np.minimum(layout.order - title, 20), 20)
     titled = group_total(paths, since_title <= 2) / like_blocks
     in_teaser = (titled > 0.75) & (like_blocks > 2)
-    # An article's paragraphs follow one another, but summaries and comments each stand alone.
-    follows_its_like = paths == paths.take(order - 1)
     return {
         "is_title": is_title,
-        "since_title": np.minimum(since_title, 20),
+        "since_title": since_title,
         "in_teaser": in_teaser,
         "path_titled": titled,
         "path_titled_elsewhere": group_total(paths, (since_title <= 2) * own["leaves_site"][title]) / like_blocks,
-        "path_cut_off": group_total(paths, own["ending"] < 0) / like_blocks,
-        "path_unbroken": group_total(paths, follows_its_like) / like_blocks,
-        "page_teaser_prose": np.full(len(size), prose @ in_teaser / (prose.sum() + 1)),
+        # An article's paragraphs follow one another, but summaries and comments each stand alone.
+        "path_unbroken": group_total(paths, paths == paths[layout.order - 1]) / like_blocks,
+        "page_teaser_prose": prose @ in_teaser / own["page_prose"],
     }
 
 
-def list_columns(layout: Layout, own: Columns, size: Floats) -> Columns:
-    """The page's largest list of like boxes that each have a link. On an index, it is what the page is for."""
+def _largest_list(layout: Layout, own: Columns) -> Columns:
+    """Of like boxes that each have a link. On an index, it is what the page is for."""
     is_free = ~(own["nav"] | own["footer"] | own["aside"]) & (own["headline_distance"] >= 0)
-    has_link = layout.total((own["link_share"] > own["local_link_share"]) & is_free) > 0
-    members = group_total(layout.path, has_link)
-    is_entry = (members > 3) & (members > 0.7 * group_total(layout.path, layout.end > layout.start))
-    sizes = group_total(layout.path, layout.total(size * is_free)) * is_entry
-    inside = layout.spread(is_entry & (layout.path == layout.path[sizes.argmax()])) > 0.5
+    free_size = own["size"] * is_free
+    members = group_total(layout.path, layout.total(own["outward_share"] * is_free > 0) > 0)
+    is_entry = (members > 3) & (members > 0.7 * group_total(layout.path, layout.count > 0))
+    sizes = group_total(layout.path, layout.total(free_size)) * is_entry
+    largest = sizes.argmax()
+    inside = layout.inside(is_entry & (layout.path == layout.path[largest]))
     first = int(inside.argmax())
-    before = size[:first] @ is_free[:first]
-    figures = {
-        "list_share": sizes.max() / (size @ is_free + 1),
-        "list_entries": members[sizes.argmax()] * inside.any(),
-        "text_before_list": before,
-        "list_to_text_before": sizes.max() / (before + 50),
+    return {
+        "in_list": inside,
+        "list_share": sizes[largest] / (free_size.sum() + 1),
+        "list_to_text_before": sizes[largest] / (free_size[:first].sum() + 50),
         "list_is_announced": own["section_says_related"][max(first - 1, 0)],
     }
-    return {"in_list": inside, **{name: np.full(len(size), figure) for name, figure in figures.items()}}
 
 
-def lead_columns(layout: Layout, own: Columns, size: Floats, prose: Floats) -> Columns:
+def _lead(layout: Layout, own: Columns, prose: Floats) -> Columns:
     """Where the block is from the lead: the first prose under the headline.
 
-    The densest prose marks a long article. Around a short one it is teasers or comments, so the lead is a better guide.
+    Around a short article the densest prose is teasers or comments, so the lead is a better guide than that.
     """
-    count = len(size)
-    order = np.arange(count)
+    size, distance = own["size"], own["headline_distance"]
     is_aside = own["in_teaser"] | own["figcaption"] | own["named_caption"] | own["aside"] | own["nav"]
-    may_lead = (prose > 60) & (own["ending"] > 0) & (own["heading"] == 0) & (own["headline_distance"] >= 0) & ~is_aside
-    lead = int(may_lead.argmax())
-    common = layout.common_box(lead)
-    paths = layout.own_path
-
-    def between(values: Floats | Integers | Flags) -> Floats:
-        running = values.cumsum(dtype=float)
-        difference: Floats = running - running[lead]
-        return difference
-
+    lead = int(((prose > 60) & (own["ending"] > 0) & (own["heading"] == 0) & (distance >= 0) & ~is_aside).argmax())
     is_short = size < 60
-    is_dated = (own["says_when"] & (size < 120) & (own["headline_distance"] > -3) & (order < lead)).any()
-    is_dated &= own["headline_distance"][lead] < 15
+    pointers = own["says_related"] | own["says_share"] | own["says_rights"]
+    running = np.array([own["is_title"], is_short & own["says_when"], is_short & pointers]).cumsum(axis=1)
+    titles_between, dates_between, pointers_between = running - running[:, lead, None]
+    shared_boxes = layout.spread((layout.start <= lead) & (lead < layout.end))
+    is_dated = distance[lead] < 15 and (own["says_when"] & (size < 120) & (distance > -3))[:lead].any()
     return {
-        "has_lead": np.full(count, may_lead[lead]),
-        "lead_from_headline": np.full(count, own["headline_distance"][lead]),
-        "lead_is_dated": np.full(count, is_dated),
-        "lead_like_description": np.full(count, own["like_description"][lead]),
-        "lead_distance": order - lead,
-        "lead_path": paths == paths[lead],
-        "lead_steps_up": layout.depth[common].max() - layout.depth[common],
-        "lead_steps_down": layout.depth[layout.own_box] - layout.depth[common],
-        "lead_common_titles": layout.total(own["is_title"])[common],
-        "lead_titles_between": between(own["is_title"]),
-        "lead_dates_between": between(is_short * own["says_when"]),
-        "lead_replies_between": between(is_short * own["says_reply"]),
-        "lead_pointers_between": between(is_short * (own["says_related"] | own["says_share"] | own["says_rights"])),
-    }
-
-
-def find_posts(layout: Layout, own: Columns, size: Floats) -> Flags:
-    """Posts are like boxes that each have a date or an author. Under an article they are its comments."""
-    stamped = own["stamp"] > 0
-    unlinked = layout.total(size * (1 - own["link_share"]) * ~stamped)
-    may_be_post = (layout.total(stamped) > 0) & (unlinked > 0.5)
-    like_posts = group_total(layout.path, may_be_post)
-    posts: Flags = (
-        may_be_post & (like_posts > 1) & (like_posts > 0.6 * group_total(layout.path, layout.end > layout.start))
-    )
-    return posts
-
-
-def page_columns(layout: Layout, own: Columns, posts: Flags, size: Floats, prose: Floats) -> Columns:
-    """What kind of page it is: a thread, an article with comments, a product or a list of them."""
-    in_post = layout.spread(posts) > 0.5
-    first = int(np.argmax(in_post & (prose > 0)))
-    figures = {
-        "posts_prose_share": prose[in_post].sum() / (prose.sum() + 1),
-        "prose_before_posts": prose[:first].sum(),
-        "page_prices": (own["price"] & (size < 40)).sum(),
-        "page_code": own["code"].sum(),
-        **{
-            f"page_{name}_share": size[own[f"named_{name}"] + own[f"in_{name}"] > 0].sum() / size.sum()
-            for name in ("message", "body", "product", "card")
-        },
-    }
-    return {
-        "in_post": in_post,
-        **{name: np.full(len(size), figure) for name, figure in figures.items()},
+        "lead_is_dated": is_dated,
+        "lead_distance": layout.order - lead,
+        "lead_path": layout.own_path == layout.own_path[lead],
+        "lead_steps_up": shared_boxes[lead] - shared_boxes,
+        "lead_titles_between": titles_between,
+        "lead_dates_between": dates_between,
+        "lead_pointers_between": pointers_between,
     }

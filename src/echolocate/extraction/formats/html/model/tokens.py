@@ -17,7 +17,7 @@ Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
-SPACE, LOWER, UPPER, DIGIT, UNSPACED, STOP, COMMA, COLON, CURRENCY, SYMBOL, END = range(11)
+SYMBOL, LOWER, UPPER, DIGIT, UNSPACED, PUNCTUATION, COLON, CURRENCY, END = range(9)
 KINDS = END + 1
 _STEM = 6
 _MULTIPLIERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1, 0xD3A2646D], dtype=np.uint32)
@@ -40,9 +40,7 @@ def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
         kinds[first : last + 1] = UPPER
         folded[first : last + 1] += 32
     for characters, kind in (
-        (" \n\t", SPACE),
-        (".!?。！？।؟", STOP),
-        (",;，、；،", COMMA),
+        (".!?。！？।؟,;，、；،", PUNCTUATION),
         (":：", COLON),
         ("$€£¥￥₹", CURRENCY),
         ("\0", END),
@@ -60,8 +58,6 @@ class Terms(NamedTuple):
     """The words of all the texts, and then their pairs."""
     owners: Integers
     """The index of the text that each term is from."""
-    words: int
-    """How many of the terms are single words."""
     kinds: Integers
     """For each text, how many characters it has of each kind."""
 
@@ -106,7 +102,7 @@ def _hash_words(codes: Integers, kind: NDArray[np.uint8]) -> tuple[Integers, NDA
 def _with_pairs(words: NDArray[np.uint32], owners: Integers, kinds: Integers) -> Terms:
     paired = owners[:-1] == owners[1:]
     pairs = (words[:-1] * _PAIRING + words[1:])[paired]
-    return Terms(np.concatenate([words, pairs]), np.concatenate([owners, owners[1:][paired]]), len(words), kinds)
+    return Terms(np.concatenate([words, pairs]), np.concatenate([owners, owners[1:][paired]]), kinds)
 
 
 class Vocabulary:

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from echolocate.core.tree import Node
 from echolocate.document.from_markdown import from_markdown
 from echolocate.document.inline import plain
-from echolocate.extraction.classify import text_size
+from echolocate.extraction.classify.evidence import text_size
 from echolocate.extraction.formats.html.extract import html_nodes
 
 _LEAST_TEXT = 200  # less is a teaser, which must not pass for the page

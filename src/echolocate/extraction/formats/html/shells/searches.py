@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from echolocate.core.document import Document
 from echolocate.document.inline import plain
-from echolocate.extraction.classify import SHORT, Evidence, is_sentence
+from echolocate.extraction.classify.evidence import SHORT, Evidence, is_sentence
 from echolocate.text.search_urls import search_in
 from echolocate.text.terms import fold, keywords
 
@@ -22,22 +22,23 @@ _SEARCH_TITLE = r"(?:site )?search(?: page)?|(?:search )?results(?: for .*)?|(?:
 _SEARCH_WORDS = r"search|quer[yi]|搜索|搜尋|検索"
 _RESULT_WORDS = rf"{_SEARCH_WORDS}|result|found|match|结果|結果|找到"
 _NO_RESULTS = r"\b(?:no|not|nothing|0)\b|n't|没有|沒有|未找到|找不到|暂无|无结果|ありません"
-_EMPTY_RESULTS = (
-    r"""<(div|section|ul|ol)\b[^<>]{0,200}\b(?:id|class)=["']?(?:[\w-]{0,30}[-_]|search)?(?:results?|hits)"""
-    r"""(?:[-_]?(?:list|container))?["'\s>](?:(?<=>)|[^<>]{0,200}>)\s*+(?:<!--(?s:.){0,1000}?-->\s*+)?</\1>"""
-)
+_RESULT_BOXES = ":is(div, section, ul, ol):is([id*=result i], [class*=result i], [id$=hits], [class$=hits])"
 _ECHO_CHARS = 80  # of a line that repeats the search, besides the search itself
 _ARTICLE_SENTENCES = 3
 
 
-def awaits_results(page: Evidence, texts: Iterable[str]) -> bool:
+def awaits_results(page: Evidence, tree: LexborHTMLParser, texts: Iterable[str]) -> bool:
     """`page` has the main content, and `texts` are all the blocks that the page shows."""
-    name, value = search_in(page.url)
+    name, _ = search_in(page.url)
     if (not name and page.size >= SHORT) or "<script" not in page.markup:
         return False
-    if page.scripts_ran and (not name or not re.search(_SEARCH_PATH, page.url) or _found_none(page)):
+    is_search_page = bool(re.search(_SEARCH_PATH, page.url))
+    if page.scripts_ran and not (name and is_search_page and not _found_none(page)):
         return False  # the page may ignore the parameter, but a search page that shows no answer is late or broken
-    return _has_empty_results(page) or (bool(name) and _is_unanswered(page, name, value, texts))
+    # Many sites keep an empty box for results on every page, for the search field in the menu.
+    if (is_search_page or page.is_titled(_SEARCH_TITLE)) and _has_empty_results(page, tree):
+        return True
+    return bool(name) and _is_unanswered(page, tree, texts, is_search_page=is_search_page)
 
 
 def has_results_outside(url: str, document: Document) -> bool:
@@ -49,12 +50,10 @@ def has_results_outside(url: str, document: Document) -> bool:
     return all(word in rest for word in words)
 
 
-def _has_empty_results(page: Evidence) -> bool:
-    """Only on a search page: many sites keep such a box on every page, for the search field in the menu."""
-    is_search_page = re.search(_SEARCH_PATH, page.url) or page.is_titled(_SEARCH_TITLE)
-    if not is_search_page or _may_list_results(page) or _found_none(page):
+def _has_empty_results(page: Evidence, tree: LexborHTMLParser) -> bool:
+    if _may_list_results(page) or _found_none(page):
         return False
-    return bool(re.search(_EMPTY_RESULTS, page.markup))
+    return any(not box.text(strip=True) for box in tree.css(_RESULT_BOXES))
 
 
 def _found_none(page: Evidence) -> bool:
@@ -65,17 +64,17 @@ def _may_list_results(page: Evidence) -> bool:
     return page.size >= SHORT or page.has_run(lambda run: run[2])
 
 
-def _is_unanswered(page: Evidence, name: str, value: str, texts: Iterable[str]) -> bool:
+def _is_unanswered(page: Evidence, tree: LexborHTMLParser, texts: Iterable[str], *, is_search_page: bool) -> bool:
+    name, value = search_in(page.url)
     words, lines = keywords(value), [fold(text) for text in (page.title, *texts)]
-    fields = LexborHTMLParser(page.html).css("input")
-    is_filled = any(keywords(field.attributes.get("value") or "") == words for field in fields if _takes_text(field))
+    fields = list(filter(_takes_text, tree.tags("input")))
+    is_filled = any(keywords(field.attributes.get("value") or "") == words for field in fields)
     if is_filled or any(_repeats(line, words) for line in lines if len(line) < len(value) + _ECHO_CHARS):
         return False
 
-    scripted = [field for field in fields if _takes_text(field) and not _action(field)]
+    scripted = [field for field in fields if not _action(field)]
     if any(field.attributes.get("name") == name for field in scripted):
         return True
-    is_search_page = bool(re.search(_SEARCH_PATH, page.url))
     if name == "s" and not is_search_page:  # more often it tells who shared a link
         return False
     text = "\n".join(lines)

@@ -20,8 +20,10 @@ _MADE_UP_ID = re.compile(r"id-?[\d.]+$|index-\d+$")
 def leaves_of(page: ParsedPage, roles: Sequence[Role], anchors: dict[int, list[str]]) -> list[Node | None]:
     """None for a block that only repeats its neighbour."""
     leaves: list[Node | None] = []
+    listings = (index for index, block in enumerate(page.blocks) if block.form is Form.CODE)
+    near_listing = {index + step for index in listings for step in (-2, -1, 1)}
     for index, block in enumerate(page.blocks):
-        leaf = None if _is_toolbar(page, index) else _leaf(block)
+        leaf = None if index in near_listing and _is_toolbar(block) else _leaf(block)
         if not block.text and _is_another_view(page, index):
             leaf = Node("image", url=block.runs[0][2]) if block.form is Form.PICTURE else None
         if leaf:
@@ -58,15 +60,12 @@ def anchors_by_block(page: ParsedPage, main: Sequence[int]) -> dict[int, list[st
     return anchors
 
 
-def _is_toolbar(page: ParsedPage, index: int) -> bool:
+def _is_toolbar(block: Block) -> bool:
     """A listing's language and buttons, or a link to a playground, which has the whole listing in its address."""
-    block = page.blocks[index]
     if len(block.text) > 30 or block.form is not Form.TEXT or block.box.tag != "div":
         return False
     link = block.runs[-1][2]
-    if not (is_toolbar_text(block.text) or "code=" in link or "#code/" in link):
-        return False
-    return any(near.form is Form.CODE for near in page.blocks[max(index - 1, 0) : index + 3])
+    return is_toolbar_text(block.text) or "code=" in link or "#code/" in link
 
 
 def _is_another_view(page: ParsedPage, index: int) -> bool:

@@ -46,6 +46,7 @@ _OF_PROGRAMS = {
     "Stack Exchange": {SPOKEN: "v-visible-sr"},
     "SyntaxHighlighter": {LISTING: "syntaxhighlighter"},
     "W3Schools": {LISTING: "w3-code"},
+    "XenForo": {FURNITURE: "bbcodeblock-expandlink bbcodeblock-shrinklink"},
     "Zhihu": {FORMULA: "ztext-math ee_img"},
 }
 """Names that only one program uses, so that the name is itself the sign of that program."""
