@@ -105,7 +105,7 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
                 size = "at least " * bool(missing_page(segments, pieces[-1].stop - 1)) + f"{len(members):,}"
                 counts.append(f"{count} of {size} {things}" + f", with all {of_them} that match" * (of_them > 1))
     title = next((scope for scope in left if scope.is_titled and scope.parent), None)
-    is_cut = last + 1 in about.wanted and last + 1 < following
+    is_cut = last + 1 in about.wanted and last + 1 < following and segments.leaves[last].kind != "page"
     is_cut = is_cut and segments.scopes[last + 1].title is segments.scopes[last].title
     # In a file, a paragraph may cut a list in two, so the count of its items is not all that there is to say.
     if title and not ((counts and not segments.pages) or last in matching) and last + 1 < title.stop:

@@ -114,10 +114,10 @@ class Passages:
     def entry(self, segment: int) -> Heading:
         """How the map names the place of a segment."""
         segments = self.segments
-        start, words = segments.starts[segment], " ".join(segments.quote(segment).strip("#|*> ").split())
+        start, words = segments.starts[segment], " ".join(segments.quote(segment).strip("#|*>` ").split())
         if (page := segments.page_of(segment)) is not None:
             number = segments.leaves[page].page
-            name = f"Page {number}" if segment == page else f"Page {number}: {words}"
+            name = f"Page {number}: {words}" if words and segment != page else f"Page {number}"
             return Heading(1, cut(name, _MAP_NAME), segments.offset(page), f"page={number}")
         titles = [one for one in segments.scopes[segment].chain() if one.is_titled and one.node.kind != "box"]
         titles = [one for one in titles if not segments.name(one).endswith((":", "："))] or titles

@@ -15,10 +15,10 @@ SMALL_ROOM = 2000
 """So few characters are better spent on many sentences that match than on the prose around one."""
 _FOLLOWING_SHARE = 0.28  # of the room beyond that, for the prose after a match
 FEW_ROWS = 5
-_RIVALS = 3  # a wording's first matches, any of which may be the answer
-_KEPT_SHARE = 0.33  # of the room, for them
+_KEPT_SHARE = 0.33  # of the room, for the rivals of the best matches
 _MOST_OF_WORDING = 0.7  # of the weight of its words
 _LEAST_CUT = 100  # characters that are worth a piece of a match
+_SHORT_REST = 250  # characters at the end of a section, which are not worth a count and a second call
 _CAPTION_REACH = 4  # segments
 _REPEATED_CHARS = 40  # a shorter text may well occur twice with two meanings
 
@@ -45,9 +45,11 @@ class Picker(Selection):
             self._take_match(ranking, chunks[0], self.left // (len(matches) - place), may_cut=True)
         kept = int(self.left * _KEPT_SHARE)
         for place, (ranking, chunks) in enumerate(matches.items()):
-            free = self.left if chunks[0] in ranking.named else self.left - kept
-            self._take_around(ranking, chunks[0], self.left - free // (len(matches) - place))
-        rivals = {ranking: chunks[:_RIVALS] for ranking, chunks in matches.items()}
+            sharing = len(matches) - place
+            named = ranking.named.get(chunks[0])
+            if not (named and self.take(named.span, self.left // sharing)):
+                self._take_around(ranking, chunks[0], self.left - (self.left - kept) // sharing)
+        rivals = {ranking: ranking.rivals(chunks) for ranking, chunks in matches.items()}
         self._take_others(rivals)
         for ranking, chunks in matches.items():  # with what is left
             self._take_around(ranking, chunks[0], 0)
@@ -94,6 +96,8 @@ class Picker(Selection):
             self.best.append(best_first[0])
             if len(core) < FEW_ROWS and not source.is_menus:
                 self.take(members, most // 2)
+            if (title := segments.scopes[core[-1]].title) and segments.size(core[-1] + 1, title.stop) <= _SHORT_REST:
+                self.take(range(core[-1] + 1, title.stop), self._following)
 
     def _take_others(self, matches: dict[Ranking, list[int]]) -> None:
         """Every wording's second best, then every wording's third best, and so on."""
@@ -110,6 +114,8 @@ class Picker(Selection):
             self.wanted |= dict.fromkeys(named.span)
             if self.take(named.span, self.left - floor):
                 return
+            if named.first in members:  # the wording asks for no one thing in it
+                self.take_in_order(named.span, self.left - floor)
         if table := segments.table_of(last):
             self._take_rows(ranking, table, self.left - floor)
         elif table := self._table_above(best):

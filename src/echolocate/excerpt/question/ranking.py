@@ -21,7 +21,7 @@ from echolocate.text.terms import terms
 _K1, _B = 1.2, 0.5
 _IN_LABEL = 2.0  # how many occurrences a word counts for in a label above the chunk
 _GOOD = 0.4  # of the best match's score, or of the rarest word's weight
-_GOOD_BESIDE_NAMED = 0.6  # if the best match is in what the wording names
+_GOOD_IN_PART = 0.55  # for a match with fewer of the words than the best
 _AS_GOOD = 0.85  # of the weight of the best row or item
 _MOST_THINGS = 3
 _MOST_MATCHES = 60  # for one wording in one reply
@@ -98,8 +98,15 @@ class Ranking:
             if len(first) < _MOST_THINGS and is_rare and holders[word].isdisjoint(first):
                 own = [chunk for chunk in self.order if chunk in holders[word]]
                 first += filter(is_new, own[:1] or nlargest(1, holders[word] & scores.keys(), key=scores.__getitem__))
-        least = scores[order[0]] * (_GOOD_BESIDE_NAMED if order[0] in self.named else _GOOD) if order else 0
-        return list(dict.fromkeys([*first, *(chunk for chunk in order if scores[chunk] >= least)]))
+        top, covered = (scores[order[0]], self.cover[order[0]] - 1e-6) if order else (0, 0)
+        good = (one for one in order if scores[one] >= top * (_GOOD if self.cover[one] >= covered else _GOOD_IN_PART))
+        return list(dict.fromkeys([*first, *good]))
+
+    def rivals(self, matches: list[int]) -> list[int]:
+        """The best match, and the next few that are not in the container that it brings. Any may be the answer."""
+        named = self.named.get(matches[0])
+        others = (one for one in matches[1:] if not named or self.named.get(one) is not named)
+        return [matches[0], *islice(others, _MOST_THINGS - 1)]
 
 
 class Ranker:
