@@ -94,8 +94,6 @@ class Picker(Selection):
             return
         if self.take(core, most) or (may_cut and self.take_in_order(best_first, most, at_least_one=True)):
             self.best.append(best_first[0])
-            if len(core) < FEW_ROWS and not source.is_menus:
-                self.take(members, most // 2)
             if (title := segments.scopes[core[-1]].title) and segments.size(core[-1] + 1, title.stop) <= _SHORT_REST:
                 self.take(range(core[-1] + 1, title.stop), self._following)
 
