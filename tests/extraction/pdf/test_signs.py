@@ -93,3 +93,23 @@ def test_a_root_shows_how_far_it_reaches():
     drawing = text(50, 700, "r =") + text(68, 708.5, "p", font="large") + rule(78, 708.7, 101, 708.7)
     drawing += text(78, 700, "a + b") + text(105, 700, "+ c")
     assert extract(pdf(drawing, **large_sign("p"))).content.endswith("r = √(a + b) + c")
+
+
+def in_bitmap_font(shown):
+    """A line in a font with no name, whose map gives these characters."""
+    pairs = "".join(f"<{code:02X}><{ord(sign):04X}>" for code, sign in enumerate(shown, 65))
+    glyph = "700 0 0 0 600 600 d1 0 0 600 600 re f"
+    streams = [glyph, f"begincmap {len(shown)} beginbfchar {pairs} endbfchar endcmap"]
+    font = (
+        "/ec<</Type/Font/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 700 700]/CharProcs<</g 5 0 R>>"
+        f"/Encoding<</Differences[65{'/g' * len(shown)}]>>/FirstChar 65/LastChar {64 + len(shown)}"
+        f"/Widths[{'700 ' * len(shown)}]/ToUnicode 6 0 R>>"
+    )
+    drawing = f"BT /ec 10 Tf 50 700 Td <{bytes(range(65, 65 + len(shown))).hex()}> Tj ET"
+    extra = [f"<</Length {len(one)}>>stream\n{one}\nendstream" for one in streams]
+    return extract(pdf(drawing, fonts=font, extra=extra)).content.split("\n\n")[1]
+
+
+def test_letters_that_a_bitmap_font_names_as_dingbats_are_read_as_letters():
+    assert in_bitmap_font("❍❛r❜♦✉r✲❞❡✜♥✐t✐♦♥✲✶✵") == "Harbour-definition-10"
+    assert in_bitmap_font("A✓✗★") == "A✓✗★"

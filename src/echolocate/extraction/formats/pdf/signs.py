@@ -28,6 +28,13 @@ _TEX_SIGN = re.compile(
     r"|\x10(?=[A-Za-z\x1c]{2})|(?<=[a-z.,]{2})\x11|(?<=[a-z \x1c][\w)])\x11(?=[ ,.])"
     r"|(?<=\d)\x15(?=[\d.])|(?<=[a-z]{2})[\x15\x16](?=[A-Za-z]{2})|(?<=[a-z]{2} )\x16(?= [a-z]{2})"
 )
+# Its bitmap fonts call the glyph in place N `aN`. Dingbats have those names, and Ghostscript takes them for that.
+_DINGBATS = (
+    "✏✑✒✓✔✕✖✗✘✙✚✛✜✢✣✤✥✦✧★✩✪✫✬✭✮✯✰✱✲✳✴✵✶✷✸✹✺✻✼✽✾✿❀❁❂❃❄❅❆❇❈❉❊❋●❍■❏❑▲▼◆❖ ◗❘❙❚❯❱❲❳❨❩❬❭❪❫❴❵❛❜❝❞❡❢❣❤✐❥❦❧♠♥♦♣    ✉✈✇①②③④⑤⑥⑦"
+)
+_FROM_DINGBAT = {sign: chr(place) for place, sign in enumerate(_DINGBATS, 16) if sign != " "}
+_DINGBAT = re.compile(f"[{''.join(_FROM_DINGBAT)}]")
+_LEAST_DINGBATS = 8  # different ones on a page; fewer may be true ticks and stars
 _FORMULA_FONT = re.compile(r"LMMath|CM(?:MI|SY|EX)|MS[AB]M")
 # TeX's font of large signs has them in the places of letters.
 _LARGE_SIGNS = dict(zip("PXQYRZSTpqrsbcdefg", "∑∑∏∏∫∫⋃⋂√√√√ˆˆˆ˜˜˜", strict=True))
@@ -53,6 +60,7 @@ def characters_of(page: pdfium.PdfTextPage) -> str:
     text: str = page.get_text_range()
     if len(text) != (count := page.count_chars()):
         text = "".join([chr(min(raw.FPDFText_GetUnicode(page.raw, index), 0x10FFFF)) for index in range(count)])
+    text = text if text.isascii() else _without_false_dingbats(text, page)
     if any(_JOURNAL_FONT.match(_font_at(page, len(text) * fifth // 5)) for fifth in (1, 2, 4)):
         text = "".join(_journal_sign(letter, _font_at(page, index)) for index, letter in enumerate(text))
     if any(_is_unnamed(page, found.start()) for found in islice(_RARE_SCRIPT.finditer(text), 50)):
@@ -63,6 +71,13 @@ def characters_of(page: pdfium.PdfTextPage) -> str:
     if "\u0644" in text:
         text = _ALEF_LAM.sub(lambda found: _in_written_order(found, page), text)
     return _SUSPECT.sub(lambda found: _sign(text, page, found.start()), text).replace("\x02", BREAK)
+
+
+def _without_false_dingbats(text: str, page: pdfium.PdfTextPage) -> str:
+    places = {found.start() for found in _DINGBAT.finditer(text) if _TEX_FONT.fullmatch(_font_at(page, found.start()))}
+    if len({text[place] for place in places}) < _LEAST_DINGBATS:
+        return text
+    return "".join(_FROM_DINGBAT[sign] if place in places else sign for place, sign in enumerate(text))
 
 
 def _in_written_order(pair: re.Match[str], page: pdfium.PdfTextPage) -> str:
