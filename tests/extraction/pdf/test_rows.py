@@ -214,3 +214,14 @@ def test_a_lone_heading_over_the_values_does_not_take_the_first_row():
     body = [("Speed", "High"), ("Noise", "Low"), ("Price", "Fair"), ("Size", "Small")]
     found = read(text(200, 716, "Grade", font="bold") + rows(XS[:2], 700, *body))
     assert found[:2] == ["|  | Grade |", "| Speed | High |"]
+
+
+def test_lines_that_are_drawn_across_a_group_stay_rows():
+    xs = (50, 180, 330)
+    boats = [("Boats", "Dinghy", "dgy"), ("", "Ketch", "ktc"), ("", "Sloop", "slp"), ("", "Yawl", "ywl")]
+    ships = [("Ships", "Barque", "brq"), ("", "Brig", "brg"), ("", "Clipper", "clp"), ("", "Ferry", "fry")]
+    drawing = rows(xs, 700, ("Family", "Kind", "Code"), font="bold")
+    drawing += rows(xs, 680, *boats, leading=12) + rows(xs, 622, *ships, leading=12)
+    drawing += rule(48, 712, 380, 712) + rule(48, 694, 380, 694) + rule(48, 580, 380, 580)
+    content = extract(pdf(drawing)).content
+    assert "| Ketch | ktc |" in content and "| Ferry | fry |" in content

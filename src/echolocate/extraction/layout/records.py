@@ -41,6 +41,11 @@ def is_drawn_by_lines(lines: Sequence[Cells]) -> bool:
     return orders == sorted(orders)
 
 
+def _run_across(lines: Sequence[Cells]) -> bool:
+    """Whether they are several full lines, each drawn whole. A program that wraps a cell finishes it first."""
+    return len(lines) > 3 and all(len(line) > 1 for line in lines) and is_drawn_by_lines(lines)
+
+
 def _clashes(row: Sequence[Cells], line: Cells) -> int:
     """In how many columns the line puts a number under a number. One cell seldom holds two."""
     return sum(
@@ -52,6 +57,7 @@ def _clashes(row: Sequence[Cells], line: Cells) -> int:
 def grouped(lines: Sequence[Cells], margins: Mapping[int, float], *, banded: bool) -> list[list[Cells]]:
     """The lines as rows. `margins` says how far each column's text may reach."""
     is_by_lines = is_drawn_by_lines(lines)
+    banded = banded and not _run_across(lines)
     rows = [[lines[0]]]
     for line in lines[1:]:
         # Where the row's name starts in lower case too, that is no sign that it runs on.
@@ -109,7 +115,11 @@ def between_rules(lines: Sequence[Cells], margins: Mapping[int, float], least_na
         count = _clashes([above], values)
         stacked += count > 1 or (count == 1 and 0 in line)
     named = sum(any(0 in line for line in row) and len(set().union(*row)) > 1 for row in rows)
-    are_rows = stacked >= max(1, (len(full) - 1) / 2) or named >= max(least_named, 0.7 * len(rows))
+    are_rows = (
+        (len(rows) == len(lines) and _run_across(lines))
+        or stacked >= max(1, (len(full) - 1) / 2)
+        or named >= max(least_named, 0.7 * len(rows))
+    )
     return rows if are_rows else [list(lines)]
 
 
