@@ -15,6 +15,7 @@ from bench import office as judge
 from bench.support.office_files import generate
 from echolocate import ReadFailed, extract
 from echolocate.core.document import Omission
+from echolocate.document.inline import plain
 from echolocate.extraction.formats.office.blocks import paragraph
 from echolocate.extraction.formats.office.number_formats import number_format
 from echolocate.extraction.formats.office.reading import Reading
@@ -95,6 +96,19 @@ def test_clauses_are_counted_by_words_rules(clauses, markers):
         lists += f'<w:num w:numId="{use}"><w:abstractNumId w:val="0"/>{more}</w:num>'
     tree = extract(word("".join(clause(*one) for one in clauses), numbering=lists)).tree
     assert [node.marker for node in tree.root.walk() if node.marker] == markers.split()
+
+
+def test_a_clause_whose_number_is_typed_ends_the_clause_before_it():
+    def titled(title, text=""):
+        return f"<w:p>{run(title, '<w:b/>')}{run(text)}</w:p>"
+
+    body = titled("1. Fees.") + line("The fee is 417.") + titled("2. Notice.") + line("Write to the office.")
+    tree = extract(word(body + titled("3. Term.", " It ends in May.") + line("It may be renewed."))).tree
+    clauses = [[plain(node.text).strip() for node in (*one.label, *one.children)] for one in tree.root.children]
+    assert clauses[1:] == [
+        ["2. Notice.", "Write to the office."],
+        ["3. Term.", "It ends in May.", "It may be renewed."],
+    ]
 
 
 def test_a_chunk_of_html_is_read_in_its_place():
@@ -183,6 +197,11 @@ def test_a_slide_is_read_by_place_with_its_title_first():
 def test_a_drawing_of_many_equal_shapes_is_counted():
     document = extract(slides("".join(shape("R", 0, 20 * at) for at in range(40))))
     assert (document.content, document.notes) == ("## Slide 1\n\nR (40 times)", ())
+
+
+def test_a_slide_says_that_the_arrows_of_its_diagram_are_not_read():
+    assert "Its 4 lines and arrows are not read" in extract(slides(shape("Coal") + "<p:cxnSp/>" * 4)).content
+    assert extract(slides(shape("Coal") + "<p:cxnSp/>")).content == "## Slide 1\n\nCoal"
 
 
 def test_hidden_slides_and_shapes_are_marked_and_comments_are_shown():

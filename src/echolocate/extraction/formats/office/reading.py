@@ -12,17 +12,17 @@ from xml.etree.ElementTree import Element
 from echolocate.core.document import Document, Omission
 from echolocate.core.failure import Failure, Kind
 from echolocate.core.note import Note
-from echolocate.core.tree import IMAGE, STRONG, Node, Run, Text
+from echolocate.core.tree import IMAGE, Node, Run, Text
 from echolocate.document.from_markdown import from_markdown
 from echolocate.document.inline import plain
 from echolocate.document.nesting import Item, lists, sections
 from echolocate.document.writer import write
 from echolocate.extraction.formats.office.blocks import ADDED, Block, leaves, one_text, own_words, paragraph
+from echolocate.extraction.formats.office.clauses import with_clause_titles
 from echolocate.extraction.losses import lost_lines
 
 UNSEEN = "unseen"
 """A reader gives this tag to an element that it leaves out on purpose, so that the check does not miss it."""
-_LONGEST_TITLE = 150
 _BREAKS = frozenset({"tab", "ptab", "br", "cr", "noBreakHyphen", "s", "line-break"})
 _PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[第页頁共\W]|\d{1,3}(?!\d))*+")
 _UNPLACED = Note(
@@ -64,7 +64,7 @@ class Reading:
         self.source_lines += "".join(_source_text(root, has_runs)).split("\n")
 
     def document(self, blocks: list[Block], url: str) -> Document:
-        nodes = sections(lists(_with_clause_titles(blocks)))
+        nodes = sections(lists(with_clause_titles(blocks)))
         notes = [Item(Node("paragraph", text), 0, f"{at}.") for at, text in enumerate(self.footnotes, 1)]
         nodes += _section("Notes", notes) + _section("Text boxes", self.boxes)
         if self.source_lines:
@@ -88,26 +88,6 @@ class Reading:
         if not document.content and not self.omitted["hidden"]:
             raise Failure(Kind.UNUSABLE, "The file has no text to read: it is empty, or holds only pictures.")
         return document
-
-
-def _with_clause_titles(blocks: list[Block]) -> list[Block]:
-    """A contract often sets a clause's title as a numbered line in bold, with plain paragraphs after it."""
-    titles = {at: one for at, one in enumerate(blocks) if isinstance(one, Item) and _is_clause_title(one)}
-    following = (blocks[at + 1] for at in titles if at + 1 < len(blocks))
-    if sum(isinstance(one, Node) and one.kind == "paragraph" for one in following) < 2:
-        return blocks
-    headings = {
-        at: Node("heading", [(f"{marker} ", ADDED, ""), *one_text([line])], level=7 + depth, is_inferred=True)
-        for at, (line, depth, marker) in titles.items()
-    }
-    return [headings.get(at, block) for at, block in enumerate(blocks)]
-
-
-def _is_clause_title(item: Item) -> bool:
-    runs = item.block.text
-    if not item.marker or isinstance(runs, str) or len(plain(runs)) > _LONGEST_TITLE:
-        return False
-    return all(style & STRONG for text, style, _ in runs if any(map(str.isalnum, text)))
 
 
 def _section(title: str, blocks: Iterable[Block]) -> list[Node]:

@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element
 
 from echolocate.core.tree import Node
 from echolocate.extraction.archive import Package
-from echolocate.extraction.formats.office.blocks import Block, comment
+from echolocate.extraction.formats.office.blocks import ADDED, Block, comment
 from echolocate.extraction.formats.office.drawings import Drawings, attribute, chosen
 from echolocate.extraction.formats.office.reading import UNSEEN, Reading
 from echolocate.extraction.formats.office.slides.layout import Shape, in_order, mark_hidden, slide
 
 _MARGINS = ("sldNum", "dt", "ftr", "hdr")
+_LEAST_LINES = 3  # fewer only adorn a slide
 _BULLETS = ("buNone", "buChar", "buAutoNum")
 
 
@@ -37,6 +38,9 @@ def read(package: Package, part: str, root: Element, reading: Reading) -> list[B
         page, drawings = package.xml(name), Drawings(package, name, reading)
         layout = templates(package.related(name, "slideLayout"))
         shapes = [shape for tree in page.iterfind("cSld/spTree") for shape in _shapes(tree, drawings, layout)]
+        if (lines := len(page.findall(".//cxnSp"))) >= _LEAST_LINES:
+            said = f"(A diagram. Its {lines} lines and arrows are not read, so the text does not show what they join.)"
+            shapes.append(Shape([Node("paragraph", [(said, ADDED, "")])]))
         reading.expect(page)
         notes_part = package.related(name, "notesSlide")
         bodies = (one for one in package.xml(notes_part).iter("sp") if _placeholder(one) not in _MARGINS)
