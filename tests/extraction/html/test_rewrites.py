@@ -101,3 +101,16 @@ def test_a_docbook_note_is_no_table():
     )
     page = f"<head><meta name=generator content='DocBook XSL Stylesheets'></head>{note}<p>Then pay."
     assert markdown(page) == "> Tip\n>\n> Moor at high water.\n\nThen pay."
+
+
+def test_docbooks_questions_are_entries_with_their_answers():
+    rows = "<tr class=question><td><b>1.</b><td><b>Why wait?</b><tr class=answer><td><td><p>The tide.<p>And the wind."
+    page = (
+        f"<head><meta name=generator content='DocBook XSL'></head><div class=qandaset><table>{rows * 2}</table></div>"
+    )
+    assert markdown(page).startswith("**1. Why wait?**\n: The tide.\n\n  And the wind.\n\n**1. Why wait?**")
+
+
+def test_a_drop_down_menu_in_a_listing_is_no_part_of_it():
+    menu = "<ul class=dropdown-menu><li>Also in:<li><a href=#a>Rings</a></ul>"
+    assert markdown(f"<pre>set <span><a href=#>timeout</a>{menu}</span> first</pre>") == "```\nset timeout first\n```"

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from echolocate.extraction.formats.html.visible.classes import FURNITURE, SPOKEN, hints
+from echolocate.extraction.formats.html.visible.classes import FURNITURE, MENU, SPOKEN, hints
 from echolocate.extraction.formats.html.visible.visibility import NEVER_TEXT, Sight
 
 _NUMBERING = re.compile(r"(?i)(?:^|[\s_-])(?:line-?(?:numbers?|nums?|no)|lnt?)(?:_\w+)?(?:\s|$)|linenumber")
@@ -123,6 +123,8 @@ def _is_code(node: LexborNode, sight: Sight) -> bool:
     if sight.hides(node, attributes):
         return False
     classes = attributes.get("class")
+    if node.tag == "ul" and hints(classes) & MENU:
+        return False
     # Some highlighters give a class such as `line-number` to the element that holds the code, or to each of its lines.
     if not classes or not _may_be_decoration(classes) or node.tag == "code" or _is_line(classes):
         return True

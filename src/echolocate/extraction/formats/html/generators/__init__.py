@@ -27,7 +27,13 @@ def _hide(node: LexborNode) -> None:
 GENERATORS = {
     "Cloudflare": Generator("[data-cfemail]", {"[data-cfemail]": sites.unmask_address}),
     "Discuz": Generator(".t_f", {".jammer, .attach_nopermission": _hide}),
-    "DocBook": Generator("meta[content^=DocBook]", {"div > table[border='0'][summary]": manuals.unbox_note}),
+    "DocBook": Generator(
+        "meta[content^=DocBook]",
+        {
+            "div > table[border='0'][summary]": manuals.unbox_note,
+            ".qandaset table:has(.question)": manuals.list_answers,
+        },
+    ),
     "docutils": Generator("meta[content^=Docutils]", {"table.option-list": manuals.make_definitions}),
     "Javadoc": Generator("meta[content^='javadoc/']", {".summary-table": manuals.give_rows}),
     "JSDoc": Generator("link[href*=jsdoc]", {".signature-attributes": manuals.bracket}),

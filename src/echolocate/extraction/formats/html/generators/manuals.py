@@ -96,3 +96,17 @@ def unbox_note(table: LexborNode) -> None:
     icon = table.css_first("tr:first-child > td:first-child[rowspan='2']")
     if icon is not None and not icon.text(strip=True):
         icon.decompose()
+
+
+def list_answers(table: LexborNode) -> None:
+    """DocBook sets questions and answers as rows, with the numbers in a column. Other rows hold a title or contents."""
+    entries = table.parser.create_node("dl")
+    for row in [row for group in table.iter() for row in group.iter()]:
+        entry = table.parser.create_node({"question": "dt", "answer": "dd"}.get(row.attrs.sget("class"), "div"))
+        for cell in row.iter():
+            for child in cell.iter(include_text=True):
+                entry.insert_child(child)
+            entry.insert_child(" ")
+        entries.insert_child(entry)
+    table.insert_before(entries)
+    table.decompose(recursive=False)

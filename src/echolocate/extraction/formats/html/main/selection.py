@@ -170,7 +170,10 @@ def _holes(features: Features, chances: Floats, is_plain: Flags, kept: Flags) ->
     is_wanted = is_data & (is_plain | (chances > 0.1))
     is_wanted |= layout.inside(features.box_keywords["reference"] & (features.reach < 2))
     is_credit = columns["says_credit"] & (columns["digits"] == 0) & (layout.total(is_data)[layout.ancestors[0]] == 0)
-    is_wanted |= columns["figcaption"] & is_unlinked & ~is_credit & ~columns["in_teaser"] & (columns["repeats"] < 3)
+    is_caption = columns["figcaption"] | (columns["named_caption"] & (chances > 0.05))
+    is_wanted |= is_caption & is_unlinked & ~is_credit & ~columns["in_teaser"] & (columns["repeats"] < 3)
+    is_usual = group_total(layout.own_path, size * kept) > 0.5 * group_total(layout.own_path, size)
+    is_wanted |= is_usual & is_unlinked & (columns["ending"] > 0) & (chances > 0.05)
     # The data of a book or a product, in lines of "name: value", look like a byline.
     is_wanted |= (columns["colons"] > 4) & (columns["headline_distance"] > 0) & (columns["headline_distance"] <= 3)
     before, after = latest(kept), soonest(kept)
@@ -179,7 +182,8 @@ def _holes(features: Features, chances: Floats, is_plain: Flags, kept: Flags) ->
     is_wanted |= is_amid & is_plain & is_told & (chances > 0.15)
     # A figure may open or close the text.
     is_after, is_before = kept[before] & (layout.order - before <= 3), kept[after] & (after - layout.order <= 3)
-    is_near = is_amid | is_after | is_before
+    # A page that is nearly all content has nothing for its notes to stand apart from.
+    is_near = is_amid | is_after | is_before | (size @ kept > _BARE_PAGE * size.sum())
     box_share = layout.total(size * (kept | is_wanted)) / (layout.total(size) + 1)
     holes: Flags = is_wanted & is_near & (box_share[layout.ancestors[:3]].max(axis=0) > 0.6)
     holes &= ~(columns["nav"] | columns["footer"])
@@ -198,7 +202,9 @@ def _labels(features: Features, chances: Floats, is_plain: Flags, kept: Flags) -
     is_over_list = beside(columns["li"] & is_unlinked)[1] > 0
     has_begun = kept[latest(kept)] | (is_heading & (chances > 0.1))
     is_over_text = np.where(is_heading, kept[soonest(~is_heading)], beside(kept & ~is_heading)[1] > 0)
-    labels: Flags = is_label & is_over_text & (is_plain | (is_over_list & ~is_heading)) & has_begun
+    # A section may be named for its subject, such as "related". Its heading is then as good as its text.
+    is_as_its_text = is_heading & ~is_plain[soonest(~is_heading)]
+    labels: Flags = is_label & is_over_text & (is_plain | is_as_its_text | (is_over_list & ~is_heading)) & has_begun
 
     # In a list of stories each has a linked heading, and they stay or go together.
     has_kept_text = group_total(latest(is_heading), kept & ~is_heading) > 0
