@@ -126,7 +126,7 @@ def test_a_named_section_that_does_not_fit_gets_the_room_before_weaker_matches()
     assert shown.count("are due") <= 2 and len(re.findall(r"c\d+x", shown)) > 20 and "read on at offset" in shown
 
 
-def test_a_match_that_does_not_fit_whole_is_cut_if_much_room_is_left():
-    rows = [(f"sign{n}", "narwhal" if n == 30 else FILLER[:60]) for n in range(34)]
-    body = f"<h2>Sea</h2><p>A narwhal, a narwhal. {'It swims. ' * 70}</p><h2>Signs</h2>{table(rows)}<h2>End</h2>"
-    assert "| sign30 | narwhal |" in ask(body, "narwhal", 3000).content
+def test_the_matching_rows_of_a_named_section_come_before_its_other_rows():
+    rows = [(f"{'stove' if n % 50 else 'kiln'} k{n}x", FILLER) for n in range(300)]
+    shown = ask(f"<h2>Retired parts</h2>{table(rows)}<h2>End</h2>", "retired parts kiln", 4000).content
+    assert len(re.findall(r"kiln k\d+x", shown)) == 6

@@ -112,8 +112,6 @@ class Picker(Selection):
             self.wanted |= dict.fromkeys(named.span)
             if self.take(named.span, self.left - floor):
                 return
-            if named.first in members:  # the wording asks for no one thing in it
-                self.take_in_order(named.span, self.left - floor)
         if table := segments.table_of(last):
             self._take_rows(ranking, table, self.left - floor)
         elif table := self._table_above(best):
@@ -134,6 +132,8 @@ class Picker(Selection):
                 break
             if scope.is_titled and scope.node.kind != "box":
                 break
+        if named and named.first in members:
+            self.take_in_order(named.span, self.left - floor)
 
     def _is_one_item(self, ranking: Ranking, pieces: list[Scope]) -> bool:
         """Whether a wording asks for one item of this list, and not for all that its lead and its labels announce."""

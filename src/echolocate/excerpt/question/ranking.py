@@ -21,7 +21,7 @@ from echolocate.text.terms import terms
 _K1, _B = 1.2, 0.5
 _IN_LABEL = 2.0  # how many occurrences a word counts for in a label above the chunk
 _GOOD = 0.4  # of the best match's score, or of the rarest word's weight
-_GOOD_IN_PART = 0.55  # for a match with fewer of the words than the best
+_GOOD_IN_PART = 0.5  # for a match with fewer of the words than the best
 _AS_GOOD = 0.85  # of the weight of the best row or item
 _MOST_THINGS = 3
 _MOST_MATCHES = 60  # for one wording in one reply
