@@ -113,3 +113,11 @@ def in_bitmap_font(shown):
 def test_letters_that_a_bitmap_font_names_as_dingbats_are_read_as_letters():
     assert in_bitmap_font("❍❛r❜♦✉r✲❞❡✜♥✐t✐♦♥✲✶✵") == "Harbour-definition-10"
     assert in_bitmap_font("A✓✗★") == "A✓✗★"
+
+
+def test_a_space_that_is_drawn_as_spacing_between_two_letters_parts_words():
+    drawing = "BT /plain 10 Tf 50 700 Td (Ne) Tj 2.6 Tc (we) Tj 0 Tc [260 (mpty graph)] TJ ET"
+    spaced = "BT /plain 10 Tf 2.6 Tc 50 600 Td (NOTICE) Tj ET"
+    document = extract(pdf(drawing + "\n" + spaced))
+    assert "New empty graph" in document.content and "NOTICE" in document.content
+    assert not document.notes

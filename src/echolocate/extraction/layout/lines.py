@@ -306,10 +306,11 @@ def _height(word: Word, before: Word | None, main: Word) -> int:
 
 def _is_spaced(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / max(before.size, word.size)
+    is_alike = abs(before.size - word.size) < 0.5 and abs(before.bottom - word.bottom) < 0.5
     if word.order == before.order + len(before.text):  # drawn with nothing between
-        return gap > 0.6 and not UNSPACED.match(word.text)
+        are_words = is_alike and word.text[0].isalpha() and len(before.text) + len(word.text) > 2
+        return gap > (0.18 if are_words else 0.6) and not UNSPACED.match(word.text)
     if UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
         return gap > 0.45 and len(before.text) + len(word.text) > 2
-    is_alike = abs(before.size - word.size) < 0.5 and abs(before.bottom - word.bottom) < 0.5
     follows_a_ligature = before.text.endswith(("fi", "fl", "ﬁ", "ﬂ"))  # some programs put a space under it
     return gap > _NO_GAP or (is_alike and not follows_a_ligature and (before.text[-1] + word.text[0]).isalnum())

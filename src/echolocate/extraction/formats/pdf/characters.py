@@ -114,7 +114,10 @@ class Characters:
             for index in range(start + 1, stop):
                 height = tops[index] - bottoms[index]
                 is_level = abs(tops[index] - tops[index - 1]) < 0.1 and abs(bottoms[index] - bottoms[index - 1]) < 0.1
-                is_near = starts[index] - ends[index - 1] < 0.3 * height and starts[index] > starts[index - 1] - height
+                gap = starts[index] - ends[index - 1]
+                is_near = gap < 0.3 * height and starts[index] > starts[index - 1] - height
+                if gap > 0.19 * height and self._is_space(index, start, stop):
+                    is_near = False
                 if not (is_near and (is_level or self._is_alike(start, index))) and self._text[index] != _ABSORBED:
                     self._add(words, start, index)
                     start = index
@@ -123,6 +126,13 @@ class Characters:
             for word in alike:
                 word.monospace = True
         return words
+
+    def _is_space(self, index: int, start: int, stop: int) -> bool:
+        """Whether a narrow gap stands among letters that touch. Ghostscript may draw a space as such a gap."""
+        others = [self._starts[at] - self._ends[at - 1] for at in (index - 1, index + 1) if start < at < stop]
+        gap = self._starts[index] - self._ends[index - 1]
+        is_latin = self._text[index].isascii() and self._text[index].isalpha()
+        return is_latin and bool(others) and max(others) < gap / 3
 
     def _is_alike(self, one: int, other: int) -> bool:
         first, second = self._setting(one), self._setting(other)

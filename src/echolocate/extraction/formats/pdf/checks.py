@@ -38,8 +38,8 @@ def lost(drawn: str, blocks: Blocks, others: list[str]) -> list[str]:
     for block in blocks:
         texts += [block.whole_text] if isinstance(block, Passage) else [cell for row in block.rows for cell in row]
     words = respelled(" ".join(run[0] for text in texts for run in runs_of(text))).split()
-    # PDFium runs raised marks, or a close cell, into the word before them.
-    joins = {"".join(words[at : at + count]) for at in range(len(words)) for count in (2, 3)}
+    # PDFium runs raised marks, a close cell or a word after a narrow space into the word before them.
+    joins = {"".join(words[at : at + count]) for at in range(len(words)) for count in (2, 3, 4, 5)}
     words += [word for word in drawn.split() if word in joins]
     unmarked = respelled(" ".join("".join(run[0] for run in runs_of(text)) for text in texts))
     words += (Counter(unmarked.split()) - Counter(words)).elements()
