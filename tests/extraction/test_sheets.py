@@ -6,7 +6,7 @@ import pytest
 
 from echolocate import extract
 from tests.support.excerpt import view
-from tests.support.office import workbook
+from tests.support.office import open_document, workbook
 
 
 def towns(start, stop):
@@ -85,3 +85,9 @@ def test_a_header_in_a_second_language_keeps_the_columns_of_the_figures():
     english = [["Town", "", "Grain", "Cotton", "Oil"], ["", "", "dry", "raw", "pure"], []]
     chinese = [["产量"], ["地区", "代码", "粮食", "棉花", "油料"], ["青岛", "370", "1", "2", "3"]]
     assert "| Town |  | Grain | Cotton | Oil |" in as_sheet(english + chinese).content
+
+
+def test_a_workbook_of_several_sheets_counts_and_names_them():
+    row = "<table:table-row><table:table-cell><text:p>7</text:p></table:table-cell></table:table-row>"
+    sheets = "".join(f'<table:table table:name="{name}">{row}</table:table>' for name in ("Costs", "Sales"))
+    assert extract(open_document("spreadsheet", sheets)).notes == ("2 sheets of the workbook were read: Costs, Sales.",)

@@ -275,3 +275,12 @@ def test_a_cookie_file_that_does_not_serve(tmp_path, text, said):
 @given(st.lists(st.lists(st.sampled_from(["", "TRUE", "/", "0", "-1", "--1", "1.5", "²", "a b", "#"]), max_size=9)))
 def test_any_cookie_file_is_read_without_an_error(lines):
     assert len(from_netscape("\n".join(map("\t".join, lines)))) <= len(lines)
+
+
+async def test_reading_on_in_a_private_page_warns_only_if_it_has_changed(client, server):
+    configure({"privateHosts": f"127.0.0.1:{server.port}"})
+    texts = iter(["The gate is open.", "The gate is open.", "The gate is shut."])
+    url = server.on("/gate", lambda _: Response(next(texts).encode(), headers={"content-type": "text/plain"}))
+    await client.read(url)
+    assert not (await client.read(url, offset=4)).warnings
+    assert "downloaded anew" in (await client.read(url, offset=4)).warnings[0]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
-from echolocate.calls import report
+from echolocate.calls import private, report
 from echolocate.calls.fetch import fetch
 from echolocate.calls.query import site_operators
 from echolocate.calls.site.scope import is_front_page
@@ -45,6 +46,17 @@ _TRY_THE_SITE = Note(
 )
 
 
+class _PrivateTexts:
+    """A private page is never cached. The hash of its text, in memory, shows whether it has changed."""
+
+    def __init__(self) -> None:
+        self._hashes: deque[int] = deque(maxlen=100)
+
+    def is_same(self, page: Document) -> bool:
+        self._hashes.append(hash((page.url, page.content)))
+        return self._hashes.count(self._hashes[-1]) > 1
+
+
 async def read_page(call: Call, target: Target, request: ExcerptRequest) -> ReadResult:
     chosen = call.settings.engines.get(call.engine)
     if chosen and not chosen.can("read"):
@@ -56,7 +68,8 @@ async def read_page(call: Call, target: Target, request: ExcerptRequest) -> Read
     document, view = await view_of(call, document, _with_fragment(request, target, document), further)
     if request.is_question and _only_leads_on(document, view):
         notes.append(_TRY_THE_SITE)
-    if (request.offset or request.more) and fetched.copy.age is None:
+    is_same = private.opened_hosts(call, target.url) and call.resources.get(_PrivateTexts).is_same(document)
+    if (request.offset or request.more) and fetched.copy.age is None and not is_same:
         notes.append(_DOWNLOADED_ANEW)
     shared = fetched.copy._replace(borrowed=False)  # only the download was shared, and not the reply
     return replace(

@@ -33,6 +33,7 @@ def test_a_line_that_the_layout_changes_is_given_as_drawn_with_a_note(monkeypatc
     )
     document = extract(pdf(PROSE))
     assert document.content.endswith("above:)\nOf the boats, 27 stayed 1 12 months.") and "page 1" in document.notes[0]
+    assert [node.kind for node in document.tree.root.walk() if node.doubt] == ["paragraph"]
 
 
 def test_one_copy_of_a_running_head_stays():

@@ -89,7 +89,9 @@ class Book:
             blocks = [*blocks[:place], passage, *blocks[place:]]
         body = nodes_of(blocks if blocks or plain.text else [Passage("text", "(No text on this page.)")], tidy, number)
         if layout.lost:
-            start.doubt = checks.changed(number)
+            for line in layout.lost:
+                for node in checks.likely_holders(line, body) or [start]:
+                    node.doubt = checks.changed(number)
             body += nodes_of([Passage("text", "\n".join([checks.AS_DRAWN, *layout.lost]))], tidy)
         return [start, *running(layout.head), *checks.with_unknown_signs(body, number), *running(layout.foot)]
 

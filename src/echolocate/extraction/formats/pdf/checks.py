@@ -46,11 +46,21 @@ def lost(drawn: str, blocks: Blocks, others: list[str]) -> list[str]:
     return lost_lines((" ".join(line.split()) for line in drawn.split("\n")), " ".join(words))
 
 
+def likely_holders(line: str, nodes: list[Node]) -> list[Node]:
+    """The blocks with most of the words of a lost line. There are none if no block has half of them."""
+    words = set(line.split())
+    counts = {node: len(words & {word for one in node.walk() for word in _text(one).split()}) for node in nodes}
+    least = max([len(words) / 2, *counts.values()])
+    return [node for node, count in counts.items() if count >= least]
+
+
+def _text(node: Node) -> str:
+    return " ".join(map(plain, (node.text, *node.cells)))
+
+
 def with_unknown_signs(nodes: list[Node], page: int) -> list[Node]:
     """Each block with such a sign says so, and the page is offered as a picture."""
-    unsure = [
-        node for node in nodes for one in node.walk() if any(UNKNOWN in plain(text) for text in (one.text, *one.cells))
-    ]
+    unsure = [one for node in nodes for one in node.walk() if UNKNOWN in _text(one)]
     for node in unsure:
         node.doubt = node.doubt or _UNKNOWN_SIGNS
     return [*nodes, picture("The page, with the signs that are not read", page)] if unsure else nodes

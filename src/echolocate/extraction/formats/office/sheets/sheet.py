@@ -62,6 +62,7 @@ def uncalculated(formula: str, reading: Reading) -> str:
 
 def sections_of(sheets: Iterable[Sheet], reading: Reading) -> list[Block]:
     sections: list[Block] = []
+    names: list[str] = []
     for sheet in sheets:
         used = set[int]().union(*sheet.rows.values())
         hidden = sum(bool(sheet.rows.get(row)) for row in sheet.hidden_rows) + len(sheet.hidden_columns & used)
@@ -77,6 +78,10 @@ def sections_of(sheets: Iterable[Sheet], reading: Reading) -> list[Block]:
             if nodes := nodes_of(rows) + lists(sheet.drawn):
                 heading = Node("heading", sheet.name + " (hidden)" * sheet.is_hidden, level=2)
                 sections.append(Node("section", label=[heading], children=nodes))
+                names.append(sheet.name)
+    if len(names) > 1:
+        en, zh = "{n} sheets of the workbook were read: {names}.", "已读取工作簿的 {n} 个工作表：{names}。"
+        reading.notes.append(Note(en, zh, n=len(names), names=", ".join(names)[:1000]))
     return sections
 
 
