@@ -91,3 +91,10 @@ def test_a_workbook_of_several_sheets_counts_and_names_them():
     row = "<table:table-row><table:table-cell><text:p>7</text:p></table:table-cell></table:table-row>"
     sheets = "".join(f'<table:table table:name="{name}">{row}</table:table>' for name in ("Costs", "Sales"))
     assert extract(open_document("spreadsheet", sheets)).notes == ("2 sheets of the workbook were read: Costs, Sales.",)
+
+
+def test_a_first_row_with_missing_figures_does_not_come_as_part_of_the_header():
+    rows = [["Town", "Rain", "Wind", "Sun"], ["Alton", 94, "NA", "NA"]]
+    rows += [[f"Town{n}x", n, n + 1, n + 2] for n in range(900)]
+    content = view(as_sheet(rows), "Town700x").content
+    assert "| Town700x | 700 | 701 | 702 |" in content and "Alton" not in content

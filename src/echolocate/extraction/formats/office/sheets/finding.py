@@ -140,8 +140,9 @@ def top_rows(table: SheetTable) -> int:
 
 
 def _names_figures(row: Row, below: Row) -> bool:
-    """Whether it has words over several figures, though other columns are named by numbers."""
-    return sum(sum(map(str.isalpha, row.cells[column])) > 1 for column in _figures(below)) > 1
+    """Whether it has words over several figures, though other columns are named by numbers. "NA" over them is data."""
+    names = {row.cells[column] for column in _figures(below)}
+    return sum(sum(map(str.isalpha, name)) > 1 for name in names) > 1
 
 
 def _figures(row: Row) -> list[int]:
