@@ -156,6 +156,13 @@ def test_the_sample_of_notices_counts_its_rows():
     assert len(rows) >= 41 and all(any(row in one.content for one in shown) for row in rows)
 
 
+def test_the_second_best_match_comes_with_the_rest_of_its_short_section():
+    trace = "".join(f"<p>Frame {n} of the trace shows where the program was at that time.</p>" for n in range(20))
+    sections = f"<h2>Options</h2><p>Bad valve: a bad valve is reported.</p>{filler(60)}"
+    sections += f"<h2>Messages</h2><p>Bad valve.</p>{trace}<p>Close the sluice first.</p><h2>Other</h2>{filler(60)}"
+    assert "Close the sluice first." in view(page(sections), "bad valve").content
+
+
 def test_a_name_that_the_page_lacks_is_named_though_the_other_words_match():
     document = page(f"<p>The average tax rate for Ireland is 12.</p>{filler(90)}")
     assert view(document, "What is the average tax rate for Australia?").notes == ("Not in the text: Australia.",)
@@ -166,6 +173,7 @@ def test_a_name_that_the_page_lacks_is_named_though_the_other_words_match():
     ("wording", "note"),
     [
         ("valve opens bar uptime", "Not in the text: uptime."),
+        ("Uptime of the valve opens bar v7x", "Not in the text: Uptime."),
         ("valve-opens", '"valve-opens" does not occur in the text.'),
         ("valve error: it opens at bar", '"valve error: it opens at bar" does not occur in the text.'),
         ('"uptime"', '"uptime" does not occur in the text.'),

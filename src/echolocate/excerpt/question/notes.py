@@ -88,12 +88,12 @@ def _is_weak(ranking: Ranking) -> bool:
 
 
 def _telling_absent(ranking: Ranking) -> list[str]:
-    """A long question has words that no answer would. A name, a number or one of a few keywords is worth a note."""
+    """A long question has words that no answer would. A name, a number or a keyword is worth a note."""
     words = re.findall(r"[^\W_]+", ranking.wording)
     counted = " ".join(phrase.text for phrase in ranking.phrases)
     count = len(keywords(ranking.wording))
-    is_short = count <= _FEW_WORDS or (count == len(words) <= 2 * _FEW_WORDS)  # or keywords, with no small words
-    telling = (word for place, word in enumerate(words) if is_short or (place and not word.islower()))
+    are_keywords = count <= _FEW_WORDS or (len(words) - count < _FEW_WORDS and "?" not in ranking.wording)
+    telling = (word for place, word in enumerate(words) if are_keywords or (place and not word.islower()))
     return [word for word in telling if word.isascii() and word.lower() in ranking.absent and word not in counted]
 
 

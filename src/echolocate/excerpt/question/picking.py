@@ -19,6 +19,7 @@ _KEPT_SHARE = 0.33  # of the room, for the rivals of the best matches
 _MOST_OF_WORDING = 0.7  # of the weight of its words
 _LEAST_CUT = 100  # characters that are worth a piece of a match
 _SHORT_REST = 250  # characters at the end of a section, which are not worth a count and a second call
+_RIVALS_REST = 1200  # where the match is about as good as the best
 _CAPTION_REACH = 4  # segments
 _REPEATED_CHARS = 40  # a shorter text may well occur twice with two meanings
 
@@ -94,7 +95,9 @@ class Picker(Selection):
             return
         if self.take(core, most) or (may_cut and self.take_in_order(best_first, most, at_least_one=True)):
             self.best.append(best_first[0])
-            if (title := segments.scopes[core[-1]].title) and segments.size(core[-1] + 1, title.stop) <= _SHORT_REST:
+            is_rival = chunk in ranking.order[:2] and ranking.cover[chunk] >= ranking.cover[ranking.order[0]]
+            rest = _RIVALS_REST if is_rival else _SHORT_REST
+            if (title := segments.scopes[core[-1]].title) and segments.size(core[-1] + 1, title.stop) <= rest:
                 self.take(range(core[-1] + 1, title.stop), self._following)
 
     def _take_others(self, matches: dict[Ranking, list[int]]) -> None:
