@@ -121,3 +121,9 @@ def test_a_space_that_is_drawn_as_spacing_between_two_letters_parts_words():
     document = extract(pdf(drawing + "\n" + spaced))
     assert "New empty graph" in document.content and "NOTICE" in document.content
     assert not document.notes
+
+
+def test_dots_in_code_are_values_and_no_leaders():
+    printed = ("[1,] 3 . . . .", "[2,] . . . . 7", "[3,] . . . . .")
+    drawing = "".join(text(50, 700 - 12 * at, line, font="code") for at, line in enumerate(printed))
+    assert "\n".join(printed) in extract(pdf(drawing)).content

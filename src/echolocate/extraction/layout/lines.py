@@ -261,9 +261,9 @@ def _are_apart(before: list[Word], word: Word, upright: Sequence[Rule]) -> bool:
 
 
 def _without_leaders(words: list[Word]) -> list[Word]:
-    """Dots that lead the eye to the next column are a gap."""
+    """Dots that lead the eye to the next column are a gap. In code they may be values."""
     kept: list[Word] = []
-    for are_dots, group in groupby(words, lambda word: not word.text.strip(".…")):
+    for are_dots, group in groupby(words, lambda word: not (word.monospace or word.text.strip(".…"))):
         run = list(group)
         if not are_dots or sum(len(word.text) for word in run) < 4:
             kept += run

@@ -14,7 +14,10 @@ from pypdfium2 import raw
 from echolocate.text.dates import iso_date
 
 _MOST_BOOKMARKS = 5000
-_FILE_NAME = re.compile(r"^(?:untitled|microsoft word - )|\.(?:docx?|dvi|pdf|tex|indd|pptx?)$", re.IGNORECASE)
+# Ghostscript may also take the name of one of TeX's fonts for the title.
+_FILE_NAME = re.compile(
+    r"^(?:untitled|microsoft word - |cm[a-z]+\d+$)|\.(?:docx?|dvi|pdf|tex|indd|pptx?)$", re.IGNORECASE
+)
 _DATED = re.compile(
     r"^ *(?:published(?: online| on)?|issued(?: on)?|(?:publication|release|issue) date)[ :]*(.{8,20})"
     r"|(?:发布日期|发布时间|印发日期)[ :：]*(.{8,20})"
