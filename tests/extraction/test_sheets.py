@@ -98,3 +98,11 @@ def test_a_first_row_with_missing_figures_does_not_come_as_part_of_the_header():
     rows += [[f"Town{n}x", n, n + 1, n + 2] for n in range(900)]
     content = view(as_sheet(rows), "Town700x").content
     assert "| Town700x | 700 | 701 | 702 |" in content and "Alton" not in content
+
+
+def test_a_row_of_a_record_comes_under_its_own_record_and_not_the_first():
+    rows = []
+    for n in range(200):
+        rows += [["Activity", f"Mill{n}x"], ["amount", n], ["unit", "sack"], ["comment", f"It grinds grain{n}x."]]
+    content = view(as_sheet(rows), "grain150x").content
+    assert "| Activity | Mill150x |" in content and "Mill0x" not in content

@@ -166,7 +166,7 @@ def _grouped(rows: list[Node], header: list[Node], set_off: Container[int]) -> l
     if len(rows) > _MOST_SEARCHED_ROWS or not rows or len(rows[0].cells) < 2:
         return rows
     words = [_words(row.cells) for row in rows]
-    headers = _later_headers(words, [_words(row.cells) for row in header])
+    headers = record_starts(words) or _later_headers(words, [_words(row.cells) for row in header])
     titles = sorted({*title_rows(words, set_off), *headers, len(rows)})
     reaches = _series(words, titles) | dict(pairwise(titles)) | dict(pairwise([*headers, len(rows)]))
 
@@ -183,6 +183,14 @@ def _grouped(rows: list[Node], header: list[Node], set_off: Container[int]) -> l
         return nodes
 
     return nest(0, len(rows))
+
+
+def record_starts(rows: Sequence[Sequence[str]]) -> list[int]:
+    """Where each record is a run of rows with a name and a value: the rows that have the first row's name."""
+    starts = [at for at, row in enumerate(rows) if row[0] == rows[0][0]]
+    are_apart = all(later > at + 2 for at, later in pairwise(starts))
+    values = {tuple(rows[at]) for at in starts if rows[at][0] and sum(map(bool, rows[at])) == 2}
+    return starts if are_apart and len(values) == len(starts) > 2 else []
 
 
 def _later_headers(rows: list[list[str]], header: list[list[str]]) -> list[int]:

@@ -127,6 +127,8 @@ def _other_header_depth(header: list[Row], rows: list[Row], *, is_titled: bool) 
 
 def top_rows(table: SheetTable) -> int:
     """How many rows may be more of the header, and so come with each row: those above the first figures."""
+    if not table.header and tables.record_starts([row.cells for row in table.rows]):
+        return 0
     top = table.rows[: _MOST_TOP_ROWS + 1]
     count = next((at for at, row in enumerate(top) if not _is_words(row)), 0)
     if count + 1 < len(top) and _names_figures(top[count], top[count + 1]):
