@@ -69,7 +69,9 @@ def test_matching_rows_are_counted_and_more_gives_each_once(every, max_chars):
     found = [re.findall(r"f(\d+)x \| San Remo", one.content) for one in shown]
     wanted = range(0, 600, every)
     assert sorted(int(n) for one in found for n in one) == list(wanted)
-    count = f"{len(found[0])} of {len(wanted)} matching rows" if shown[1:] else f"with all {len(wanted)} that match"
+    count = (
+        f"{len(found[0])} of {len(wanted)} matching rows" if shown[1:] else f"with the {len(wanted)} that match best"
+    )
     assert count in shown[0].content
     assert all(len(one.content) <= max_chars and one.content.startswith("| Firm | City |") for one in shown)
 
@@ -161,6 +163,13 @@ def test_the_second_best_match_comes_with_the_rest_of_its_short_section():
     sections = f"<h2>Options</h2><p>Bad valve: a bad valve is reported.</p>{filler(60)}"
     sections += f"<h2>Messages</h2><p>Bad valve.</p>{trace}<p>Close the sluice first.</p><h2>Other</h2>{filler(60)}"
     assert "Close the sluice first." in view(page(sections), "bad valve").content
+
+
+def test_each_place_of_a_rare_word_is_shown_though_another_has_more_of_the_wording():
+    said = ("Added the sluice gate, the winch and the capstan.", "Mended the winch.", "Added a winch.")
+    document = page("".join(f"<h2>Part {n}</h2><p>{text}</p><h2>Other</h2>{filler(40)}" for n, text in enumerate(said)))
+    content = view(document, "sluice capstan winch").content
+    assert all(text in content for text in said)
 
 
 def test_a_name_that_the_page_lacks_is_named_though_the_other_words_match():

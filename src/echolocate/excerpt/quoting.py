@@ -103,7 +103,7 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
                 counts.append(f"{of_them} of {len(matches):,} matching {things}")
             elif count < len(members):
                 size = "at least " * bool(missing_page(segments, pieces[-1].stop - 1)) + f"{len(members):,}"
-                counts.append(f"{count} of {size} {things}" + f", with all {of_them} that match" * (of_them > 1))
+                counts.append(f"{count} of {size} {things}" + f", with the {of_them} that match best" * (of_them > 1))
     title = next((scope for scope in left if scope.is_titled and scope.parent), None)
     is_cut = last + 1 in about.wanted and last + 1 < following and segments.leaves[last].kind != "page"
     is_cut = is_cut and segments.scopes[last + 1].title is segments.scopes[last].title

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from echolocate.core.document import Document
 from echolocate.core.note import Note, own
+from echolocate.document.releases import release_in
 from echolocate.excerpt.question.picking import FEW_ROWS, Picker
 from echolocate.excerpt.question.ranking import Ranking
 from echolocate.excerpt.segments import Segments
@@ -75,6 +76,7 @@ def about_the_passages(segments: Segments, picker: Picker, beside: Collection[in
     for segment in picker.best[:1]:
         title = segments.scopes[segment].title
         is_guessed = title and segments.leaves[title.first].is_inferred and not segments.leaves[segment].cells
+        is_guessed = title and is_guessed and not release_in(segments.name(title))  # its number shows what it is
         if title and is_guessed and segments.size(title.body, segment) > _FAR_FROM_LABEL:
             yield Note(
                 "The heading “{name}” was guessed from its look, and is far above the passage. It may not apply.",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from echolocate.excerpt.labels import Labels
 from echolocate.excerpt.page_breaks import missing_page, pieces_of
@@ -16,6 +16,7 @@ SMALL_ROOM = 2000
 _FOLLOWING_SHARE = 0.28  # of the room beyond that, for the prose after a match
 FEW_ROWS = 5
 _KEPT_SHARE = 0.33  # of the room, for the rivals of the best matches
+_SPARED_SHARE = 0.5  # of the room, which weak matches do not use
 _MOST_OF_WORDING = 0.7  # of the weight of its words
 _LEAST_CUT = 100  # characters that are worth a piece of a match
 _SHORT_REST = 250  # characters at the end of a section, which are not worth a count and a second call
@@ -25,7 +26,7 @@ _REPEATED_CHARS = 40  # a shorter text may well occur twice with two meanings
 
 
 class Picker(Selection):
-    def __init__(self, chunks: Chunks, labels: Labels, rankings: Sequence[Ranking], room: int, seen: Collection[int]):
+    def __init__(self, chunks: Chunks, labels: Labels, rankings: Sequence[Ranking], room: int, seen: set[int]):
         super().__init__(chunks.segments, labels, rankings, room, seen)
         self._chunks = chunks
         self._following = int(max(0, room - SMALL_ROOM) * _FOLLOWING_SHARE)
@@ -60,6 +61,10 @@ class Picker(Selection):
                 self._take_wanted(named.span, self.left)
         self.missing_pages.update(filter(None, (missing_page(self._segments, one) for one in self.chosen)))
         self._take_others(matches)
+        for ranking in matches:
+            for chunk in ranking.with_rare_words():
+                if not self._seen.issuperset(self._core(ranking, chunk)):
+                    self._take_match(ranking, chunk, self.left - int(self._room * _SPARED_SHARE), may_cut=False)
         for table in filter(None, map(self._segments.table_of, self.best)):
             if self.chosen.issuperset(table.span):
                 self.take(self._across_pages(table)[1], self.left)

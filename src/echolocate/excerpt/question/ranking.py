@@ -24,6 +24,7 @@ _GOOD = 0.4  # of the best match's score, or of the rarest word's weight
 _GOOD_IN_PART = 0.5  # for a match with fewer of the words than the best
 _AS_GOOD = 0.85  # of the weight of the best row or item
 _MOST_THINGS = 3
+_FEW_PLACES = 5
 _MOST_MATCHES = 60  # for one wording in one reply
 _APT_LABEL = 0.6  # what a chunk gains at most if its label is the wording and no more
 _APT_LINE = 0.8  # of that, if a short line of it is
@@ -101,6 +102,11 @@ class Ranking:
         top, covered = (scores[order[0]], self.cover[order[0]] - 1e-6) if order else (0, 0)
         good = (one for one in order if scores[one] >= top * (_GOOD if self.cover[one] >= covered else _GOOD_IN_PART))
         return list(dict.fromkeys([*first, *good]))
+
+    def with_rare_words(self) -> list[int]:
+        """The chunks that have a word which few others have, best first. Each may change the answer."""
+        rare = set[int]().union(*(chunks for chunks in self.holders.values() if len(chunks) <= _FEW_PLACES))
+        return [chunk for chunk in self.order if chunk in rare]
 
     def rivals(self, matches: list[int]) -> list[int]:
         """The best match, and the next few that are not in the container that it brings. Any may be the answer."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from echolocate.excerpt.labels import Labels
 from echolocate.excerpt.question.ranking import Ranking
@@ -16,7 +16,7 @@ class Selection:
     """`seen` are the segments that earlier replies have shown. They come again only as labels."""
 
     def __init__(
-        self, segments: Segments, labels: Labels, rankings: Sequence[Ranking], room: int, seen: Collection[int]
+        self, segments: Segments, labels: Labels, rankings: Sequence[Ranking], room: int, seen: set[int]
     ) -> None:
         self._segments, self._labels, self._rankings = segments, labels, rankings
         self._room, self._seen = room, seen
