@@ -4,9 +4,11 @@ import re
 
 import pytest
 
-from echolocate import AsyncClient
+from echolocate import AsyncClient, extract
 from echolocate.core.note import Note
 from echolocate.core.tree import Node
+from echolocate.excerpt.quoting import Counts, quote
+from echolocate.excerpt.segments import Segments, Source
 from echolocate.extraction import pages
 from tests.excerpt.test_labels import FILLER
 from tests.support.client import configure
@@ -73,3 +75,10 @@ def test_the_doubt_of_a_page_is_not_given_for_its_heading_alone():
     document = pages.document([first, title, *prose, pages.start_of(2), answer])
     assert "## Page 1" in view(document, "walrus").content and first.doubt not in view(document, "walrus").notes
     assert first.doubt in view(document, "narwhal").notes
+
+
+def test_the_offset_before_a_missing_page_skips_nothing_of_the_page_that_is_shown():
+    document = extract(pdf(text(50, 700, "The walrus chooses the mode.") + text(50, 600, "The first mode is fast.")))
+    segments = Segments([Source(document, page_offsets={1: 5000, 2: 6000})])
+    assert quote(segments, [0, 1], counts=Counts((), ())).endswith("mode.\n\n[… it may go on at offset 5000]")
+    assert quote(segments, [0, 1, 2], counts=Counts((), ())).endswith("fast.\n\n[… it may go on at offset 6000]")

@@ -12,6 +12,8 @@ from echolocate.core.note import Note
 from echolocate.core.tree import Node
 from echolocate.document.nesting import sections
 from echolocate.document.writer import write
+from echolocate.excerpt.quoting import Counts, quote
+from echolocate.excerpt.segments import Segments, Source
 from tests.excerpt.test_labels import FILLER, filler, page
 from tests.support.excerpt import view
 from tests.support.shared import outside
@@ -231,3 +233,23 @@ def test_the_section_of_a_release_that_a_wording_names_comes_first():
 def test_the_map_names_the_release_of_each_section():
     outline = view(releases_by_topic(), "lamp", max_chars=2500).outline
     assert outline and all(re.fullmatch(r"1\.\d\.0 › lamp", entry.text) for entry in outline)
+
+
+def test_a_match_that_ends_at_its_error_message_brings_what_follows():
+    def case(cure):
+        return f"<h3>Case</h3><p>{FILLER * 11}</p><pre>bad valve refused</pre><p>{cure} {FILLER * 6}</p>{filler(40)}"
+
+    content = view(page(f"<h2>Questions</h2>{case('Oil it.')}{case('Close the sluice.')}"), "bad valve refused").content
+    assert "Oil it." in content and "Close the sluice." in content
+
+
+def test_a_word_is_not_matched_by_one_that_only_begins_like_it():
+    document = page(f"<p>The interview is in the harbour office.</p>{filler(90)}")
+    assert view(document, "interpreter office").notes == ("Not in the text: interpreter.",)
+
+
+def test_a_table_with_gaps_is_counted_though_the_text_after_it_is_shown():
+    rows = "".join(f"<tr><td>Port{n}x<td>{n}" for n in range(9))
+    segments = Segments([Source(page(f"<table><tr><th>Port<th>Fee{rows}</table><p>Fees are daily.</p>"))])
+    chosen = [one for one in range(len(segments)) if "Port4x" not in segments.quote(one)]
+    assert "[… 8 of 9 rows]\n\nFees are daily." in quote(segments, chosen, counts=Counts((), ()))

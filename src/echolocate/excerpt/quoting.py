@@ -32,6 +32,7 @@ def quote(
     for before, segment in pairwise([-1, *shown]):
         is_next = 0 <= before == segment - 1 and segment not in rewritten
         is_next = is_next and not (segments.leaves[segment].kind == "page" and missing_page(segments, before))
+        is_next = is_next and not (counts and _ends_with_gaps(segments, before, shown))
         if is_next:
             pieces.append(segments.text[segments.ends[before] : segments.starts[segment]])
         elif before >= 0:
@@ -52,6 +53,14 @@ def margin_at(text: str, position: int) -> str:
     line = text.rfind("\n", max(0, position - 5000), position) + 1
     margin = _MARGIN.match(text, line, position) if line else None
     return re.sub("[^>]", " ", margin[0]) if margin else ""
+
+
+def _ends_with_gaps(segments: Segments, last: int, shown: Sequence[int]) -> bool:
+    """Whether a table ends with this segment, and is shown in part. Its count then follows, though no gap does."""
+    table = segments.table_of(last)
+    if not table or table.stop != last + 1:
+        return False
+    return bisect_left(shown, table.stop) - bisect_left(shown, table.first) < len(table.span)
 
 
 def _gap(segments: Segments, before: int, segment: int, counts: str) -> str:
@@ -118,7 +127,9 @@ def _counts(segments: Segments, last: int, following: int, shown: Sequence[int],
         return "; ".join([*counts[-2:], f"read on at offset {segments.offset(last + 1)}"])
     is_last_on_page = following == len(segments) or segments.page_of(following) != segments.page_of(last)
     if is_last_on_page and (page := missing_page(segments, last)):
-        return "; ".join([*counts[-2:], f"it may go on at offset {source.page_offsets[page]}"])
+        has_rest = last + 1 < len(segments) and segments.page_of(last + 1) == segments.page_of(last)
+        offset = segments.offset(last + 1) if has_rest else source.page_offsets[page]
+        return "; ".join([*counts[-2:], f"it may go on at offset {offset}"])
     return "; ".join(counts[-2:])
 
 

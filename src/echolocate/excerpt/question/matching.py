@@ -15,6 +15,7 @@ from echolocate.text.terms import fold, is_stop_word, is_unspaced, keywords, pai
 
 _MOST_TERMS = 64
 _SHARED_START = 5  # words that begin with this many of the same letters are usually related, in any language
+_MOST_OF_STEM = 0.65  # but "interview" has too little of "interpreter"
 _RELATIVE = 0.5  # what "configuration" counts for as "config", and "readTimeout" as "timeout"
 _PAIR_REACH = 12  # characters between two words that are neighbours, such as " of the "
 _LETTER = "a-z0-9\u00df-\u0963\u0970-\u0dff"
@@ -118,6 +119,7 @@ def _quality(word: str, root: str, form: str) -> float:
     if word.isdigit():
         return 0.8 if form[len(word) :].isalpha() else 0.0  # 1990s, 5th, 16GB
     is_related = len(root) >= _SHARED_START or (len(root) == 4 and form.startswith(word))
+    is_related = is_related and other.startswith(root[: round(_MOST_OF_STEM * min(len(root), len(other)))])
     return _RELATIVE if is_related and word.isalpha() else 0.0
 
 

@@ -20,6 +20,7 @@ _SPARED_SHARE = 0.5  # of the room, which weak matches do not use
 _MOST_OF_WORDING = 0.7  # of the weight of its words
 _LEAST_CUT = 100  # characters that are worth a piece of a match
 _SHORT_REST = 250  # characters at the end of a section, which are not worth a count and a second call
+_RIVALS = 3
 _RIVALS_REST = 1200  # where the match is about as good as the best
 _CAPTION_REACH = 4  # segments
 _REPEATED_CHARS = 40  # a shorter text may well occur twice with two meanings
@@ -100,10 +101,19 @@ class Picker(Selection):
             return
         if self.take(core, most) or (may_cut and self.take_in_order(best_first, most, at_least_one=True)):
             self.best.append(best_first[0])
-            is_rival = chunk in ranking.order[:2] and ranking.cover[chunk] >= ranking.cover[ranking.order[0]]
-            rest = _RIVALS_REST if is_rival else _SHORT_REST
-            if (title := segments.scopes[core[-1]].title) and segments.size(core[-1] + 1, title.stop) <= rest:
-                self.take(range(core[-1] + 1, title.stop), self._following)
+            self._take_rest(ranking, chunk, core, best_first[0])
+
+    def _take_rest(self, ranking: Ranking, chunk: int, core: Sequence[int], hit: int) -> None:
+        """The end of a match's section, if that is short. One as good as the best does not stop just after its hit."""
+        segments, scope, after = self._segments, self._segments.scopes[core[-1]], core[-1] + 1
+        is_rival = chunk in ranking.order[:_RIVALS] and ranking.cover[chunk] >= ranking.cover[ranking.order[0]]
+        if scope.title and segments.size(after, scope.title.stop) <= (_RIVALS_REST if is_rival else _SHORT_REST):
+            self.take(range(after, scope.title.stop), self._following)
+        elif is_rival and after < len(segments) and segments.size(hit, after) <= _SHORT_REST:
+            stands_alone = any(one.node.kind in ("item", "table") for one in scope.chain())
+            if self._following and not stands_alone and segments.scopes[after].is_beside(scope):
+                stop = max(self._chunks[self._chunks.of(after)].stop, segments.block(after).stop)
+                self._take_wanted(range(after, stop), self._following)
 
     def _take_others(self, matches: dict[Ranking, list[int]]) -> None:
         """Every wording's second best, then every wording's third best, and so on."""
