@@ -235,9 +235,10 @@ def test_the_map_names_the_release_of_each_section():
     assert outline and all(re.fullmatch(r"1\.\d\.0 › lamp", entry.text) for entry in outline)
 
 
-def test_a_match_that_ends_at_its_error_message_brings_what_follows():
+@pytest.mark.parametrize("before", range(0, 15, 2))
+def test_a_match_that_ends_at_its_error_message_brings_what_follows(before):
     def case(cure):
-        return f"<h3>Case</h3><p>{FILLER * 11}</p><pre>bad valve refused</pre><p>{cure} {FILLER * 6}</p>{filler(40)}"
+        return f"<p>{FILLER * before}</p><pre>bad valve refused</pre><p>{cure} {FILLER * 12}</p>{filler(70)}"
 
     content = view(page(f"<h2>Questions</h2>{case('Oil it.')}{case('Close the sluice.')}"), "bad valve refused").content
     assert "Oil it." in content and "Close the sluice." in content

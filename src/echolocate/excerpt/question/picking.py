@@ -62,9 +62,10 @@ class Picker(Selection):
                 self._take_wanted(named.span, self.left)
         self.missing_pages.update(filter(None, (missing_page(self._segments, one) for one in self.chosen)))
         self._take_others(matches)
-        for ranking in matches:
+        for ranking, (best, *_) in matches.items():
             for chunk in ranking.with_rare_words():
-                if not self._seen.issuperset(self._core(ranking, chunk)):
+                is_on_the_page = self._chunks.source(chunk) is self._chunks.source(best)
+                if is_on_the_page and not self._seen.issuperset(self._core(ranking, chunk)):
                     self._take_match(ranking, chunk, self.left - int(self._room * _SPARED_SHARE), may_cut=False)
         for table in filter(None, map(self._segments.table_of, self.best)):
             if self.chosen.issuperset(table.span):
