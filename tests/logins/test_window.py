@@ -54,7 +54,8 @@ def browser(monkeypatch):
 @pytest.fixture
 def person(browser):
     """Runs `login`, types into the window once its title is `first`, and ends once it is `then`."""
-    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
+    # It would reset whenever xdotool, its only client, leaves, and refuse a browser that starts just then.
+    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
         env = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
 

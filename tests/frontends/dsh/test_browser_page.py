@@ -52,8 +52,8 @@ def run_in_try_box(ui, text):
 def test_from_the_defaults_an_engine_with_a_key_goes_first_and_nothing_is_lost(ui, server):
     configure({"chain": None, "cloudRead": None, "serper.apiKey": None} | dict.fromkeys(ENDPOINTS))
     ui.open()
+    expect(steps(ui, "X")).to_have_text(["FxTwitter"])
     others = [steps(ui, route).all_inner_texts() for route in ("Reading", "X")]
-    assert others[1] == ["FxTwitter"]
     ui.show_all()
     ui.switch("Tavily").press("Space")
     card = ui.panel.get_by_role("listitem", name="Tavily", exact=True)
